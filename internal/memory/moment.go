@@ -1,0 +1,90 @@
+package memory
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Moment is a time that a caller wrote: an instant, or a whole local day.
+type Moment struct {
+	Start    time.Time
+	WholeDay bool
+}
+
+// End returns the first instant after the moment, so that an inclusive "to"
+// becomes the end of a half-open range.
+func (m Moment) End() time.Time {
+	if m.WholeDay {
+		return AddDays(m.Start, 1)
+	}
+	return m.Start.Add(time.Millisecond)
+}
+
+// StartOfDay returns the first instant of a calendar day in zone. Days out of
+// range roll over, as in [time.Date].
+func StartOfDay(year int, month time.Month, day int, zone *time.Location) time.Time {
+	t := time.Date(year, month, day, 0, 0, 0, 0, zone)
+	// Where a clock change skips midnight, Date may land on the evening before.
+	if t.Hour() > 12 {
+		_, t = t.ZoneBounds()
+	}
+	return t
+}
+
+// AddDays returns the start of the day that is n days after t's, in t's zone.
+func AddDays(t time.Time, n int) time.Time {
+	year, month, day := t.Date()
+	return StartOfDay(year, month, day+n, t.Location())
+}
+
+var (
+	unixTime     = regexp.MustCompile(`^\d{9,13}(\.\d+)?$`)
+	slashedDate  = regexp.MustCompile(`^\d{1,2}[/.-]\d{1,2}[/.-]\d{2,4}\b`)
+	relativeDays = map[string]int{"yesterday": -1, "today": 0, "tomorrow": 1}
+	clockLayouts = []string{
+		"2006-01-02T15:04:05Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04",
+		"2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05Z07", "2006-01-02T15:04:05 Z07:00", "2006-01-02T15:04:05 Z0700",
+	}
+)
+
+// Unix times from here up are milliseconds: as seconds they would be past the
+// year 5000.
+const firstMillisecondTime = 1e11
+
+// ParseMoment reads a date or time. One without an offset is in now's zone,
+// and the result is given in that zone. The error names arg.
+func ParseMoment(arg, text string, now time.Time) (Moment, error) {
+	zone := now.Location()
+	text = strings.TrimSpace(text)
+	if t, err := time.Parse(time.RFC3339, text); err == nil && t.Year() > 1 {
+		return Moment{Start: t.In(zone)}, nil
+	}
+	if days, ok := relativeDays[strings.ToLower(text)]; ok {
+		return Moment{Start: AddDays(now, days), WholeDay: true}, nil
+	}
+	if t, err := time.Parse(time.DateOnly, text); err == nil && t.Year() > 1 {
+		return Moment{Start: StartOfDay(t.Year(), t.Month(), t.Day(), zone), WholeDay: true}, nil
+	}
+	if unixTime.MatchString(text) {
+		n, _ := strconv.ParseFloat(text, 64) // the pattern admits only numbers
+		if n < firstMillisecondTime {
+			n *= 1000
+		}
+		return Moment{Start: time.UnixMilli(int64(n)).In(zone)}, nil
+	}
+	clock := strings.ToUpper(text)
+	if n := len(time.DateOnly); len(clock) > n && clock[n] == ' ' {
+		clock = clock[:n] + "T" + clock[n+1:]
+	}
+	for _, layout := range clockLayouts {
+		if t, err := time.ParseInLocation(layout, clock, zone); err == nil && t.Year() > 1 {
+			return Moment{Start: t.In(zone)}, nil
+		}
+	}
+	if slashedDate.MatchString(text) {
+		return Moment{}, Errorf(Invalid, "%s is ambiguous: in that form the day or the month may come first; write it as YYYY-MM-DD", arg)
+	}
+	return Moment{}, Errorf(Invalid, "%s is not a valid date; write YYYY-MM-DD, YYYY-MM-DD HH:MM, RFC 3339, Unix seconds or milliseconds, today, yesterday or tomorrow", arg)
+}

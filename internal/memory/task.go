@@ -1,0 +1,132 @@
+package memory
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Status is where a task stands.
+type Status string
+
+// The statuses of a task.
+const (
+	Pending   Status = "pending"
+	Completed Status = "completed"
+	Skipped   Status = "skipped"
+)
+
+// Task is something to do, once or repeatedly.
+type Task struct {
+	ID       string
+	Content  string
+	Status   Status
+	Priority int // 1 (highest) to 5
+	Project  string
+	Deadline Moment // Start is zero for none
+	Repeat   Repeat
+	// Anchor is the deadline that repeats are counted from, so that a task due
+	// on the 31st returns to the 31st after February.
+	Anchor  Moment
+	Created time.Time
+	// Closed is when the task was last completed or skipped, and Outcome says
+	// which. A repeating task stays pending, so only these two record it.
+	Closed  time.Time
+	Outcome Status
+}
+
+// Ref names the task.
+func (t *Task) Ref() Ref { return Ref{KindTask, t.ID} }
+
+// Overdue reports whether the task is pending past its deadline.
+func (t *Task) Overdue(now time.Time) bool {
+	return t.Status == Pending && !t.Deadline.Start.IsZero() && !now.Before(t.Deadline.End())
+}
+
+// SetStatus records a new status at now. Closing a repeating task leaves it
+// pending, due on its first date after both its deadline and now.
+func (t *Task) SetStatus(status Status, now time.Time) {
+	switch {
+	case status == t.Status:
+	case status == Pending:
+		t.Status, t.Closed, t.Outcome = Pending, time.Time{}, ""
+	case t.Repeat.Every == 0:
+		t.Status, t.Closed, t.Outcome = status, now, status
+	default:
+		t.Closed, t.Outcome = now, status
+		due := t.Deadline.Start
+		for n := 1; !t.Deadline.Start.After(due) || !t.Deadline.Start.After(now); n++ {
+			t.Deadline = t.Repeat.nth(t.Anchor, n)
+		}
+	}
+}
+
+// Repeat is how often a task returns. The zero value is never.
+type Repeat struct {
+	Every int
+	Unit  string // day, week, month or year
+}
+
+var (
+	repeatPattern = regexp.MustCompile(`^(?:every|each) (?:([1-9]\d{0,2}|other) )?(day|week|month|year)s?$`)
+	repeatWords   = map[string]Repeat{
+		"": {}, "never": {}, "none": {},
+		"daily": {1, "day"}, "weekly": {1, "week"}, "fortnightly": {2, "week"}, "biweekly": {2, "week"},
+		"monthly": {1, "month"}, "quarterly": {3, "month"}, "yearly": {1, "year"}, "annually": {1, "year"},
+	}
+)
+
+// ParseRepeat reads "weekly", "every 3 days" and the like.
+func ParseRepeat(text string) (Repeat, error) {
+	text = strings.Join(strings.Fields(strings.ToLower(text)), " ")
+	if r, ok := repeatWords[text]; ok {
+		return r, nil
+	}
+	m := repeatPattern.FindStringSubmatch(text)
+	if m == nil {
+		return Repeat{}, Errorf(Invalid, `repeat is not understood; write daily, weekly, monthly, yearly or "every N days" (or weeks, months, years), and give the first date as deadline`)
+	}
+	every, _ := strconv.Atoi(m[1]) // zero unless it is a number
+	if m[1] == "other" {
+		every = 2
+	}
+	return Repeat{max(every, 1), m[2]}, nil
+}
+
+// String returns a form that [ParseRepeat] reads, or "" for never.
+func (r Repeat) String() string {
+	switch {
+	case r.Every == 0:
+		return ""
+	case r == Repeat{1, "day"}:
+		return "daily"
+	case r.Every == 1:
+		return r.Unit + "ly"
+	}
+	return fmt.Sprintf("every %d %ss", r.Every, r.Unit)
+}
+
+// nth returns the nth repeat after anchor, at the same time on the clock. A
+// day that a month lacks becomes that month's last.
+func (r Repeat) nth(anchor Moment, n int) Moment {
+	t := anchor.Start
+	year, month, day := t.Date()
+	switch n *= r.Every; r.Unit {
+	case "day":
+		day += n
+	case "week":
+		day += 7 * n
+	default:
+		if r.Unit == "year" {
+			n *= 12
+		}
+		month += time.Month(n)
+		day = min(day, time.Date(year, month+1, 0, 0, 0, 0, 0, time.UTC).Day())
+	}
+	if anchor.WholeDay {
+		return Moment{StartOfDay(year, month, day, t.Location()), true}
+	}
+	return Moment{Start: time.Date(year, month, day, t.Hour(), t.Minute(), t.Second(), 0, t.Location())}
+}
