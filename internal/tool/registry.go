@@ -1,0 +1,80 @@
+package tool
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"slices"
+
+	"mycelium/internal/memory"
+)
+
+// Unexpected is all that a caller learns of a failure that is not a
+// [memory.Error], since its text could hold vault content.
+const Unexpected = "Mycelium failed unexpectedly and changed nothing. Try again; if it repeats, run `mycelium check`, and set MYCELIUM_DEBUG=1 to log the cause."
+
+// Registry holds a server's tools.
+type Registry struct {
+	tools  []*Tool
+	byName map[string]*Tool
+	log    *slog.Logger
+}
+
+// NewRegistry returns a registry of tools, or an error if two share a name.
+// Unexpected failures go to log, with their cause only at debug level.
+func NewRegistry(log *slog.Logger, tools ...*Tool) (*Registry, error) {
+	r := &Registry{tools: tools, byName: make(map[string]*Tool, len(tools)), log: log}
+	for _, t := range tools {
+		if r.byName[t.Name] != nil {
+			return nil, fmt.Errorf("two tools are named %s", t.Name)
+		}
+		r.byName[t.Name] = t
+	}
+	return r, nil
+}
+
+// Tools returns every tool, in the order declared.
+func (r *Registry) Tools() []*Tool { return slices.Clone(r.tools) }
+
+// Lookup returns the tool of that name, or a [memory.NotFound] error naming it.
+func (r *Registry) Lookup(name string) (*Tool, error) {
+	if t := r.byName[name]; t != nil {
+		return t, nil
+	}
+	return nil, memory.Errorf(memory.NotFound, "Unknown tool %.100q; list the tools to see their names.", name)
+}
+
+// Call runs a tool on JSON arguments, which may be empty. It never panics, and
+// any error is a [*memory.Error] that is safe to show.
+func (r *Registry) Call(ctx context.Context, name string, arguments []byte) (reply string, err error) {
+	t, err := r.Lookup(name)
+	if err != nil {
+		return "", err
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			r.log.Debug("panic", "tool", name, "stack", string(debug.Stack()))
+			err = fmt.Errorf("panic: %v", cause)
+		}
+		if err != nil {
+			reply, err = "", r.Redact(ctx, name, err)
+		}
+	}()
+	return t.run(ctx, arguments)
+}
+
+// Redact returns err as a caller may see it, and logs what it hides. Routes
+// that are not tools use it too; operation names the one that failed.
+func (r *Registry) Redact(ctx context.Context, operation string, err error) *memory.Error {
+	if safe, ok := errors.AsType[*memory.Error](err); ok {
+		return safe
+	}
+	if ctx.Err() != nil {
+		return &memory.Error{Code: memory.Unavailable, Message: "The call was cancelled and changed nothing."}
+	}
+	r.log.Error("unexpected failure; MYCELIUM_DEBUG=1 logs the cause", "operation", operation)
+	r.log.Debug("cause", "operation", operation, "error", err)
+	return &memory.Error{Code: memory.Internal, Message: Unexpected}
+}

@@ -1,0 +1,58 @@
+// Package tool turns one declaration into a tool's schema, argument checks and
+// dispatch. Every transport calls [Registry.Call], so all give the same text.
+package tool
+
+import (
+	"context"
+	"reflect"
+)
+
+// Effect says what calling a tool does to the world. Clients use it to decide
+// when to ask first.
+type Effect struct {
+	ReadOnly    bool
+	Destructive bool // may remove or overwrite something for good
+	Idempotent  bool // a repeat changes nothing more
+	OpenWorld   bool // reaches beyond the vault
+}
+
+// Spec is the part of a tool that is written for its callers.
+type Spec struct {
+	Name        string
+	Title       string
+	Description string
+	Effect
+}
+
+// Tool is a declared operation.
+type Tool struct {
+	Spec
+	// Params lists the arguments in declaration order.
+	Params []*Param
+
+	run func(ctx context.Context, arguments []byte) (string, error)
+}
+
+// New declares a tool whose arguments are the fields of A, tagged as [Param]
+// describes. run sees only arguments that passed their checks. It panics on a
+// malformed declaration.
+func New[A any](spec Spec, run func(context.Context, A) (string, error)) *Tool {
+	root := &Param{Type: TypeObject, Fields: fieldsOf(reflect.TypeFor[A]())}
+	return &Tool{
+		Spec:   spec,
+		Params: root.Fields,
+		run: func(ctx context.Context, arguments []byte) (string, error) {
+			var args A
+			if err := decodeArguments(arguments, root, reflect.ValueOf(&args).Elem()); err != nil {
+				return "", err
+			}
+			return run(ctx, args)
+		},
+	}
+}
+
+// InputSchema returns the JSON Schema of the arguments. It is flat, with one
+// plain type each, because several clients reject anything more.
+func (t *Tool) InputSchema() map[string]any {
+	return (&Param{Type: TypeObject, Fields: t.Params}).schema()
+}
