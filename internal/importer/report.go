@@ -1,0 +1,176 @@
+package importer
+
+import (
+	"archive/zip"
+	"compress/flate"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"strings"
+
+	"mycelium/internal/memory"
+)
+
+// Bounds on a report's size.
+const (
+	maxFiles   = 1000
+	maxIgnored = 100
+	maxNotes   = 20
+)
+
+// Report says what an import found. It never holds a message's text or a title.
+type Report struct {
+	// Files lists the files that were recognised or could not be read. Past
+	// 1,000, one last entry sums up the rest.
+	Files []FileReport `json:"files"`
+	// Ignored lists up to 100 files that are not exports, and MoreIgnored
+	// counts the others.
+	Ignored     []Note `json:"ignored"`
+	MoreIgnored int    `json:"moreIgnored,omitzero"`
+}
+
+// FileReport says what one file held.
+type FileReport struct {
+	// Name is the file's path. That of a zip's entry continues the zip's own.
+	Name string `json:"name"`
+	// Format is "chatgpt" or "claude-ai", or empty if the file could not be read.
+	Format        string `json:"format"`
+	Conversations int    `json:"conversations"` // those that gave a record
+	Messages      int    `json:"messages"`
+	Documents     int    `json:"documents"`
+	Empty         int    `json:"empty"`   // conversations in which nothing was said
+	Skipped       int    `json:"skipped"` // bad conversations, messages and attachments
+	// Notes gives the first 20 reasons for skipping and other oddities, and
+	// MoreNotes counts the others.
+	Notes     []Note `json:"notes"`
+	MoreNotes int    `json:"moreNotes,omitzero"`
+	// Damage is the first place where the file was cut short, corrupt, locked
+	// or past a limit. It is nil if the whole file was read.
+	Damage *Note `json:"damage,omitzero"`
+}
+
+// Note is a remark such as "conversation 2", "has no mapping". An empty Place
+// means the whole file.
+type Note struct {
+	Place  string `json:"place"`
+	Reason string `json:"reason"`
+}
+
+// String joins the place and the reason into a sentence.
+func (n Note) String() string { return strings.TrimSpace(n.Place + " " + n.Reason) }
+
+// Damaged reports whether some input could not be read to its end, so that
+// the import is incomplete.
+func (r Report) Damaged() bool { return r.Total().Damage != nil }
+
+// Total sums up the files. Its notes and damage name the file in their place.
+func (r Report) Total() FileReport {
+	var total FileReport
+	for _, f := range r.Files {
+		total.absorb(f)
+	}
+	return total
+}
+
+func (r *Report) add(f FileReport) {
+	if len(r.Files) < maxFiles {
+		r.Files = append(r.Files, f)
+		return
+	}
+	if len(r.Files) == maxFiles {
+		r.Files = append(r.Files, FileReport{Name: "other files"})
+	}
+	r.Files[maxFiles].absorb(f)
+}
+
+// ignore lists a file that is not an export. Images come by the thousand, so
+// they may fill only the start of the list.
+func (r *Report) ignore(name, reason string) {
+	if n := len(r.Ignored); n >= maxIgnored || n >= maxNotes && reason == notText {
+		r.MoreIgnored++
+		return
+	}
+	r.Ignored = append(r.Ignored, Note{name, reason})
+}
+
+func (f *FileReport) note(n Note) {
+	if len(f.Notes) == maxNotes {
+		f.MoreNotes++
+		return
+	}
+	f.Notes = append(f.Notes, n)
+}
+
+func (f *FileReport) absorb(other FileReport) {
+	within := func(n Note) Note {
+		return Note{strings.TrimSuffix(other.Name+": "+n.Place, ": "), n.Reason}
+	}
+	f.Conversations += other.Conversations
+	f.Messages += other.Messages
+	f.Documents += other.Documents
+	f.Empty += other.Empty
+	f.Skipped += other.Skipped
+	f.MoreNotes += other.MoreNotes
+	for _, n := range other.Notes {
+		f.note(within(n))
+	}
+	if f.Damage == nil && other.Damage != nil {
+		f.Damage = new(within(*other.Damage))
+	}
+}
+
+// verdict returns an error if the import gave no record.
+func (r *Report) verdict() error {
+	total := r.Total()
+	var cause string
+	switch ignored := len(r.Ignored) + r.MoreIgnored; {
+	case total.Messages+total.Documents > 0:
+		return nil
+	case total.Damage != nil:
+		cause = total.Damage.String()
+	case total.Skipped > 0:
+		cause = fmt.Sprintf("every record was skipped (%s)", total.Notes[0])
+	case len(r.Files) > 0:
+		cause = r.Files[0].Name + " holds no conversation with any text"
+	case ignored == 0:
+		cause = "no files were found"
+	case ignored == 1:
+		cause = r.Ignored[0].String()
+	default:
+		cause = fmt.Sprintf("none of the %d files is an export with conversations (%s)", ignored, r.likeliest())
+	}
+	return memory.Errorf(memory.Invalid, "nothing was imported: %s. Accepted: %s, as a zip, a folder or a JSON file", cause, accepted())
+}
+
+// likeliest returns the ignored file that best explains an empty import.
+func (r *Report) likeliest() Note {
+	for _, n := range r.Ignored {
+		if n.Reason != notText && n.Reason != unknownText && n.Reason != unknownJSON && n.Reason != webPage {
+			return n
+		}
+	}
+	return r.Ignored[0]
+}
+
+// explain words a failure to read as a note's reason.
+func explain(err error) string {
+	if e, ok := errors.AsType[*memory.Error](err); ok {
+		return e.Message
+	}
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		return "cannot be read: " + e.Err.Error()
+	}
+	_, corrupt := errors.AsType[flate.CorruptInputError](err)
+	switch {
+	case errors.Is(err, zip.ErrAlgorithm):
+		return "is compressed in a way that is not supported; unzip it and import the folder"
+	case errors.Is(err, zip.ErrChecksum):
+		return "does not match the zip's checksum; download the export again"
+	case corrupt, errors.Is(err, zip.ErrFormat):
+		return "is in a damaged zip; download the export again"
+	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
+		return "is cut short; download the export again"
+	}
+	return "cannot be read: " + err.Error()
+}

@@ -1,0 +1,97 @@
+package importer
+
+import (
+	"slices"
+	"time"
+)
+
+// Values of [node.parent] that are not an index, and the index of no node.
+const (
+	noNode   = -1
+	lostNode = -2 // the export names a parent that it does not hold
+)
+
+// node is a message's place in the tree that edits and retries make.
+type node struct {
+	parent int
+	time   time.Time // zero if unknown
+}
+
+// liveBranch returns the indexes of the nodes from the root to tip or, if tip
+// is noNode, to the newest leaf. It stops at a cycle. Where a parent is lost
+// it goes on from the newest older leaf, and reports that it had to.
+func liveBranch(nodes []node, tip int) (branch []int, mended bool) {
+	if len(nodes) == 0 {
+		return nil, false
+	}
+	times := inheritTimes(nodes)
+	leaves := leavesByAge(nodes, times)
+	if tip == noNode {
+		tip = leaves[len(leaves)-1]
+	}
+	visited := make([]bool, len(nodes))
+	var earliest time.Time
+	for at := tip; at >= 0 && !visited[at]; {
+		visited[at] = true
+		branch = append(branch, at)
+		if !times[at].IsZero() {
+			earliest = times[at]
+		}
+		at = nodes[at].parent
+		for at == lostNode && len(leaves) > 0 {
+			leaf := leaves[len(leaves)-1]
+			leaves = leaves[:len(leaves)-1]
+			if !visited[leaf] && !times[leaf].After(earliest) {
+				at, mended = leaf, true
+			}
+		}
+	}
+	slices.Reverse(branch)
+	return branch, mended
+}
+
+// inheritTimes gives each node its own time, or else its nearest ancestor's.
+func inheritTimes(nodes []node) []time.Time {
+	times := make([]time.Time, len(nodes))
+	visited := make([]bool, len(nodes))
+	var path []int
+	for i := range nodes {
+		path = path[:0]
+		at := i
+		for ; at >= 0 && !visited[at]; at = nodes[at].parent {
+			visited[at] = true
+			path = append(path, at)
+		}
+		var latest time.Time
+		if at >= 0 {
+			latest = times[at]
+		}
+		for _, n := range slices.Backward(path) {
+			if !nodes[n].time.IsZero() {
+				latest = nodes[n].time
+			}
+			times[n] = latest
+		}
+	}
+	return times
+}
+
+// leavesByAge returns the childless nodes, oldest first and then in file
+// order. If cycles leave none, every node counts.
+func leavesByAge(nodes []node, times []time.Time) []int {
+	isParent := make([]bool, len(nodes))
+	for i, n := range nodes {
+		if n.parent >= 0 && n.parent != i {
+			isParent[n.parent] = true
+		}
+	}
+	leafless := !slices.Contains(isParent, false)
+	var leaves []int
+	for i := range nodes {
+		if leafless || !isParent[i] {
+			leaves = append(leaves, i)
+		}
+	}
+	slices.SortStableFunc(leaves, func(a, b int) int { return times[a].Compare(times[b]) })
+	return leaves
+}

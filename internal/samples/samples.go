@@ -1,0 +1,50 @@
+// Package samples finds the third-party sample data that some tests run over.
+// The data is not part of the repository, so those tests skip without it.
+package samples
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+// Dir returns the data folder: $MYCELIUM_SAMPLES, or else ../shared/data from
+// the root of the repository. It skips the test when the default is absent,
+// and fails it when the variable names no folder.
+func Dir(t testing.TB) string {
+	t.Helper()
+	if dir := os.Getenv("MYCELIUM_SAMPLES"); dir != "" {
+		if !isDir(dir) {
+			t.Fatalf("MYCELIUM_SAMPLES is %s, which is not a folder; give an absolute path", dir)
+		}
+		return dir
+	}
+	dir := filepath.Join(moduleRoot(t), "..", "shared", "data")
+	if !isDir(dir) {
+		t.Skipf("no sample data at %s; set MYCELIUM_SAMPLES to run this test", dir)
+	}
+	return dir
+}
+
+func moduleRoot(t testing.TB) string {
+	t.Helper()
+	dir, err := os.Getwd()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			return dir
+		}
+		parent := filepath.Dir(dir)
+		if parent == dir {
+			t.Skip("not run inside the repository; set MYCELIUM_SAMPLES to run this test")
+		}
+		dir = parent
+	}
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
