@@ -1,0 +1,122 @@
+// Package mcpserver offers a tool registry over the Model Context Protocol.
+package mcpserver
+
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"mycelium/internal/tool"
+)
+
+// Info is what a server tells clients about itself.
+type Info struct {
+	Name         string
+	Title        string
+	Version      string
+	Instructions string // some clients keep only the first 2 KB
+}
+
+// New returns a server of the registry's tools, for any transport.
+func New(registry *tool.Registry, info Info) *mcp.Server {
+	server := mcp.NewServer(
+		&mcp.Implementation{Name: info.Name, Title: info.Title, Version: info.Version},
+		&mcp.ServerOptions{
+			Instructions: info.Instructions,
+			// The defaults promise logging and list changes, and allow shared caches.
+			Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
+			SetCacheable: func(_ context.Context, _ mcp.Request, c *mcp.Cacheable) { c.CacheScope = "private" },
+		},
+	)
+	for _, t := range registry.Tools() {
+		// The typed mcp.AddTool would validate before the registry can coerce.
+		server.AddTool(describe(t), handler(registry, t))
+	}
+	server.AddReceivingMiddleware(unknownTools(registry), recoverPanics(registry))
+	return server
+}
+
+// describe declares no output schema: structured content hides the text from
+// the model in some clients.
+func describe(t *tool.Tool) *mcp.Tool {
+	return &mcp.Tool{
+		Name:        t.Name,
+		Title:       t.Title,
+		Description: t.Description,
+		InputSchema: t.InputSchema(),
+		Annotations: &mcp.ToolAnnotations{
+			Title:           t.Title,
+			ReadOnlyHint:    t.ReadOnly,
+			DestructiveHint: new(t.Destructive),
+			IdempotentHint:  t.Idempotent,
+			OpenWorldHint:   new(t.OpenWorld),
+		},
+	}
+}
+
+func handler(registry *tool.Registry, t *tool.Tool) mcp.ToolHandler {
+	return func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		pipe, ok := ctx.Value(pipelineKey{}).(*pipeline)
+		if !ok {
+			return result(registry.Call(ctx, t.Name, request.Params.Arguments)), nil
+		}
+		// On stdio the arguments and the reply travel beside the SDK: see [call].
+		c, err := pipe.awaitTurn(ctx, request.Extra, t.ReadOnly)
+		if err != nil {
+			return nil, err
+		}
+		c.text, err = registry.Call(ctx, t.Name, c.arguments)
+		return result("", err), nil
+	}
+}
+
+func result(text string, err error) *mcp.CallToolResult {
+	if err != nil {
+		text = err.Error()
+	}
+	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}, IsError: err != nil}
+}
+
+// unknownTools answers a wrong name as a failed call, in the registry's words.
+// Clients show that to the model, while many hide a protocol error from it.
+func unknownTools(registry *tool.Registry) mcp.Middleware {
+	return func(next mcp.MethodHandler) mcp.MethodHandler {
+		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+			call, ok := request.(*mcp.CallToolRequest)
+			if !ok {
+				return next(ctx, method, request)
+			}
+			_, unknown := registry.Lookup(call.Params.Name)
+			if unknown == nil {
+				return next(ctx, method, request)
+			}
+			var failure mcp.CallToolResult
+			if call.ProtocolVersion() >= "2026-07-28" {
+				// Required from that version on, and settable in no other way.
+				if err := failure.UnmarshalJSON([]byte(`{"resultType":"complete"}`)); err != nil {
+					return nil, err
+				}
+			}
+			failure.SetError(unknown)
+			return &failure, nil
+		}
+	}
+}
+
+// recoverPanics covers the SDK's own handlers, where a panic ends the process.
+func recoverPanics(registry *tool.Registry) mcp.Middleware {
+	return func(next mcp.MethodHandler) mcp.MethodHandler {
+		return func(ctx context.Context, method string, request mcp.Request) (result mcp.Result, err error) {
+			defer func() {
+				if cause := recover(); cause != nil {
+					safe := registry.Redact(ctx, method, fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
+					result, err = nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: safe.Message}
+				}
+			}()
+			return next(ctx, method, request)
+		}
+	}
+}

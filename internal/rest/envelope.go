@@ -1,0 +1,47 @@
+package rest
+
+import (
+	"encoding/json"
+	"net/http"
+
+	"mycelium/internal/memory"
+)
+
+type envelope struct {
+	OK     bool   `json:"ok"`
+	Result any    `json:"result,omitempty"`
+	Error  string `json:"error,omitempty"`
+}
+
+func succeed(w http.ResponseWriter, result any) {
+	writeJSON(w, http.StatusOK, envelope{OK: true, Result: result})
+}
+
+func refuse(w http.ResponseWriter, status int, message string) {
+	writeJSON(w, status, envelope{Error: message})
+}
+
+// fail answers with as much of err as a caller may see.
+func (a *api) fail(w http.ResponseWriter, r *http.Request, operation string, err error) {
+	safe := a.Registry.Redact(r.Context(), operation, err)
+	status := http.StatusInternalServerError
+	switch safe.Code {
+	case memory.Invalid, memory.Unsupported:
+		status = http.StatusBadRequest
+	case memory.NotFound:
+		status = http.StatusNotFound
+	case memory.TooLarge:
+		status = http.StatusRequestEntityTooLarge
+	case memory.Busy:
+		w.Header().Set("Retry-After", "1")
+	}
+	refuse(w, status, safe.Message)
+}
+
+func writeJSON(w http.ResponseWriter, status int, value any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // fails only when the client has gone
+}
