@@ -1,0 +1,73 @@
+package sealedfs
+
+import (
+	"bytes"
+	"maps"
+	"testing"
+
+	"mycelium/internal/memory"
+)
+
+func TestBackupIsSealed(t *testing.T) {
+	f, c := withNotes(t, 300)
+	path := newPath(t)
+	check(t, f.Backup(c, path))
+
+	files := folder(t, path)
+	if len(files) != 1 {
+		t.Errorf("the backup left %d files", len(files))
+	}
+	if bytes.Contains(read(t, path), []byte(marker)) {
+		t.Fatal("the backup holds plain text")
+	}
+	restored := open(t, path)
+	if *restored.vfs.header == *f.vfs.header {
+		t.Error("the backup shares the vault's salt")
+	}
+	rc := connect(t, restored)
+	wantNotes(t, rc, 300)
+	check(t, rc.Exec(addNotes(5)))
+	wantSound(t, restored, rc)
+}
+
+func TestBackupNeverOverwrites(t *testing.T) {
+	f, c := withNotes(t, 3)
+	path := newPath(t)
+	write(t, path, []byte("precious"))
+	before := folder(t, path)
+	wantCode(t, f.Backup(c, path), memory.Invalid)
+	wantCode(t, f.Backup(c, f.Path()), memory.Invalid)
+	if !maps.Equal(before, folder(t, path)) {
+		t.Error("the folder changed")
+	}
+}
+
+func TestBackupLeavesOutOpenTransactions(t *testing.T) {
+	f, writer := withNotes(t, 20)
+	check(t, writer.Exec("PRAGMA cache_size = 5; BEGIN IMMEDIATE;"+addNotes(300)))
+	path := newPath(t)
+	check(t, f.Backup(connect(t, f), path))
+	wantNotes(t, connect(t, open(t, path)), 20)
+}
+
+func TestBackupOfDamageFailsAndLeavesNothing(t *testing.T) {
+	source := closedVault(t, 100)
+	flip(t, source, pageOffset(9)+50, 0)
+	f, path := open(t, source), newPath(t)
+	wantCode(t, f.Backup(connect(t, f), path), memory.Damaged)
+	if files := folder(t, path); len(files) != 0 {
+		t.Errorf("%d files were left", len(files))
+	}
+}
+
+func TestResealChangesKeys(t *testing.T) {
+	f, c := withNotes(t, 50)
+	path := newPath(t)
+	check(t, f.Reseal(c, path, otherKeys))
+	_, err := Open(path, testKeys, false)
+	wantCode(t, err, memory.BadKey)
+	resealed, err := Open(path, otherKeys, false)
+	check(t, err)
+	wantNotes(t, connect(t, resealed), 50)
+	check(t, resealed.Close())
+}
