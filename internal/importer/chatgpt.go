@@ -19,7 +19,7 @@ type chatGPTConversation struct {
 }
 
 type chatGPTNode struct {
-	Parent   scalar                 `json:"parent"`
+	Parent   object[struct{}]       `json:"parent"` // an id, found in other
 	Children list[scalar]           `json:"children"`
 	Message  object[chatGPTMessage] `json:"message"`
 }
@@ -103,9 +103,10 @@ func (c *chatGPTConversation) tree() (nodes []node, tip int) {
 	nodes = make([]node, len(c.Mapping))
 	for i := range c.Mapping {
 		n := &c.Mapping[i].value.value
-		nodes[i] = node{find(n.Parent, lostNode), n.Message.value.Created.time()}
-		// A conversation has one root, and it holds no reply.
-		if nodes[i].parent == noNode && (c.Mapping[i].value.mistyped || n.Message.value.role() == memory.RoleAssistant) {
+		nodes[i] = node{find(n.Parent.other, lostNode), n.Message.value.Created.time()}
+		// A true root is well formed, and is not a reply.
+		malformed := c.Mapping[i].value.mistyped || n.Parent.present || n.Parent.mistyped
+		if nodes[i].parent == noNode && (malformed || n.Message.value.role() == memory.RoleAssistant) {
 			nodes[i].parent = lostNode
 		}
 	}

@@ -35,11 +35,11 @@ func stripMarkup(text string) string {
 }
 
 // widgetText returns the words that a widget puts in its sentence: the name of
-// a person, place or product, or the label of a link. A citation has none.
+// a person, place or product, a link, or a formula. A citation has none.
 func widgetText(span string) string {
 	span = strings.TrimSuffix(strings.TrimPrefix(span, widgetStart), widgetEnd)
 	kind, rest, _ := strings.Cut(span, widgetSeparator)
-	first, _, _ := strings.Cut(rest, widgetSeparator)
+	first, second, _ := strings.Cut(rest, widgetSeparator)
 	switch kind {
 	case "entity", "product_entity":
 		var args list[scalar] // a category or a reference, then the name
@@ -47,7 +47,17 @@ func widgetText(span string) string {
 			return string(args[1])
 		}
 	case "url", "link_title", "video":
+		if strings.HasPrefix(second, "http") {
+			return "[" + first + "](" + second + ")"
+		}
 		return first
+	case "genui":
+		var widgets members[object[struct {
+			Content scalar `json:"content"`
+		}]]
+		if json.Unmarshal([]byte(first), &widgets, jsonOptions) == nil && len(widgets) > 0 {
+			return string(widgets[0].value.value.Content)
+		}
 	}
 	return ""
 }

@@ -120,6 +120,9 @@ func (m *claudeMessage) fill(t *turn) {
 	for _, f := range slices.Concat(m.Attachments, m.Files) {
 		t.files = append(t.files, string(f.value.Name))
 	}
+	if !t.hasRecords() && slices.ContainsFunc(m.Content, func(b object[claudeBlock]) bool { return !isBlank(string(b.value.Text)) }) {
+		t.fault = "has an unknown type of content"
+	}
 	switch m.Sender.word() {
 	case "human", "user":
 		t.role = memory.RoleUser

@@ -42,6 +42,10 @@ func (t *turn) same(other *turn) bool {
 	return t.role == other.role && t.text == other.text && slices.Equal(t.attachments, other.attachments)
 }
 
+func oneLine(s string) string {
+	return strings.TrimSpace(strings.Join(strings.FieldsFunc(s, memory.IsControl), " "))
+}
+
 func isBlank(s string) bool { return strings.TrimSpace(s) == "" }
 
 // conversation stores the messages and attachments of c.
@@ -58,7 +62,7 @@ func (o *output) conversation(place string, c *conversation) error {
 	before := o.file
 	defer o.count(before)
 
-	id, title := c.stableID(), strings.TrimSpace(c.title)
+	id, title := c.stableID(), oneLine(c.title)
 	if len(title) > memory.MaxText {
 		o.note(place, "has a title that "+overTextLimit)
 		title = ""

@@ -141,8 +141,8 @@ func array(records ...string) string { return "[" + strings.Join(records, ",") +
 
 // gptChat returns a ChatGPT conversation. An empty tip is no current_node.
 func gptChat(id, tip string, nodes ...string) string {
-	return fmt.Sprintf(`{"id":%q,"title":"About %s","create_time":%d,"current_node":%q,"mapping":{"root":{"message":null,"parent":null},%s}}`,
-		id, id, epoch, tip, strings.Join(nodes, ","))
+	return fmt.Sprintf(`{"id":%q,"title":%q,"create_time":%d,"current_node":%q,"mapping":{"root":{"message":null,"parent":null},%s}}`,
+		id, "About "+id, epoch, tip, strings.Join(nodes, ","))
 }
 
 // gptNode returns a node whose message has these members.
@@ -163,7 +163,7 @@ func gptSays(id, parent, role string, second int, text string) string {
 func oneLiner(id, text string) string { return gptChat(id, "u", gptSays("u", "root", "user", 1, text)) }
 
 func claudeChat(id string, messages ...string) string {
-	return fmt.Sprintf(`{"uuid":%q,"name":"About %s","created_at":"2025-01-01T00:00:00Z","chat_messages":%s}`, id, id, array(messages...))
+	return fmt.Sprintf(`{"uuid":%q,"name":%q,"created_at":"2025-01-01T00:00:00Z","chat_messages":%s}`, id, "About "+id, array(messages...))
 }
 
 // claudeSays returns a message with these other members.

@@ -2,12 +2,7 @@ package importer
 
 import (
 	"bytes"
-	"errors"
 	"io"
-
-	"github.com/go-json-experiment/json/jsontext"
-
-	"mycelium/internal/memory"
 )
 
 // Most files are judged by a short sample. JSON gets a longer one if need be,
@@ -17,13 +12,8 @@ const (
 	longSample  = 4 << 20
 )
 
-// Reasons for ignoring a file that say nothing about what went wrong.
-const (
-	notText     = "is an image or other binary file"
-	unknownText = "is text in no known export format"
-	unknownJSON = "is JSON in no known export format"
-	webPage     = "is a web page, not the export's conversations.json"
-)
+// maxFieldName is how much of a member's name a sample keeps.
+const maxFieldName = 64
 
 // sample is the opening of a file.
 type sample struct {
@@ -31,8 +21,9 @@ type sample struct {
 	// fields outlines the records of a JSON file. It holds "a" for a record's
 	// member a, and "a/*/b" for a member b of any of a's members or elements.
 	fields map[string]bool
-	tokens int
-	fault  error // why the JSON is unreadable, if it is
+	// depth and deepest are the JSON's last and greatest nesting.
+	depth, deepest int
+	whole          bool // the file ends here
 }
 
 // finding is what a file turned out to be: an export, a zip, or neither.
@@ -54,15 +45,13 @@ func recognise(r io.Reader) (finding, error) {
 			return finding{zip: true}, nil
 		}
 		s = newSample(head.Bytes())
-		for i := range formats {
-			if formats[i].recognise(s) {
-				return finding{format: &formats[i]}, nil
-			}
+		if f := s.format(); f != nil {
+			return finding{format: f}, nil
 		}
 		if err != nil && err != io.EOF {
 			return finding{}, err
 		}
-		if s.fault != nil || len(s.text) > 0 && !s.isJSON() {
+		if s.whole = err == io.EOF; s.whole || len(s.text) > 0 && !s.isJSON() {
 			break
 		}
 	}
@@ -77,6 +66,16 @@ func newSample(head []byte) *sample {
 	return s
 }
 
+// format returns the first format that recognises s, or nil.
+func (s *sample) format() *format {
+	for i := range formats {
+		if formats[i].recognise(s) {
+			return &formats[i]
+		}
+	}
+	return nil
+}
+
 func (s *sample) isJSON() bool { return s.opens("[", "{") }
 
 func (s *sample) opens(prefixes ...string) bool {
@@ -88,68 +87,38 @@ func (s *sample) opens(prefixes ...string) bool {
 	return false
 }
 
+// outline follows only strings and brackets, so that an export is known even
+// when its first record is malformed.
 func (s *sample) outline() {
-	dec := jsontext.NewDecoder(bytes.NewReader(s.text), jsonOptions)
 	recordDepth := 1
 	if s.opens("[") {
 		recordDepth = 2
 	}
 	var member string
-	for {
-		token, err := dec.ReadToken()
-		if err != nil {
-			if err != io.EOF && !errors.Is(err, io.ErrUnexpectedEOF) {
-				s.fault = err
+	var latest []byte // the latest string, which a colon makes a name
+	for i := 0; i < len(s.text); i++ {
+		switch s.text[i] {
+		case '[', '{':
+			s.depth++
+			s.deepest = max(s.deepest, s.depth)
+		case ']', '}':
+			s.depth--
+		case '"':
+			start := i + 1
+			for i++; i < len(s.text) && s.text[i] != '"'; i++ {
+				if s.text[i] == '\\' {
+					i++
+				}
 			}
-			return
-		}
-		s.tokens++
-		depth := dec.StackDepth()
-		if depth > memory.MaxDepth {
-			s.fault = errTooDeep
-			return
-		}
-		if kind, n := dec.StackIndex(depth); kind != '{' || n%2 == 0 || token.Kind() != '"' {
-			continue // not a member's name
-		}
-		switch depth {
-		case recordDepth:
-			member = token.String()
-			s.fields[member] = true
-		case recordDepth + 2:
-			if len(member) <= memory.MaxName {
-				s.fields[member+"/*/"+token.String()] = true
+			latest = s.text[start:min(i, len(s.text), start+maxFieldName)]
+		case ':':
+			switch s.depth {
+			case recordDepth:
+				member = string(latest)
+				s.fields[member] = true
+			case recordDepth + 2:
+				s.fields[member+"/*/"+string(latest)] = true
 			}
 		}
 	}
-}
-
-// describe says why the sample is not an export.
-func (s *sample) describe() string {
-	switch {
-	case len(s.text) == 0:
-		return "is empty"
-	case s.opens("\x1f\x8b", "7z\xbc\xaf", "Rar!\x1a"):
-		return "is an archive other than a zip; unpack it and import the folder"
-	case !isText(s.text):
-		return notText
-	case s.opens("<!DOCTYPE html", "<!doctype html", "<html"):
-		return webPage
-	case errors.Is(s.fault, errTooDeep):
-		return explain(s.fault)
-	case !s.isJSON():
-		return unknownText
-	case s.fault != nil:
-		if e, ok := errors.AsType[*jsontext.SyntacticError](s.fault); ok && s.tokens > 1 {
-			return notJSON(e.ByteOffset)
-		}
-		return unknownText
-	case s.tokens == 2 && s.opens("[") && bytes.HasSuffix(bytes.TrimRight(s.text, jsonSpace), []byte("]")):
-		return "is an empty list: it holds no conversations"
-	case s.fields["conversations_memory"] || s.fields["project_memories"]:
-		return "holds Claude.ai memories, which are not imported"
-	case s.fields["uuid"] && (s.fields["docs"] || s.fields["prompt_template"]):
-		return "holds Claude.ai projects, which are not imported"
-	}
-	return unknownJSON
 }

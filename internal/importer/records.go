@@ -27,7 +27,7 @@ func eachRecord[T any](r io.Reader, out *output, noun string, use func(place str
 		switch {
 		case err == io.EOF, out.ctx.Err() != nil:
 			return nil
-		case errors.Is(err, errTooDeep), errors.Is(err, errTooLarge):
+		case errors.Is(err, errTooDeep), errors.Is(err, errTooLarge), errors.Is(err, errTooMany):
 			out.file.Skipped++
 			out.damage(place, explain(err))
 		case err != nil:

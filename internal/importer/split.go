@@ -10,8 +10,11 @@ import (
 	"mycelium/internal/memory"
 )
 
-// maxRecord bounds the JSON of one conversation, and with it an import's memory.
-const maxRecord = 128 << 20
+// Limits on the JSON of one conversation, which bound an import's memory.
+const (
+	maxRecord = 128 << 20
+	maxValues = 2_000_000 // a value of two bytes takes far more once decoded
+)
 
 const jsonSpace = " \t\r\n"
 
@@ -19,6 +22,7 @@ const jsonSpace = " \t\r\n"
 var (
 	errTooDeep  = memory.Errorf(memory.TooLarge, "is nested past the limit of %d levels", memory.MaxDepth)
 	errTooLarge = memory.Errorf(memory.TooLarge, "is over the limit of %s for one conversation", memory.Size(maxRecord))
+	errTooMany  = memory.Errorf(memory.TooLarge, "is over the limit of %d JSON values for one conversation", maxValues)
 )
 
 func notJSON(offset int64) string {
@@ -95,6 +99,8 @@ func (s *splitter) value() ([]byte, error) {
 		case refused != nil:
 		case scan.deepest > memory.MaxDepth:
 			refused = errTooDeep
+		case scan.commas >= maxValues:
+			refused = errTooMany
 		case len(s.record)+n > s.limit:
 			refused = errTooLarge
 		default:
@@ -132,6 +138,7 @@ func (s *splitter) consume(n int) {
 // valueScan finds the end of a JSON value that arrives in pieces.
 type valueScan struct {
 	depth, deepest    int
+	commas            int
 	inString, escaped bool
 }
 
@@ -156,6 +163,8 @@ func (v *valueScan) step(chunk []byte) (n int, done bool) {
 			v.deepest = max(v.deepest, v.depth)
 		case v.depth == 0 && (c == ',' || c == ']' || c == '}'):
 			return i, true
+		case c == ',':
+			v.commas++
 		case c == '}' || c == ']':
 			if v.depth--; v.depth == 0 {
 				return i + 1, true

@@ -19,13 +19,13 @@ type node struct {
 
 // liveBranch returns the indexes of the nodes from the root to tip or, if tip
 // is noNode, to the newest leaf. It stops at a cycle. Where a parent is lost
-// it goes on from the newest older leaf, and reports that it had to.
+// it goes on from the newest older leaf of another part, and reports that it had to.
 func liveBranch(nodes []node, tip int) (branch []int, mended bool) {
 	if len(nodes) == 0 {
 		return nil, false
 	}
-	times := inheritTimes(nodes)
-	leaves := leavesByAge(nodes, times)
+	times, roots := trace(nodes)
+	leaves := leavesByAge(nodes, times, roots)
 	if tip == noNode {
 		tip = leaves[len(leaves)-1]
 	}
@@ -41,7 +41,7 @@ func liveBranch(nodes []node, tip int) (branch []int, mended bool) {
 		for at == lostNode && len(leaves) > 0 {
 			leaf := leaves[len(leaves)-1]
 			leaves = leaves[:len(leaves)-1]
-			if !visited[leaf] && !times[leaf].After(earliest) {
+			if !visited[roots[leaf]] && (earliest.IsZero() || !times[leaf].After(earliest)) {
 				at, mended = leaf, true
 			}
 		}
@@ -50,12 +50,16 @@ func liveBranch(nodes []node, tip int) (branch []int, mended bool) {
 	return branch, mended
 }
 
-// inheritTimes gives each node its own time, or else its nearest ancestor's.
-func inheritTimes(nodes []node) []time.Time {
-	times := make([]time.Time, len(nodes))
+// trace gives each node its own time or else its nearest ancestor's, and the
+// root of its part of the tree.
+func trace(nodes []node) (times []time.Time, roots []int) {
+	times, roots = make([]time.Time, len(nodes)), make([]int, len(nodes))
 	visited := make([]bool, len(nodes))
 	var path []int
 	for i := range nodes {
+		if visited[i] {
+			continue
+		}
 		path = path[:0]
 		at := i
 		for ; at >= 0 && !visited[at]; at = nodes[at].parent {
@@ -63,32 +67,36 @@ func inheritTimes(nodes []node) []time.Time {
 			path = append(path, at)
 		}
 		var latest time.Time
-		if at >= 0 {
-			latest = times[at]
+		root := path[len(path)-1]
+		if at >= 0 && !slices.Contains(path, at) {
+			latest, root = times[at], roots[at]
 		}
 		for _, n := range slices.Backward(path) {
 			if !nodes[n].time.IsZero() {
 				latest = nodes[n].time
 			}
-			times[n] = latest
+			times[n], roots[n] = latest, root
 		}
 	}
-	return times
+	return times, roots
 }
 
 // leavesByAge returns the childless nodes, oldest first and then in file
-// order. If cycles leave none, every node counts.
-func leavesByAge(nodes []node, times []time.Time) []int {
+// order. In a part that is all one cycle, every node counts.
+func leavesByAge(nodes []node, times []time.Time, roots []int) []int {
 	isParent := make([]bool, len(nodes))
 	for i, n := range nodes {
 		if n.parent >= 0 && n.parent != i {
 			isParent[n.parent] = true
 		}
 	}
-	leafless := !slices.Contains(isParent, false)
+	hasLeaf := make([]bool, len(nodes)) // by root
+	for i, root := range roots {
+		hasLeaf[root] = hasLeaf[root] || !isParent[i]
+	}
 	var leaves []int
 	for i := range nodes {
-		if leafless || !isParent[i] {
+		if !isParent[i] || !hasLeaf[roots[i]] {
 			leaves = append(leaves, i)
 		}
 	}

@@ -21,7 +21,11 @@ const (
 	maxZipDepth = 2
 )
 
-const encryptedFlag = 1
+// Flags of a zip's entry.
+const (
+	encryptedFlag  = 1 << 0
+	descriptorFlag = 1 << 3 // its sizes follow its data
+)
 
 var overExpansion = fmt.Sprintf("expands past the limit of %d times the zip's size or %s, whichever is more; if you trust it, unzip it and import the folder",
 	maxRatio, memory.Size(minExpansion))
@@ -31,7 +35,7 @@ func expansionLimit(size int64) uint64 {
 }
 
 func isZip(head []byte) bool {
-	return bytes.HasPrefix(head, []byte("PK\x03\x04")) || bytes.HasPrefix(head, []byte("PK\x05\x06"))
+	return bytes.HasPrefix(head, []byte(localSignature)) || bytes.HasPrefix(head, []byte("PK\x05\x06"))
 }
 
 // zip scans an archive, and takes what it expands to out of allowance.
@@ -39,6 +43,7 @@ func (s *scanner) zip(name string, r io.ReaderAt, size int64, depth int, allowan
 	archive, err := zip.NewReader(r, size)
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // names are only ever shown
 		s.fail(name, "is a zip that is cut short or damaged; download the export again")
+		s.salvage(name, io.NewSectionReader(r, 0, size), allowance)
 		return
 	}
 	files := slices.DeleteFunc(slices.Clone(archive.File), func(f *zip.File) bool { return f.FileInfo().IsDir() })
@@ -49,9 +54,9 @@ func (s *scanner) zip(name string, r io.ReaderAt, size int64, depth int, allowan
 	case slices.ContainsFunc(files, marksOfficeDocument):
 		s.report.ignore(name, notText)
 		return
-	case slices.ContainsFunc(files, func(f *zip.File) bool { return f.Flags&encryptedFlag != 0 }):
+	case slices.ContainsFunc(files, isEncrypted):
 		s.fail(name, "is an encrypted zip; unzip it with its password and import the folder")
-		return
+		files = slices.DeleteFunc(files, isEncrypted)
 	}
 	// Declared sizes can be trusted: archive/zip fails an entry that outgrows its own.
 	left := *allowance
@@ -94,6 +99,8 @@ func (s *scanner) zipEntry(name string, archive io.ReaderAt, f *zip.File, depth 
 		s.zip(name, inner, in.size, depth+1, allowance)
 	}
 }
+
+func isEncrypted(f *zip.File) bool { return f.Flags&encryptedFlag != 0 }
 
 // marksOfficeDocument spots the Word and Excel files that people attach to
 // conversations, which are zips too.

@@ -1,0 +1,58 @@
+package importer
+
+import (
+	"bytes"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"mycelium/internal/memory"
+)
+
+// Reasons for ignoring a file that say nothing about what went wrong.
+const (
+	notText     = "is an image or other binary file"
+	unknownText = "is text in no known export format"
+	unknownJSON = "is JSON in no known export format"
+	webPage     = "is a web page, not the export's conversations.json"
+)
+
+// describe says why the sample is not an export.
+func (s *sample) describe() string {
+	switch {
+	case len(s.text) == 0:
+		return "is empty"
+	case s.opens("\x1f\x8b", "7z\xbc\xaf", "Rar!\x1a"):
+		return "is an archive other than a zip; unpack it and import the folder"
+	case !isText(s.text):
+		return notText
+	case s.opens("<!DOCTYPE html", "<!doctype html", "<html"):
+		return webPage
+	case s.opens("```", "//", "/*") && s.wrapsExport():
+		return "has a comment or a code fence before its JSON; remove it"
+	case !s.isJSON():
+		return unknownText
+	case s.deepest > memory.MaxDepth:
+		return explain(errTooDeep)
+	case s.opens("[") && string(bytes.Trim(s.text[1:], jsonSpace)) == "]":
+		return "is an empty list: it holds no conversations"
+	case s.fields["conversations_memory"] || s.fields["project_memories"]:
+		return "holds Claude.ai memories, which are not imported"
+	case s.fields["uuid"] && (s.fields["docs"] || s.fields["prompt_template"]):
+		return "holds Claude.ai projects, which are not imported"
+	case s.fields["data_files/*/export_url"]:
+		return "only lists the zips of a Claude.ai export; download them from its links and import those"
+	case s.fields["conversations/*/mapping"] || s.fields["conversations/*/chat_messages"]:
+		return `wraps its conversations in another object; keep only the list under "conversations"`
+	case s.whole && s.depth > 0:
+		return "is JSON that is cut short"
+	case len(s.fields) == 0 && !jsontext.Value(s.text).IsValid():
+		return unknownText
+	}
+	return unknownJSON
+}
+
+// wrapsExport reports whether an export begins on the second line.
+func (s *sample) wrapsExport() bool {
+	_, rest, _ := bytes.Cut(s.text, []byte("\n"))
+	return newSample(rest).format() != nil
+}
