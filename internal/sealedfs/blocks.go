@@ -111,8 +111,13 @@ func (b *blockFile) ReadAt(p []byte, off int64) (n int, err error) {
 
 func (b *blockFile) WriteAt(p []byte, off int64) (n int, err error) {
 	for n < len(p) {
-		within := off % b.blockSize()
-		if err := b.load(off/b.blockSize()+1, within == 0 && len(p)-n >= len(b.plain)); err != nil {
+		number, within := off/b.blockSize()+1, off%b.blockSize()
+		err := b.load(number, within == 0 && len(p)-n >= len(b.plain))
+		if errors.Is(err, errSeal) && within == 0 && b.kind == kindJournal {
+			// SQLite writes a journal front to back, over whatever a crash left.
+			err = b.load(number, true)
+		}
+		if err != nil {
 			return n, err
 		}
 		copied := copy(b.plain[within:], p[n:])

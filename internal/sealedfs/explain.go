@@ -26,7 +26,7 @@ func Explain(err error) error {
 	case contended(err):
 		return memory.Errorf(memory.Busy,
 			"the vault is busy: another process has been holding it; try again shortly")
-	case isAny(err, sqlite3.FULL, syscall.ENOSPC, syscall.EDQUOT):
+	case isAny(err, sqlite3.FULL, sqlite3.IOERR_SHMSIZE, syscall.ENOSPC, syscall.EDQUOT):
 		return memory.Errorf(memory.Unavailable,
 			"the disk is full, or the vault has reached its limit of 128 GiB: free some space and try again")
 	case isAny(err, sqlite3.READONLY, syscall.EROFS):

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"syscall"
 
 	"github.com/ncruces/go-sqlite3"
 )
@@ -85,6 +86,15 @@ func writeRecord(w io.WriterAt, record []byte, off int64) error {
 	n, err := w.WriteAt(record, off)
 	if err == nil && n != len(record) {
 		return io.ErrShortWrite
+	}
+	return asFull(err)
+}
+
+// asFull gives a lack of space SQLite's own code for it. As a system error it
+// would be lost in the rollback that follows.
+func asFull(err error) error {
+	if err != nil && isAny(err, syscall.ENOSPC, syscall.EDQUOT) {
+		return sqlite3.FULL
 	}
 	return err
 }

@@ -167,7 +167,7 @@ func (w *walFile) Sync(flags vfs.SyncFlag) error {
 	if err := w.flush(); err != nil {
 		return err
 	}
-	return w.File.Sync(flags)
+	return asFull(w.File.Sync(flags))
 }
 
 func (w *walFile) Size() (int64, error) {
