@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"runtime/debug"
+	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -20,7 +21,8 @@ type Info struct {
 	Instructions string // some clients keep only the first 2 KB
 }
 
-// New returns a server of the registry's tools, for any transport.
+// New returns a server of the registry's tools, for any transport. To offer
+// fewer tools, pass a smaller registry: RemoveTools cannot be relied on.
 func New(registry *tool.Registry, info Info) *mcp.Server {
 	server := mcp.NewServer(
 		&mcp.Implementation{Name: info.Name, Title: info.Title, Version: info.Version},
@@ -31,12 +33,33 @@ func New(registry *tool.Registry, info Info) *mcp.Server {
 			SetCacheable: func(_ context.Context, _ mcp.Request, c *mcp.Cacheable) { c.CacheScope = "private" },
 		},
 	)
+	server.AddReceivingMiddleware(recoverPanics(registry), unknownTools(registry), addOnDemand(server, registry))
+	return server
+}
+
+// addOnDemand gives the SDK each tool when a request first needs it. The SDK
+// parses every schema twice, which would be most of the time to a first answer.
+func addOnDemand(server *mcp.Server, registry *tool.Registry) mcp.Middleware {
+	adders := map[string]func(){}
 	for _, t := range registry.Tools() {
 		// The typed mcp.AddTool would validate before the registry can coerce.
-		server.AddTool(describe(t), handler(registry, t))
+		adders[t.Name] = sync.OnceFunc(func() { server.AddTool(describe(t), handler(registry, t)) })
 	}
-	server.AddReceivingMiddleware(unknownTools(registry), recoverPanics(registry))
-	return server
+	return func(next mcp.MethodHandler) mcp.MethodHandler {
+		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+			switch request := request.(type) {
+			case *mcp.CallToolRequest:
+				if add := adders[request.Params.Name]; add != nil {
+					add()
+				}
+			case *mcp.ListToolsRequest:
+				for _, add := range adders {
+					add()
+				}
+			}
+			return next(ctx, method, request)
+		}
+	}
 }
 
 // describe declares no output schema: structured content hides the text from
