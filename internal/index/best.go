@@ -1,0 +1,49 @@
+package index
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Hit is a scored item.
+type Hit struct {
+	Num   uint32
+	Score float32
+}
+
+// Compare orders hits best first. Recency only breaks ties.
+func (s *Scores) Compare(a, b Hit) int {
+	if a.Score != b.Score {
+		return cmp.Compare(b.Score, a.Score)
+	}
+	return cmp.Or(cmp.Compare(s.Item(b.Num).Time, s.Item(a.Num).Time), cmp.Compare(b.Num, a.Num))
+}
+
+// Best returns the n best items, best first, among those that hold every
+// required term and that keep accepts. A nil keep accepts all.
+func (s *Scores) Best(n int, keep func(*Item) bool) []Hit {
+	// Gather up to twice n, then cut to the best n and raise the bar to theirs.
+	hits := make([]Hit, 0, min(2*n, len(s.touched)))
+	var bar float32
+	cut := func() {
+		slices.SortFunc(hits, s.Compare)
+		hits = hits[:min(n, len(hits))]
+	}
+	// Newest first, so that a run of equal scores rarely displaces a hit.
+	for _, num := range slices.Backward(s.touched) {
+		c := s.cells[num]
+		if c.score < bar || c.required != s.required || keep != nil && !keep(s.Item(num)) {
+			continue
+		}
+		hit := Hit{num, c.score}
+		if c.score == bar && s.Compare(hit, hits[n-1]) > 0 {
+			continue
+		}
+		if hits = append(hits, hit); len(hits) == 2*n {
+			cut()
+			bar = hits[n-1].Score
+		}
+	}
+	cut()
+	return hits
+}

@@ -1,0 +1,214 @@
+package index
+
+import (
+	"math"
+	"slices"
+)
+
+// BM25's usual constants: how fast repeats stop counting, and how much a long
+// item is discounted.
+const (
+	saturation = 1.2
+	lengthBias = 0.75
+)
+
+// Term is one term of a query.
+type Term struct {
+	Text   string
+	Weight float64 // multiplies the term's score; above zero
+	// Required terms must all be in an item for it to match.
+	Required bool
+	// Flag marks the items that hold the term, for [Scores.Flagged].
+	Flag bool
+}
+
+// Scores holds the BM25 score of every item for one query. Release it when done.
+type Scores struct {
+	// Rarity is the inverse document frequency of each term of the query, or 0
+	// for a term that no item holds.
+	Rarity []float64
+
+	x        *Index
+	view     *view
+	required uint16
+	cells    []cell   // by item; zero outside touched
+	touched  []uint32 // the items that hold any term
+
+	threads        []threadCell // by thread; zero outside touchedThreads
+	touchedThreads []uint32
+	inTerm         []uint32 // the threads that hold the current term
+}
+
+type cell struct {
+	score    float32
+	required uint16 // how many required terms the item holds
+	flagged  bool
+}
+
+type threadCell struct {
+	score float32
+	freq  uint32 // of the current term
+}
+
+// Score scores every item against a query of distinct terms. Each thread is
+// scored too, as if it were one item.
+func (x *Index) Score(r Reader, query []Term) (*Scores, error) {
+	v, tail, err := x.open(r)
+	if err != nil {
+		return nil, err
+	}
+	s, _ := x.scratch.Get().(*Scores)
+	if s == nil {
+		s = &Scores{x: x}
+	}
+	s.view, s.required, s.Rarity = v, 0, make([]float64, len(query))
+	s.cells = slices.Grow(s.cells[:0], int(v.slots()))[:v.slots()]
+	s.threads = slices.Grow(s.threads[:0], len(v.threadLength))[:len(v.threadLength)]
+	for i, term := range query {
+		if term.Required {
+			s.required++
+		}
+		lists, count, err := x.listsOf(r, term.Text, x.segments(v), tail)
+		if err != nil {
+			return nil, err
+		}
+		if count == 0 {
+			continue
+		}
+		s.Rarity[i] = rarity(v.count, count)
+		for _, l := range lists {
+			if l.last >= v.slots() {
+				return nil, errDamaged
+			}
+			s.addItems(l, term, s.Rarity[i])
+		}
+		s.addThreads(term)
+	}
+	return s, nil
+}
+
+// Rarity returns each term's inverse document frequency, or 0 if no item holds it.
+func (x *Index) Rarity(r Reader, terms []string) ([]float64, error) {
+	v, tail, err := x.open(r)
+	if err != nil {
+		return nil, err
+	}
+	rarities := make([]float64, len(terms))
+	for i, term := range terms {
+		_, count, err := x.listsOf(r, term, x.segments(v), tail)
+		if err != nil {
+			return nil, err
+		}
+		if count > 0 {
+			rarities[i] = rarity(v.count, count)
+		}
+	}
+	return rarities, nil
+}
+
+func (x *Index) open(r Reader) (v *view, tail []byte, err error) {
+	if v, err = x.viewOf(r); err == nil {
+		tail, err = r.Get(x.tailKey())
+	}
+	return v, tail, err
+}
+
+func (x *Index) segments(v *view) uint32 {
+	if v.count == 0 {
+		return 0
+	}
+	return x.segmentOf(v.slots()-1) + 1
+}
+
+// rarity is the inverse document frequency that never goes negative.
+func rarity(items, holders int) float64 {
+	return math.Log(1 + (float64(items-holders)+0.5)/(float64(holders)+0.5))
+}
+
+// bm25 scores one term's occurrences.
+type bm25 struct{ gain, base, perLength float32 }
+
+func newBM25(weight float64, totalLength uint64, count int) bm25 {
+	return bm25{
+		gain:      float32(weight * (saturation + 1)),
+		base:      saturation * (1 - lengthBias),
+		perLength: float32(saturation * lengthBias * float64(count) / float64(totalLength)),
+	}
+}
+
+func (b bm25) score(freq, length uint32) float32 {
+	return b.gain * float32(freq) / (float32(freq) + b.base + b.perLength*float32(length))
+}
+
+func (s *Scores) addItems(l list, term Term, rarity float64) {
+	v := s.view
+	formula := newBM25(term.Weight*rarity, v.length, v.count)
+	for num, freq := range l.all() {
+		item, c := v.item(num), &s.cells[num]
+		if c.score == 0 {
+			s.touched = append(s.touched, num)
+		}
+		c.score += formula.score(freq, item.Length)
+		c.flagged = c.flagged || term.Flag
+		if term.Required {
+			c.required++
+		}
+		// A sensitive item must not lift the rest of its conversation.
+		if item.Thread != 0 && !item.Sensitive {
+			t := &s.threads[item.Thread]
+			if t.freq == 0 {
+				s.inTerm = append(s.inTerm, item.Thread)
+			}
+			t.freq += freq
+		}
+	}
+}
+
+func (s *Scores) addThreads(term Term) {
+	v := s.view
+	formula := newBM25(term.Weight*rarity(v.threads, len(s.inTerm)), v.threadTotal, v.threads)
+	for _, thread := range s.inTerm {
+		t := &s.threads[thread]
+		if t.score == 0 {
+			s.touchedThreads = append(s.touchedThreads, thread)
+		}
+		t.score += formula.score(t.freq, v.threadLength[thread])
+		t.freq = 0
+	}
+	s.inTerm = s.inTerm[:0]
+}
+
+// Release hands the scores' memory to a later query.
+func (s *Scores) Release() {
+	for _, num := range s.touched {
+		s.cells[num] = cell{}
+	}
+	for _, thread := range s.touchedThreads {
+		s.threads[thread] = threadCell{}
+	}
+	s.touched, s.touchedThreads, s.view = s.touched[:0], s.touchedThreads[:0], nil
+	s.x.scratch.Put(s)
+}
+
+// Of returns an item's score, which is 0 if it holds no term of the query.
+func (s *Scores) Of(num uint32) float32 { return s.cells[num].score }
+
+// OfThread returns a thread's score, which is 0 for thread 0.
+func (s *Scores) OfThread(thread uint32) float32 {
+	if thread == 0 {
+		return 0
+	}
+	return s.threads[thread].score
+}
+
+// Flagged reports whether an item holds a term that has Flag set.
+func (s *Scores) Flagged(num uint32) bool { return s.cells[num].flagged }
+
+// Item returns an item, which the caller must not change.
+func (s *Scores) Item(num uint32) *Item { return s.view.item(num) }
+
+// Before returns the item before num in its thread, or 0. Before(0) is 0.
+func (s *Scores) Before(num uint32) uint32 { return s.view.before[num] }
+
+// After returns the item after num in its thread, or 0. After(0) is 0.
+func (s *Scores) After(num uint32) uint32 { return s.view.after[num] }

@@ -1,0 +1,160 @@
+// Package terms cuts text into the terms that the index stores and queries
+// name. Stored indexes depend on its output: a change to it needs a migration
+// that indexes the vault again.
+package terms
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// Class says how a term was made.
+type Class uint8
+
+// The classes of term. Word, Stop and Char tokens, in order, spell out the
+// text; the others overlap them.
+const (
+	Word     Class = iota // a word, folded and stemmed; or an emoji
+	Stop                  // a word too common to tell texts apart
+	Char                  // one character of a script that is matched without word breaks
+	CharPair              // two adjacent such characters
+	Joined                // two words tied by punctuation, as in DEC-0054; or C++
+	Part                  // one part of a camelCase word
+)
+
+// Token is one occurrence of a term, at bytes Start to End of the text.
+type Token struct {
+	Term       string
+	Class      Class
+	Start, End int
+}
+
+// Spells reports whether the token is one of those that spell out the text.
+func (t Token) Spells() bool { return t.Class <= Char }
+
+// Scanner cuts text into tokens. It remembers the words it has stemmed, so
+// reuse one; it is not safe for concurrent use. The zero value is ready.
+type Scanner struct {
+	words map[string]word
+}
+
+// Scan calls emit for each token of text, in order of their ends.
+func (s *Scanner) Scan(text string, emit func(Token)) {
+	var previous Token // the last word, with its unstemmed spelling as Term
+	for i := 0; i < len(text); {
+		if c := text[i]; c < utf8.RuneSelf && asciiKinds[c] == gap {
+			i++
+			continue
+		}
+		r, size := utf8.DecodeRuneInString(text[i:])
+		switch kindOf(r) {
+		case letter:
+			previous = s.scanWord(text, i, previous, emit)
+			i = previous.End
+		case unspaced:
+			i = scanUnspaced(text, i, emit)
+		case symbol:
+			emit(Token{string(r), Word, i, i + size})
+			i += size
+		default:
+			i += size
+		}
+	}
+}
+
+// scanWord emits the tokens of the word at start, and returns it unstemmed.
+func (s *Scanner) scanWord(text string, start int, previous Token, emit func(Token)) Token {
+	end, camel := wordEnd(text, start)
+	raw := text[start:end]
+	if suffix, length := contraction(text[end:]); length > 0 {
+		if end += length; suffix == "t" {
+			raw += suffix
+		}
+	}
+	w := s.word(raw)
+	if w.term == "" {
+		return Token{Start: start, End: end}
+	}
+	emit(Token{w.term, w.class, start, end})
+	if camel {
+		s.scanCamel(text, start, emit)
+	}
+	if previous.Term != "" && isJoiner(text[previous.End:start]) {
+		emit(Token{previous.Term + "-" + w.folded, Joined, previous.Start, end})
+	}
+	if end-start == 1 {
+		for _, sign := range []string{"++", "#"} {
+			if strings.HasPrefix(text[end:], sign) {
+				emit(Token{w.folded + sign, Joined, start, end + len(sign)})
+			}
+		}
+	}
+	return Token{Term: w.folded, Start: start, End: end}
+}
+
+// wordEnd returns where the word at i ends, and whether it is in camelCase.
+func wordEnd(text string, i int) (end int, camel bool) {
+	for start := i; i < len(text); {
+		if c := text[i]; c < utf8.RuneSelf {
+			if asciiKinds[c] == gap {
+				break
+			}
+			camel = camel || i > start && isHump(text, i)
+			i++
+			continue
+		}
+		r, size := utf8.DecodeRuneInString(text[i:])
+		if kind := kindOf(r); kind != letter && kind != attached {
+			break
+		}
+		i += size
+	}
+	return i, camel
+}
+
+// isHump reports whether a capital at i follows a small letter.
+func isHump(text string, i int) bool {
+	return text[i]-'A' < 26 && text[i-1]-'a' < 26
+}
+
+func (s *Scanner) scanCamel(text string, start int, emit func(Token)) {
+	end, _ := wordEnd(text, start)
+	if end-start > maxTermBytes {
+		return // encoded data, not a name
+	}
+	for i := start + 1; i <= end; i++ {
+		if i < end && !isHump(text, i) {
+			continue
+		}
+		if w := s.word(text[start:i]); i-start > 2 && w.class == Word {
+			emit(Token{w.term, Part, start, i})
+		}
+		start = i
+	}
+}
+
+// contraction finds an English ending such as 's or 't at the start of rest.
+func contraction(rest string) (suffix string, length int) {
+	r, size := utf8.DecodeRuneInString(rest)
+	if !isApostrophe(r) {
+		return "", 0
+	}
+	end, _ := wordEnd(rest, size)
+	if end-size > 2 {
+		return "", 0
+	}
+	switch suffix = strings.ToLower(rest[size:end]); suffix {
+	case "s", "t", "d", "m", "ll", "re", "ve":
+		return suffix, end
+	}
+	return "", 0
+}
+
+// isJoiner reports whether the text between two words makes them one name.
+func isJoiner(between string) bool {
+	switch between {
+	case "-", "_", ".", "/", "\\", "@", ":", "'", "’", "‐", "‑", "::", "__":
+		return true
+	}
+	return false
+}

@@ -1,0 +1,149 @@
+// Package search ranks a vault's items against a query, and finds the passage
+// of each that matched.
+package search
+
+import (
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"mycelium/internal/index"
+	"mycelium/internal/index/terms"
+)
+
+// Query is what to look for.
+type Query struct {
+	terms   []index.Term
+	spelled []string   // the text's terms in order, stop words too
+	phrases [][]string // runs of terms that an item must hold
+	topics  int        // how many separate words carry its meaning
+	related *relation  // set when looking for relatives of a text
+}
+
+// Weights of the terms that only hint at a match.
+const (
+	partWeight     = 0.3  // part of a camelCase word; one Han character of a sentence
+	fillerWeight   = 0.05 // a stop word or single character inside a phrase
+	sentenceLength = 4    // an unspaced run this long is taken for several words
+)
+
+var scanners = sync.Pool{New: func() any { return new(terms.Scanner) }}
+
+func scan(text string, emit func(terms.Token)) {
+	s := scanners.Get().(*terms.Scanner)
+	defer scanners.Put(s)
+	s.Scan(text, emit)
+}
+
+func tokensOf(text string) []terms.Token {
+	var tokens []terms.Token
+	scan(text, func(t terms.Token) { tokens = append(tokens, t) })
+	return tokens
+}
+
+// Parse reads a query. Any text is valid: double quotes mark phrases, and all
+// other punctuation only separates or joins words.
+func Parse(text string) *Query {
+	q := &Query{}
+	position := map[string]int{}
+	add := func(term string, weight float64, required bool) {
+		i, seen := position[term]
+		if !seen {
+			i, position[term] = len(q.terms), len(q.terms)
+			q.terms = append(q.terms, index.Term{Text: term})
+		}
+		q.terms[i].Weight = max(q.terms[i].Weight, weight)
+		q.terms[i].Required = q.terms[i].Required || required
+	}
+	parts := strings.Split(strings.NewReplacer("“", `"`, "”", `"`, "„", `"`).Replace(text), `"`)
+	for i, part := range parts {
+		quoted := i%2 == 1 && i < len(parts)-1
+		tokens := tokensOf(part)
+		start := len(q.spelled)
+		for j, weight := range weigh(part, tokens) {
+			t := tokens[j]
+			if t.Spells() {
+				q.spelled = append(q.spelled, t.Term)
+			}
+			if required := quoted && t.Spells(); required || weight > 0 {
+				add(t.Term, max(weight, fillerWeight), required)
+			}
+		}
+		if quoted && len(q.spelled) > start {
+			q.phrases = append(q.phrases, q.spelled[start:])
+		}
+		q.topics += topicsIn(tokens)
+	}
+	if len(q.terms) == 0 {
+		for _, stop := range q.spelled {
+			add(stop, 1, false)
+		}
+	}
+	return q
+}
+
+// weigh returns how much each token of text counts, which may be not at all.
+func weigh(text string, tokens []terms.Token) []float64 {
+	weights := make([]float64, len(tokens))
+	runs := runLengths(tokens)
+	for i, t := range tokens {
+		first, _ := utf8.DecodeRuneInString(t.Term)
+		switch {
+		case t.Class == terms.Stop && !isName(text, t):
+		case t.Class == terms.Part, t.Class == terms.Char && runs[i] >= sentenceLength && unicode.Is(unicode.Han, first):
+			weights[i] = partWeight
+		case t.Class != terms.Char || runs[i] == 1:
+			weights[i] = 1
+		}
+	}
+	return weights
+}
+
+// runLengths returns, for each Char token, the length of the run it is in.
+func runLengths(tokens []terms.Token) []int {
+	lengths := make([]int, len(tokens))
+	for start := 0; start < len(tokens); {
+		// After its first character, a run alternates characters and pairs.
+		end := start + 1
+		for tokens[start].Class == terms.Char && end+1 < len(tokens) && tokens[end+1].Class == terms.CharPair {
+			end += 2
+		}
+		for i := start; i < end; i++ {
+			lengths[i] = (end - start + 1) / 2
+		}
+		start = end
+	}
+	return lengths
+}
+
+// topicsIn counts the words that carry meaning, taking an identifier for one.
+func topicsIn(tokens []terms.Token) int {
+	topics, chars := 0, 0
+	for i, t := range tokens {
+		switch t.Class {
+		case terms.Word:
+			if i+1 == len(tokens) || tokens[i+1].Class != terms.Joined {
+				topics++
+			}
+		case terms.Char:
+			chars++
+		}
+	}
+	return topics + (chars+sentenceLength-1)/sentenceLength
+}
+
+// isName reports whether a word is written as a name would be: with a capital
+// that does not start a sentence, or all in capitals. That tells "US" and
+// "Will" from "us" and "will".
+func isName(text string, t terms.Token) bool {
+	first, size := utf8.DecodeRuneInString(text[t.Start:])
+	if !unicode.IsUpper(first) || len(t.Term) == 1 {
+		return false
+	}
+	if second, _ := utf8.DecodeRuneInString(text[t.Start+size:]); unicode.IsUpper(second) {
+		return t.Term != "and" && t.Term != "or" && t.Term != "not"
+	}
+	before, _ := utf8.DecodeLastRuneInString(strings.TrimRight(text[:t.Start], " "))
+	return before == ',' || before != utf8.RuneError && (unicode.IsLetter(before) || unicode.IsDigit(before))
+}

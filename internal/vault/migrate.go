@@ -1,0 +1,71 @@
+package vault
+
+import (
+	"context"
+	"crypto/rand"
+	"embed"
+	"io/fs"
+
+	"mycelium/internal/memory"
+)
+
+// Format is the version of the vault's contents that this release writes: the
+// number of files in migrations.
+const Format = 1
+
+//go:embed migrations/*.sql
+var migrationFiles embed.FS
+
+// migrations returns the SQL that takes each format to the next, from 0.
+func migrations() []string {
+	names, _ := fs.Glob(migrationFiles, "migrations/*.sql") // fails only on a bad pattern
+	steps := make([]string, len(names))
+	for i, name := range names {
+		text, _ := migrationFiles.ReadFile(name) // it was just listed
+		steps[i] = string(text)
+	}
+	return steps
+}
+
+// migrate brings the vault up to date. Each step commits with its record, so a
+// crash leaves one format or the next, and racing processes run it once.
+func (v *Vault) migrate(ctx context.Context, steps []string) error {
+	var format int
+	// A vault that is up to date opens without waiting for the write lock.
+	err := v.readers.transact(ctx, "BEGIN", func(t *tx) error {
+		format = storedFormat(t)
+		return nil
+	})
+	for err == nil && format < len(steps) {
+		err = v.writer.transact(ctx, "BEGIN IMMEDIATE", func(t *tx) error {
+			if format = storedFormat(t); format >= len(steps) || t.err != nil {
+				return nil
+			}
+			t.fail(t.conn.Exec(steps[format]))
+			if format == 0 {
+				key := make([]byte, 32)
+				rand.Read(key)
+				t.exec("INSERT INTO vault VALUES (0, 0, 0, ?)", key)
+			}
+			format++
+			t.exec("UPDATE vault SET format = ?", format)
+			return nil
+		})
+	}
+	if err == nil && format > len(steps) {
+		return newerFormat(format)
+	}
+	return err
+}
+
+func storedFormat(t *tx) int {
+	if t.int("SELECT count(*) FROM sqlite_schema WHERE name = 'vault'") == 0 {
+		return 0
+	}
+	return t.int("SELECT format FROM vault")
+}
+
+func newerFormat(format int) error {
+	return memory.Errorf(memory.Unsupported,
+		"the vault has format %d, from a newer Mycelium; this one reads up to format %d and has changed nothing. Upgrade Mycelium and start it again", format, Format)
+}
