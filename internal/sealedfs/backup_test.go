@@ -3,6 +3,7 @@ package sealedfs
 import (
 	"bytes"
 	"maps"
+	"strings"
 	"testing"
 
 	"mycelium/internal/memory"
@@ -28,6 +29,18 @@ func TestBackupIsSealed(t *testing.T) {
 	wantNotes(t, rc, 300)
 	check(t, rc.Exec(addNotes(5)))
 	wantSound(t, restored, rc)
+}
+
+func TestBackupIsSyncedBeforeItIsNamed(t *testing.T) {
+	f, d := onDisk(t, closedVault(t, 100))
+	path := newPath(t)
+	check(t, f.Backup(connect(t, f), path))
+	for name, im := range d.images {
+		if strings.HasSuffix(name, ".partial") && bytes.Equal(im.synced, read(t, path)) {
+			return
+		}
+	}
+	t.Error("no draft was synced with the backup's content")
 }
 
 func TestBackupNeverOverwrites(t *testing.T) {

@@ -28,8 +28,9 @@ type Page struct {
 // the first error that fn returns.
 //
 // The caller must hold the write lock (BEGIN IMMEDIATE) on one of its
-// connections, unless nothing can be writing. Readers and checkpoints may go
-// on, and no connection loses a lock.
+// connections. Readers and checkpoints may go on, and no connection loses a
+// lock. Pages also runs on a vault too damaged to connect to, but may then
+// misjudge a WAL that is in use or that a crash left.
 //
 // A Page with Err set is real damage. What a crash or a running checkpoint
 // leaves unreadable, and nothing will ever read, is left out: a frame past the

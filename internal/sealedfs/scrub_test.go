@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -44,6 +45,45 @@ func TestOldCellsDoNotReachTheDatabaseFile(t *testing.T) {
 		t.Errorf("%d overwritten values remain", n)
 	}
 	wantSound(t, f, c)
+}
+
+func TestScrubLeavesOnlyLiveValues(t *testing.T) {
+	f := open(t, newPath(t))
+	c, rng := connect(t, f), rand.New(rand.NewPCG(15, 16))
+	check(t, c.Exec(`CREATE TABLE t (id INTEGER PRIMARY KEY, v TEXT); CREATE INDEX by_v ON t (v);
+		CREATE TABLE k (v TEXT PRIMARY KEY, id) WITHOUT ROWID; CREATE INDEX by_id ON k (id)`))
+	token := regexp.MustCompile(`<\d{6}>`)
+	live := map[int]string{}
+	for round := range 8 {
+		var sql strings.Builder
+		for range 600 {
+			id := rng.IntN(900)
+			fmt.Fprintf(&sql, "DELETE FROM k WHERE id = %d;", id)
+			if rng.IntN(8) < round {
+				delete(live, id)
+				fmt.Fprintf(&sql, "DELETE FROM t WHERE id = %d;", id)
+				continue
+			}
+			live[id] = fmt.Sprintf("<%06d>", rng.IntN(1e6))
+			v := strings.Repeat(live[id], 1+rng.IntN(1<<rng.IntN(11))) // up to two pages
+			fmt.Fprintf(&sql, `INSERT INTO t VALUES (%d, '%s') ON CONFLICT DO UPDATE SET v = excluded.v;
+				INSERT INTO k SELECT v, id FROM t WHERE id = %[1]d;`, id, v)
+		}
+		check(t, c.Exec("BEGIN;"+sql.String()+"COMMIT"))
+		scrub(t, c)
+		allowed := map[string]bool{}
+		for _, v := range live {
+			allowed[v] = true
+		}
+		check(t, f.Pages(func(p Page) error {
+			for _, found := range token.FindAll(p.Data, -1) {
+				if !allowed[string(found)] {
+					return fmt.Errorf("round %d: page %d still holds %s", round, p.Number, found)
+				}
+			}
+			return p.Err
+		}))
+	}
 }
 
 func TestCachedPagesDoNotBringOldCellsBack(t *testing.T) {

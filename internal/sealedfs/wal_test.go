@@ -128,7 +128,10 @@ func TestIndexChecksumRevealsNoContent(t *testing.T) {
 	check(t, connect(t, f).Exec("CREATE TABLE other (x); UPDATE notes SET body = 'pin 0000' WHERE id = 1"))
 	c, seen := connect(t, f), map[[2]uint32]bool{}
 	for round := range 6 {
-		if round == 3 { // the page now comes from the database file, not the WAL
+		switch round { // otherwise the page comes from the cache
+		case 2: // from the WAL
+			check(t, c.Exec("PRAGMA shrink_memory"))
+		case 4: // from the database file
 			check(t, c.Exec("PRAGMA wal_checkpoint(TRUNCATE); INSERT INTO other VALUES (1); PRAGMA shrink_memory"))
 		}
 		before := published(f)
