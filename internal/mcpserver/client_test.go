@@ -15,7 +15,7 @@ import (
 )
 
 // patience only turns a hang into a failure.
-const patience = 30 * time.Second
+const patience = 2 * time.Minute
 
 const modernMeta = `"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}}`
 

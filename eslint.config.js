@@ -1,0 +1,8 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  { ignores: [".venv/", "dist/", ".cache/"] },
+  js.configs.recommended,
+  { files: ["*.js", "test/**"], languageOptions: { globals: globals.node } },
+];
