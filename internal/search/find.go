@@ -121,3 +121,15 @@ func (m *matcher) confirms(r *vault.Reader, h vault.Handle) bool {
 	}
 	return !slices.Contains(held[m.firstPhrase:], false)
 }
+
+// Within returns the items that lie in the filter's range of time.
+func (f Filter) Within(r *vault.Reader, items []vault.Handle) []vault.Handle {
+	if f.From.IsZero() && f.To.IsZero() {
+		return items
+	}
+	keep := f.keep(r, true)
+	return slices.DeleteFunc(items, func(h vault.Handle) bool {
+		item, _ := r.Indexed(h)
+		return !keep(&item)
+	})
+}

@@ -81,11 +81,8 @@ func (w *Writer) revise(h Handle, old, d *memory.Document) {
 
 // ImportDocument stores d unless its path is taken or was forgotten.
 func (w *Writer) ImportDocument(d memory.Document) (Outcome, error) {
-	if _, exists := w.DocumentAt(d.Path); exists {
-		return Duplicate, nil
-	}
-	if w.tombstones(memory.KindDocument)(d.Path) {
-		return Forgotten, nil
+	if outcome := w.Admission(memory.KindDocument)(d.Path); outcome != Added {
+		return outcome, nil
 	}
 	_, err := w.SaveDocument(d)
 	return Added, err

@@ -15,6 +15,22 @@ const (
 	Forgotten         // its id was forgotten, and stays so
 )
 
+// Admission returns a test of what would become of an imported item of this
+// kind, given its id or path.
+func (r *Reader) Admission(kind memory.Kind) func(key string) Outcome {
+	t, forgotten := tables[kind], r.tombstones(kind)
+	query := "SELECT 1 FROM " + t.name + " WHERE " + t.key + " = ?"
+	return func(key string) Outcome {
+		switch {
+		case r.int(query, key) != 0:
+			return Duplicate
+		case forgotten(key):
+			return Forgotten
+		}
+		return Added
+	}
+}
+
 // speaker is the fields that many messages share, stored once.
 type speaker struct{ source, role, author, agent string }
 
@@ -22,7 +38,7 @@ type speaker struct{ source, role, author, agent string }
 func (w *Writer) AddMessages(messages []memory.Message) ([]Outcome, error) {
 	var (
 		outcomes      = make([]Outcome, len(messages))
-		forgotten     = w.tombstones(memory.KindMessage)
+		admit         = w.Admission(memory.KindMessage)
 		speakers      = map[speaker]uint32{}
 		spoken        = map[uint32]int{}
 		conversations = map[string]uint32{"": 0}
@@ -32,12 +48,7 @@ func (w *Writer) AddMessages(messages []memory.Message) ([]Outcome, error) {
 		if err := m.Check(); err != nil {
 			return nil, err
 		}
-		if w.int("SELECT 1 FROM messages WHERE id = ?", m.ID) != 0 {
-			outcomes[i] = Duplicate
-			continue
-		}
-		if forgotten(m.ID) {
-			outcomes[i] = Forgotten
+		if outcomes[i] = admit(m.ID); outcomes[i] != Added {
 			continue
 		}
 		if m.Position.IsZero() {

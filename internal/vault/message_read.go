@@ -39,11 +39,12 @@ func (r *Reader) RecentMessages() iter.Seq[memory.Message] {
 	return r.messages("WHERE NOT m.pinned AND NOT m.sensitive ORDER BY m.time DESC, m.num DESC")
 }
 
-// PinnedMessages yields the pinned messages that are not sensitive, newest
-// first, and says how many there are.
-func (r *Reader) PinnedMessages() (iter.Seq[memory.Message], int) {
-	const where = "WHERE m.pinned AND NOT m.sensitive "
-	return r.messages(where + "ORDER BY m.time DESC, m.num DESC"), r.int("SELECT count(*) FROM messages m " + where)
+// Pinned returns the pinned messages and then the pinned documents, each newest
+// first, but for sensitive ones.
+func (r *Reader) Pinned() []Handle {
+	return append(
+		r.handles(memory.KindMessage, "SELECT num FROM messages WHERE pinned AND NOT sensitive ORDER BY time DESC, num DESC"),
+		r.handles(memory.KindDocument, "SELECT num FROM documents WHERE pinned AND NOT sensitive ORDER BY updated DESC")...)
 }
 
 // MessagesBetween returns the messages of [from, to), oldest first, that were

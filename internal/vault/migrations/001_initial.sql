@@ -70,6 +70,7 @@ CREATE TABLE documents (
   content   TEXT NOT NULL
 ) STRICT;
 CREATE INDEX documents_by_update ON documents (updated);
+CREATE INDEX documents_pinned ON documents (updated) WHERE pinned;
 
 -- Earlier revisions. A NULL content is the first "size" bytes of the next
 -- revision, so a document that grows by appending is stored once.

@@ -1,0 +1,75 @@
+// Package app boots Mycelium: it resolves the keys once, opens the vault, builds
+// the tool registry and starts the transports.
+package app
+
+import (
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+
+	"mycelium/internal/config"
+	"mycelium/internal/mcpserver"
+	"mycelium/internal/tool"
+	"mycelium/internal/toolset"
+	"mycelium/internal/vault"
+)
+
+// Version is the release. A build may set it with -ldflags "-X".
+var Version = "0.1.0"
+
+// Host is a machine's settings and log, before any vault is open.
+type Host struct {
+	Config *config.Config
+	Log    *slog.Logger
+}
+
+// App is an open vault with its tools.
+type App struct {
+	*Host
+	Vault    *vault.Vault
+	Registry *tool.Registry
+	// KeyPlace says where the recovery key was found.
+	KeyPlace string
+}
+
+// Open opens the vault, creating it if there is a key but no vault yet.
+func (h *Host) Open(ctx context.Context) (*App, error) {
+	found, err := h.Key(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return h.openWith(ctx, found)
+}
+
+func (h *Host) openWith(ctx context.Context, found FoundKey) (*App, error) {
+	v, err := vault.Open(ctx, h.Config.DB, h.vaultOptions(found.Key))
+	if err != nil {
+		return nil, err
+	}
+	a := &App{Host: h, Vault: v, KeyPlace: found.Where}
+	a.Registry, err = tool.NewRegistry(h.Log, toolset.Tools(toolset.Options{Vault: v, PublicURL: h.Config.PublicURL})...)
+	if err != nil {
+		return nil, errors.Join(err, v.Close())
+	}
+	h.Log.Debug("vault open", "path", h.Config.DB, "key", found.Where)
+	return a, nil
+}
+
+// Close closes the vault.
+func (a *App) Close() error { return a.Vault.Close() }
+
+// ServeStdio serves one MCP client until in ends or ctx is cancelled.
+func (a *App) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
+	info := mcpserver.Info{Name: "mycelium", Title: "Mycelium", Version: Version, Instructions: toolset.Instructions}
+	return mcpserver.ServeStdio(ctx, mcpserver.New(a.Registry, info), in, out)
+}
+
+// Check verifies the whole vault. It needs the key, but not a vault that opens.
+func (h *Host) Check(ctx context.Context, progress func(stage string, done, total int)) (vault.Findings, error) {
+	found, err := h.Key(ctx)
+	if err != nil {
+		return vault.Findings{}, err
+	}
+	return vault.Check(ctx, h.Config.DB, h.vaultOptions(found.Key), progress)
+}

@@ -1,0 +1,127 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"mycelium/internal/app"
+	"mycelium/internal/keys"
+)
+
+func initCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "init",
+		Aliases: []string{"set-keys"},
+		Short:   "Make the recovery key and the vault",
+		Long:    "Make the recovery key and the vault. Neither is ever replaced.\nA new key is printed only to a terminal.",
+		Args:    cobra.NoArgs,
+		RunE: withHost(func(ctx context.Context, host *app.Host, _ []string) error {
+			a, setup, err := host.Init(ctx)
+			if err != nil {
+				return err
+			}
+			return errors.Join(printText(describeSetup(host, setup, os.Stdout)), a.Close())
+		}),
+	}
+}
+
+// describeSetup says what init did, for writing to out.
+func describeSetup(host *app.Host, setup app.Setup, out *os.File) string {
+	if !setup.NewVault {
+		return fmt.Sprintf("Already set up; nothing was changed.\nVault: %s\nKey:   in %s", host.Config.DB, setup.Where)
+	}
+	text := fmt.Sprintf("Created a vault at %s\nIts recovery key is in %s.\n\n", host.Config.DB, setup.Where)
+	if setup.New && isTerminal(out) {
+		text += "    " + setup.Key.Hex() + "\n\nKeep a copy of this key"
+	} else {
+		text += "Run `mycelium key show` and keep a copy of the key"
+	}
+	return text + " away from this machine: without it, nobody can open the vault.\n\n" +
+		"Next, bring in your history with `mycelium import EXPORT.zip`,\nand give your MCP client the command `mycelium stdio`."
+}
+
+func keyCommand() *cobra.Command {
+	return group("key", "Show or restore the recovery key",
+		&cobra.Command{
+			Use:   "show",
+			Short: "Print the recovery key",
+			Args:  cobra.NoArgs,
+			RunE: withHost(func(ctx context.Context, host *app.Host, _ []string) error {
+				found, err := host.Key(ctx)
+				if err != nil {
+					return err
+				}
+				return printText(found.Key.Hex())
+			}),
+		},
+		&cobra.Command{
+			Use:   "restore",
+			Short: "Store a recovery key read from stdin",
+			Long:  "Read a recovery key from stdin, check it against the vault, and store it on this machine.",
+			Args: func(_ *cobra.Command, args []string) error {
+				if len(args) > 0 { // cobra's own message would repeat the key
+					return errors.New("key restore takes the key on stdin, never as an argument, where other programs can see it")
+				}
+				return nil
+			},
+			RunE: withHost(func(ctx context.Context, host *app.Host, _ []string) error {
+				key, err := readKey(ctx)
+				if err != nil {
+					return err
+				}
+				found, err := host.RestoreKey(ctx, key)
+				if err != nil {
+					return err
+				}
+				return printText("The recovery key is in " + found.Where + ".")
+			}),
+		})
+}
+
+// maxKeyInput bounds what is read as a key, white space and all.
+const maxKeyInput = 4096
+
+// readKey reads a key from stdin, without echo on a terminal.
+func readKey(ctx context.Context) (keys.Key, error) {
+	read := func() ([]byte, error) { return io.ReadAll(io.LimitReader(os.Stdin, maxKeyInput)) }
+	if fd := int(os.Stdin.Fd()); term.IsTerminal(fd) {
+		state, err := term.GetState(fd)
+		if err != nil {
+			return keys.Key{}, err
+		}
+		defer func() {
+			_ = term.Restore(fd, state) // or an interrupt would leave echo off
+			say("")
+		}()
+		fmt.Fprint(os.Stderr, "Recovery key: ")
+		read = func() ([]byte, error) { return term.ReadPassword(fd) }
+	}
+	text, err := interruptibly(ctx, read)
+	if err != nil {
+		return keys.Key{}, err
+	}
+	return keys.Parse(string(text))
+}
+
+// interruptibly returns what read does, or gives up on it when ctx ends.
+func interruptibly(ctx context.Context, read func() ([]byte, error)) ([]byte, error) {
+	var text []byte
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		text, err = read()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return text, err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}

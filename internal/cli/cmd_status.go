@@ -1,0 +1,116 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"mycelium/internal/app"
+	"mycelium/internal/memory"
+	"mycelium/internal/vault"
+)
+
+// status is what `status --json` prints.
+type status struct {
+	Version       string         `json:"version"`
+	Vault         string         `json:"vault"`
+	Format        int            `json:"format"`
+	Bytes         int64          `json:"bytes"`
+	Key           string         `json:"key"` // where it is kept
+	Zone          string         `json:"zone"`
+	Messages      int            `json:"messages"`
+	Sources       map[string]int `json:"sources"`
+	OldestMessage time.Time      `json:"oldestMessage,omitzero"`
+	NewestMessage time.Time      `json:"newestMessage,omitzero"`
+	Documents     int            `json:"documents"`
+	Facts         int            `json:"facts"`
+	Entities      int            `json:"entities"`
+	Tasks         int            `json:"tasks"`
+	MindFiles     int            `json:"mindFiles"`
+	Attachments   int            `json:"attachments"`
+	HealthDays    int            `json:"healthDays"`
+}
+
+func statusCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "status",
+		Short: "Show where the vault is and what it holds",
+		Args:  cobra.NoArgs,
+		RunE: withVault(func(ctx context.Context, a *app.App, _ []string) error {
+			s, err := statusOf(ctx, a)
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				return printJSON(s)
+			}
+			return printText(s.describe(a.Config.Zone))
+		}),
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "Print the status as JSON")
+	return cmd
+}
+
+func statusOf(ctx context.Context, a *app.App) (*status, error) {
+	s := &status{Version: app.Version, Vault: a.Config.DB, Format: vault.Format, Key: a.KeyPlace, Zone: a.Config.Zone.String()}
+	for _, name := range []string{a.Config.DB, a.Config.DB + "-wal"} {
+		if info, err := os.Stat(name); err == nil {
+			s.Bytes += info.Size()
+		}
+	}
+	return s, a.Vault.Read(ctx, func(r *vault.Reader) error {
+		oldest, newest := r.MessageSpan()
+		s.OldestMessage, s.NewestMessage = oldest.UTC().Truncate(time.Second), newest.UTC().Truncate(time.Second)
+		s.Messages, s.Sources = r.Count(memory.KindMessage), r.SourceCounts()
+		s.Documents, s.Facts, s.Entities = r.Count(memory.KindDocument), r.Count(memory.KindFact), r.Count(memory.KindEntity)
+		s.Tasks, s.MindFiles, s.Attachments = r.Count(memory.KindTask), r.Count(memory.KindMindFile), r.Count(memory.KindAttachment)
+		_, _, s.HealthDays = r.HealthSpan()
+		return nil
+	})
+}
+
+func (s *status) describe(zone *time.Location) string {
+	var b strings.Builder
+	line := func(label string, value any) { fmt.Fprintf(&b, "%-12s %v\n", label, value) }
+	line("Vault:", fmt.Sprintf("%s (%s, format %d)", s.Vault, humanize.Bytes(uint64(s.Bytes)), s.Format))
+	line("Key:", "in "+s.Key)
+	line("Time zone:", s.Zone)
+	messages := fmt.Sprint(s.Messages)
+	if s.Messages > 0 {
+		messages += ", from " + s.OldestMessage.In(zone).Format(time.DateOnly) + " to " + s.NewestMessage.In(zone).Format(time.DateOnly)
+	}
+	line("Messages:", messages)
+	for _, source := range slices.Sorted(maps.Keys(s.Sources)) {
+		line("", fmt.Sprint(s.Sources[source], " from ", source))
+	}
+	line("Documents:", s.Documents)
+	line("Facts:", s.Facts)
+	line("Entities:", s.Entities)
+	line("Tasks:", s.Tasks)
+	line("Mind files:", s.MindFiles)
+	line("Attachments:", s.Attachments)
+	line("Health days:", s.HealthDays)
+	return b.String()
+}
+
+func versionLine() string {
+	return fmt.Sprintf("mycelium %s (vault format %d, %s, %s/%s)\n", app.Version, vault.Format, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+}
+
+func versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "version",
+		Short: "Print the version",
+		Args:  cobra.NoArgs,
+		RunE:  func(*cobra.Command, []string) error { return printText(versionLine()) },
+	}
+}

@@ -1,0 +1,93 @@
+// Package health summarises daily measurements. A day without a measurement is
+// left out of every figure; it is never taken for zero.
+package health
+
+import (
+	"math"
+
+	"mycelium/internal/memory"
+)
+
+const (
+	trendDays    = 4    // the fewest measured days that give a trend
+	stableChange = 0.05 // a smaller change between the halves is no trend
+	anomalyScore = 2.5  // standard deviations from the mean
+)
+
+// Trend says how the second half of a period compares with the first.
+type Trend string
+
+// The trends. Unknown is for too few days.
+const (
+	Unknown Trend = ""
+	Stable  Trend = "stable"
+	Rising  Trend = "rising"
+	Falling Trend = "falling"
+)
+
+// Reading is one day's value of a metric.
+type Reading struct {
+	Date  string
+	Value float64
+}
+
+// Summary describes one metric over a period.
+type Summary struct {
+	Days  int // on which it was measured
+	Mean  float64
+	Trend Trend
+	// Change is the second half's mean over the first's, less one. It is
+	// infinite if the first is zero and the second is not.
+	Change    float64
+	Anomalies []Reading
+}
+
+// Summarise describes one metric over days, which must be in order.
+func Summarise(days []memory.HealthDay, metric memory.Metric) Summary {
+	var readings []Reading
+	for _, day := range days {
+		if value, ok := day.Values[metric]; ok {
+			readings = append(readings, Reading{day.Date, value})
+		}
+	}
+	if len(readings) == 0 {
+		return Summary{}
+	}
+	s := Summary{Days: len(readings), Mean: mean(readings)}
+	if half := len(readings) / 2; len(readings) >= trendDays {
+		s.Trend, s.Change = trend(mean(readings[:half]), mean(readings[half:]))
+	}
+	var squares float64
+	for _, r := range readings {
+		squares += (r.Value - s.Mean) * (r.Value - s.Mean)
+	}
+	deviation := math.Sqrt(squares / float64(len(readings)))
+	for _, r := range readings {
+		if math.Abs(r.Value-s.Mean) > anomalyScore*deviation {
+			s.Anomalies = append(s.Anomalies, r)
+		}
+	}
+	return s
+}
+
+func trend(first, second float64) (Trend, float64) {
+	if first == second {
+		return Stable, 0
+	}
+	switch change := (second - first) / math.Abs(first); {
+	case math.Abs(change) < stableChange:
+		return Stable, change
+	case change > 0:
+		return Rising, change
+	default:
+		return Falling, change
+	}
+}
+
+func mean(readings []Reading) float64 {
+	var sum float64
+	for _, r := range readings {
+		sum += r.Value
+	}
+	return sum / float64(len(readings))
+}
