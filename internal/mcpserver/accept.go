@@ -1,7 +1,6 @@
 package mcpserver
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 
@@ -64,7 +63,7 @@ func (c *connection) accept(text []byte, b *batch) {
 func (c *connection) acceptCall(m *message, size int, b *batch) {
 	call := &call{
 		request:  jsonrpc.Request{Method: m.method, Params: m.params},
-		id:       bytes.Clone(m.id),
+		id:       m.id,
 		clientID: m.key,
 		size:     size,
 		batch:    b,

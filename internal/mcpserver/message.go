@@ -1,6 +1,7 @@
 package mcpserver
 
 import (
+	"bytes"
 	"encoding/json"
 	"strconv"
 
@@ -17,8 +18,8 @@ type refusal struct {
 
 func (r *refusal) Error() string { return r.message }
 
-// message is one JSON-RPC message. Its byte slices are JSON, and point into the
-// line that it was read from.
+// message is one JSON-RPC message. Its byte slices are JSON, and may point into
+// the line that it was read from.
 type message struct {
 	version    string
 	id         []byte
@@ -71,7 +72,7 @@ func (m *message) readMember(p *parser, name string) {
 	case "jsonrpc":
 		m.version = unquote(p.value())
 	case "id":
-		m.id = p.value()
+		m.id = bytes.Clone(p.value()) // parseID leaves it in a pool, which would keep the line alive
 	case "method":
 		m.method = unquote(p.value())
 	case "params":

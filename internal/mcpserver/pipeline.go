@@ -211,6 +211,7 @@ func (p *pipeline) finish(c *call) {
 func (p *pipeline) remove(c *call) {
 	delete(p.calls, c.request.ID)
 	p.bytes -= c.size
+	c.request.Params, c.arguments = nil, nil // the SDK holds on to its last request
 	p.advance()
 }
 

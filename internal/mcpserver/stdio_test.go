@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+	"time"
 	"unicode/utf8"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -126,15 +127,22 @@ func TestSizeLimit(t *testing.T) {
 		return c.expect(5)
 	}
 	equal(t, send(memory.MaxRequest, "\r").text(), "big")
-	c.ping()
-	runtime.GC()
-	var stats runtime.MemStats
-	runtime.ReadMemStats(&stats)
-	if stats.HeapAlloc > memory.MaxRequest/2 {
-		t.Errorf("%d bytes are still held after a large line", stats.HeapAlloc)
+	// The reply can arrive just before the server lets go of the call.
+	for tries := 0; liveHeap() > memory.MaxRequest/2; tries++ {
+		if tries == 200 {
+			t.Fatalf("%d bytes are still held after a large line", liveHeap())
+		}
+		time.Sleep(10 * time.Millisecond)
 	}
 	contains(t, send(memory.MaxRequest+1, "").Error.Message, "limit of 40 MiB")
 	c.ping()
+}
+
+func liveHeap() uint64 {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return stats.HeapAlloc
 }
 
 func TestOversizedLineIsNotBuffered(t *testing.T) {
