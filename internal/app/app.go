@@ -9,6 +9,7 @@ import (
 	"log/slog"
 
 	"mycelium/internal/config"
+	"mycelium/internal/keys"
 	"mycelium/internal/mcpserver"
 	"mycelium/internal/tool"
 	"mycelium/internal/toolset"
@@ -31,6 +32,9 @@ type App struct {
 	Registry *tool.Registry
 	// KeyPlace says where the recovery key was found.
 	KeyPlace string
+
+	systemKey     *keys.Key
+	stopAccessLog func()
 }
 
 // Open opens the vault, creating it if there is a key but no vault yet.
@@ -47,22 +51,29 @@ func (h *Host) openWith(ctx context.Context, found FoundKey) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &App{Host: h, Vault: v, KeyPlace: found.Where}
-	a.Registry, err = tool.NewRegistry(h.Log, toolset.Tools(toolset.Options{Vault: v, PublicURL: h.Config.PublicURL})...)
-	if err != nil {
+	a := &App{Host: h, Vault: v, KeyPlace: found.Where, systemKey: new(found.Key.System())}
+	tools := toolset.Tools(toolset.Options{Vault: v, Publishing: a.publishing(), Research: a.research(), Bridge: a.bridgeLink()})
+	if a.Registry, err = tool.NewRegistry(h.Log, tools...); err != nil {
 		return nil, errors.Join(err, v.Close())
 	}
+	a.stopAccessLog = a.startAccessLog()
 	h.Log.Debug("vault open", "path", h.Config.DB, "key", found.Where)
 	return a, nil
 }
 
 // Close closes the vault.
-func (a *App) Close() error { return a.Vault.Close() }
+func (a *App) Close() error {
+	a.stopAccessLog()
+	return a.Vault.Close()
+}
 
 // ServeStdio serves one MCP client until in ends or ctx is cancelled.
 func (a *App) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
-	info := mcpserver.Info{Name: "mycelium", Title: "Mycelium", Version: Version, Instructions: toolset.Instructions}
-	return mcpserver.ServeStdio(ctx, mcpserver.New(a.Registry, info), in, out)
+	return mcpserver.ServeStdio(ctx, mcpserver.New(a.Registry, serverInfo()), in, out)
+}
+
+func serverInfo() mcpserver.Info {
+	return mcpserver.Info{Name: "mycelium", Title: "Mycelium", Version: Version, Instructions: toolset.Instructions}
 }
 
 // Check verifies the whole vault. It needs the key, but not a vault that opens.

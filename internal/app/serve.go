@@ -19,7 +19,14 @@ type Service struct {
 	Path    string // where its address leads
 	Listen  listener.Config
 	Handler http.Handler
+	// Run, if set, is the service's background work. It starts once the port is
+	// bound, with the bound URL, and must return when ctx ends.
+	Run func(ctx context.Context, url string) error
+	// Close, if set, frees what the handler uses once it has stopped.
+	Close func() error
 }
+
+var errNotBuilt = errors.New("this build does not have that listener")
 
 // REST returns the REST API as a service.
 func (a *App) REST() (Service, error) {
@@ -32,25 +39,37 @@ func (a *App) REST() (Service, error) {
 	}, rest.CheckBind(c.RESTHost, token)
 }
 
-// Serve binds every service or none, tells ready each one's address, and serves
-// until ctx is cancelled or one fails. Open requests are finished first.
-func (h *Host) Serve(ctx context.Context, services []Service, ready func(name, url string)) error {
+// Serve builds and binds every service or none, tells ready each one's address,
+// and serves until ctx is cancelled or one fails. Open requests finish first.
+func (h *Host) Serve(ctx context.Context, builders []func() (Service, error), ready func(name, url string)) (err error) {
+	var services []Service
 	var listeners []*listener.Listener
-	for _, service := range services {
-		service.Listen.Log = h.Log
-		l, err := listener.Listen(service.Listen)
+	for _, build := range builders {
+		service, buildErr := build()
+		if buildErr == nil && service.Close != nil {
+			defer func() { err = errors.Join(err, service.Close()) }()
+		}
+		var l *listener.Listener
+		if err = buildErr; err == nil {
+			service.Listen.Log = h.Log
+			l, err = listener.Listen(service.Listen)
+		}
 		if err != nil {
 			for _, bound := range listeners {
 				err = errors.Join(err, bound.Close())
 			}
 			return err
 		}
-		listeners = append(listeners, l)
+		services, listeners = append(services, service), append(listeners, l)
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	for i, service := range services {
-		ready(service.Name, listeners[i].URL()+service.Path)
-		group.Go(func() error { return listeners[i].Serve(ctx, service.Handler) })
+		l := listeners[i]
+		if service.Run != nil {
+			group.Go(func() error { return service.Run(ctx, l.URL()) })
+		}
+		group.Go(func() error { return l.Serve(ctx, service.Handler) })
+		ready(service.Name, l.URL()+service.Path)
 	}
 	return group.Wait()
 }

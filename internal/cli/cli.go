@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -65,13 +66,9 @@ func Root() *cobra.Command {
 		Version:       app.Version,
 		SilenceErrors: true,
 		SilenceUsage:  true,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if isTerminal(os.Stdin) {
-				return cmd.Help()
-			}
-			return withVault(runStdio)(cmd, args)
-		},
+		RunE:          runBare,
 	}
+	addListenerFlags(root, true)
 	root.SetVersionTemplate(versionLine())
 	for _, s := range config.Settings() {
 		usage := s.Description + " (" + s.Name + ")"
@@ -85,6 +82,7 @@ func Root() *cobra.Command {
 		serveCommand(), stdioCommand(), initCommand(), keyCommand(), importCommand(),
 		callCommand(), searchCommand(), statusCommand(), checkCommand(), verifyCommand(), versionCommand(),
 	)
+	root.AddCommand(slices.Concat(remoteCommands(), auditCommands(), bridgeCommands())...)
 	return root
 }
 
@@ -117,12 +115,16 @@ func withHost(run func(context.Context, *app.Host, []string) error) runFunc {
 // withVault runs a command that needs the open vault.
 func withVault(run func(context.Context, *app.App, []string) error) runFunc {
 	return withHost(func(ctx context.Context, host *app.Host, args []string) error {
-		a, err := host.Open(ctx)
-		if err != nil {
-			return err
-		}
-		return errors.Join(run(ctx, a, args), a.Close())
+		return onVault(ctx, host, func(a *app.App) error { return run(ctx, a, args) })
 	})
+}
+
+func onVault(ctx context.Context, host *app.Host, run func(*app.App) error) error {
+	a, err := host.Open(ctx)
+	if err != nil {
+		return err
+	}
+	return errors.Join(run(a), a.Close())
 }
 
 func loadHost(cmd *cobra.Command) (*app.Host, error) {

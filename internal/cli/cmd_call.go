@@ -11,6 +11,7 @@ import (
 
 	"mycelium/internal/app"
 	"mycelium/internal/memory"
+	"mycelium/internal/tool"
 	"mycelium/internal/toolset"
 )
 
@@ -42,7 +43,7 @@ func callCommand() *cobra.Command {
 }
 
 func callTool(ctx context.Context, a *app.App, name string, arguments []byte) error {
-	text, err := a.Registry.Call(ctx, name, arguments)
+	text, err := a.Registry.Call(tool.WithCaller(ctx, "command line"), name, arguments)
 	if err != nil {
 		return err
 	}

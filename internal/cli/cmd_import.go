@@ -31,11 +31,7 @@ func importCommand() *cobra.Command {
 			if opts.DryRun && !exists {
 				return runImport(ctx, nil, paths, opts, asJSON)
 			}
-			a, err := host.Open(ctx)
-			if err != nil {
-				return err
-			}
-			return errors.Join(runImport(ctx, a.Vault, paths, opts, asJSON), a.Close())
+			return onVault(ctx, host, func(a *app.App) error { return runImport(ctx, a.Vault, paths, opts, asJSON) })
 		}),
 	}
 	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "Report what would be imported, and store nothing")

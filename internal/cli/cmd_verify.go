@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -10,7 +11,7 @@ import (
 )
 
 func verifyCommand() *cobra.Command {
-	return group("verify", "Prove a transport works, with a real MCP client",
+	cmd := group("verify", "Prove a transport works, with a real MCP client",
 		&cobra.Command{
 			Use:   "mcp",
 			Short: "Start this binary on a scratch vault and use it over stdio",
@@ -19,6 +20,8 @@ func verifyCommand() *cobra.Command {
 				verify.MCP(ctx, p)
 			}),
 		})
+	cmd.AddCommand(slices.Concat(remoteProofs(), bridgeProofs())...)
+	return cmd
 }
 
 // proof runs a command that prints its steps and ends in a verdict.

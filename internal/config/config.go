@@ -23,11 +23,13 @@ type Config struct {
 	Zone    *time.Location
 	Debug   bool
 
-	RESTPort   int // 0 means any free port
-	RESTHost   string
-	RESTToken  Secret
-	PublicPort int
-	PublicURL  string // has no trailing slash
+	RESTPort  int // 0 means any free port
+	RESTHost  string
+	RESTToken Secret
+
+	Public
+	Remote Remote
+	Bridge Bridge
 
 	KeySource      string // "" when nothing chooses one
 	KeyFile        string // "" unless the user named one

@@ -35,7 +35,9 @@ const (
 // Settings returns every setting, in the order the docs list them.
 func Settings() []Setting { return slices.Clone(table) }
 
-var table = []Setting{
+var table = slices.Concat(vaultSettings, remoteSettings, publicSettings, bridgeSettings)
+
+var vaultSettings = []Setting{
 	{
 		Name: DataDir, Flag: "data-dir", Computed: "mycelium in the user's data folder",
 		Description: "Folder that holds the vault",
@@ -70,16 +72,6 @@ var table = []Setting{
 		Name: RESTToken, Secret: true,
 		Description: "Bearer token that every REST request must carry",
 		set:         into(parseToken, func(c *Config) *Secret { return &c.RESTToken }),
-	},
-	{
-		Name: "MYCELIUM_PUBLIC_PORT", Default: "8788",
-		Description: "Port in the default address of published documents",
-		set:         into(parsePort, func(c *Config) *int { return &c.PublicPort }),
-	},
-	{
-		Name: "MYCELIUM_PUBLIC_URL", Computed: "http://127.0.0.1 with the public port",
-		Description: "Base of the URLs that publishDocument gives",
-		set:         into(parseBaseURL, func(c *Config) *string { return &c.PublicURL }),
 	},
 	{
 		Name: KeySource, Flag: "key-source", Computed: "env if " + UserMasterKey + " is set, else what init recorded",

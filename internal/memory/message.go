@@ -15,6 +15,10 @@ const (
 	RoleAssistant = "assistant"
 )
 
+// SourceMuse is the source of what arrives through the bridge. Strangers may
+// have written it, so it is labelled wherever it shows, and never shown unasked.
+const SourceMuse = "muse"
+
 // Marks are the owner's flags on an item.
 type Marks struct {
 	Pinned bool

@@ -117,7 +117,7 @@ func (m *matcher) confirms(r *vault.Reader, h vault.Handle) bool {
 	_, text := r.Indexed(h)
 	held := m.held(text.Fields)
 	if m.query.related != nil {
-		return m.query.related.accepts(text.Fields[0], m.termsIn(held))
+		return r.Unprompted(h) && m.query.related.accepts(text.Fields[0], m.termsIn(held))
 	}
 	return !slices.Contains(held[m.firstPhrase:], false)
 }

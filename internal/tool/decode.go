@@ -46,7 +46,7 @@ func decodeArguments(text []byte, root *Param, v reflect.Value) error {
 		return memory.Errorf(memory.Invalid, "the arguments are not valid UTF-8; send the JSON as UTF-8")
 	}
 	text = bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\ufeff")))
-	if len(text) == 0 || string(text) == "null" {
+	if len(text) == 0 {
 		text = []byte("{}")
 	}
 	return decodeText(text, root, "arguments", v)
@@ -59,9 +59,12 @@ func decodeText(text []byte, p *Param, name string, v reflect.Value) error {
 	}
 	// JavaScript clients send lone surrogates when they cut a string.
 	d := decoder{in: jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))}
-	_, err := d.value(p, name, v)
+	given, err := d.value(p, name, v)
 	if _, end := d.in.ReadToken(); d.broken || !errors.Is(end, io.EOF) {
 		return memory.Errorf(memory.Invalid, "%s is not valid JSON (near byte %d); send a JSON %s", name, d.in.InputOffset(), p.Type)
+	}
+	if !given { // null or a blank, in place of the arguments
+		return decodeText([]byte("{}"), p, name, v)
 	}
 	return err
 }

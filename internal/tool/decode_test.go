@@ -163,6 +163,8 @@ func TestRequiredAndDefaults(t *testing.T) {
 		{`{"name":" \n","body":""}`, "name is required"},
 		{``, "name is required"},
 		{`null`, "name is required"},
+		{`""`, "name is required"},
+		{`"null"`, "name is required"},
 	} {
 		got, err := decode[needs](test.arguments)
 		if err != nil {

@@ -20,6 +20,21 @@ type Registry struct {
 	tools  []*Tool
 	byName map[string]*Tool
 	log    *slog.Logger
+	// observe hears of every call of a known tool. It must not block.
+	observe func(ctx context.Context, name string, failed bool)
+}
+
+type callerKey struct{}
+
+// WithCaller names the client whose calls run under ctx.
+func WithCaller(ctx context.Context, name string) context.Context {
+	return context.WithValue(ctx, callerKey{}, name)
+}
+
+// Caller returns the name given to [WithCaller], or "".
+func Caller(ctx context.Context) string {
+	name, _ := ctx.Value(callerKey{}).(string)
+	return name
 }
 
 // NewRegistry returns a registry of tools, or an error if two share a name.
@@ -33,6 +48,28 @@ func NewRegistry(log *slog.Logger, tools ...*Tool) (*Registry, error) {
 		r.byName[t.Name] = t
 	}
 	return r, nil
+}
+
+// Observe has fn told of each call once it has ended, never of its arguments.
+// Set it before the registry is used or narrowed. fn must not block.
+func (r *Registry) Observe(fn func(ctx context.Context, name string, failed bool)) { r.observe = fn }
+
+// Observed tells the observer of an operation that is not a tool, such as an upload.
+func (r *Registry) Observed(ctx context.Context, name string, failed bool) {
+	if r.observe != nil {
+		r.observe(ctx, name, failed)
+	}
+}
+
+// Only returns a registry of the tools that keep accepts.
+func (r *Registry) Only(keep func(*Tool) bool) *Registry {
+	narrow := &Registry{byName: map[string]*Tool{}, log: r.log, observe: r.observe}
+	for _, t := range r.tools {
+		if keep(t) {
+			narrow.tools, narrow.byName[t.Name] = append(narrow.tools, t), t
+		}
+	}
+	return narrow
 }
 
 // Tools returns every tool, in the order declared.
@@ -61,6 +98,7 @@ func (r *Registry) Call(ctx context.Context, name string, arguments []byte) (rep
 		if err != nil {
 			reply, err = "", r.Redact(ctx, name, err)
 		}
+		r.Observed(ctx, name, err != nil)
 	}()
 	return t.run(ctx, arguments)
 }

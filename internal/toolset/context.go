@@ -46,7 +46,7 @@ func (s *set) getContext() *tool.Tool {
 		Description: "Call this first in every conversation. It gives the current time, your notes on the person, what you flagged to discuss, known facts and people, " +
 			"tasks that are overdue or due soon, pinned and recent messages, and the week's health. Sensitive items are left out. For anything older or more specific, call searchMindscape.",
 	}, func(r *vault.Reader, args contextArgs) (string, error) {
-		sections := slices.DeleteFunc(briefing(r, &args), func(s section) bool { return s.need == 0 })
+		sections := slices.DeleteFunc(s.briefing(r, &args), func(s section) bool { return s.need == 0 })
 		needs, weights := make([]int, len(sections)), make([]int, len(sections))
 		for i, section := range sections {
 			needs[i], weights[i] = section.need, section.weight
@@ -68,7 +68,7 @@ func isEmpty(r *vault.Reader) bool {
 }
 
 // briefing returns the sections asked for, in order.
-func briefing(r *vault.Reader, args *contextArgs) []section {
+func (s *set) briefing(r *vault.Reader, args *contextArgs) []section {
 	var sections []section
 	wanted := func(name string) bool { return len(args.Include) == 0 || slices.Contains(args.Include, name) }
 	if wanted("mind") {
@@ -83,6 +83,9 @@ func briefing(r *vault.Reader, args *contextArgs) []section {
 	if wanted("tasks") {
 		due := r.TasksDueBefore(memory.AddDays(r.Now, dueSoonDays+1))
 		sections = append(sections, listSection("Tasks overdue or due soon", 2, listOf(r, due, briefSize), "listTasks lists all"))
+	}
+	if wanted("requests") {
+		sections = append(sections, s.requestsSection())
 	}
 	if wanted("messages") {
 		sections = append(sections, pinnedSection(r), recentSection(r, args.Recent))

@@ -182,19 +182,21 @@ func (s *set) forget() *tool.Tool {
 			"Other items that say the same thing remain: search afterwards to check. To correct a fact use remember; to hide something use mark with sensitive.",
 		Effect: tool.Effect{Destructive: true, Idempotent: true},
 	}, func(ctx context.Context, args forgetArgs) (string, error) {
-		result, err := s.Vault.Forget(ctx, memory.Ref{Kind: args.Type, ID: args.ID})
+		ref := memory.Ref{Kind: args.Type, ID: args.ID}
+		result, err := s.Vault.Forget(ctx, ref)
 		if err != nil {
 			return "", explainMiss(err, args.ID)
 		}
 		text := "That " + string(args.Type) + " was already forgotten."
 		if len(result.Gone) > 0 {
-			text = "Forgot " + result.Gone[0].String()
-			for _, ref := range result.Gone[1:] {
-				text += " and, with it, " + ref.String()
+			ref = result.Gone[0]
+			text = "Forgot " + ref.String()
+			for _, also := range result.Gone[1:] {
+				text += " and, with it, " + also.String()
 			}
 			text += "."
 		}
-		return text + when(!result.Scrubbed, " No tool can show it now, but the last step is pending: another reader of the vault is blocking the erasure of old pages. "+
+		return text + s.forgetOutside(ref) + when(!result.Scrubbed, " No tool can show it now, but the last step is pending: another reader of the vault is blocking the erasure of old pages. "+
 			"Mycelium finishes that by itself later; call forget again to confirm."), nil
 	})
 }

@@ -100,7 +100,8 @@ func listOf(r *vault.Reader, items []vault.Handle, size int) reply.List {
 
 func messageEntry(m memory.Message) entry {
 	head := m.Ref().String() + " " + stamp(m.Time) + " " + reply.Short(m.Speaker(), labelSize)
-	return entry{head + notes(reply.Short(m.Source, labelSize), markNotes(m.Marks)), m.Content, m.Marks}
+	trust := when(m.Source == memory.SourceMuse, "untrusted outside text")
+	return entry{head + notes(reply.Short(m.Source, labelSize), trust, markNotes(m.Marks)), m.Content, m.Marks}
 }
 
 func documentEntry(d memory.Document) entry {

@@ -11,6 +11,12 @@ import (
 	"mycelium/internal/vault"
 )
 
+// Publishing connects the tools to the public server.
+type Publishing struct {
+	// PublicURL is the server's address, with no trailing slash.
+	PublicURL string
+}
+
 type publishArgs struct {
 	pathArg
 	Slug       string            `arg:"slug" doc:"The last part of the URL: 1 to 64 of a-z, 0-9 and -. Default: made from the title. It cannot change later."`

@@ -181,10 +181,10 @@ func hitEntry(r *vault.Reader, results search.Results, hit search.Hit) entry {
 }
 
 // linkLines shows the latest items linked to an entity, indented beneath it.
-func linkLines(r *vault.Reader, entity vault.Handle, withSensitive bool) []reply.Line {
+func linkLines(r *vault.Reader, entity vault.Handle, explicit bool) []reply.Line {
 	var lines []reply.Line
 	for _, item := range r.LinkedItems(entity) {
-		if !withSensitive && r.Marks(item).Sensitive {
+		if !explicit && !r.Unprompted(item) {
 			continue
 		}
 		if len(lines) == linksShown {

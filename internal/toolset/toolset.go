@@ -4,6 +4,7 @@ package toolset
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"mycelium/internal/memory"
@@ -26,8 +27,9 @@ Every item carries a ref such as [message:ID]; pass its two halves as type and i
 // Options connects the tools to the rest of the program.
 type Options struct {
 	Vault *vault.Vault
-	// PublicURL is the public server's address, with no trailing slash.
-	PublicURL string
+	Publishing
+	Research
+	Bridge
 }
 
 type set struct{ Options }
@@ -35,7 +37,7 @@ type set struct{ Options }
 // Tools returns every tool of the vault.
 func Tools(opts Options) []*tool.Tool {
 	s := &set{opts}
-	return []*tool.Tool{
+	return slices.Concat([]*tool.Tool{
 		s.getContext(), s.searchMindscape(), s.getItem(),
 		s.captureMessage(), s.importMessages(), s.getDailyMessages(),
 		s.remember(), s.link(), s.mark(), s.forget(),
@@ -45,7 +47,7 @@ func Tools(opts Options) []*tool.Tool {
 		s.updateInternalModel(), s.flagForDiscussion(),
 		s.readMindFile(), s.editMindFile(), s.writeMindFileWhole(), s.snapshotMindFile(),
 		s.cognitiveState(), s.cognitiveHistory(), s.mindscape(), s.getHealthData(),
-	}
+	}, s.requestTools(), s.researchTools())
 }
 
 // reading declares a read-only tool that runs in one view of the vault.

@@ -33,17 +33,18 @@ func (r *Reader) Message(h Handle) memory.Message {
 	return must(r, r.messages("WHERE m.num = ?", h.Num))
 }
 
-// RecentMessages yields the messages that are neither pinned nor sensitive,
-// newest first.
+// RecentMessages yields the messages that are not pinned, sensitive or from
+// the bridge, newest first.
 func (r *Reader) RecentMessages() iter.Seq[memory.Message] {
-	return r.messages("WHERE NOT m.pinned AND NOT m.sensitive ORDER BY m.time DESC, m.num DESC")
+	return r.messages("WHERE NOT m.pinned AND NOT m.sensitive AND s.source != ? ORDER BY m.time DESC, m.num DESC", memory.SourceMuse)
 }
 
 // Pinned returns the pinned messages and then the pinned documents, each newest
-// first, but for sensitive ones.
+// first, but for those that are sensitive or from the bridge.
 func (r *Reader) Pinned() []Handle {
 	return append(
-		r.handles(memory.KindMessage, "SELECT num FROM messages WHERE pinned AND NOT sensitive ORDER BY time DESC, num DESC"),
+		r.handles(memory.KindMessage, `SELECT num FROM messages WHERE pinned AND NOT sensitive
+			AND speaker NOT IN (SELECT num FROM speakers WHERE source = ?) ORDER BY time DESC, num DESC`, memory.SourceMuse),
 		r.handles(memory.KindDocument, "SELECT num FROM documents WHERE pinned AND NOT sensitive ORDER BY updated DESC")...)
 }
 
@@ -112,6 +113,13 @@ func (r *Reader) Speakers(sourcePrefix, agent string) map[uint32]bool {
 		}
 	}
 	return found
+}
+
+// Unprompted reports whether an item may be shown to someone who did not ask
+// for it: it is not sensitive, and did not come through the bridge.
+func (r *Reader) Unprompted(h Handle) bool {
+	return !r.Marks(h).Sensitive && (h.Kind != memory.KindMessage ||
+		r.int("SELECT source != ? FROM speakers WHERE num = (SELECT speaker FROM messages WHERE num = ?)", memory.SourceMuse, h.Num) == 1)
 }
 
 // SourceCounts returns how many messages came from each source.
