@@ -97,6 +97,7 @@ CREATE TABLE share_links (
   PRIMARY KEY (document, token)
 ) STRICT, WITHOUT ROWID;
 
+-- Recent visits by when they came; the row at time 0 holds all earlier ones.
 CREATE TABLE visits (
   document INTEGER NOT NULL,
   time     INTEGER NOT NULL,
@@ -207,4 +208,19 @@ CREATE TABLE health (
   metric TEXT NOT NULL,
   value  REAL NOT NULL,
   PRIMARY KEY (day, metric)
+) STRICT, WITHOUT ROWID;
+
+-- Who called which tool, in the order written. It never names an item.
+CREATE TABLE access_log (
+  num    INTEGER PRIMARY KEY,
+  time   INTEGER NOT NULL,
+  client TEXT NOT NULL,
+  tool   TEXT NOT NULL,
+  failed INTEGER NOT NULL,
+  calls  INTEGER NOT NULL -- alike, within that second
+) STRICT;
+
+-- Spill files whose entries are in access_log, until the files are gone.
+CREATE TABLE access_spills (
+  name TEXT PRIMARY KEY
 ) STRICT, WITHOUT ROWID;
