@@ -26,23 +26,31 @@ func (c *connection) acceptLine(line []byte) {
 }
 
 func (c *connection) acceptBatch(line []byte) {
-	var items [][]byte
-	p := newParser(line)
-	for p.token(); p.err == nil && p.in.PeekKind() != ']' && len(items) <= maxBatch; {
-		items = append(items, p.value())
-	}
-	if p.err == nil && (len(items) == 0 || len(items) > maxBatch) {
-		c.refuse(invalid(nil, fmt.Sprintf("a batch must hold from 1 to %d messages", maxBatch)), nil)
-		return
-	}
-	if p.token(); !p.atEnd() {
-		c.refuse(p.syntaxError(), nil)
+	items, refused := splitBatch(line)
+	if refused != nil {
+		c.refuse(refused, nil)
 		return
 	}
 	b := &batch{missing: len(items)}
 	for _, item := range items {
 		c.accept(item, b)
 	}
+}
+
+// splitBatch returns the items of a JSON array.
+func splitBatch(text []byte) ([][]byte, *refusal) {
+	var items [][]byte
+	p := newParser(text)
+	for p.token(); p.err == nil && p.in.PeekKind() != ']' && len(items) <= maxBatch; {
+		items = append(items, p.value())
+	}
+	if p.err == nil && (len(items) == 0 || len(items) > maxBatch) {
+		return nil, invalid(nil, fmt.Sprintf("a batch must hold from 1 to %d messages", maxBatch))
+	}
+	if p.token(); !p.atEnd() {
+		return nil, p.syntaxError()
+	}
+	return items, nil
 }
 
 func (c *connection) accept(text []byte, b *batch) {

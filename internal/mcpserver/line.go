@@ -6,8 +6,6 @@ import (
 	"io"
 	"slices"
 
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
-
 	"mycelium/internal/memory"
 )
 
@@ -53,7 +51,11 @@ func skipLine(r *bufio.Reader, chunks [][]byte, more bool) error {
 		}
 		scanner.scan(chunk)
 	}
-	return &refusal{scanner.id(), jsonrpc.CodeInvalidRequest, "the request is over the limit of " + memory.Size(memory.MaxRequest) + "; send less at a time"}
+	return tooLarge(scanner.id())
+}
+
+func tooLarge(id []byte) *refusal {
+	return invalid(id, "the request is over the limit of "+memory.Size(memory.MaxRequest)+"; send less at a time")
 }
 
 // idScanner finds the top-level "id" of a message that cannot be parsed, or

@@ -5,11 +5,13 @@ import (
 	"context"
 	"fmt"
 	"runtime/debug"
+	"strings"
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"mycelium/internal/memory"
 	"mycelium/internal/tool"
 )
 
@@ -82,18 +84,35 @@ func describe(t *tool.Tool) *mcp.Tool {
 
 func handler(registry *tool.Registry, t *tool.Tool) mcp.ToolHandler {
 	return func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		// The arguments and the reply travel beside the SDK: see [call].
+		if e, ok := ctx.Value(exchangeKey{}).(*exchange); ok {
+			var err error
+			e.text, err = registry.Call(e.caller, t.Name, e.arguments)
+			return result("", err), nil
+		}
 		pipe, ok := ctx.Value(pipelineKey{}).(*pipeline)
 		if !ok {
 			return result(registry.Call(ctx, t.Name, request.Params.Arguments)), nil
 		}
-		// On stdio the arguments and the reply travel beside the SDK: see [call].
 		c, err := pipe.awaitTurn(ctx, request.Extra, t.ReadOnly)
 		if err != nil {
 			return nil, err
 		}
-		c.text, err = registry.Call(ctx, t.Name, c.arguments)
+		c.text, err = registry.Call(tool.WithCaller(ctx, stdioCaller(request)), t.Name, c.arguments)
 		return result("", err), nil
 	}
+}
+
+// stdioCaller names a client as it names itself, in one short line.
+func stdioCaller(request *mcp.CallToolRequest) string {
+	var name string
+	if info := request.ClientInfo(); info != nil {
+		name = strings.Join(strings.FieldsFunc(info.Name, memory.IsControl), " ")
+	}
+	if name == "" {
+		return "stdio"
+	}
+	return fmt.Sprintf("stdio: %.80s", name)
 }
 
 func result(text string, err error) *mcp.CallToolResult {
@@ -117,7 +136,7 @@ func unknownTools(registry *tool.Registry) mcp.Middleware {
 				return next(ctx, method, request)
 			}
 			var failure mcp.CallToolResult
-			if call.ProtocolVersion() >= "2026-07-28" {
+			if call.ProtocolVersion() >= firstStateless {
 				// Required from that version on, and settable in no other way.
 				if err := failure.UnmarshalJSON([]byte(`{"resultType":"complete"}`)); err != nil {
 					return nil, err
