@@ -18,8 +18,8 @@ type Term struct {
 	Weight float64 // multiplies the term's score; above zero
 	// Required terms must all be in an item for it to match.
 	Required bool
-	// Flag marks the items that hold the term, for [Scores.Flagged].
-	Flag bool
+	// Flags are set on the items that hold the term, for [Scores.Flags].
+	Flags uint16
 }
 
 // Scores holds the BM25 score of every item for one query. Release it when done.
@@ -42,7 +42,7 @@ type Scores struct {
 type cell struct {
 	score    float32
 	required uint16 // how many required terms the item holds
-	flagged  bool
+	flags    uint16
 }
 
 type threadCell struct {
@@ -149,7 +149,7 @@ func (s *Scores) addItems(l list, term Term, rarity float64) {
 			s.touched = append(s.touched, num)
 		}
 		c.score += formula.score(freq, item.Length)
-		c.flagged = c.flagged || term.Flag
+		c.flags |= term.Flags
 		if term.Required {
 			c.required++
 		}
@@ -201,8 +201,8 @@ func (s *Scores) OfThread(thread uint32) float32 {
 	return s.threads[thread].score
 }
 
-// Flagged reports whether an item holds a term that has Flag set.
-func (s *Scores) Flagged(num uint32) bool { return s.cells[num].flagged }
+// Flags returns the flags of all the terms that an item holds.
+func (s *Scores) Flags(num uint32) uint16 { return s.cells[num].flags }
 
 // Item returns an item, which the caller must not change.
 func (s *Scores) Item(num uint32) *Item { return s.view.item(num) }

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"math/bits"
 	"slices"
 
 	"mycelium/internal/index"
@@ -9,13 +10,13 @@ import (
 )
 
 // A message is rarely understood alone: an answer leans on its question's
-// words, and a conversation keeps to its subject. docs/search.md gives what
-// each of these adds.
+// words, and a conversation keeps to its subject.
 const (
-	adjacentShare     = 0.3 // of the score of the message before and after
-	secondShare       = 0.1 // of the score of those two away
-	conversationShare = 0.3 // of the best score, for being in the best conversation
-	authorBoost       = 1.5 // for being written by someone the query names
+	adjacentShare     = 0.4  // of the score of the message before and after
+	secondShare       = 0.15 // of the score of those two away
+	conversationShare = 0.3  // of the best score, for being in the best conversation
+	authorBoost       = 1.5  // for being written by someone the query names
+	periodBoost       = 1.5  // for being written at a time the query names
 
 	// authorWeight lets a name alone find what that person wrote.
 	authorWeight = 0.05
@@ -27,11 +28,19 @@ const (
 	contextDepth = 200
 )
 
-// withAuthors adds the author terms for the words of a query that name one.
+// Each message is flagged with the query's terms that it holds, which share
+// flags if there are more than termFlags, and with whether the query names its author.
+const (
+	termFlags  = 15
+	authorFlag = 1 << termFlags
+)
+
+// withAuthors flags the terms of a query, and adds the author terms for those
+// that name one.
 func withAuthors(r *vault.Reader, query []index.Term) ([]index.Term, error) {
 	names := make([]string, len(query))
 	for i, term := range query {
-		names[i] = index.AuthorTerm(term.Text)
+		names[i], query[i].Flags = index.AuthorTerm(term.Text), 1<<(i%termFlags)
 	}
 	rarities, err := r.Rarity(memory.KindMessage, names)
 	hasOtherWords := slices.Contains(rarities, 0)
@@ -42,61 +51,104 @@ func withAuthors(r *vault.Reader, query []index.Term) ([]index.Term, error) {
 		if hasOtherWords {
 			query[i].Weight *= mentionWeight
 		}
-		query = append(query, index.Term{Text: names[i], Weight: authorWeight, Flag: true})
+		query = append(query, index.Term{Text: names[i], Weight: authorWeight, Flags: authorFlag})
 	}
 	return query, err
 }
 
-// inContext returns the n best messages, counting what surrounds each. With
-// widen, a message may be found through its neighbours alone. A sensitive
-// message neither lends its score nor is found that way.
-func inContext(s *index.Scores, n int, keep func(*index.Item) bool, widen bool) []index.Hit {
-	own := s.Best(max(n, contextDepth), keep)
+// surroundings ranks messages by their own score and by what surrounds them. A
+// sensitive message neither lends its score nor is found through another's.
+type surroundings struct {
+	*index.Scores
+	keep func(*index.Item) bool
+	// widen lets a message be found through its neighbours alone.
+	widen  bool
+	period period
+	worth  [termFlags + 1]float32 // of the terms behind each flag
+}
+
+func newSurroundings(scores *index.Scores, q *Query, query []index.Term, keep func(*index.Item) bool) *surroundings {
+	s := &surroundings{Scores: scores, keep: keep, widen: q.topics > 1 && q.phrases == nil && q.related == nil, period: q.period}
+	for i, term := range query {
+		if term.Flags != 0 {
+			s.worth[bits.TrailingZeros16(term.Flags)] += float32(term.Weight * scores.Rarity[i])
+		}
+	}
+	return s
+}
+
+// best returns the n best messages.
+func (s *surroundings) best(n int) []index.Hit {
+	own := s.Best(max(n, contextDepth), s.keep)
 	if len(own) == 0 {
 		return nil
 	}
-	leaders := own[:min(len(own), contextDepth)]
+	leaders := slices.Clip(own[:min(len(own), contextDepth)])
+	rest := own[len(leaders):]
+	if s.period != (period{}) {
+		leaders = append(leaders, s.Best(contextDepth, func(item *index.Item) bool { return s.period.holds(item.Time) && s.keep(item) })...)
+	}
 	chosen := make(map[uint32]bool, 3*len(leaders))
 	var bestThread float32
 	for _, hit := range leaders {
 		chosen[hit.Num] = true
 		item := s.Item(hit.Num)
 		bestThread = max(bestThread, s.OfThread(item.Thread))
-		if !widen || item.Sensitive {
+		if !s.widen || item.Sensitive {
 			continue
 		}
 		for _, near := range [...]uint32{s.Before(hit.Num), s.After(hit.Num)} {
-			if near != 0 && !s.Item(near).Sensitive && keep(s.Item(near)) {
+			if near != 0 && !s.Item(near).Sensitive && s.keep(s.Item(near)) {
 				chosen[near] = true
 			}
 		}
 	}
-
-	lent := func(num uint32) float32 {
-		if s.Item(num).Sensitive {
-			return 0
-		}
-		return s.Of(num)
-	}
-	ranked := make([]index.Hit, 0, len(chosen)+len(own)-len(leaders))
+	ranked := make([]index.Hit, 0, len(chosen)+len(rest))
 	for num := range chosen {
-		before, after := s.Before(num), s.After(num)
-		score := s.Of(num) + adjacentShare*(lent(before)+lent(after)) + secondShare*(lent(s.Before(before))+lent(s.After(after)))
-		if item := s.Item(num); item.Thread == 0 || item.Sensitive {
-			score += conversationShare * s.Of(num) // it is its own conversation
-		} else if bestThread > 0 {
-			score += conversationShare * leaders[0].Score * s.OfThread(item.Thread) / bestThread
-		}
-		if s.Flagged(num) {
-			score *= authorBoost
-		}
-		ranked = append(ranked, index.Hit{Num: num, Score: score})
+		ranked = append(ranked, index.Hit{Num: num, Score: s.score(num, own[0].Score, bestThread)})
 	}
 	slices.SortFunc(ranked, s.Compare)
-	for _, hit := range own[len(leaders):] {
+	for _, hit := range rest {
 		if !chosen[hit.Num] {
 			ranked = append(ranked, hit)
 		}
 	}
 	return ranked[:min(n, len(ranked))]
+}
+
+func (s *surroundings) score(num uint32, bestOwn, bestThread float32) float32 {
+	before, after := s.Before(num), s.After(num)
+	score := s.Of(num) +
+		adjacentShare*(s.lent(before, num)+s.lent(after, num)) +
+		secondShare*(s.lent(s.Before(before), num)+s.lent(s.After(after), num))
+	item := s.Item(num)
+	if item.Thread == 0 || item.Sensitive {
+		score += conversationShare * s.Of(num) // it is its own conversation
+	} else if bestThread > 0 {
+		score += conversationShare * bestOwn * s.OfThread(item.Thread) / bestThread
+	}
+	if s.Flags(num)&authorFlag != 0 {
+		score *= authorBoost
+	}
+	if s.period.holds(item.Time) {
+		score *= periodBoost
+	}
+	return score
+}
+
+// lent is the part of one message's score that comes from terms another lacks.
+// Lending the rest too would rank a run of repeats above the one full match.
+func (s *surroundings) lent(from, to uint32) float32 {
+	held := s.Flags(from) &^ authorFlag
+	if held == 0 || s.Item(from).Sensitive {
+		return 0
+	}
+	return s.Of(from) * s.worthOf(held&^s.Flags(to)) / s.worthOf(held)
+}
+
+func (s *surroundings) worthOf(flags uint16) (worth float32) {
+	for ; flags != 0; flags &= flags - 1 {
+		worth += s.worth[bits.TrailingZeros16(flags)]
+	}
+	return worth
 }

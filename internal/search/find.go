@@ -73,8 +73,7 @@ func Find(r *vault.Reader, kind memory.Kind, q *Query, f Filter, n int) (Results
 	keep := f.keep(r, q.related == nil)
 	rank := func(depth int) []index.Hit { return scores.Best(depth, keep) }
 	if kind == memory.KindMessage {
-		widen := q.topics > 1 && q.phrases == nil && q.related == nil
-		rank = func(depth int) []index.Hit { return inContext(scores, depth, keep, widen) }
+		rank = newSurroundings(scores, q, query, keep).best
 	}
 	// Phrases and relatives are confirmed in the text, so it may take several
 	// rounds, each reaching deeper, to fill the page.

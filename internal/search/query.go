@@ -5,6 +5,7 @@ package search
 import (
 	"strings"
 	"sync"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -18,6 +19,7 @@ type Query struct {
 	spelled []string   // the text's terms in order, stop words too
 	phrases [][]string // runs of terms that an item must hold
 	topics  int        // how many separate words carry its meaning
+	period  period     // that the text names, if any
 	related *relation  // set when looking for relatives of a text
 }
 
@@ -43,9 +45,9 @@ func tokensOf(text string) []terms.Token {
 }
 
 // Parse reads a query. Any text is valid: double quotes mark phrases, and all
-// other punctuation only separates or joins words.
-func Parse(text string) *Query {
-	q := &Query{}
+// other punctuation only separates or joins words. Dates are read as of now.
+func Parse(text string, now time.Time) *Query {
+	q := &Query{period: periodIn(text, now)}
 	position := map[string]int{}
 	add := func(term string, weight float64, required bool) {
 		i, seen := position[term]

@@ -63,7 +63,7 @@ func (s *set) searchMindscape() *tool.Tool {
 		case filter.MessagesOnly() && args.Scope != "all" && args.Scope != "messages":
 			return "", memory.Errorf(memory.Invalid, "source, conversationId and agent apply only to messages; leave them out, or use scope messages")
 		case strings.TrimSpace(args.Query) != "":
-			return searchReply(r, search.Parse(args.Query), filter, &args)
+			return searchReply(r, search.Parse(args.Query, r.Now), filter, &args)
 		case strings.TrimSpace(args.RelatedTo) != "":
 			args.Query = ""
 			return searchReply(r, search.RelatedTo(args.RelatedTo), filter, &args)

@@ -1,0 +1,127 @@
+package search
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"mycelium/internal/memory"
+)
+
+// period is a stretch of time that a query names.
+type period struct{ from, to time.Time }
+
+// reportDelay is how long after a day or month people still speak of it.
+const reportDelay = 3 * 24 * time.Hour
+
+func (p period) holds(unixMilli int64) bool {
+	return unixMilli >= p.from.UnixMilli() && unixMilli < p.to.UnixMilli()
+}
+
+// datePattern pairs a way to write a date with how to read its groups. It is
+// matched against lower-case text.
+type datePattern struct {
+	pattern *regexp.Regexp
+	read    func(groups []string, now time.Time) period
+}
+
+const (
+	monthWord = `(january|february|march|april|may|june|july|august|september|october|november|december|(?:jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\b)\.?`
+	dayWord   = `([0-3]?\d)(?:st|nd|rd|th)?`
+	yearWord  = `((?:19|20)\d\d)`
+)
+
+// dateHint is a quick test that spares most queries the patterns.
+var dateHint = []string{"19", "20", "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec", "day", "week", "month", "year"}
+
+// datePatterns are tried in order, the most exact first. A month or a year needs
+// a word before it, or "may" and "2000 steps" would be dates.
+var datePatterns = sync.OnceValue(func() []datePattern {
+	on := func(pattern string, read func([]string, time.Time) period) datePattern {
+		return datePattern{regexp.MustCompile(`\b` + pattern + `\b`), read}
+	}
+	return []datePattern{
+		on(yearWord+`-([01]\d)-([0-3]\d)`, func(g []string, now time.Time) period { return dayOf(g[1], time.Month(number(g[2])), g[3], now) }),
+		on(dayWord+`(?: of)? `+monthWord+`(?:,? ?`+yearWord+`)?`, func(g []string, now time.Time) period { return dayOf(g[3], monthNamed(g[2]), g[1], now) }),
+		on(monthWord+` `+dayWord+`(?:, ?| )`+yearWord, func(g []string, now time.Time) period { return dayOf(g[3], monthNamed(g[1]), g[2], now) }),
+		on(monthWord+`,? (?:of )?`+yearWord, func(g []string, now time.Time) period { return monthOf(number(g[2]), monthNamed(g[1]), now) }),
+		on(monthWord+` `+dayWord, func(g []string, now time.Time) period { return dayOf("", monthNamed(g[1]), g[2], now) }),
+		on(`(in|last|this|during|of|early|late) `+monthWord, func(g []string, now time.Time) period {
+			year, month := now.Year(), monthNamed(g[2])
+			if month > now.Month() || month == now.Month() && g[1] == "last" {
+				year--
+			}
+			return monthOf(year, month, now)
+		}),
+		on(`(?:in|during|of|early|late) `+yearWord, func(g []string, now time.Time) period { return yearOf(number(g[1]), now) }),
+		on(`(today|yesterday)`, func(g []string, now time.Time) period {
+			day := memory.AddDays(now, -back(g[1] == "yesterday"))
+			return period{day, memory.AddDays(day, 1)}
+		}),
+		on(`(last|this) (week|month|year)`, func(g []string, now time.Time) period {
+			switch n := back(g[1] == "last"); g[2] {
+			case "week":
+				monday := memory.AddDays(now, -(int(now.Weekday())+6)%7-7*n)
+				return period{monday, memory.AddDays(monday, 7)}
+			case "month":
+				return monthOf(now.Year(), now.Month()-time.Month(n), now)
+			default:
+				return yearOf(now.Year()-n, now)
+			}
+		}),
+	}
+})
+
+// periodIn returns the period that an English question names, or an empty one.
+func periodIn(text string, now time.Time) period {
+	text = strings.ToLower(text)
+	for _, hint := range dateHint {
+		if !strings.Contains(text, hint) {
+			continue
+		}
+		for _, p := range datePatterns() {
+			if groups := p.pattern.FindStringSubmatch(text); groups != nil {
+				return p.read(groups, now)
+			}
+		}
+		break
+	}
+	return period{}
+}
+
+func back(previous bool) int {
+	if previous {
+		return 1
+	}
+	return 0
+}
+
+func number(digits string) int {
+	n, _ := strconv.Atoi(digits) // the patterns admit only digits
+	return n
+}
+
+func monthNamed(name string) time.Month {
+	return time.Month(1 + strings.Index("jan feb mar apr may jun jul aug sep oct nov dec", name[:3])/len("jan "))
+}
+
+// dayOf takes a day with no year for its latest occurrence.
+func dayOf(year string, month time.Month, day string, now time.Time) period {
+	start := memory.StartOfDay(number(year), month, number(day), now.Location())
+	if year == "" {
+		if start = memory.StartOfDay(now.Year(), month, number(day), now.Location()); start.After(now) {
+			start = start.AddDate(-1, 0, 0)
+		}
+	}
+	return period{start, memory.AddDays(start, 1).Add(reportDelay)}
+}
+
+func monthOf(year int, month time.Month, now time.Time) period {
+	return period{memory.StartOfDay(year, month, 1, now.Location()), memory.StartOfDay(year, month+1, 1, now.Location()).Add(reportDelay)}
+}
+
+func yearOf(year int, now time.Time) period {
+	return period{memory.StartOfDay(year, time.January, 1, now.Location()), memory.StartOfDay(year+1, time.January, 1, now.Location())}
+}
