@@ -77,10 +77,9 @@ func (x *Index) Score(r Reader, query []Term) (*Scores, error) {
 		}
 		s.Rarity[i] = rarity(v.count, count)
 		for _, l := range lists {
-			if l.last >= v.slots() {
-				return nil, errDamaged
+			if err := s.addItems(l, term, s.Rarity[i]); err != nil {
+				return nil, err
 			}
-			s.addItems(l, term, s.Rarity[i])
 		}
 		s.addThreads(term)
 	}
@@ -140,10 +139,13 @@ func (b bm25) score(freq, length uint32) float32 {
 	return b.gain * float32(freq) / (float32(freq) + b.base + b.perLength*float32(length))
 }
 
-func (s *Scores) addItems(l list, term Term, rarity float64) {
+func (s *Scores) addItems(l list, term Term, rarity float64) error {
 	v := s.view
 	formula := newBM25(term.Weight*rarity, v.length, v.count)
 	for num, freq := range l.all() {
+		if int(num) >= len(s.cells) {
+			return errDamaged
+		}
 		item, c := v.item(num), &s.cells[num]
 		if c.score == 0 {
 			s.touched = append(s.touched, num)
@@ -162,6 +164,7 @@ func (s *Scores) addItems(l list, term Term, rarity float64) {
 			t.freq += freq
 		}
 	}
+	return nil
 }
 
 func (s *Scores) addThreads(term Term) {

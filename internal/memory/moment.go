@@ -58,13 +58,13 @@ const firstMillisecondTime = 1e11
 func ParseMoment(arg, text string, now time.Time) (Moment, error) {
 	zone := now.Location()
 	text = strings.TrimSpace(text)
-	if t, err := time.Parse(time.RFC3339, text); err == nil && t.Year() > 1 {
+	if t, err := time.Parse(time.RFC3339, text); err == nil && plausible(t) {
 		return Moment{Start: t.In(zone)}, nil
 	}
 	if days, ok := relativeDays[strings.ToLower(text)]; ok {
 		return Moment{Start: AddDays(now, days), WholeDay: true}, nil
 	}
-	if t, err := time.Parse(time.DateOnly, text); err == nil && t.Year() > 1 {
+	if t, err := time.Parse(time.DateOnly, text); err == nil && plausible(t) {
 		return Moment{Start: StartOfDay(t.Year(), t.Month(), t.Day(), zone), WholeDay: true}, nil
 	}
 	if unixTime.MatchString(text) {
@@ -79,7 +79,7 @@ func ParseMoment(arg, text string, now time.Time) (Moment, error) {
 		clock = clock[:n] + "T" + clock[n+1:]
 	}
 	for _, layout := range clockLayouts {
-		if t, err := time.ParseInLocation(layout, clock, zone); err == nil && t.Year() > 1 {
+		if t, err := time.ParseInLocation(layout, clock, zone); err == nil && plausible(t) {
 			return Moment{Start: t.In(zone)}, nil
 		}
 	}
@@ -88,3 +88,7 @@ func ParseMoment(arg, text string, now time.Time) (Moment, error) {
 	}
 	return Moment{}, Errorf(Invalid, "%s is not a valid date; write YYYY-MM-DD, YYYY-MM-DD HH:MM, RFC 3339, Unix seconds or milliseconds, today, yesterday or tomorrow", arg)
 }
+
+// plausible refuses the zero time, which means "none", and a year that could
+// not be written with four digits in every zone.
+func plausible(t time.Time) bool { return t.Year() > 1 && t.Year() < 9999 }
