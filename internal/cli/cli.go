@@ -82,7 +82,7 @@ func Root() *cobra.Command {
 		serveCommand(), stdioCommand(), initCommand(), keyCommand(), importCommand(),
 		callCommand(), searchCommand(), statusCommand(), checkCommand(), verifyCommand(), versionCommand(),
 	)
-	root.AddCommand(slices.Concat(remoteCommands(), auditCommands(), bridgeCommands())...)
+	root.AddCommand(slices.Concat(setupCommands(), portalCommands(), enrichCommands(), portabilityCommands(), remoteCommands(), auditCommands(), bridgeCommands())...)
 	return root
 }
 

@@ -37,7 +37,13 @@ type status struct {
 	MindFiles     int            `json:"mindFiles"`
 	Attachments   int            `json:"attachments"`
 	HealthDays    int            `json:"healthDays"`
+	meaningStatus
+	mindscapeStatus
+	backupStatus
 }
+
+// statusLine prints one labelled line of the status.
+type statusLine func(label string, value any)
 
 func statusCommand() *cobra.Command {
 	var asJSON bool
@@ -74,6 +80,9 @@ func statusOf(ctx context.Context, a *app.App) (*status, error) {
 		s.Documents, s.Facts, s.Entities = r.Count(memory.KindDocument), r.Count(memory.KindFact), r.Count(memory.KindEntity)
 		s.Tasks, s.MindFiles, s.Attachments = r.Count(memory.KindTask), r.Count(memory.KindMindFile), r.Count(memory.KindAttachment)
 		_, _, s.HealthDays = r.HealthSpan()
+		s.meaningStatus.read(a, r)
+		s.mindscapeStatus.read(a, r)
+		s.backupStatus.read(a, r)
 		return nil
 	})
 }
@@ -99,6 +108,9 @@ func (s *status) describe(zone *time.Location) string {
 	line("Mind files:", s.MindFiles)
 	line("Attachments:", s.Attachments)
 	line("Health days:", s.HealthDays)
+	s.meaningStatus.describe(line, zone)
+	s.mindscapeStatus.describe(line, zone)
+	s.backupStatus.describe(line, zone)
 	return b.String()
 }
 

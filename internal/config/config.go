@@ -27,6 +27,8 @@ type Config struct {
 	RESTHost  string
 	RESTToken Secret
 
+	Meaning Meaning
+	Backup  Backup
 	Public
 	Remote Remote
 	Bridge Bridge

@@ -35,7 +35,7 @@ const (
 // Settings returns every setting, in the order the docs list them.
 func Settings() []Setting { return slices.Clone(table) }
 
-var table = slices.Concat(vaultSettings, remoteSettings, publicSettings, bridgeSettings)
+var table = slices.Concat(vaultSettings, meaningSettings, backupSettings, remoteSettings, publicSettings, bridgeSettings)
 
 var vaultSettings = []Setting{
 	{

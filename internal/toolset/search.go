@@ -59,7 +59,7 @@ func (s *set) searchMindscape() *tool.Tool {
 		}
 		switch {
 		case slices.Contains([]string{"territories", "themes", "realms"}, args.Scope):
-			return "There are no " + args.Scope + " yet. " + notReady(r), nil
+			return clusterSearch(r, &args), nil
 		case filter.MessagesOnly() && args.Scope != "all" && args.Scope != "messages":
 			return "", memory.Errorf(memory.Invalid, "source, conversationId and agent apply only to messages; leave them out, or use scope messages")
 		case strings.TrimSpace(args.Query) != "":

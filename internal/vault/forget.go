@@ -76,6 +76,7 @@ func (w *Writer) destroy(h Handle) {
 		w.fail(w.vault.indexes[h.Kind].Remove(w.store(), h.Num, text))
 		w.exec("DELETE FROM links WHERE kind = ? AND item = ?", h.Kind, h.Num)
 		if h.Kind == memory.KindMessage {
+			w.dropFromMap(h)
 			defer w.deleteMessageLabels(item)
 		}
 	}

@@ -130,6 +130,9 @@ func (w *Writer) Mark(h Handle, change MarkChange) memory.Marks {
 	if marks.Sensitive != old.Sensitive {
 		w.fail(w.vault.indexes[h.Kind].SetSensitive(w.store(), h.Num, marks.Sensitive))
 	}
+	if h.Kind == memory.KindMessage && marks.Sensitive && !old.Sensitive {
+		w.hideFromMap(h)
+	}
 	if h.Kind == memory.KindDocument && marks.Sensitive {
 		w.Withdraw(h)
 	}

@@ -10,19 +10,23 @@ import (
 )
 
 // Format is the version of the vault's contents that this release writes: the
-// number of files in migrations.
+// number of folders in migrations.
 const Format = 1
 
-//go:embed migrations/*.sql
+//go:embed migrations/*/*.sql
 var migrationFiles embed.FS
 
-// migrations returns the SQL that takes each format to the next, from 0.
+// migrations returns the SQL that takes each format to the next, from 0: the
+// files of one folder, in the order of their names.
 func migrations() []string {
-	names, _ := fs.Glob(migrationFiles, "migrations/*.sql") // fails only on a bad pattern
-	steps := make([]string, len(names))
-	for i, name := range names {
-		text, _ := migrationFiles.ReadFile(name) // it was just listed
-		steps[i] = string(text)
+	folders, _ := fs.Glob(migrationFiles, "migrations/*") // fails only on a bad pattern
+	steps := make([]string, len(folders))
+	for i, folder := range folders {
+		names, _ := fs.Glob(migrationFiles, folder+"/*.sql")
+		for _, name := range names {
+			text, _ := migrationFiles.ReadFile(name) // it was just listed
+			steps[i] += string(text)
+		}
 	}
 	return steps
 }
