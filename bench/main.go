@@ -1,16 +1,17 @@
 // Bench measures the built program through stdio, as an MCP client would see it.
-//
-//	go run ./bench speed [-messages N]
-//	go run ./bench recall PATH
+// docs/benchmarks.md describes each subcommand.
 package main
 
 import (
 	"errors"
 	"flag"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strings"
 )
 
 func main() {
@@ -23,11 +24,13 @@ func main() {
 // workspace is a temporary folder that holds the program under test.
 type workspace struct{ dir, binary string }
 
-var benchmarks = map[string]func(*flag.FlagSet) func(workspace) error{"speed": speed, "recall": recall}
+// benchmarks holds the subcommands. Each file adds its own: a function that
+// declares its flags and returns what to run.
+var benchmarks = map[string]func(*flag.FlagSet) func(workspace) error{}
 
 func run(args []string) (err error) {
 	if len(args) == 0 || benchmarks[args[0]] == nil {
-		return errors.New("usage: go run ./bench speed [FLAGS], or go run ./bench recall [FLAGS] PATH")
+		return fmt.Errorf("usage: go run ./bench %s [FLAGS]", strings.Join(slices.Sorted(maps.Keys(benchmarks)), "|"))
 	}
 	flags := flag.NewFlagSet(args[0], flag.ExitOnError)
 	binary := flags.String("binary", "", "the program to measure (default: built from this checkout)")

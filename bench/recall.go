@@ -11,6 +11,8 @@ import (
 	"slices"
 )
 
+func init() { benchmarks["recall"] = recall }
+
 // labelledChat is messages, as importMessages takes them, and questions that
 // name the ids of their evidence.
 type labelledChat struct {

@@ -14,6 +14,8 @@ import (
 	"time"
 )
 
+func init() { benchmarks["speed"] = speed }
+
 //go:embed fts5.py
 var fts5Script string
 
