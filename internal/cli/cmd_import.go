@@ -28,6 +28,7 @@ func importCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			opts.WholeVault = wholeVaultOptions(ctx, host)
 			if opts.DryRun && !exists {
 				return runImport(ctx, nil, paths, opts, asJSON)
 			}
@@ -86,8 +87,16 @@ func describeImport(report *jobs.ImportReport) string {
 		fmt.Fprintf(&b, "Ignored: %s\n", count(more, "more file"))
 	}
 	fmt.Fprintf(&b, "Messages: %s\n", describeTally(report.Messages, report.Total().Skipped))
-	if report.Documents != (jobs.Tally{}) {
-		fmt.Fprintf(&b, "Documents: %s\n", describeTally(report.Documents, 0))
+	for _, kind := range []struct {
+		label string
+		jobs.Tally
+	}{
+		{"Documents", report.Documents}, {"Facts", report.Facts}, {"Entities", report.Entities}, {"Links", report.Links}, {"Tasks", report.Tasks},
+		{"Mind files", report.MindFiles}, {"Attachments", report.Attachments}, {"Health days", report.HealthDays},
+	} {
+		if kind.Tally != (jobs.Tally{}) {
+			fmt.Fprintf(&b, "%s: %s\n", kind.label, describeTally(kind.Tally, 0))
+		}
 	}
 	if report.DryRun {
 		b.WriteString("This was a dry run: nothing was stored.\n")

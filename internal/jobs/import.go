@@ -20,6 +20,7 @@ const (
 // Tally counts what became of the records of one kind.
 type Tally struct {
 	New       int `json:"new"`
+	Updated   int `json:"updated,omitzero"` // already there, and changed
 	Duplicate int `json:"duplicate"`
 	Forgotten int `json:"forgotten"` // kept out because they were once forgotten
 }
@@ -39,9 +40,16 @@ func (t *Tally) count(outcomes []vault.Outcome) {
 
 // ImportReport says what an import read and what it stored.
 type ImportReport struct {
-	DryRun    bool  `json:"dryRun"`
-	Messages  Tally `json:"messages"`
-	Documents Tally `json:"documents"`
+	DryRun      bool  `json:"dryRun"`
+	Messages    Tally `json:"messages"`
+	Documents   Tally `json:"documents"`
+	Facts       Tally `json:"facts,omitzero"`
+	Entities    Tally `json:"entities,omitzero"`
+	Links       Tally `json:"links,omitzero"`
+	Tasks       Tally `json:"tasks,omitzero"`
+	MindFiles   Tally `json:"mindFiles,omitzero"`
+	Attachments Tally `json:"attachments,omitzero"`
+	HealthDays  Tally `json:"healthDays,omitzero"`
 	importer.Report
 }
 
@@ -49,13 +57,27 @@ type ImportReport struct {
 type ImportOptions struct {
 	importer.Options
 	// DryRun counts without storing. The vault may then be nil, as if empty.
-	DryRun bool
+	DryRun     bool
+	WholeVault WholeVaultOptions
 }
 
 // Import stores the exports found under paths. Running it again adds only what
 // is missing. With an error, the report covers what was stored before it.
 func Import(ctx context.Context, v *vault.Vault, paths []string, opts ImportOptions) (ImportReport, error) {
 	report := ImportReport{DryRun: opts.DryRun}
+	var others []string
+	for _, path := range paths {
+		claimed, err := wholeVault(ctx, v, path, opts, &report)
+		if err != nil {
+			return report, err
+		}
+		if !claimed {
+			others = append(others, path)
+		}
+	}
+	if len(others) == 0 && len(paths) > 0 {
+		return report, nil
+	}
 	store := storeBatch
 	if opts.DryRun {
 		store = rehearsal{}.batch
@@ -78,7 +100,7 @@ func Import(ctx context.Context, v *vault.Vault, paths []string, opts ImportOpti
 		}
 		stored <- nil
 	}()
-	files, err := importer.Read(reading, paths, sink, opts.Options)
+	files, err := importer.Read(reading, others, sink, opts.Options)
 	if err == nil {
 		err = sink.flush()
 	}
@@ -86,6 +108,7 @@ func Import(ctx context.Context, v *vault.Vault, paths []string, opts ImportOpti
 	if storeErr := <-stored; storeErr != nil {
 		err = storeErr
 	}
+	files.Files = append(report.Files, files.Files...)
 	report.Report = files
 	return report, err
 }
