@@ -1,8 +1,97 @@
 package config
 
+import (
+	"cmp"
+	"errors"
+	"net/url"
+	"strings"
+)
+
 // Remote holds the settings of MCP over HTTP and its authorization server.
 type Remote struct {
-	Enabled bool
+	Enabled    bool
+	Host       string
+	Port       int    // 0 means any free port
+	BaseURL    string // a scheme and host; "" when clients call over loopback
+	AuthDB     string
+	AuthSecret Secret
+	Email      string
+	Password   Secret
 }
 
-var remoteSettings = []Setting{}
+// The settings of remote access that code refers to by name.
+const (
+	HTTPHost     = "MYCELIUM_HTTP_HOST"
+	HTTPPort     = "MYCELIUM_PORT"
+	BaseURL      = "MYCELIUM_BASE_URL"
+	AuthDB       = "MYCELIUM_AUTH_DB"
+	AuthSecret   = "MYCELIUM_AUTH_SECRET"
+	UserEmail    = "MYCELIUM_USER_EMAIL"
+	UserPassword = "MYCELIUM_USER_PASSWORD"
+)
+
+var remoteSettings = []Setting{
+	{
+		Name: "MYCELIUM_HTTP", Default: "false", Switch: true,
+		Description: "Serve MCP over HTTP, as --http does",
+		set:         into(parseSwitch, func(c *Config) *bool { return &c.Remote.Enabled }),
+	},
+	{
+		Name: HTTPPort, Default: "4711",
+		Description: "Port of MCP over HTTP; 0 picks any free port",
+		set:         into(parsePort, func(c *Config) *int { return &c.Remote.Port }),
+	},
+	{
+		Name: HTTPHost, Default: "127.0.0.1",
+		Description: "Address that MCP over HTTP binds",
+		set:         into(parseHost, func(c *Config) *string { return &c.Remote.Host }),
+	},
+	{
+		Name: BaseURL, Computed: "the loopback address that the client called",
+		Description: "Address of the tunnel in front of MCP over HTTP, such as https://vault.example.org",
+		set:         into(parseOrigin, func(c *Config) *string { return &c.Remote.BaseURL }),
+	},
+	{
+		Name: AuthSecret, Secret: true,
+		Description: "32 or more random characters, needed by --http; changing them signs every client out",
+		set:         into(parseText[Secret], func(c *Config) *Secret { return &c.Remote.AuthSecret }),
+	},
+	{
+		Name: UserEmail, Default: "operator@mycelium.local",
+		Description: "Email to sign in with; no mail is sent",
+		set:         into(parseText[string], func(c *Config) *string { return &c.Remote.Email }),
+	},
+	{
+		Name: UserPassword, Secret: true,
+		Description: "Password to sign in with, of 12 or more characters; needed by --http",
+		set:         into(parseText[Secret], func(c *Config) *Secret { return &c.Remote.Password }),
+	},
+	{
+		Name: AuthDB, Default: "auth.db",
+		Description: "File of connected clients and token hashes; the default is in the data folder",
+		set:         setAuthDB,
+	},
+}
+
+func setAuthDB(c *Config, in input) (err error) {
+	if c.origins[AuthDB] == FromDefault {
+		in.base = cmp.Or(c.DataDir, under(c.folders.data, appFolder))
+	}
+	c.Remote.AuthDB, err = parsePath(in)
+	return err
+}
+
+// parseOrigin reads a URL that has no path, or the /mcp that clients are given.
+// It spells it as browsers do, since clients compare it as text.
+func parseOrigin(in input) (string, error) {
+	base, err := parseBaseURL(in)
+	if err != nil {
+		return "", err
+	}
+	u, err := url.Parse(strings.TrimSuffix(base, "/mcp"))
+	if err != nil || u.Path != "" {
+		return "", errors.New("sign-in needs a host name of its own: leave out the path, as in https://vault.example.org")
+	}
+	defaultPort := map[string]string{"http": ":80", "https": ":443"}[u.Scheme]
+	return u.Scheme + "://" + strings.TrimSuffix(strings.ToLower(u.Host), defaultPort), nil
+}

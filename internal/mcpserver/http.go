@@ -16,7 +16,8 @@ import (
 // HTTPHandler serves a server made by [New] over stateless streamable HTTP,
 // with JSON replies. It ignores session ids, and serves the headers that real
 // clients get wrong as the body means them. A caller that hangs up cancels its
-// call.
+// call. Its name is "http", unless the request's context has one from
+// [tool.WithCaller].
 //
 // It checks no credential, Host or Origin. Do that in front of it, since it
 // reads up to [memory.MaxRequest] from anyone.
@@ -44,6 +45,9 @@ func refused(status int, r *refusal) answer {
 }
 
 func (h *httpHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if tool.Caller(r.Context()) == "" {
+		r = r.WithContext(tool.WithCaller(r.Context(), "http"))
+	}
 	a := h.answerRequest(w, r)
 	if a.status == 0 {
 		return

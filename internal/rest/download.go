@@ -22,6 +22,7 @@ func (a *api) download(w http.ResponseWriter, r *http.Request) {
 	if err == nil {
 		err = file.finish()
 	}
+	a.Registry.Observed(r.Context(), "download", err != nil)
 	switch {
 	case err == nil:
 	case !file.started:

@@ -50,7 +50,7 @@ func Handler(options Options) http.Handler {
 			noRoute(w, r)
 			return
 		}
-		mux.ServeHTTP(w, r)
+		mux.ServeHTTP(w, r.WithContext(tool.WithCaller(r.Context(), "REST API")))
 	}))
 }
 
