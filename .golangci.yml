@@ -1,0 +1,22 @@
+version: "2"
+linters:
+  default: standard
+  enable:
+    - copyloopvar
+    - durationcheck
+    - errorlint
+    - nolintlint
+    - unconvert
+    - wastedassign
+  exclusions:
+    generated: strict
+    paths: [node_modules, .venv, .cache]
+    rules:
+      # Errors are sentences for people: they may start with a name and end with a full stop.
+      - linters: [staticcheck]
+        text: ST1005
+formatters:
+  enable: [gofmt]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
