@@ -69,7 +69,14 @@ func (a *App) Close() error {
 
 // ServeStdio serves one MCP client until in ends or ctx is cancelled.
 func (a *App) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
+	defer a.startBackground(ctx)()
 	return mcpserver.ServeStdio(ctx, mcpserver.New(a.Registry, serverInfo()), in, out)
+}
+
+// Serve is [Host.Serve], with the vault's background work beside it.
+func (a *App) Serve(ctx context.Context, builders []func() (Service, error), ready func(name, url string)) error {
+	defer a.startBackground(ctx)()
+	return a.Host.Serve(ctx, builders, ready)
 }
 
 func serverInfo() mcpserver.Info {

@@ -36,6 +36,7 @@ var optionalListeners = []struct {
 }{
 	{"http", "Serve MCP over HTTP, behind OAuth", (*app.App).Remote, func(c *config.Config) bool { return c.Remote.Enabled }},
 	{"public", "Serve published documents", (*app.App).Public, func(c *config.Config) bool { return c.PublicEnabled }},
+	{"enrich", "Serve the enrichment listener", (*app.App).Enrichment, func(c *config.Config) bool { return c.Meaning.EnrichEnabled }},
 	{"bridge", "Serve the muse bridge", (*app.App).Bridge, nil},
 }
 

@@ -27,6 +27,23 @@ func (v *view) item(num uint32) *Item { return &v.chunks[num/chunkSize][num%chun
 // slots is one more than the greatest item number that the view could hold.
 func (v *view) slots() uint32 { return uint32(len(v.chunks) * chunkSize) }
 
+// Items is every item of one view of the store.
+type Items struct{ view *view }
+
+// Items returns the items that r holds.
+func (x *Index) Items(r Reader) (Items, error) {
+	v, err := x.viewOf(r)
+	return Items{v}, err
+}
+
+// At returns an item, which the caller must not change, or nil if there is none.
+func (i Items) At(num uint32) *Item {
+	if num >= i.view.slots() || !i.view.item(num).present {
+		return nil
+	}
+	return i.view.item(num)
+}
+
 // viewOf returns the view that r holds, reading only the chunks that differ
 // from the cached one.
 func (x *Index) viewOf(r Reader) (*view, error) {

@@ -69,11 +69,12 @@ var dependents = map[memory.Kind][]string{
 	memory.KindMindFile:   {"mind_files WHERE snapshot_of = (SELECT name FROM mind_files WHERE num = ?)"},
 }
 
-// destroy deletes an item, its index entries and the rows that belong to it.
+// destroy deletes an item, its index entries, its vectors and the rows that belong to it.
 func (w *Writer) destroy(h Handle) {
 	if w.vault.indexes[h.Kind] != nil {
 		item, text := w.Indexed(h)
 		w.fail(w.vault.indexes[h.Kind].Remove(w.store(), h.Num, text))
+		w.unembed(h)
 		w.exec("DELETE FROM links WHERE kind = ? AND item = ?", h.Kind, h.Num)
 		if h.Kind == memory.KindMessage {
 			w.dropFromMap(h)

@@ -49,18 +49,21 @@ func indexedMessage(m *memory.Message, thread, speaker uint32) (index.Item, inde
 	return item, index.Text{Fields: []string{m.Content, m.Title}, Author: m.Author}
 }
 
-// index adds a stored item to the index.
+// index adds a stored item to the index, and queues it for embedding.
 func (w *Writer) index(h Handle) {
 	var batch index.Batch
 	item, text := w.Indexed(h)
 	batch.Add(h.Num, item, text)
 	w.fail(w.vault.indexes[h.Kind].Add(w.store(), &batch))
+	w.enqueue(h.Kind, arrivals{}.add(h.Num, item.Time))
 }
 
-// unindex removes an item from the index. Call it before changing the item.
+// unindex removes an item from the index, and destroys its vectors. Call it
+// before changing the item.
 func (w *Writer) unindex(h Handle) {
 	_, text := w.Indexed(h)
 	w.fail(w.vault.indexes[h.Kind].Remove(w.store(), h.Num, text))
+	w.unembed(h)
 }
 
 func (t *tx) store() index.Writer { return indexStore{t} }

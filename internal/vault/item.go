@@ -13,18 +13,19 @@ import (
 type table struct {
 	name   string
 	key    string // the column that callers know an item by
+	time   string // the column that search dates it by
 	corpus byte   // of its search index; 0 if it is not searched, marked or linked
 	finder string // the tool that shows its refs
 }
 
 var tables = map[memory.Kind]table{
-	memory.KindMessage:    {"messages", "id", 'm', "searchMindscape"},
-	memory.KindDocument:   {"documents", "path", 'd', "listDocuments"},
-	memory.KindFact:       {"facts", "folded", 'f', `searchMindscape with scope "facts"`},
-	memory.KindEntity:     {"entities", "id", 'e', `searchMindscape with scope "entities"`},
-	memory.KindTask:       {"tasks", "id", 0, "listTasks"},
-	memory.KindMindFile:   {"mind_files", "name", 0, "readMindFile"},
-	memory.KindAttachment: {"attachments", "id", 0, "searchMindscape, if it was uploaded as a message"},
+	memory.KindMessage:    {"messages", "id", "time", 'm', "searchMindscape"},
+	memory.KindDocument:   {"documents", "path", "updated", 'd', "listDocuments"},
+	memory.KindFact:       {"facts", "folded", "since", 'f', `searchMindscape with scope "facts"`},
+	memory.KindEntity:     {"entities", "id", "created", 'e', `searchMindscape with scope "entities"`},
+	memory.KindTask:       {"tasks", "id", "", 0, "listTasks"},
+	memory.KindMindFile:   {"mind_files", "name", "", 0, "readMindFile"},
+	memory.KindAttachment: {"attachments", "id", "", 0, "searchMindscape, if it was uploaded as a message"},
 }
 
 // Handle points at one stored item. It is valid only in the transaction that
@@ -129,6 +130,10 @@ func (w *Writer) Mark(h Handle, change MarkChange) memory.Marks {
 	}
 	if marks.Sensitive != old.Sensitive {
 		w.fail(w.vault.indexes[h.Kind].SetSensitive(w.store(), h.Num, marks.Sensitive))
+	}
+	if old.Sensitive && !marks.Sensitive && !w.HasVectors(h) { // it was kept from an outside embedder
+		item, _ := w.Indexed(h)
+		w.enqueue(h.Kind, arrivals{}.add(h.Num, item.Time))
 	}
 	if h.Kind == memory.KindMessage && marks.Sensitive && !old.Sensitive {
 		w.hideFromMap(h)

@@ -43,6 +43,7 @@ func (w *Writer) AddMessages(messages []memory.Message) ([]Outcome, error) {
 		spoken        = map[uint32]int{}
 		conversations = map[string]uint32{"": 0}
 		batch         index.Batch
+		arrived       = arrivals{}
 	)
 	for i, m := range messages {
 		if err := m.Check(); err != nil {
@@ -66,11 +67,13 @@ func (w *Writer) AddMessages(messages []memory.Message) ([]Outcome, error) {
 		spoken[who]++
 		item, text := indexedMessage(&m, thread, who)
 		batch.Add(num, item, text)
+		arrived.add(num, item.Time)
 	}
 	for who, count := range spoken {
 		w.exec("UPDATE speakers SET messages = messages + ? WHERE num = ?", count, who)
 	}
 	w.fail(w.vault.indexes[memory.KindMessage].Add(w.store(), &batch))
+	w.enqueue(memory.KindMessage, arrived)
 	return outcomes, w.err
 }
 

@@ -33,8 +33,9 @@ type Vault struct {
 	clock   func() time.Time
 	indexes map[memory.Kind]*index.Index
 
-	readers *pool
-	writer  *pool
+	readers  *pool
+	writer   *pool
+	activity activity
 
 	scrubWanted chan struct{}
 	stop        context.CancelFunc
@@ -111,6 +112,7 @@ type Writer struct {
 // Read calls fn with a view that holds every write acknowledged so far, by any
 // process. It does not wait for writers.
 func (v *Vault) Read(ctx context.Context, fn func(*Reader) error) error {
+	defer v.Attend(ctx)()
 	return v.readers.transact(ctx, "BEGIN", func(t *tx) error {
 		if err := v.checkState(t); err != nil {
 			return err
@@ -122,6 +124,7 @@ func (v *Vault) Read(ctx context.Context, fn func(*Reader) error) error {
 // Write calls fn as the vault's only writer. When it returns nil the changes
 // are on disk; otherwise there are none.
 func (v *Vault) Write(ctx context.Context, fn func(*Writer) error) error {
+	defer v.Attend(ctx)()
 	return v.writer.transact(ctx, "BEGIN IMMEDIATE", func(t *tx) error {
 		if err := v.checkState(t); err != nil {
 			return err

@@ -1,0 +1,162 @@
+package vault
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"strings"
+
+	"mycelium/internal/memory"
+)
+
+// Space describes the embedder whose vectors the vault holds.
+type Space struct {
+	// Model tags the vectors. It is empty until the first are made.
+	Model string
+	// Centre is the mean vector of some fixed texts, and gives the dimension.
+	Centre []float32
+	// Chance is the similarity that unrelated texts seldom pass.
+	Chance float64
+}
+
+// Embedding says which vectors the vault holds, and how many it lacks.
+type Embedding struct {
+	Space
+	// Generation changes whenever the space does.
+	Generation int
+	Messages   int // that have vectors
+	Items      int // of any kind that have vectors
+	Waiting    int // items that await them
+}
+
+// Embedding reads one row, so it is cheap.
+func (r *Reader) Embedding() (e Embedding) {
+	for row := range r.rows("SELECT space, messages, items, waiting, model, chance, centre FROM embedding") {
+		e = Embedding{Generation: row.int(), Messages: row.int(), Items: row.int(), Waiting: row.int(), Space: Space{Model: row.text(), Chance: row.float()}}
+		centre := row.bytes()
+		e.Centre = make([]float32, len(centre)/4)
+		_, err := binary.Decode(centre, binary.LittleEndian, e.Centre)
+		r.fail(err)
+	}
+	return e
+}
+
+// UseSpace changes the embedder. Earlier vectors are ignored from now on, and
+// every item awaits new ones.
+func (w *Writer) UseSpace(s Space) {
+	if w.Embedding().Generation > 0 { // before the first, every item is waiting already
+		w.exec("DELETE FROM unembedded")
+		w.exec("UPDATE embedding SET waiting = 0")
+		for kind := range w.vault.indexes {
+			t := tables[kind]
+			w.exec("INSERT INTO unembedded SELECT ?, num / 32, sum(1 << (num % 32)), max("+t.time+") FROM "+t.name+" GROUP BY 2", kind)
+			w.exec("UPDATE embedding SET waiting = waiting + ?", w.Count(kind))
+		}
+	}
+	centre, err := binary.Append([]byte{}, binary.LittleEndian, s.Centre)
+	w.fail(err)
+	w.exec("UPDATE embedding SET space = space + 1, messages = 0, items = 0, model = ?, chance = ?, centre = ?", s.Model, s.Chance, centre)
+}
+
+// queueBlock is how many items share a row of the queue, so that an import
+// writes few rows to it.
+const queueBlock = 32
+
+// arrivals gathers items of one kind for the queue, by block.
+type arrivals map[uint32]arrival
+
+type arrival struct {
+	mask   uint32
+	newest int64
+}
+
+func (a arrivals) add(num uint32, unixMilli int64) arrivals {
+	block, seen := a[num/queueBlock]
+	if !seen || unixMilli > block.newest {
+		block.newest = unixMilli
+	}
+	block.mask |= 1 << (num % queueBlock)
+	a[num/queueBlock] = block
+	return a
+}
+
+func (r *Reader) queued(kind memory.Kind, block uint32) (mask uint32) {
+	return r.num("SELECT mask FROM unembedded WHERE kind = ? AND block = ?", kind, block)
+}
+
+func (w *Writer) enqueue(kind memory.Kind, items arrivals) {
+	added := 0
+	for block, a := range items {
+		added += bits.OnesCount32(a.mask &^ w.queued(kind, block))
+		w.exec(`INSERT OR FAIL INTO unembedded VALUES (?, ?, ?, ?) ON CONFLICT
+			DO UPDATE SET mask = mask | excluded.mask, newest = max(newest, excluded.newest)`, kind, block, a.mask, a.newest)
+	}
+	if added > 0 {
+		w.exec("UPDATE embedding SET waiting = waiting + ?", added)
+	}
+}
+
+// dequeue also takes the item's time out of its block's.
+func (w *Writer) dequeue(h Handle) {
+	block, bit := h.Num/queueBlock, uint32(1)<<(h.Num%queueBlock)
+	switch mask, t := w.queued(h.Kind, block), tables[h.Kind]; {
+	case mask&bit == 0:
+		return
+	case mask == bit:
+		w.exec("DELETE FROM unembedded WHERE kind = ? AND block = ?", h.Kind, block)
+	default:
+		w.exec("UPDATE unembedded SET mask = ?3, newest = (SELECT coalesce(max("+t.time+"), 0) FROM "+t.name+
+			" WHERE num BETWEEN 32 * ?2 AND 32 * ?2 + 31 AND ?3 >> (num % 32) & 1) WHERE kind = ?1 AND block = ?2", h.Kind, block, mask&^bit)
+	}
+	w.exec("UPDATE embedding SET waiting = waiting - 1")
+}
+
+// Unembedded returns up to n items that await their vectors. The newest come
+// first, each with those stored beside it.
+func (r *Reader) Unembedded(n int) []Handle {
+	var waiting []Handle
+	for row := range r.rows("SELECT kind, block, mask FROM unembedded ORDER BY newest DESC") {
+		kind, block, mask := memory.Kind(row.text()), row.num(), row.num()
+		for mask != 0 {
+			last := uint32(bits.Len32(mask) - 1)
+			mask &^= 1 << last
+			if waiting = append(waiting, Handle{kind, block*queueBlock + last}); len(waiting) == n {
+				return waiting
+			}
+		}
+	}
+	return waiting
+}
+
+// Awaits reports whether an item exists and awaits its vectors.
+func (r *Reader) Awaits(h Handle) bool {
+	return r.queued(h.Kind, h.Num/queueBlock)>>(h.Num%queueBlock)&1 != 0
+}
+
+// Wording is an item as a model should read it. It holds no other item's words,
+// so that forgetting one item never calls for embedding another again.
+type Wording struct {
+	// Label says whose or what the text is, and goes before each of its passages.
+	Label string
+	// Text is a message's or document's content, a fact's value or an entity's summary.
+	Text      string
+	Sensitive bool
+}
+
+// Wording returns a message, document, fact or entity as a model should read it.
+func (r *Reader) Wording(h Handle) Wording {
+	item, text := r.Indexed(h)
+	var label string
+	switch fields := text.Fields; h.Kind {
+	case memory.KindMessage:
+		label = text.Author
+	case memory.KindDocument:
+		if label = fields[1]; label == "" {
+			label = fields[3]
+		}
+	case memory.KindFact:
+		label = fields[2] + ", " + strings.ReplaceAll(fields[1], "_", " ")
+	default:
+		label = strings.ReplaceAll(strings.TrimSpace(fields[1]+"\n"+fields[2]), "\n", ", ")
+	}
+	return Wording{label, text.Fields[0], item.Sensitive}
+}
