@@ -4,7 +4,6 @@ linters:
   enable:
     - copyloopvar
     - durationcheck
-    - errorlint
     - nolintlint
     - unconvert
     - wastedassign

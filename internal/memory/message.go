@@ -78,9 +78,9 @@ func (m *Message) Check() error {
 func (m *Message) DerivedID() string {
 	h := sha256.New()
 	for _, field := range []string{m.Source, m.Conversation, m.Role, m.Author, m.Content} {
-		fmt.Fprintf(h, "%d:%s", len(field), field)
+		h.Write(fmt.Appendf(nil, "%d:%s", len(field), field))
 	}
-	fmt.Fprint(h, m.Time.UnixMilli())
+	h.Write(fmt.Append(nil, m.Time.UnixMilli()))
 	return "m-" + hex.EncodeToString(h.Sum(nil)[:12])
 }
 

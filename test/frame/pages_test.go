@@ -40,7 +40,7 @@ func TestGeneratedPagesAreCurrent(t *testing.T) {
 // page builds Markdown.
 type page struct{ strings.Builder }
 
-func (p *page) printf(format string, args ...any) { fmt.Fprintf(p, format, args...) }
+func (p *page) printf(format string, args ...any) { fmt.Fprintf(&p.Builder, format, args...) }
 
 func (p *page) row(cells ...string) {
 	for _, cell := range cells {
