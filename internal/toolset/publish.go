@@ -2,9 +2,11 @@ package toolset
 
 import (
 	"fmt"
+	"net/url"
 	"strings"
 	"time"
 
+	"mycelium/internal/listener"
 	"mycelium/internal/memory"
 	"mycelium/internal/reply"
 	"mycelium/internal/tool"
@@ -13,24 +15,45 @@ import (
 
 // Publishing connects the tools to the public server.
 type Publishing struct {
-	// PublicURL is the server's address, with no trailing slash.
-	PublicURL string
+	// PublicServer returns the server's address, with no trailing slash, and
+	// whether any process is running it. If nil, none is.
+	PublicServer func() (url string, running bool)
 }
+
+// site is the public server as one call finds it.
+type site struct {
+	url     string
+	running bool
+}
+
+func (s *set) site() (found site) {
+	if s.PublicServer != nil {
+		found.url, found.running = s.PublicServer()
+	}
+	return found
+}
+
+func (s site) pageURL(p memory.Publication) string { return s.url + "/p/" + p.Slug }
+
+func (s site) linkURL(p memory.Publication, link memory.ShareLink) string {
+	return s.url + "/s/" + p.Slug + "?t=" + link.Token
+}
+
+// caveats closes a reply that gives a URL, with whatever keeps it from working.
+func (s site) caveats() string {
+	u, err := url.Parse(s.url)
+	local := err == nil && listener.IsLoopback(u.Host)
+	return when(!s.running, "\nThe public server is not running, so the URL does not answer yet; `mycelium serve --public` starts it, or `mycelium --public` beside a daemon that is already running.") +
+		when(local, "\nThis address works only on this machine. For other people, point a tunnel at it and set MYCELIUM_PUBLIC_URL to the tunnel's address.")
+}
+
+func (s *set) pageURL(p memory.Publication) string { return s.site().pageURL(p) }
 
 type publishArgs struct {
 	pathArg
 	Slug       string            `arg:"slug" doc:"The last part of the URL: 1 to 64 of a-z, 0-9 and -. Default: made from the title. It cannot change later."`
 	Visibility memory.Visibility `arg:"visibility" enum:"public,link,private" default:"public" doc:"public: anyone; link: only those given a new unguessable URL; private: withdraw the page and all its links."`
 	Expires    string            `arg:"expires" doc:"With visibility link: the date or time when the link stops working."`
-}
-
-// notServed closes a reply that gives a URL.
-const notServed = "The public server is not running, so the URL does not answer yet; `mycelium serve --public` starts it."
-
-func (s *set) pageURL(p memory.Publication) string { return s.PublicURL + "/p/" + p.Slug }
-
-func (s *set) linkURL(p memory.Publication, link memory.ShareLink) string {
-	return s.PublicURL + "/s/" + p.Slug + "?t=" + link.Token
 }
 
 func (s *set) publishDocument() *tool.Tool {
@@ -57,13 +80,13 @@ func (s *set) publishDocument() *tool.Tool {
 		if err := w.Publish(h, args.Visibility, args.Slug); err != nil {
 			return "", err
 		}
-		p := w.Publication(h)
+		p, site := w.Publication(h), s.site()
 		if args.Visibility == memory.Public {
-			return "Published " + ref + " at " + s.pageURL(p) + "\n" + notServed, nil
+			return "Published " + ref + " at " + site.pageURL(p) + site.caveats(), nil
 		}
 		link := w.AddShareLink(h, expires)
-		return "Shared " + ref + " by link only: " + s.linkURL(p, link) + "\nThe link " + linkState(link, w.Now) + ". " +
-			when(!expires.IsZero(), zoneNote(w.Now)+" ") + notServed, nil
+		return "Shared " + ref + " by link only: " + site.linkURL(p, link) + "\nThe link " + linkState(link, w.Now) + "." +
+			when(!expires.IsZero(), " "+zoneNote(w.Now)) + site.caveats(), nil
 	})
 }
 
@@ -106,13 +129,13 @@ func (s *set) getDocumentShareStatus() *tool.Tool {
 		if err != nil {
 			return "", err
 		}
-		p := r.Publication(h)
+		p, site := r.Publication(h), s.site()
 		text := fmt.Sprintf("# %s\n- Visibility: %s\n%s- Visits: %d\n- Readers in the last five minutes: %d\n- Share links: %d\n",
-			r.Ref(h), p.Visibility, when(p.Visibility == memory.Public, "- URL: "+s.pageURL(p)+"\n"), p.Visits, p.Readers, len(p.Links))
+			r.Ref(h), p.Visibility, when(p.Visibility == memory.Public, "- URL: "+site.pageURL(p)+"\n"), p.Visits, p.Readers, len(p.Links))
 		links := reply.Of(p.Links, func(link memory.ShareLink) reply.Line {
-			return reply.NewLine("  - "+s.linkURL(p, link)+notes("made "+stamp(link.Created), linkState(link, r.Now)), "", 0)
+			return reply.NewLine("  - "+site.linkURL(p, link)+notes("made "+stamp(link.Created), linkState(link, r.Now)), "", 0)
 		})
-		closing := "\n" + zoneNote(r.Now) + when(p.Visibility != memory.Private, " "+notServed)
-		return text + links.Page(args.Page, listPageSize, reply.Budget-len(text)) + closing, nil
+		closing := "\n" + zoneNote(r.Now) + when(p.Visibility != memory.Private, site.caveats())
+		return text + links.Page(args.Page, listPageSize, reply.Budget-len(text)-len(closing)) + closing, nil
 	})
 }
