@@ -5,6 +5,7 @@ package config
 
 import (
 	"fmt"
+	"maps"
 	"net"
 	"net/netip"
 	"path/filepath"
@@ -50,6 +51,7 @@ type Config struct {
 
 	folders folders
 	origins map[string]Origin
+	passed  map[string]string // what [Config.Given] returns
 }
 
 // Origin says where a setting's value came from.
@@ -66,6 +68,20 @@ const (
 // Origin reports where the named setting came from.
 func (c *Config) Origin(name string) Origin { return c.origins[name] }
 
+// Given returns the settings of this run that another process needs in its
+// environment to act alike: those from flags and variables, but for secrets.
+func (c *Config) Given() map[string]string {
+	given := maps.Clone(c.passed)
+	delete(given, Debug)
+	if given[KeySource] == "env" {
+		delete(given, KeySource)
+	}
+	return given
+}
+
+// UserFolders returns the user's home and config folders.
+func (c *Config) UserFolders() (home, config string) { return c.folders.home, c.folders.config }
+
 // Load resolves every setting, and writes nothing. flags holds the flags that
 // were given, keyed by [Setting.Flag]. An empty variable counts as unset. A bad
 // value is a [memory.Invalid] error.
@@ -77,6 +93,7 @@ func Load(flags map[string]string, getenv func(string) string) (*Config, error) 
 		CredentialsDir: getenv("CREDENTIALS_DIRECTORY"),
 		folders:        f,
 		origins:        make(map[string]Origin, len(table)),
+		passed:         map[string]string{},
 	}
 	file, err := readFile(c.File)
 	if err != nil {
@@ -109,6 +126,7 @@ func Load(flags map[string]string, getenv func(string) string) (*Config, error) 
 // apply parses text into the setting's field.
 func (c *Config) apply(s Setting, text string, origin Origin) error {
 	in := input{text: strings.TrimSpace(text), home: c.folders.home}
+	in.settled = new(in.text)
 	where := "the environment"
 	switch origin {
 	case FromFlag:
@@ -129,6 +147,10 @@ func (c *Config) apply(s Setting, text string, origin Origin) error {
 			shown = "not valid"
 		}
 		return memory.Errorf(memory.Invalid, "%s from %s is %s: %v", s.Name, where, shown, err)
+	}
+	// An address with an @ may hold a password.
+	if (origin == FromEnv || origin == FromFlag) && !s.Secret && !(strings.Contains(in.text, "://") && strings.Contains(in.text, "@")) {
+		c.passed[s.Name] = *in.settled
 	}
 	return nil
 }

@@ -19,6 +19,7 @@ type Setting struct {
 // The settings that code refers to by name.
 const (
 	DataDir       = "MYCELIUM_DATA_DIR"
+	Debug         = "MYCELIUM_DEBUG"
 	RESTPort      = "MYCELIUM_REST_PORT"
 	RESTHost      = "MYCELIUM_REST_HOST"
 	RESTToken     = "MYCELIUM_REST_TOKEN"
@@ -54,7 +55,7 @@ var vaultSettings = []Setting{
 		set:         setZone,
 	},
 	{
-		Name: "MYCELIUM_DEBUG", Flag: "debug", Default: "false", Switch: true,
+		Name: Debug, Flag: "debug", Default: "false", Switch: true,
 		Description: "Log more detail to stderr",
 		set:         into(parseSwitch, func(c *Config) *bool { return &c.Debug }),
 	},

@@ -27,6 +27,8 @@ type input struct {
 	text string
 	home string
 	base string // what a relative path starts from; "" for the working directory
+	// settled, if set, receives a path as it reads from any folder.
+	settled *string
 }
 
 // A setter stores one setting. Its error is the remedy, and omits the value.
@@ -42,6 +44,14 @@ func into[T any](parse func(input) (T, error), field func(*Config) *T) setter {
 func parseText[T ~string](in input) (T, error) { return T(in.text), nil }
 
 func parsePath(in input) (string, error) {
+	path, err := absolutePath(in)
+	if in.settled != nil {
+		*in.settled = path
+	}
+	return path, err
+}
+
+func absolutePath(in input) (string, error) {
 	path := in.text
 	switch rest, tilde := strings.CutPrefix(path, "~"); {
 	case tilde && (in.home == "" || rest != "" && !os.IsPathSeparator(rest[0])):

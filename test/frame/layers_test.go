@@ -16,7 +16,7 @@ import (
 // own folder's packages and those of lower layers.
 var layers = [][]string{
 	{"memory", "fsutil", "samples"},
-	{"config", "keys", "sealedfs", "index", "encoder", "importer", "health", "tool", "reply", "listener"},
+	{"config", "keys", "sealedfs", "index", "encoder", "importer", "health", "tool", "reply", "listener", "connect"},
 	{"vault", "mindscape", "mcpserver"},
 	{"search", "rest", "public"},
 	{"jobs", "bridge", "oauth"},

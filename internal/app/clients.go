@@ -1,0 +1,99 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"mycelium/internal/config"
+	"mycelium/internal/connect"
+	"mycelium/internal/fsutil"
+)
+
+// Clients returns the MCP clients that can be connected on this machine.
+func (h *Host) Clients() []connect.Client { return connect.Clients(h.Config.UserFolders()) }
+
+// Entry returns how a client should start this program to reach this vault.
+// copied is as [connect.Program] says.
+func (h *Host) Entry() (entry connect.Entry, copied bool, err error) {
+	entry = connect.Entry{Args: []string{"stdio"}, Env: h.Config.Given()}
+	entry.Command, copied, err = connect.Program(filepath.Join(h.Config.DataDir, "bin"))
+	return entry, copied, err
+}
+
+// ExamineEntry works out whether a client's entry leads to this vault.
+func (h *Host) ExamineEntry(ctx context.Context, client connect.Client, entry connect.Entry) Finding {
+	reconnect := "Run `mycelium connect " + client.Name + "`."
+	problem := func(remedy, format string, args ...any) Finding {
+		return Finding{Problem, client.Title + " " + fmt.Sprintf(format, args...), remedy}
+	}
+	if entry.Command == "" {
+		return Finding{Notice, client.Title + " connects to a URL, which was not checked.", "`mycelium verify oauth` tests that transport."}
+	}
+	program, err := exec.LookPath(entry.Command)
+	switch {
+	case err != nil:
+		return problem(reconnect, "starts %s, which is missing or cannot be run.", entry.Command)
+	case !connect.IsRunning(program) && !strings.HasPrefix(filepath.Base(program), "mycelium"):
+		return Finding{Notice, fmt.Sprintf("%s starts %s, so the vault it reaches is unknown.", client.Title, entry.Command), reconnect}
+	}
+	theirs, err := configOf(entry)
+	if err != nil {
+		return problem(reconnect, "gives Mycelium a bad setting: %v.", err)
+	}
+	if !fsutil.Within(theirs.DB, h.Config.DB) {
+		return problem(reconnect, "uses another vault, %s.", theirs.DB)
+	}
+	if _, err := (&Host{Config: theirs, Log: slog.New(slog.DiscardHandler)}).Key(ctx); err != nil {
+		if h.Config.UserMasterKey != "" {
+			return problem("Store the key with `mycelium key show | env -u "+config.UserMasterKey+" -u "+config.KeySource+" mycelium key restore`, and connect again without those variables.",
+				"will not find the key, which is only in this shell's environment.")
+		}
+		return problem(reconnect, "cannot get the key: %v.", err)
+	}
+	switch {
+	case entry.Env[config.UserMasterKey] != "":
+		return problem("Store it with `mycelium key restore`, and delete it from that file.", "keeps the recovery key in plain text, in %s.", client.File)
+	case !filepath.IsAbs(entry.Command):
+		return Finding{Notice, fmt.Sprintf("%s looks for %s on a PATH that may differ from this shell's.", client.Title, entry.Command), reconnect}
+	case !connect.IsRunning(program) && !sameBuild(program):
+		return Finding{Notice, fmt.Sprintf("%s uses this vault, but through another build, %s.", client.Title, program), reconnect}
+	}
+	return Finding{Fine, client.Title + " uses this vault.", ""}
+}
+
+func sameBuild(program string) bool {
+	self, _ := os.Executable() // on failure the read fails too
+	ours, errOurs := os.ReadFile(self)
+	theirs, errTheirs := os.ReadFile(program)
+	return errOurs == nil && errTheirs == nil && slices.Equal(ours, theirs)
+}
+
+// configOf returns the settings of a process that a client starts: it has the
+// entry's flags and variables, and nothing of this shell's but the home folder.
+func configOf(entry connect.Entry) (*config.Config, error) {
+	flags := map[string]string{}
+	for _, s := range config.Settings() {
+		for i, arg := range entry.Args {
+			name, value, joined := strings.Cut(arg, "=")
+			if s.Flag == "" || s.Switch || name != "--"+s.Flag {
+				continue
+			}
+			if !joined && i+1 < len(entry.Args) {
+				value = entry.Args[i+1]
+			}
+			flags[s.Flag] = value
+		}
+	}
+	return config.Load(flags, func(name string) string {
+		if value, ok := entry.Env[name]; ok || !slices.Contains([]string{"HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"}, name) {
+			return value
+		}
+		return os.Getenv(name)
+	})
+}

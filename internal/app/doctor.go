@@ -1,0 +1,167 @@
+package app
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"net"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"mycelium/internal/config"
+	"mycelium/internal/connect"
+	"mycelium/internal/fsutil"
+	"mycelium/internal/listener"
+	"mycelium/internal/memory"
+	"mycelium/internal/sealedfs"
+	"mycelium/internal/vault"
+)
+
+// Level is how much a finding matters.
+type Level int
+
+// The levels.
+const (
+	Fine Level = iota
+	Notice
+	Problem
+)
+
+// Finding is one result of [Host.Examine].
+type Finding struct {
+	Level  Level
+	Text   string
+	Remedy string
+}
+
+// Examine looks for the usual causes of a client that has no data. It makes no
+// vault and no key.
+func (h *Host) Examine(ctx context.Context) iter.Seq[Finding] {
+	return func(yield func(Finding) bool) {
+		for _, examine := range []func(context.Context) []Finding{h.examineVault, h.examineUsualFolder, h.examineClients, h.examinePorts} {
+			for _, finding := range examine(ctx) {
+				if !yield(finding) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func failed(what string, err error) []Finding {
+	return []Finding{{Problem, what, strings.TrimSuffix(err.Error(), ".") + "."}}
+}
+
+func (h *Host) examineVault(ctx context.Context) []Finding {
+	c := h.Config
+	switch exists, err := h.HasVault(); {
+	case err != nil:
+		return failed("The vault cannot be opened.", err)
+	case !exists:
+		return []Finding{{Problem, "There is no vault at " + c.DB + ".", "Run `mycelium init`, or set " + config.DataDir + " to the folder that holds yours."}}
+	}
+	key, err := h.Key(ctx)
+	if err != nil {
+		return failed("The key to "+c.DB+" is not at hand.", err)
+	}
+	a, err := h.openWith(ctx, key)
+	if err != nil {
+		return failed("The vault cannot be opened.", err)
+	}
+	findings := []Finding{{Fine, "The key is in " + key.Where + ".", ""}}
+	err = a.Vault.Read(ctx, func(r *vault.Reader) error {
+		messages, others := r.Count(memory.KindMessage), r.Count(memory.KindDocument)+r.Count(memory.KindFact)
+		content := Finding{Fine, fmt.Sprintf("The vault at %s opens. Messages: %d. Documents and facts: %d.", c.DB, messages, others), ""}
+		if messages+others == 0 {
+			content = Finding{Notice, "The vault at " + c.DB + " is empty.", "Bring in your history with `mycelium import`."}
+		}
+		findings = append(findings, content)
+		return nil
+	})
+	if err = errors.Join(err, a.Close()); err != nil {
+		return append(findings, failed("The vault cannot be read.", err)...)
+	}
+	return findings
+}
+
+// examineUsualFolder looks for a second vault, where a program without this
+// shell's settings would go.
+func (h *Host) examineUsualFolder(context.Context) []Finding {
+	usual, err := configOf(connect.Entry{})
+	if err != nil || fsutil.Within(usual.DB, h.Config.DB) {
+		return nil
+	}
+	if state, _ := sealedfs.Probe(usual.DB); state != sealedfs.Sealed { // one that cannot be read serves nobody
+		return nil
+	}
+	return []Finding{{Notice, "There is another vault at " + usual.DB + ", which programs started without this shell's settings use.",
+		"To have one vault, put " + config.DataDir + " in " + usual.File + "."}}
+}
+
+func (h *Host) examineClients(ctx context.Context) (findings []Finding) {
+	for _, client := range h.Clients() {
+		if entry, err := client.Entry(); err != nil {
+			findings = append(findings, failed("The config of "+client.Title+" cannot be read.", err)...)
+		} else if entry != nil {
+			findings = append(findings, h.ExamineEntry(ctx, client, *entry))
+		}
+	}
+	if findings == nil {
+		return []Finding{{Notice, "No client on this machine is set up to start Mycelium.", "Run `mycelium connect CLIENT`."}}
+	}
+	return findings
+}
+
+func (h *Host) examinePorts(ctx context.Context) (findings []Finding) {
+	c := h.Config
+	if c.RESTPort != 0 && isMycelium(ctx, net.JoinHostPort(c.RESTHost, strconv.Itoa(c.RESTPort))) {
+		return []Finding{{Fine, fmt.Sprintf("Mycelium is serving on port %d.", c.RESTPort), ""}}
+	}
+	for _, p := range []struct {
+		wanted        bool
+		host, setting string
+		port          int
+	}{
+		{true, c.RESTHost, config.RESTPort, c.RESTPort},
+		{c.Remote.Enabled, c.Remote.Host, config.HTTPPort, c.Remote.Port},
+		{c.PublicEnabled, "", "MYCELIUM_PUBLIC_PORT", c.PublicPort},
+		{c.Meaning.EnrichEnabled, "", config.EnrichPort, c.Meaning.EnrichPort},
+	} {
+		if !p.wanted || p.port == 0 {
+			continue
+		}
+		l, err := listener.Listen(listener.Config{Host: p.host, Port: strconv.Itoa(p.port), PortSetting: p.setting})
+		if err == nil {
+			err = l.Close()
+		}
+		if err != nil {
+			findings = append(findings, failed("`mycelium serve` cannot start.", err)...)
+		} else {
+			findings = append(findings, Finding{Fine, fmt.Sprintf("Port %d is free for `mycelium serve`.", p.port), ""})
+		}
+	}
+	return findings
+}
+
+// isMycelium reports whether the REST API answers at address. It sends no token,
+// as whatever holds the port may be something else.
+func isMycelium(ctx context.Context, address string) bool {
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+address+"/api/v1/tools", nil)
+	if err != nil {
+		return false
+	}
+	response, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(request)
+	if err != nil {
+		return false
+	}
+	body, _ := io.ReadAll(io.LimitReader(response.Body, 1<<20)) // what came is enough to tell by
+	_ = response.Body.Close()
+	return bytes.Contains(body, []byte("searchMindscape")) || bytes.Contains(body, []byte(config.RESTToken))
+}
