@@ -1,7 +1,167 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
 
-func bridgeCommands() []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
 
-func bridgeProofs() []*cobra.Command { return nil }
+	"mycelium/internal/app"
+	"mycelium/internal/bridge/queue"
+	"mycelium/internal/memory"
+	"mycelium/internal/reply"
+	"mycelium/internal/verify"
+)
+
+func bridgeCommands() []*cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "bridge",
+		Short: "Run the muse bridge, which lets an outside agent reach your household and assistant",
+		Long:  "Run the muse bridge alone, on this machine, until interrupted. It needs no vault or key.\nRun `mycelium bridge rotate` first, to make its secret URL.",
+		Args:  cobra.NoArgs,
+		RunE: withHost(func(ctx context.Context, host *app.Host, _ []string) error {
+			build := func() (app.Service, error) { return host.BridgeAlone(ctx) }
+			return host.Serve(ctx, []func() (app.Service, error){build}, announce)
+		}),
+	}
+	cmd.AddCommand(bridgeURLCommand(), bridgeRotateCommand(), bridgeListCommand(), bridgeAnswerCommand())
+	return []*cobra.Command{cmd}
+}
+
+func bridgeURLCommand() *cobra.Command {
+	var local bool
+	cmd := &cobra.Command{
+		Use:   "url",
+		Short: "Print the secret URL",
+		Args:  cobra.NoArgs,
+		RunE:  withHost(func(_ context.Context, host *app.Host, _ []string) error { return printBridgeURL(host, local) }),
+	}
+	cmd.Flags().BoolVar(&local, "local", false, "Print the URL on this machine, not the tunnel's")
+	return cmd
+}
+
+func printBridgeURL(host *app.Host, local bool) error {
+	origin := "https://" + host.Config.Bridge.PublicHost
+	if local || host.Config.Bridge.PublicHost == "" {
+		origin = fmt.Sprint("http://127.0.0.1:", host.Config.Bridge.Port)
+	}
+	address, err := host.BridgeToken().URL(origin)
+	if err != nil {
+		return err
+	}
+	return printText(address)
+}
+
+func bridgeRotateCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "rotate",
+		Short: "Make a new secret URL, and print it",
+		Long:  "Make a new secret URL, and print it. A running bridge changes to it at once,\nand the old URL stops working.",
+		Args:  cobra.NoArgs,
+		RunE: withHost(func(_ context.Context, host *app.Host, _ []string) error {
+			if err := host.BridgeToken().Rotate(); err != nil {
+				return err
+			}
+			say("Stored a new token; no earlier URL works now. Treat this one as a password:")
+			return printBridgeURL(host, false)
+		}),
+	}
+}
+
+func bridgeListCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "list",
+		Short: "Show the questions that wait for an answer, oldest first",
+		Args:  cobra.NoArgs,
+		RunE: withHost(func(_ context.Context, host *app.Host, _ []string) error {
+			q := host.BridgeFiles().Queue
+			waiting, err := q.Waiting()
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				return printJSON(append([]queue.Question{}, waiting...))
+			}
+			return printQuestions(host, q, waiting)
+		}),
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "Print JSON, with each question in full")
+	return cmd
+}
+
+func printQuestions(host *app.Host, q *queue.Queue, waiting []queue.Question) error {
+	if len(waiting) == 0 {
+		say("No questions are waiting.")
+		return nil
+	}
+	begun, err := q.Answered()
+	if err != nil {
+		return err
+	}
+	var text strings.Builder
+	for _, question := range waiting {
+		when := "-"
+		if asked, ok := question.Time(); ok {
+			when = asked.In(host.Config.Zone).Format("2006-01-02 15:04")
+		}
+		// Short also drops control characters, which a terminal would obey.
+		fmt.Fprintf(&text, "%s  %s  %s\n", question.ID, when, reply.Short(question.Message, 300))
+		if slices.Contains(begun, question.ID) {
+			host.Log.Warn("done/" + question.ID + ".json is not whole JSON with a result, so its question still waits")
+		}
+	}
+	return printText(text.String())
+}
+
+func bridgeAnswerCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "answer ID TEXT…",
+		Short: "Answer a question",
+		Long:  "Answer a question. Give - as the text to read it from stdin. The first answer stands.",
+		Args:  cobra.MinimumNArgs(2),
+		RunE: withHost(func(ctx context.Context, host *app.Host, args []string) error {
+			text := strings.Join(args[1:], " ")
+			if text == "-" {
+				input, err := interruptibly(ctx, func() ([]byte, error) { return io.ReadAll(io.LimitReader(os.Stdin, memory.MaxText)) })
+				if err != nil {
+					return err
+				}
+				text = strings.TrimRight(string(input), "\r\n")
+			}
+			if err := host.BridgeFiles().Queue.Answer(args[0], text); err != nil {
+				return err
+			}
+			say("Answered %s.", args[0])
+			return nil
+		}),
+	}
+	cmd.Flags().SetInterspersed(false) // an answer may be "-3 °C"
+	return cmd
+}
+
+func bridgeProofs() []*cobra.Command {
+	return []*cobra.Command{{
+		Use:   "bridge [URL]",
+		Short: "Use the muse bridge: a scratch one, or the one at URL",
+		Long: "Connect, call all eight tools, ask a question and store a small file.\n" +
+			"With no URL, this starts a scratch bridge. If URL leads to this machine's bridge,\nthe question is answered here, and it and the file are deleted afterwards.",
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return proof(func(ctx context.Context, p *verify.Proof, _ []string) { verify.Bridge(ctx, p) })(cmd, args)
+			}
+			host, err := loadHost(cmd)
+			if err != nil {
+				return failure{err}
+			}
+			return proof(func(ctx context.Context, p *verify.Proof, _ []string) {
+				verify.BridgeAt(ctx, p, args[0], host.BridgeFiles())
+			})(cmd, args)
+		},
+	}}
+}

@@ -6,14 +6,14 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"net/http"
 	"net/url"
-	"os"
-	"runtime"
 	"strings"
 
 	"mycelium/internal/bridge/program"
+	"mycelium/internal/bridge/secret"
 	"mycelium/internal/memory"
 )
 
@@ -42,8 +42,13 @@ func New(options Options) *Client {
 	}}
 }
 
-// Configured reports whether any way to Home Assistant is set.
-func (c *Client) Configured() bool { return c.Helper != nil || c.URL != "" }
+// Check says what is wrong with the settings that reading states needs, without calling.
+func (c *Client) Check() error {
+	if c.Helper != nil {
+		return c.Helper.Check()
+	}
+	return c.CheckREST()
+}
 
 // CheckREST says what is wrong with the address or the token file, without calling.
 func (c *Client) CheckREST() error {
@@ -59,20 +64,13 @@ func (c *Client) credentials() (token string, err error) {
 	if u, err := url.Parse(c.URL); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
 		return "", memory.Errorf(memory.Invalid, "HA_URL is not an http or https URL; the owner must correct it")
 	}
-	unreadable := memory.Errorf(memory.Unavailable, "HA_TOKEN_FILE cannot be read as one token; the owner must put a long-lived access token in it")
-	info, err := os.Stat(c.TokenFile)
-	if err != nil || !info.Mode().IsRegular() {
-		return "", unreadable
-	}
-	if runtime.GOOS != "windows" && info.Mode().Perm()&0o044 != 0 {
+	switch token, err = secret.Read(c.TokenFile); {
+	case errors.Is(err, secret.ErrExposed):
 		return "", memory.Errorf(memory.Unavailable, "HA_TOKEN_FILE can be read by other users, so it is refused; the owner must chmod 600 it")
+	case err != nil:
+		return "", memory.Errorf(memory.Unavailable, "HA_TOKEN_FILE cannot be read as one token; the owner must put a long-lived access token in it")
 	}
-	data, err := os.ReadFile(c.TokenFile)
-	words := strings.Fields(strings.TrimPrefix(string(data), "\ufeff"))
-	if err != nil || len(words) != 1 {
-		return "", unreadable
-	}
-	return words[0], nil
+	return token, nil
 }
 
 // get reads a path into reply, through the helper if there is one.

@@ -51,8 +51,8 @@ def pick(
 
 def run(operation: str, module: str, path: str, user_key: str) -> object:
     """Return the result of one operation."""
-    # An empty entry is the working directory, which is nobody's choice.
-    sys.path[:] = [entry for entry in (path, *sys.path) if entry]
+    if path:
+        sys.path.insert(0, path)
     if operation == "exists":
         return importlib.util.find_spec(module) is not None
     service = importlib.import_module(module).DashboardService()

@@ -14,6 +14,9 @@ import (
 //go:embed adapter.py
 var adapter string
 
+// bootstrap runs the adapter without the working directory on the import path.
+const bootstrap = "import sys; sys.path[:] = filter(None, sys.path); exec(sys.argv.pop(1))"
+
 // Python calls the DashboardService of the owner's module, in a new process
 // each time, so that no crash or hang outlasts its call.
 type Python struct {
@@ -63,7 +66,7 @@ func (p Python) Chores(ctx context.Context) ([]Chore, error) {
 func (Python) Describe() string { return "They come from the owner's household dashboard." }
 
 func callPython[T any](ctx context.Context, p Python, operation string) (result T, err error) {
-	output, err := p.Interpreter.Output(ctx, "-c", adapter, operation, p.Module, p.Path, p.UserKey)
+	output, err := p.Interpreter.Output(ctx, "-c", bootstrap, adapter, operation, p.Module, p.Path, p.UserKey)
 	if err != nil {
 		return result, err
 	}

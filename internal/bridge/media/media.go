@@ -3,22 +3,16 @@
 package media
 
 import (
-	"crypto/rand"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
 
-	"github.com/dustin/go-humanize"
-
-	"mycelium/internal/fsutil"
 	"mycelium/internal/memory"
 )
 
@@ -26,11 +20,8 @@ import (
 const MaxBytes = 25 << 20
 
 const (
-	sidecar    = ".meta.json"
-	incoming   = ".incoming" // holds uploads until they are whole
-	maxUploads = 32
-	// block is what a file costs against the quota at least, so that tiny ones count.
-	block = 4 << 10
+	sidecar  = ".meta.json"
+	incoming = ".incoming" // holds uploads until they are whole
 )
 
 // Meta is the content of a sidecar.
@@ -52,9 +43,8 @@ type File struct {
 
 // Store is a folder of media.
 type Store struct {
-	dir     string
-	quota   int64
-	uploads chan struct{}
+	dir   string
+	quota int64
 
 	mu      sync.Mutex
 	used    int64
@@ -64,87 +54,7 @@ type Store struct {
 // New returns the store in dir, an absolute path, which holds at most quota
 // bytes. Nothing is created until it is needed.
 func New(dir string, quota int64) *Store {
-	return &Store{dir: dir, quota: quota, uploads: make(chan struct{}, maxUploads)}
-}
-
-// Save stores a finished upload under a safe form of name. It never replaces a
-// file, and a failure leaves nothing behind.
-func (s *Store) Save(u *Upload, name, mimeType string) (File, error) {
-	if err := u.finish(); err != nil {
-		return File{}, err
-	}
-	now := time.Now().UTC()
-	file := File{Day: now.Format(time.DateOnly), Time: now, Meta: Meta{
-		name, mimeType, int64(u.size), now.Format("2006-01-02T15:04:05.000000-07:00"), hex.EncodeToString(u.digest.Sum(nil)),
-	}}
-	meta, err := json.MarshalIndent(file.Meta, "", "  ")
-	if err != nil {
-		return File{}, err
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	cost := max(file.Meta.Bytes, block) + block
-	if err := s.checkQuota(cost); err != nil {
-		return File{}, err
-	}
-	dir := filepath.Join(s.dir, file.Day)
-	if file.Path, err = reserve(dir, name, meta); err != nil {
-		return File{}, err
-	}
-	if err = os.Rename(u.file.Name(), file.Path); err == nil {
-		err = fsutil.SyncDir(dir)
-	}
-	if err != nil {
-		return File{}, errors.Join(err, Remove(file))
-	}
-	s.used += cost
-	return file, nil
-}
-
-// reserve finds a free name, and claims it by writing its sidecar.
-func reserve(dir, name string, meta []byte) (string, error) {
-	if err := fsutil.PrivateDir(dir); err != nil {
-		return "", err
-	}
-	stem, extension := safeName(name)
-	for n, suffix := 1, ""; ; n++ {
-		path := filepath.Join(dir, stem+suffix+extension)
-		_, err := os.Lstat(path)
-		if errors.Is(err, fs.ErrNotExist) {
-			if err = fsutil.WriteNew(path+sidecar, meta); err == nil {
-				return path, nil
-			}
-		}
-		if err != nil && !errors.Is(err, fs.ErrExist) {
-			return "", err
-		}
-		if suffix = "-" + strconv.Itoa(n); n > 100 {
-			suffix = "-" + rand.Text()[:10]
-		}
-	}
-}
-
-// checkQuota recounts now and then, and before refusing, since others delete files.
-func (s *Store) checkQuota(cost int64) error {
-	if time.Since(s.counted) > time.Minute || s.used+cost > s.quota {
-		days, err := s.Days()
-		if err != nil {
-			return err
-		}
-		s.used, s.counted = 0, time.Now()
-		for _, day := range days {
-			entries, _ := os.ReadDir(filepath.Join(s.dir, day))
-			for _, entry := range entries {
-				if info, err := entry.Info(); err == nil {
-					s.used += max(info.Size(), block)
-				}
-			}
-		}
-	}
-	if s.used+cost > s.quota {
-		return memory.Errorf(memory.TooLarge, "the media store has reached its quota of %s; the owner must delete files or raise the quota", humanize.IBytes(uint64(s.quota)))
-	}
-	return nil
+	return &Store{dir: dir, quota: quota}
 }
 
 // Days returns the dates that have a folder.

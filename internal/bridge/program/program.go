@@ -59,14 +59,28 @@ func (p *Program) run(ctx context.Context, stdout io.Writer, args []string) erro
 	// WaitDelay ends the wait for a child's child that keeps the pipe open.
 	cmd.Env, cmd.Stdout, cmd.WaitDelay = p.env, stdout, time.Second
 	killAsGroup(cmd)
-	switch err := cmd.Run(); {
+	err := cmd.Run()
+	switch {
 	case err == nil || errors.Is(err, exec.ErrWaitDelay):
 		return nil
 	case ctx.Err() != nil:
 		return late
 	case cmd.ProcessState != nil:
 		return memory.Errorf(memory.Unavailable, "%s failed (%s)", p.label, cmd.ProcessState)
-	case errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist):
+	}
+	return p.cannotStart(err)
+}
+
+// Check says why the program cannot be started, without starting it.
+func (p *Program) Check() error {
+	if _, err := exec.LookPath(p.path); err != nil {
+		return p.cannotStart(err)
+	}
+	return nil
+}
+
+func (p *Program) cannotStart(err error) error {
+	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
 		return memory.Errorf(memory.NotFound, "%s was not found; the owner must install it or correct its setting", p.label)
 	}
 	return memory.Errorf(memory.Unavailable, "%s could not be started; the owner must check that it is executable", p.label)

@@ -7,9 +7,11 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"mycelium/internal/fsutil"
 	"mycelium/internal/memory"
@@ -98,7 +100,7 @@ func (q *Queue) Answer(id, text string) error {
 	if strings.TrimSpace(text) == "" {
 		return memory.Errorf(memory.Invalid, "the answer is empty; give its text")
 	}
-	data, err := json.Marshal(map[string]string{"task_id": id, "status": "done", "result": text, "completed_at": time.Now().UTC().Format(timeLayout)})
+	data, err := json.Marshal(map[string]string{"task_id": id, "status": "done", "result": text, "completed_at": time.Now().UTC().Format(TimeLayout)})
 	if err != nil {
 		return err
 	}
@@ -118,49 +120,7 @@ func (q *Queue) Answer(id, text string) error {
 	return fsutil.WriteFile(q.file(answers, id), data) // an answerer died halfway
 }
 
-// Remove deletes every file of a question. The answer goes last, so that the
-// question never looks as if it were waiting again.
-func (q *Queue) Remove(id string) error {
-	if err := checkID(id); err != nil {
-		return err
-	}
-	for _, folder := range []string{unannounced, questions, copies, answers} {
-		if err := remove(q.file(folder, id)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// Prune deletes the questions that were answered before cutoff, and what is
-// left from before then of withdrawn questions and interrupted writes.
-func (q *Queue) Prune(cutoff time.Time) error {
-	answered, errAnswered := q.ids(answers)
-	asked, errAsked := q.ids(copies)
-	errs := []error{errAnswered, errAsked}
-	for _, id := range answered {
-		if answer, whole := q.AnswerTo(id); whole && answer.Time.Before(cutoff) {
-			errs = append(errs, q.Remove(id))
-		}
-	}
-	for _, id := range asked {
-		if olderThan(q.file(copies, id), cutoff) && !exists(q.Path(id)) && !exists(q.file(answers, id)) {
-			errs = append(errs, q.Remove(id))
-		}
-	}
-	for _, folder := range []string{questions, answers, copies} {
-		entries, _ := os.ReadDir(filepath.Join(q.dir, folder))
-		for _, entry := range entries {
-			path := filepath.Join(q.dir, folder, entry.Name())
-			if staged, _ := filepath.Match(".*.json.tmp*", entry.Name()); staged && olderThan(path, cutoff) {
-				errs = append(errs, remove(path))
-			}
-		}
-	}
-	return errors.Join(errs...)
-}
-
-// readFile reads a regular file as UTF-8, without a byte order mark.
+// readFile reads a regular file as UTF-8, unless a byte order mark says otherwise.
 func readFile(path string) (data []byte, modified time.Time, err error) {
 	info, err := os.Stat(path)
 	switch {
@@ -171,23 +131,13 @@ func readFile(path string) (data []byte, modified time.Time, err error) {
 	case info.Size() > maxFile:
 		return nil, info.ModTime(), errTooLarge
 	}
-	data, err = os.ReadFile(path)
-	return bytes.ToValidUTF8(bytes.TrimPrefix(data, []byte("\ufeff")), []byte("?")), info.ModTime(), err
+	if data, err = os.ReadFile(path); err == nil {
+		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	}
+	return bytes.ToValidUTF8(data, []byte("\ufffd")), info.ModTime(), err
 }
 
 func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
-}
-
-func olderThan(path string, cutoff time.Time) bool {
-	info, err := os.Lstat(path)
-	return err == nil && info.ModTime().Before(cutoff)
-}
-
-func remove(path string) error {
-	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
 }

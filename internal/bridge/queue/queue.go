@@ -49,6 +49,12 @@ type Question struct {
 	Status  string `json:"status"`
 }
 
+// Time returns when the question was asked, if its file says so in RFC 3339.
+func (q Question) Time() (time.Time, bool) {
+	asked, err := time.Parse(time.RFC3339, q.Created)
+	return asked, err == nil
+}
+
 // Queue is a folder of questions and answers. Several processes may share it.
 type Queue struct {
 	dir    string
@@ -94,7 +100,7 @@ func (q *Queue) Ask(message string, announce bool) (string, error) {
 	var random [16]byte
 	rand.Read(random[:])
 	id := hex.EncodeToString(random[:])
-	data, err := json.Marshal(Question{id, message, memory.SourceMuse + "-mcp", time.Now().UTC().Format(timeLayout), "queued"})
+	data, err := json.Marshal(Question{id, message, memory.SourceMuse + "-mcp", time.Now().UTC().Format(TimeLayout), "queued"})
 	if err != nil {
 		return "", err
 	}
@@ -111,8 +117,9 @@ func (q *Queue) Ask(message string, announce bool) (string, error) {
 	return id, nil
 }
 
-// timeLayout sorts as text, and every Python 3 reads it with fromisoformat.
-const timeLayout = "2006-01-02T15:04:05.000000-07:00"
+// TimeLayout spells the times in the bridge's files and replies. It
+// sorts as text, and every Python 3 reads it with fromisoformat.
+const TimeLayout = "2006-01-02T15:04:05.000000-07:00"
 
 // checkRoom goes by names alone, so that asking reads no file.
 func (q *Queue) checkRoom() error {
@@ -166,12 +173,21 @@ func (q *Queue) Question(id string) (Question, bool) {
 	return Question{}, false
 }
 
+// IsWaiting reports whether a question is in the queue with no whole answer.
+func (q *Queue) IsWaiting(id string) bool {
+	if checkID(id) != nil || !exists(q.Path(id)) {
+		return false
+	}
+	_, answered := q.AnswerTo(id)
+	return !answered
+}
+
 // Waiting returns the questions that have no answer, oldest first.
 func (q *Queue) Waiting() ([]Question, error) {
 	ids, err := q.ids(questions)
 	var waiting []Question
 	for _, id := range ids {
-		if _, answered := q.AnswerTo(id); answered {
+		if !q.IsWaiting(id) {
 			continue
 		}
 		if question, ok := q.Question(id); ok {

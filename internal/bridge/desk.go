@@ -1,0 +1,114 @@
+package bridge
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"mycelium/internal/bridge/media"
+	"mycelium/internal/bridge/queue"
+	"mycelium/internal/memory"
+	"mycelium/internal/reply"
+)
+
+// The id of a record names the files it was made from, so that recording twice
+// stores it once, and forgetting finds them.
+const (
+	exchangePrefix = "muse-question-"
+	mediaPrefix    = "muse-media-"
+)
+
+// Archive is what the bridge needs of a vault to keep its records.
+type Archive interface {
+	// Capture stores the messages that are new, and returns the ids of those
+	// that the owner has forgotten.
+	Capture(ctx context.Context, messages []memory.Message) (forgotten []string, err error)
+}
+
+// Desk is the bridge's folder, as both its sides use it.
+type Desk struct {
+	Queue *queue.Queue
+	Media *media.Store
+	// Archive is nil unless the owner has turned on the loop through the vault.
+	Archive Archive
+}
+
+// NewDesk returns the desk in dir, an absolute path. It creates nothing.
+func NewDesk(dir string, mediaQuota int64) *Desk {
+	return &Desk{Queue: queue.New(dir), Media: media.New(filepath.Join(dir, "media"), mediaQuota)}
+}
+
+// Record keeps a question and its answer in the archive, if there is one of each.
+func (d *Desk) Record(ctx context.Context, id string) error {
+	exchange, _ := d.exchange(id)
+	return d.capture(ctx, exchange)
+}
+
+// exchange returns the record of a question, or none for one that failed or
+// whose text is lost. It is not settled while the answer is missing or half written.
+func (d *Desk) exchange(id string) (record []memory.Message, settled bool) {
+	answer, answered := d.Queue.AnswerTo(id)
+	question, asked := d.Queue.Question(id)
+	if !answered || !asked || answer.Result == nil {
+		return nil, answered
+	}
+	text := fmt.Sprintf("Asked through the bridge: %s\n\nAnswered: %s", question.Message, answer.Text())
+	return []memory.Message{outside(exchangePrefix+id, answer.Time, text)}, true
+}
+
+func mediaNote(file media.File) memory.Message {
+	text := fmt.Sprintf("Media received through the bridge: %s (%s, %d bytes), stored at %s", file.Meta.OriginalName, file.Meta.MIMEType, file.Meta.Bytes, file.Path)
+	return outside(mediaID(file), file.Time, text)
+}
+
+// mediaID holds the time too, since a name is free again once its file is gone.
+func mediaID(file media.File) string {
+	digest := sha256.Sum256(fmt.Append(nil, filepath.Base(file.Path), file.Time.UnixMicro()))
+	return fmt.Sprintf("%s%s-%x", mediaPrefix, file.Day, digest[:8])
+}
+
+func outside(id string, at time.Time, text string) memory.Message {
+	return memory.Message{ID: id, Role: memory.RoleUser, Author: "bridge", Source: memory.SourceMuse, Time: at, Content: reply.Prefix(text, memory.MaxText)}
+}
+
+// capture also deletes the files that a forget left, by a crash or a failure.
+func (d *Desk) capture(ctx context.Context, records []memory.Message) error {
+	if d.Archive == nil || len(records) == 0 {
+		return nil
+	}
+	forgotten, err := d.Archive.Capture(ctx, records)
+	for _, id := range forgotten {
+		err = errors.Join(err, d.Forget(id))
+	}
+	return err
+}
+
+// Forget deletes the files that a message was made from, if the bridge made it.
+func (d *Desk) Forget(messageID string) error {
+	if id, ok := strings.CutPrefix(messageID, exchangePrefix); ok {
+		return unlessInvalid(d.Queue.Remove(id))
+	}
+	rest, ok := strings.CutPrefix(messageID, mediaPrefix)
+	if !ok {
+		return nil
+	}
+	files, err := d.Media.List(reply.Prefix(rest, len(time.DateOnly)))
+	for _, file := range files {
+		if mediaID(file) == messageID {
+			return media.Remove(file)
+		}
+	}
+	return unlessInvalid(err)
+}
+
+// unlessInvalid drops the error for an id that only looks like one of the bridge's.
+func unlessInvalid(err error) error {
+	if memory.CodeOf(err) == memory.Invalid {
+		return nil
+	}
+	return err
+}
