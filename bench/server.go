@@ -74,7 +74,7 @@ func (w workspace) command(vault string, args ...string) *exec.Cmd {
 	cmd := exec.Command(w.binary, args...)
 	cmd.Env = []string{
 		"HOME=" + w.dir, "MYCELIUM_DATA_DIR=" + filepath.Join(w.dir, vault),
-		"USER_MASTER_KEY=" + strings.Repeat("be", 32), "MYCELIUM_TZ=UTC",
+		"USER_MASTER_KEY=" + strings.Repeat("be", 32), "MYCELIUM_TZ=UTC", "MYCELIUM_DISABLE_EMBED=1",
 	}
 	return cmd
 }
