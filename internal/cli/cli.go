@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"slices"
 	"syscall"
 
@@ -34,6 +35,11 @@ var errReported = errors.New("reported")
 
 // Main runs the command in os.Args and returns the exit status.
 func Main() int {
+	// Several of these run all day beside their clients, and their heaps hold few
+	// pointers, so collecting early saves memory at little cost.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50)
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once

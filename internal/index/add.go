@@ -3,63 +3,12 @@ package index
 import (
 	"maps"
 	"slices"
-	"strings"
-
-	"mycelium/internal/index/terms"
 )
-
-// Batch gathers items to be added together. The zero value is ready.
-type Batch struct {
-	scanner terms.Scanner
-	lists   map[string]*growingList
-	inItem  []*growingList // the lists that the current item adds to
-	nums    []uint32
-	items   []Item
-}
-
-type growingList struct {
-	list
-	freq uint32 // in the current item
-}
-
-// Add analyses one record. Numbers start at 1, must ascend within a batch, and
-// must not be in the index already: to revise an item, remove it first.
-func (b *Batch) Add(num uint32, item Item, text Text) {
-	if b.lists == nil {
-		b.lists = map[string]*growingList{}
-	}
-	item.Length, item.present = 0, true
-	text.scan(&b.scanner, func(term string) {
-		l := b.lists[term]
-		if l == nil {
-			l = &growingList{list: list{term: term}}
-			b.lists[term] = l
-		}
-		if l.freq++; l.freq == 1 {
-			b.inItem = append(b.inItem, l)
-		}
-		item.Length++
-	})
-	for _, l := range b.inItem {
-		l.add(num, l.freq)
-		l.freq = 0
-	}
-	b.inItem = b.inItem[:0]
-	b.nums, b.items = append(b.nums, num), append(b.items, item)
-}
-
-func (b *Batch) sorted() block {
-	lists := make(block, 0, len(b.lists))
-	for _, l := range b.lists {
-		lists = append(lists, l.list)
-	}
-	slices.SortFunc(lists, func(a, b list) int { return strings.Compare(a.term, b.term) })
-	return lists
-}
 
 // Add writes a batch to the tail, and merges the tail into the segments if it
 // has outgrown its size.
 func (x *Index) Add(w Writer, b *Batch) error {
+	lists := b.sorted()
 	if len(b.nums) == 0 {
 		return nil
 	}
@@ -81,10 +30,13 @@ func (x *Index) Add(w Writer, b *Batch) error {
 	if err != nil {
 		return err
 	}
-	if tail = merge(tail, b.sorted()); tail.size() <= x.layout.tailBytes {
-		return putOrDelete(w, x.tailKey(), tail.encode())
+	if len(tail) > 0 {
+		lists = merge(tail, lists)
 	}
-	segments := x.bySegment(tail)
+	if lists.size() <= x.layout.tailBytes {
+		return putOrDelete(w, x.tailKey(), lists.encode())
+	}
+	segments := x.bySegment(lists)
 	for _, segment := range slices.Sorted(maps.Keys(segments)) {
 		err := x.editBlocks(w, segment, segments[segment], func(stored, part block) block { return merge(stored, part) })
 		if err != nil {
@@ -104,10 +56,18 @@ func (x *Index) readTail(r Reader) (block, error) {
 
 // bySegment deals the postings of b out to their segments.
 func (x *Index) bySegment(b block) map[uint32]block {
+	segmentOfAll := func(l list) (uint32, bool) {
+		first, _, _ := posting(l.data)
+		return x.segmentOf(first), x.segmentOf(first) == x.segmentOf(l.last)
+	}
+	only, _ := segmentOfAll(b[0])
+	if !slices.ContainsFunc(b, func(l list) bool { segment, one := segmentOfAll(l); return !one || segment != only }) {
+		return map[uint32]block{only: b}
+	}
 	segments := map[uint32]block{}
 	for _, l := range b {
-		if first, _, _ := posting(l.data); x.segmentOf(first) == x.segmentOf(l.last) {
-			segments[x.segmentOf(first)] = append(segments[x.segmentOf(first)], l)
+		if segment, one := segmentOfAll(l); one {
+			segments[segment] = append(segments[segment], l)
 			continue
 		}
 		var part *list

@@ -38,7 +38,7 @@ func (a *Audit) hash(term string, num uint32) uint64 {
 // Expect says that the index should hold this record.
 func (a *Audit) Expect(num uint32, item Item, text Text) {
 	item.Length, item.present = 0, true
-	text.scan(&a.scanner, func(term string) {
+	text.scan(&a.scanner, func(term string, _ uint32) {
 		a.sum += a.hash(term, num)
 		item.Length++
 	})

@@ -2,6 +2,7 @@ package index
 
 import (
 	"encoding/binary"
+	"slices"
 	"strings"
 )
 
@@ -145,6 +146,11 @@ func merge(a, b block) block {
 		}
 	}
 	return append(append(out, a...), b...)
+}
+
+func (b block) holds(term string) bool {
+	_, found := slices.BinarySearchFunc(b, term, func(l list, term string) int { return strings.Compare(l.term, term) })
+	return found
 }
 
 // without returns b less one item's postings in the lists that holds selects,

@@ -58,12 +58,13 @@ type Text struct {
 // AuthorTerm returns the term under which a word of an author's name is indexed.
 func AuthorTerm(term string) string { return "\x01" + term }
 
-// scan calls emit for each occurrence of each term of the text.
-func (t Text) scan(s *terms.Scanner, emit func(term string)) {
+// scan calls emit for each occurrence of each term of the text. spelling is as
+// in [terms.Token].
+func (t Text) scan(s *terms.Scanner, emit func(term string, spelling uint32)) {
 	for _, field := range t.Fields {
-		s.Scan(field, func(token terms.Token) { emit(token.Term) })
+		s.Scan(field, func(token terms.Token) { emit(token.Term, token.Spelling) })
 	}
-	s.Scan(t.Author, func(token terms.Token) { emit(AuthorTerm(token.Term)) })
+	s.Scan(t.Author, func(token terms.Token) { emit(AuthorTerm(token.Term), 0) })
 }
 
 // Index is one corpus in a store. It holds only caches, which follow whatever

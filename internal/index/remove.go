@@ -26,8 +26,8 @@ func (x *Index) Remove(w Writer, num uint32, text Text) error {
 	var own Batch
 	own.Add(num, Item{}, text)
 	segment := x.segmentOf(num)
-	err = x.editBlocks(w, segment, own.sorted(), func(stored, _ block) block {
-		rest, removed := stored.without(num, func(term string) bool { return own.lists[term] != nil })
+	err = x.editBlocks(w, segment, own.sorted(), func(stored, part block) block {
+		rest, removed := stored.without(num, part.holds)
 		left -= removed
 		return rest
 	})

@@ -24,8 +24,11 @@ const (
 
 // Token is one occurrence of a term, at bytes Start to End of the text.
 type Token struct {
-	Term       string
-	Class      Class
+	Term  string
+	Class Class
+	// Spelling is a small number that, unless 0, the scanner gives only to tokens
+	// of this term.
+	Spelling   uint32
 	Start, End int
 }
 
@@ -35,7 +38,8 @@ func (t Token) Spells() bool { return t.Class <= Char }
 // Scanner cuts text into tokens. It remembers the words it has stemmed, so
 // reuse one; it is not safe for concurrent use. The zero value is ready.
 type Scanner struct {
-	words map[string]word
+	words     map[string]word
+	spellings uint32
 }
 
 // Scan calls emit for each token of text, in order of their ends.
@@ -54,7 +58,7 @@ func (s *Scanner) Scan(text string, emit func(Token)) {
 		case unspaced:
 			i = scanUnspaced(text, i, emit)
 		case symbol:
-			emit(Token{string(r), Word, i, i + size})
+			emit(Token{string(r), Word, 0, i, i + size})
 			i += size
 		default:
 			i += size
@@ -75,17 +79,17 @@ func (s *Scanner) scanWord(text string, start int, previous Token, emit func(Tok
 	if w.term == "" {
 		return Token{Start: start, End: end}
 	}
-	emit(Token{w.term, w.class, start, end})
+	emit(Token{w.term, w.class, w.spelling, start, end})
 	if camel {
 		s.scanCamel(text, start, emit)
 	}
 	if previous.Term != "" && isJoiner(text[previous.End:start]) {
-		emit(Token{previous.Term + "-" + w.folded, Joined, previous.Start, end})
+		emit(Token{previous.Term + "-" + w.folded, Joined, 0, previous.Start, end})
 	}
 	if end-start == 1 {
 		for _, sign := range []string{"++", "#"} {
 			if strings.HasPrefix(text[end:], sign) {
-				emit(Token{w.folded + sign, Joined, start, end + len(sign)})
+				emit(Token{w.folded + sign, Joined, 0, start, end + len(sign)})
 			}
 		}
 	}
@@ -127,7 +131,7 @@ func (s *Scanner) scanCamel(text string, start int, emit func(Token)) {
 			continue
 		}
 		if w := s.word(text[start:i]); i-start > 2 && w.class == Word {
-			emit(Token{w.term, Part, start, i})
+			emit(Token{w.term, Part, 0, start, i})
 		}
 		start = i
 	}

@@ -92,10 +92,10 @@ func scanUnspaced(text string, start int, emit func(Token)) int {
 			if kindOf(r) != unspaced {
 				continue
 			}
-			char := Token{string(r), Char, i, next}
+			char := Token{string(r), Char, 0, i, next}
 			emit(char)
 			if previous.Term != "" {
-				emit(Token{previous.Term + char.Term, CharPair, previous.Start, next})
+				emit(Token{previous.Term + char.Term, CharPair, 0, previous.Start, next})
 			}
 			previous = char
 		}

@@ -18,9 +18,10 @@ const (
 
 // word is what one spelling reduces to.
 type word struct {
-	folded string
-	term   string
-	class  Class
+	folded   string
+	term     string
+	class    Class
+	spelling uint32
 }
 
 func (s *Scanner) word(raw string) word {
@@ -35,6 +36,8 @@ func (s *Scanner) word(raw string) word {
 	}
 	raw = strings.Clone(raw) // or the cache would keep the whole text alive
 	w := reduce(raw)
+	s.spellings++
+	w.spelling = s.spellings
 	s.words[raw] = w
 	return w
 }
