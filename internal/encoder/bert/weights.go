@@ -1,0 +1,151 @@
+package bert
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"mycelium/internal/encoder/kernel"
+	"mycelium/internal/encoder/safetensors"
+)
+
+// A Network is safe for concurrent use, while its file is open.
+type Network struct {
+	Config
+	kernels *kernel.Set
+	int8    bool
+
+	// The tables of words and positions stay on disk: a text needs few of their rows.
+	words, positions safetensors.Tensor
+	segments         []float32
+	inputNorm        norm
+	layers           []*layer
+	pooler, scorer   *linear // nil unless the network scores pairs
+
+	passes sync.Pool
+}
+
+type layer struct {
+	query, key, value, mix, up, down *linear
+	mixNorm, downNorm                norm
+}
+
+type norm struct{ gain, bias []float32 }
+
+// A linear holds its weights as floats or as bytes, never both.
+type linear struct {
+	bias, floats []float32
+	bytes        *kernel.Matrix8
+}
+
+// Load finds a network's weights in file. With int8, it rounds the layers'
+// matrices to bytes, on up to threads threads; without, it uses them in place.
+func Load(c Config, file *safetensors.File, kernels *kernel.Set, int8 bool, threads int) (*Network, error) {
+	l := &loader{file: file}
+	l.rounding.SetLimit(threads)
+	base := ""
+	for _, prefix := range []string{"bert.", "roberta."} {
+		if file.Has(prefix + "embeddings.word_embeddings.weight") {
+			base = prefix
+		}
+	}
+	n := &Network{
+		Config: c, kernels: kernels, int8: int8,
+		words:     l.tensor(base+"embeddings.word_embeddings.weight", c.Vocabulary, c.Hidden),
+		positions: l.tensor(base+"embeddings.position_embeddings.weight", c.Positions, c.Hidden),
+		segments:  l.copied(base+"embeddings.token_type_embeddings.weight", c.Segments, c.Hidden),
+		inputNorm: l.norm(base+"embeddings", c.Hidden),
+	}
+	for i := 0; i < c.Layers && l.err == nil; i++ {
+		at := fmt.Sprintf("%sencoder.layer.%d.", base, i)
+		n.layers = append(n.layers, &layer{
+			query:    l.linear(at+"attention.self.query", c.Hidden, c.Hidden, int8),
+			key:      l.linear(at+"attention.self.key", c.Hidden, c.Hidden, int8),
+			value:    l.linear(at+"attention.self.value", c.Hidden, c.Hidden, int8),
+			mix:      l.linear(at+"attention.output.dense", c.Hidden, c.Hidden, int8),
+			up:       l.linear(at+"intermediate.dense", c.Inner, c.Hidden, int8),
+			down:     l.linear(at+"output.dense", c.Hidden, c.Inner, int8),
+			mixNorm:  l.norm(at+"attention.output", c.Hidden),
+			downNorm: l.norm(at+"output", c.Hidden),
+		})
+	}
+	for scorer, pooler := range map[string]string{"classifier": base + "pooler.dense", "classifier.out_proj": "classifier.dense"} {
+		if file.Has(scorer + ".weight") {
+			n.pooler, n.scorer = l.linear(pooler, c.Hidden, c.Hidden, false), l.linear(scorer, 1, c.Hidden, false)
+		}
+	}
+	if err := l.rounding.Wait(); err != nil {
+		return nil, err
+	}
+	return n, l.err
+}
+
+// Scores reports whether the network is a cross-encoder, with a [Score] to give.
+func (n *Network) Scores() bool { return n.scorer != nil }
+
+// A loader keeps its first error, and does nothing after it.
+type loader struct {
+	file     *safetensors.File
+	rounding errgroup.Group
+	err      error
+}
+
+func (l *loader) tensor(name string, shape ...int) (t safetensors.Tensor) {
+	if !l.file.Has(name) {
+		// Checkpoints converted from TensorFlow keep its names.
+		if old := strings.NewReplacer("Norm.weight", "Norm.gamma", "Norm.bias", "Norm.beta").Replace(name); l.file.Has(old) {
+			name = old
+		}
+	}
+	if l.err == nil {
+		t, l.err = l.file.Tensor(name, shape...)
+	}
+	return t
+}
+
+// copied reads a small tensor, which through the map would make its neighbours resident.
+func (l *loader) copied(name string, shape ...int) []float32 {
+	t, count := l.tensor(name, shape...), 1
+	if l.err != nil {
+		return nil
+	}
+	for _, n := range shape {
+		count *= n
+	}
+	all := make([]float32, count)
+	l.err = t.Read(all, 0)
+	return all
+}
+
+func (l *loader) norm(name string, size int) norm {
+	return norm{l.copied(name+".LayerNorm.weight", size), l.copied(name+".LayerNorm.bias", size)}
+}
+
+func (l *loader) linear(name string, rows, depth int, int8 bool) *linear {
+	weights := l.tensor(name+".weight", rows, depth)
+	m := &linear{bias: l.copied(name+".bias", rows)}
+	switch {
+	case l.err != nil:
+	case int8:
+		m.bytes = kernel.NewMatrix8(rows, depth)
+		l.rounding.Go(func() error { return m.round(weights, depth) })
+	default:
+		m.floats, l.err = weights.Floats()
+	}
+	return m
+}
+
+func (m *linear) round(weights safetensors.Tensor, depth int) error {
+	block := make([]float32, kernel.Block*depth)
+	for first := 0; first < len(m.bias); first += kernel.Block {
+		if err := weights.Read(block, first*depth); err != nil {
+			return err
+		}
+		for r := range kernel.Block {
+			m.bytes.SetRow(first+r, block[r*depth:][:depth], m.bias[first+r])
+		}
+	}
+	return nil
+}
