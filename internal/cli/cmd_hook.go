@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"mycelium/internal/app"
+	"mycelium/internal/importer"
 	"mycelium/internal/jobs"
 	"mycelium/internal/memory"
 	"mycelium/internal/reply"
@@ -56,7 +57,7 @@ func runClaudeHook(ctx context.Context, a *app.App, _ []string) error {
 	if _, err := os.Stat(event.Transcript); errors.Is(err, fs.ErrNotExist) {
 		return nil // nothing was said
 	}
-	_, err := jobs.Import(ctx, a.Vault, []string{event.Transcript}, jobs.ImportOptions{})
+	_, err := jobs.Import(ctx, a.Vault, []string{event.Transcript}, jobs.ImportOptions{Options: importer.Options{AllowNothing: true}})
 	a.Registry.Observed(ctx, "import", err != nil)
 	return err
 }

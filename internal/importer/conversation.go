@@ -28,6 +28,7 @@ type turn struct {
 	time        time.Time
 	role, text  string
 	model       string
+	folder      string   // where a coding session worked
 	files       []string // names of attached files
 	attachments []attachment
 	fault       string // why it must be skipped, if so
@@ -149,12 +150,16 @@ const maxFilesNamed = 50
 func (t *turn) metadata() string {
 	var meta struct {
 		Model        string   `json:"model,omitzero"`
+		Folder       string   `json:"folder,omitzero"`
 		Files        []string `json:"files,omitzero"`
 		TimeBorrowed bool     `json:"timeBorrowed,omitzero"`
 	}
 	usable := func(name string) bool { return !isBlank(name) && memory.CheckName("name", name) == nil }
 	if usable(t.model) {
 		meta.Model = t.model
+	}
+	if usable(t.folder) {
+		meta.Folder = t.folder
 	}
 	for _, name := range t.files {
 		if usable(name) && len(meta.Files) < maxFilesNamed && !slices.Contains(meta.Files, name) {

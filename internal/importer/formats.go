@@ -20,6 +20,7 @@ type format struct {
 var formats = []format{
 	{"chatgpt", "ChatGPT conversations", isChatGPT, readChatGPT},
 	{"claude-ai", "Claude.ai conversations", isClaude, readClaude},
+	{claudeCode, "Claude Code transcripts", isClaudeCode, readClaudeCode},
 }
 
 func accepted() string {

@@ -29,10 +29,7 @@ func digest(n int, fields ...string) string {
 // neither a rename nor more messages change.
 func (c *conversation) stableID() string {
 	if !isBlank(c.id) {
-		if memory.CheckName("id", c.id) == nil {
-			return c.id
-		}
-		return "derived-" + digest(16, c.id)
+		return usableID(c.id)
 	}
 	fields := []string{strconv.FormatInt(c.created.UnixMilli(), 10)}
 	for _, t := range c.turns {
@@ -42,6 +39,14 @@ func (c *conversation) stableID() string {
 		}
 	}
 	return "derived-" + digest(16, fields...)
+}
+
+// usableID returns id, or a stand-in if it cannot be stored.
+func usableID(id string) string {
+	if memory.CheckName("id", id) == nil {
+		return id
+	}
+	return "derived-" + digest(16, id)
 }
 
 func (t *turn) fingerprint() string {

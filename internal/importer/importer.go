@@ -27,6 +27,8 @@ type Options struct {
 	// Progress, if set, is told how many bytes of the recognised files have
 	// been read. The total is the same in every call.
 	Progress func(done, total int64)
+	// AllowNothing makes it no error to find no record.
+	AllowNothing bool
 }
 
 // Read sends every record found under paths to sink. A path is a file, a zip
@@ -61,6 +63,9 @@ func Read(ctx context.Context, paths []string, sink Sink, opts Options) (Report,
 		if err != nil {
 			return report, err
 		}
+	}
+	if opts.AllowNothing {
+		return report, nil
 	}
 	return report, report.verdict()
 }

@@ -64,6 +64,12 @@ func (o *output) skip(place, reason string) {
 	o.note(place, reason)
 }
 
+// lose records a record that the file's damage, or a limit, has cost.
+func (o *output) lose(place, reason string) {
+	o.file.Skipped++
+	o.damage(place, reason)
+}
+
 // damage records that part of the file could not be read.
 func (o *output) damage(place, reason string) {
 	if o.file.Damage == nil {

@@ -19,7 +19,8 @@ const maxFieldName = 64
 type sample struct {
 	text []byte // as UTF-8, without leading space
 	// fields outlines the records of a JSON file. It holds "a" for a record's
-	// member a, and "a/*/b" for a member b of any of a's members or elements.
+	// member a, "a/b" for a's member b, and "a/*/b" for a member b of any of a's
+	// members or elements.
 	fields map[string]bool
 	// depth and deepest are the JSON's last and greatest nesting.
 	depth, deepest int
@@ -99,13 +100,16 @@ func (s *sample) outline() {
 	for i := 0; i < len(s.text); i++ {
 		switch s.text[i] {
 		case '[', '{':
+			if recordDepth == 1 && opensLine(s.text, i) {
+				s.depth = 0 // the line before may have been cut short
+			}
 			s.depth++
 			s.deepest = max(s.deepest, s.depth)
 		case ']', '}':
 			s.depth--
 		case '"':
 			start := i + 1
-			for i++; i < len(s.text) && s.text[i] != '"'; i++ {
+			for i++; i < len(s.text) && s.text[i] != '"' && s.text[i] != '\n'; i++ {
 				if s.text[i] == '\\' {
 					i++
 				}
@@ -116,9 +120,20 @@ func (s *sample) outline() {
 			case recordDepth:
 				member = string(latest)
 				s.fields[member] = true
+			case recordDepth + 1:
+				s.fields[member+"/"+string(latest)] = true
 			case recordDepth + 2:
 				s.fields[member+"/*/"+string(latest)] = true
 			}
 		}
 	}
+}
+
+// opensLine reports whether text[i] starts a record of JSON Lines.
+func opensLine(text []byte, i int) bool {
+	if i == 0 || text[i-1] != '\n' || text[i] != '{' {
+		return false
+	}
+	before := bytes.TrimRight(text[:i], jsonSpace)
+	return bytes.IndexByte([]byte(",[:"), before[len(before)-1]) < 0
 }

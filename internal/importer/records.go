@@ -16,6 +16,8 @@ var jsonOptions = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.
 // copy has the same ids and would be taken for a duplicate.
 const notUnicode = "is not UTF-8 or UTF-16, but probably a legacy code page such as Windows-1252; use the file as it was exported, or save it as UTF-8"
 
+const hasStrayBytes = "has a few bytes that are not UTF-8, kept as U+FFFD"
+
 // eachRecord decodes the records of a JSON file one at a time, and hands each
 // sound one to use with its place, such as "conversation 2". It reports the
 // others to out, and returns only the errors of use.
@@ -27,9 +29,8 @@ func eachRecord[T any](r io.Reader, out *output, noun string, use func(place str
 		switch {
 		case err == io.EOF, out.ctx.Err() != nil:
 			return nil
-		case errors.Is(err, errTooDeep), errors.Is(err, errTooLarge), errors.Is(err, errTooMany):
-			out.file.Skipped++
-			out.damage(place, explain(err))
+		case costsOneRecord(err):
+			out.lose(place, explain(err))
 		case err != nil:
 			if !split.inArray && !split.inRecord && n > 1 {
 				place = fmt.Sprintf("the file, after %s %d,", noun, n-1)
@@ -47,29 +48,41 @@ func eachRecord[T any](r io.Reader, out *output, noun string, use func(place str
 	return nil
 }
 
+const notObject = "is not a JSON object"
+
+// decodeRecord is [decode] for a file that is one JSON text, where bad syntax
+// means that the file is damaged.
 func decodeRecord[T any](raw []byte, offset int64, place string, out *output) (*T, bool) {
-	var record object[T]
-	var fault string
+	record, fault := decode[T](raw, offset, place, out)
+	if fault == notObject {
+		out.skip(place, fault)
+	} else if fault != "" {
+		out.lose(place, fault)
+	}
+	return record, fault == ""
+}
+
+// decode returns a record, or why raw is none. Offset is where raw starts in
+// its file, or negative if the place says enough.
+func decode[T any](raw []byte, offset int64, place string, out *output) (*T, string) {
 	encoding := checkUTF8(raw)
 	if encoding == legacyText {
-		fault = notUnicode
-	} else if err := json.Unmarshal(raw, &record, jsonOptions); err != nil {
+		return nil, notUnicode
+	}
+	var record object[T]
+	// The decoder's own words could quote the text.
+	switch err := json.Unmarshal(raw, &record, jsonOptions); {
+	case err != nil && offset < 0:
+		return nil, "is not valid JSON"
+	case err != nil:
 		if e, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 			offset += e.ByteOffset
 		}
-		fault = notJSON(offset) // the decoder's own words could quote the text
-	}
-	switch {
-	case fault != "":
-		out.file.Skipped++
-		out.damage(place, fault)
+		return nil, notJSON(offset)
 	case !record.present:
-		out.skip(place, "is not a JSON object")
-	default:
-		if encoding == strayBytes {
-			out.note(place, "has a few bytes that are not UTF-8, kept as U+FFFD")
-		}
-		return &record.value, true
+		return nil, notObject
+	case encoding == strayBytes:
+		out.note(place, hasStrayBytes)
 	}
-	return nil, false
+	return &record.value, ""
 }

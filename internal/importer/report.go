@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"mycelium/internal/memory"
@@ -131,6 +132,8 @@ func (r *Report) verdict() error {
 		cause = total.Damage.String()
 	case total.Skipped > 0:
 		cause = fmt.Sprintf("every record was skipped (%s)", total.Notes[0])
+	case slices.ContainsFunc(r.Files, func(f FileReport) bool { return f.Format == claudeCode }):
+		return nil // many sessions end before a word is said
 	case len(r.Files) > 0:
 		cause = r.Files[0].Name + " holds no conversation with any text"
 	case ignored == 0:

@@ -53,6 +53,10 @@ func TestSamples(t *testing.T) {
 	for name, entry := range expected.Files {
 		t.Run(name, func(t *testing.T) {
 			path := filepath.Join(dir, name)
+			if entry["format"] == claudeCode {
+				mustRead(t, path)
+				return
+			}
 			if f := entry["format"]; f != "chatgpt" && f != "claude-ai" || entry["conversations"] == nil {
 				refused(t, path, "Accepted: ")
 				return

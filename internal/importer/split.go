@@ -3,6 +3,7 @@ package importer
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -10,20 +11,27 @@ import (
 	"mycelium/internal/memory"
 )
 
-// Limits on the JSON of one conversation, which bound an import's memory.
+// Limits on the JSON of one record, such as a conversation, which bound an import's memory.
 const (
 	maxRecord = 128 << 20
 	maxValues = 2_000_000 // a value of two bytes takes far more once decoded
 )
 
-const jsonSpace = " \t\r\n"
+const (
+	jsonSpace     = " \t\r\n"
+	endOfFileMark = 0x1a // of DOS tools
+)
 
 // Errors that cost one record, and leave a splitter able to go on.
 var (
 	errTooDeep  = memory.Errorf(memory.TooLarge, "is nested past the limit of %d levels", memory.MaxDepth)
-	errTooLarge = memory.Errorf(memory.TooLarge, "is over the limit of %s for one conversation", memory.Size(maxRecord))
-	errTooMany  = memory.Errorf(memory.TooLarge, "is over the limit of %d JSON values for one conversation", maxValues)
+	errTooLarge = memory.Errorf(memory.TooLarge, "is over the limit of %s for one record", memory.Size(maxRecord))
+	errTooMany  = memory.Errorf(memory.TooLarge, "is over the limit of %d JSON values for one record", maxValues)
 )
+
+func costsOneRecord(err error) bool {
+	return errors.Is(err, errTooDeep) || errors.Is(err, errTooLarge) || errors.Is(err, errTooMany)
+}
 
 func notJSON(offset int64) string {
 	return fmt.Sprintf("is not valid JSON at byte %d; use the file as it was exported", offset)
@@ -68,7 +76,7 @@ func (s *splitter) next() ([]byte, error) {
 			s.inArray, s.pending = false, false
 		case s.pending && c == ',':
 			s.pending = false
-		case !s.inArray && c == 0x1a: // the end-of-file mark of DOS tools
+		case !s.inArray && c == endOfFileMark:
 		case s.pending, c == ',', c == '}', !s.inArray && c != '{':
 			return nil, memory.Errorf(memory.Invalid, "%s", notJSON(s.offset))
 		default:
@@ -95,12 +103,8 @@ func (s *splitter) value() ([]byte, error) {
 			return nil, err
 		}
 		n, done := scan.step(chunk)
-		switch {
+		switch refused = cmp.Or(refused, scan.refusal()); {
 		case refused != nil:
-		case scan.deepest > memory.MaxDepth:
-			refused = errTooDeep
-		case scan.commas >= maxValues:
-			refused = errTooMany
 		case len(s.record)+n > s.limit:
 			refused = errTooLarge
 		default:
@@ -140,6 +144,17 @@ type valueScan struct {
 	depth, deepest    int
 	commas            int
 	inString, escaped bool
+}
+
+// refusal returns the limit that the value has passed so far, if any.
+func (v *valueScan) refusal() error {
+	switch {
+	case v.deepest > memory.MaxDepth:
+		return errTooDeep
+	case v.commas >= maxValues:
+		return errTooMany
+	}
+	return nil
 }
 
 // step returns how much of chunk belongs to the value, and whether that ends it.
