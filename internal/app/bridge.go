@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net/url"
-	"os"
 	"strconv"
 	"strings"
 
@@ -117,7 +116,7 @@ func (h *Host) bridgeService(desk *bridge.Desk, tasks household.Tasks) (Service,
 // warnOfSharedHost matters because a client that finds OAuth metadata on a host
 // insists on signing in, even at a URL that needs none.
 func (h *Host) warnOfSharedHost() {
-	oauth, err := url.Parse(os.Getenv("MYCELIUM_BASE_URL"))
+	oauth, err := url.Parse(h.Config.Remote.BaseURL)
 	public := url.URL{Host: h.Config.Bridge.PublicHost}
 	if err == nil && public.Host != "" && strings.EqualFold(oauth.Hostname(), public.Hostname()) {
 		h.Log.Warn(config.BridgePublicHost + " is also the OAuth server's host name, so some clients will demand a sign-in at the bridge; give the bridge a host name of its own")

@@ -42,6 +42,15 @@ func NewDesk(dir string, mediaQuota int64) *Desk {
 	return &Desk{Queue: queue.New(dir), Media: media.New(filepath.Join(dir, "media"), mediaQuota)}
 }
 
+// Answer answers a question and records the exchange. Once the answer is out, a
+// failure to record it is no error: the running bridge makes the record later.
+func (d *Desk) Answer(ctx context.Context, id, text string) (recordPending bool, err error) {
+	if err := d.Queue.Answer(id, text); err != nil {
+		return false, err
+	}
+	return d.Record(ctx, id) != nil, nil
+}
+
 // Record keeps a question and its answer in the archive, if there is one of each.
 func (d *Desk) Record(ctx context.Context, id string) error {
 	exchange, _ := d.exchange(id)

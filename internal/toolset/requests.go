@@ -104,11 +104,10 @@ func (s *set) answerRequest() *tool.Tool {
 		Effect: tool.Effect{OpenWorld: true},
 	}, func(ctx context.Context, args answerRequestArgs) (string, error) {
 		id := strings.TrimSpace(args.ID)
-		if err := s.Desk.Queue.Answer(id, args.Answer); err != nil {
+		unrecorded, err := s.Desk.Answer(ctx, id, args.Answer)
+		if err != nil {
 			return "", err
 		}
-		// The answer is out whatever happens now, so this must not look like a failure.
-		unrecorded := s.Desk.Record(ctx, id) != nil
 		return "Sent the answer to question " + id + "." + when(unrecorded, " The vault could not record it just now; the running bridge will."), nil
 	})
 }

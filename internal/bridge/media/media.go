@@ -3,6 +3,7 @@
 package media
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -102,6 +103,19 @@ func (s *Store) List(day string) ([]File, error) {
 	}
 	slices.SortStableFunc(files, func(a, b File) int { return b.Time.Compare(a.Time) })
 	return files, err
+}
+
+// Open opens a file that [Store.List] shows, by its day and base name. Its name,
+// type and content are an outsider's: never serve it as a page.
+func (s *Store) Open(day, name string) (*os.File, File, error) {
+	files, err := s.List(day)
+	for _, file := range files {
+		if filepath.Base(file.Path) == name {
+			content, err := os.Open(file.Path)
+			return content, file, err
+		}
+	}
+	return nil, File{}, cmp.Or(err, memory.Errorf(memory.NotFound, "no file of that name was stored on that day; list the day's files"))
 }
 
 // Remove deletes a file and its sidecar.
