@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"net/url"
 	"path/filepath"
+	"unicode/utf8"
 
 	"mycelium/internal/bridge/secret"
 	"mycelium/internal/fsutil"
@@ -27,7 +28,7 @@ func (t Token) file() string { return filepath.Join(t.Dir, "token") }
 // holds from the next request.
 func (t Token) Current() (string, error) {
 	if t.Fixed != "" {
-		if len(t.Fixed) < minToken {
+		if utf8.RuneCountInString(t.Fixed) < minToken {
 			return "", memory.Errorf(memory.Invalid, "MUSE_MCP_TOKEN is shorter than %d characters, and it is all that guards the bridge; set a longer one, or unset it and run `mycelium bridge rotate`", minToken)
 		}
 		return t.Fixed, nil
@@ -38,7 +39,7 @@ func (t Token) Current() (string, error) {
 		return "", memory.Errorf(memory.NotFound, "the bridge has no token yet; run `mycelium bridge rotate` to make one, or set MUSE_MCP_TOKEN")
 	case err != nil:
 		return "", memory.Errorf(memory.Invalid, "the token in %s is refused (%v); run `mycelium bridge rotate` to replace it", t.file(), err)
-	case len(token) < minToken:
+	case utf8.RuneCountInString(token) < minToken:
 		return "", memory.Errorf(memory.Invalid, "the token in %s is shorter than %d characters; run `mycelium bridge rotate` to replace it", t.file(), minToken)
 	}
 	return token, nil

@@ -17,6 +17,7 @@ from collections.abc import Coroutine, Iterable
 from typing import Any
 
 TODO_FIELDS = ("id", "title", "status", "priority", "due_at", "category")
+TODO_FLAGS = ("completed",)
 CHORE_FIELDS = ("id", "title", "next_due_at")
 CHORE_FLAGS = ("completed_current_interval", "skipped_current_interval")
 
@@ -49,6 +50,18 @@ def pick(
     return picked
 
 
+def todos(service: Any, user: dict[str, str]) -> list[dict[str, object]]:
+    """Return the module's usual list, and the completed to-dos if that hides them.
+
+    include_all may also bring in other people's, so no open one is taken from it.
+    """
+    rows = pick(service.list_todos(user, include_all=False), TODO_FIELDS, TODO_FLAGS)
+    if any(row["completed"] for row in rows):
+        return rows
+    wider = pick(service.list_todos(user, include_all=True), TODO_FIELDS, TODO_FLAGS)
+    return rows + [row for row in wider if row["completed"]]
+
+
 def run(operation: str, module: str, path: str, user_key: str) -> object:
     """Return the result of one operation."""
     if path:
@@ -58,8 +71,7 @@ def run(operation: str, module: str, path: str, user_key: str) -> object:
     service = importlib.import_module(module).DashboardService()
     user = {"user_key": user_key, "role": "admin"}
     if operation == "todos":
-        todos = service.list_todos(user, include_all=True)
-        return pick(todos, TODO_FIELDS, ("completed",))
+        return todos(service, user)
     return pick(service.chores(user), CHORE_FIELDS, CHORE_FLAGS)
 
 

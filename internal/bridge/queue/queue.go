@@ -125,6 +125,8 @@ const TimeLayout = "2006-01-02T15:04:05.000000-07:00"
 func (q *Queue) checkRoom() error {
 	asked, errAsked := q.ids(questions)
 	answered, errAnswered := q.ids(answers)
+	// An answerer may take questions from the queue and answer none.
+	copied, errCopied := q.ids(copies)
 	waiting := slices.DeleteFunc(asked, func(id string) bool {
 		_, found := slices.BinarySearch(answered, id)
 		return found
@@ -132,10 +134,10 @@ func (q *Queue) checkRoom() error {
 	switch {
 	case len(waiting) >= MaxWaiting:
 		return memory.Errorf(memory.Busy, "%d questions are already waiting; ask again once some are answered", MaxWaiting)
-	case len(answered) >= maxKept:
-		return memory.Errorf(memory.Busy, "%d answered questions are kept, which is the limit; ask again once old ones are pruned", maxKept)
+	case max(len(answered), len(copied)) >= maxKept:
+		return memory.Errorf(memory.Busy, "%d past questions are kept, which is the limit; ask again once old ones are pruned", maxKept)
 	}
-	return errors.Join(errAsked, errAnswered)
+	return errors.Join(errAsked, errAnswered, errCopied)
 }
 
 // ids lists a folder in order. A missing folder is empty.

@@ -6,6 +6,11 @@ import (
 	"os"
 	"runtime"
 	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"mycelium/internal/memory"
 )
 
 var (
@@ -27,11 +32,14 @@ func Read(path string) (string, error) {
 		return "", ErrExposed
 	}
 	data, err := os.ReadFile(path)
+	if err == nil {
+		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	}
 	if err != nil {
 		return "", err
 	}
-	words := strings.Fields(strings.TrimPrefix(string(data), "\ufeff"))
-	if len(words) != 1 {
+	words := strings.Fields(string(data))
+	if len(words) != 1 || strings.ContainsFunc(words[0], memory.IsControl) {
 		return "", errNotToken
 	}
 	return words[0], nil
