@@ -1,4 +1,146 @@
 package app
 
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"os"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"mycelium/internal/config"
+	"mycelium/internal/listener"
+	"mycelium/internal/mcpserver"
+	"mycelium/internal/memory"
+	"mycelium/internal/oauth"
+	"mycelium/internal/rest"
+	"mycelium/internal/tool"
+)
+
+// RemoteName is the name under which [App.Remote] is announced.
+const RemoteName = "MCP over HTTP"
+
 // Remote returns MCP over HTTP, with its authorization server, as a service.
-func (a *App) Remote() (Service, error) { return Service{}, errNotBuilt }
+func (a *App) Remote() (Service, error) {
+	c := a.Config.Remote
+	if err := checkCredentials(a.Config); err != nil {
+		return Service{}, err
+	}
+	store, err := oauth.OpenStore(c.AuthDB, *a.systemKey)
+	if err != nil {
+		return Service{}, err
+	}
+	tools := named(a.toolsByScope())
+	server, err := oauth.NewServer(store, oauth.Options{
+		BaseURL: c.BaseURL, Secret: string(c.AuthSecret), Log: a.Log,
+		Email: c.Email, Password: string(c.Password), ShowEmail: a.Config.Origin(config.UserEmail) == config.FromDefault,
+		Resources: []oauth.Resource{
+			{Pattern: oauth.MCPPath, Needs: oauth.Read, Handler: tools},
+			{Pattern: oauth.MCPPath + "/{$}", Needs: oauth.Read, Handler: tools},
+			{Pattern: rest.IngestPrefix, Needs: oauth.Ingest, Handler: named(a.ingest())},
+		},
+	})
+	if err != nil {
+		return Service{}, errors.Join(err, store.Close())
+	}
+	return Service{
+		Name: RemoteName, Path: oauth.MCPPath, Handler: server, Close: store.Close,
+		Listen: listener.Config{Host: c.Host, Port: strconv.Itoa(c.Port), HostSetting: config.HTTPHost, PortSetting: config.HTTPPort},
+		Run: func(ctx context.Context, _ string) error {
+			if c.BaseURL != "" {
+				a.Log.Info("Address for clients: " + c.BaseURL + oauth.MCPPath)
+			}
+			if host, plain := strings.CutPrefix(c.BaseURL, "http://"); plain && !listener.IsLoopback(host) {
+				a.Log.Warn(config.BaseURL + " is not https, so the password and tokens travel in the clear, and most clients will refuse it")
+			}
+			return server.Run(ctx)
+		},
+	}, nil
+}
+
+// checkCredentials names everything that is missing at once.
+func checkCredentials(c *config.Config) error {
+	var needs []string
+	if utf8.RuneCountInString(string(c.Remote.AuthSecret)) < 32 {
+		needs = append(needs, config.AuthSecret+" to 32 or more random characters, such as the output of `openssl rand -hex 32`")
+	}
+	if utf8.RuneCountInString(string(c.Remote.Password)) < 12 {
+		needs = append(needs, config.UserPassword+" to the password that you will sign in with, of 12 or more characters")
+	}
+	if needs == nil {
+		return nil
+	}
+	return memory.Errorf(memory.Invalid, "MCP over HTTP needs a sign-in. In the environment or in %s, set\n  %s", c.File, strings.Join(needs, "\n  "))
+}
+
+// toolsByScope serves every tool to a client that may write, and to any other
+// only those that read.
+func (a *App) toolsByScope() http.Handler {
+	readOnly := a.Registry.Withhold(func(t *tool.Tool) bool { return !t.ReadOnly },
+		"this connection has the scope read. To change the vault, the person must connect it again and allow writing")
+	full := mcpserver.SessionHandler(mcpserver.New(a.Registry, serverInfo()))
+	limited := mcpserver.SessionHandler(mcpserver.New(readOnly, serverInfo()))
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if oauth.GrantOf(r.Context()).Scope.Allows(oauth.Write) {
+			full.ServeHTTP(w, r)
+		} else {
+			limited.ServeHTTP(w, r)
+		}
+	})
+}
+
+func (a *App) ingest() http.Handler {
+	return rest.Ingest(rest.IngestOptions{
+		Registry: a.Registry, Attachments: a.Vault,
+	})
+}
+
+// named names the caller by its grant, with the id that revokes it.
+func named(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		g := oauth.GrantOf(r.Context())
+		next.ServeHTTP(w, r.WithContext(tool.WithCaller(r.Context(), fmt.Sprintf("http: %s (%s)", g.Name, g.ID))))
+	})
+}
+
+// Grants lists the approved clients and the scripts' tokens, oldest first. Like
+// [App.RevokeGrant], it works whether or not any process serves them.
+func (a *App) Grants() (grants []oauth.Grant, err error) {
+	if _, err := os.Stat(a.Config.Remote.AuthDB); errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	err = a.withAuthStore(func(store *oauth.Store) (err error) {
+		grants, err = store.Grants()
+		return err
+	})
+	return grants, err
+}
+
+// RevokeGrant ends the grant with that id, from its next request on. An unknown
+// id is a [memory.NotFound] error.
+func (a *App) RevokeGrant(id string) error {
+	return a.withAuthStore(func(store *oauth.Store) error { return store.Revoke(id) })
+}
+
+// CreateToken returns a new bearer token for a script.
+func (a *App) CreateToken(name string, scope oauth.Scope) (token string, err error) {
+	err = a.withAuthStore(func(store *oauth.Store) (err error) {
+		var current bool
+		if token, current, err = store.CreateToken(name, scope, string(a.Config.Remote.AuthSecret)); err == nil && !current {
+			a.Log.Warn(config.AuthSecret + " is not the one that the server last started with; this token works only once it starts with this one")
+		}
+		return err
+	})
+	return token, err
+}
+
+func (a *App) withAuthStore(use func(*oauth.Store) error) error {
+	store, err := oauth.OpenStore(a.Config.Remote.AuthDB, *a.systemKey)
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(store), store.Close())
+}

@@ -1,7 +1,169 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"time"
 
-func remoteCommands() []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
 
-func remoteProofs() []*cobra.Command { return nil }
+	"mycelium/internal/app"
+	"mycelium/internal/memory"
+	"mycelium/internal/oauth"
+	"mycelium/internal/verify"
+)
+
+func remoteCommands() []*cobra.Command {
+	return []*cobra.Command{
+		group("token", "Make bearer tokens for scripts", tokenCreateCommand()),
+		group("clients", "See and revoke who can reach the vault over HTTP", clientsListCommand(), clientsRevokeCommand()),
+	}
+}
+
+func tokenCreateCommand() *cobra.Command {
+	var name string
+	var scope oauth.Scope
+	cmd := &cobra.Command{
+		Use:     "create NAME",
+		Short:   "Print a new token for /mcp or /ingest",
+		Long:    "Print a new bearer token, which is shown only this once. It works until it is\nrevoked, or MYCELIUM_AUTH_SECRET changes.",
+		Example: "  mycelium token create phone --scope ingest",
+		Args:    cobra.ExactArgs(1),
+		PreRunE: func(*cobra.Command, []string) (err error) {
+			scope, err = oauth.ParseScope(name)
+			return err
+		},
+		RunE: withVault(func(_ context.Context, a *app.App, args []string) error {
+			token, err := a.CreateToken(args[0], scope)
+			if err != nil {
+				return err
+			}
+			say("This token has the scope %s, and is not shown again. Send it as Authorization: Bearer TOKEN.", scope)
+			return printText(token)
+		}),
+	}
+	cmd.Flags().StringVar(&name, "scope", "write", "What it may do: read (the read-only tools), write (everything) or ingest (only /ingest)")
+	return cmd
+}
+
+func clientsListCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "list",
+		Short: "List approved clients and tokens",
+		Args:  cobra.NoArgs,
+		RunE: withVault(func(_ context.Context, a *app.App, _ []string) error {
+			grants, err := a.Grants()
+			switch {
+			case err != nil:
+				return err
+			case asJSON:
+				return printJSON(append([]oauth.Grant{}, grants...))
+			case grants == nil:
+				return printText("No clients or tokens. Connect one to `mycelium serve --http`, or run `mycelium token create NAME`.")
+			}
+			return printGrants(grants, a.Config.Zone)
+		}),
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "Print JSON")
+	return cmd
+}
+
+func printGrants(grants []oauth.Grant, zone *time.Location) error {
+	when := func(t time.Time) string {
+		if t.IsZero() {
+			return "never"
+		}
+		return t.In(zone).Format("2006-01-02 15:04")
+	}
+	rows := "ID\tNAME\tSCOPE\tTHROUGH\tCREATED\tLAST USED\n"
+	for _, g := range grants {
+		rows += fmt.Sprintf("%s\t%s\t%s\t%s\t%s\t%s\n", g.ID, g.Name, g.Scope, cmp.Or(g.Origin, "token"), when(g.Created), when(g.LastUsed))
+	}
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	_, err := table.Write([]byte(rows))
+	if err := errors.Join(err, table.Flush()); err != nil {
+		return err
+	}
+	return printText(text.String())
+}
+
+func clientsRevokeCommand() *cobra.Command {
+	var all bool
+	cmd := &cobra.Command{
+		Use:   "revoke ID|NAME",
+		Short: "Sign a client out, or end a token",
+		Long:  "Sign a client out, or end a token. A running server refuses its next request.",
+		Args: func(_ *cobra.Command, args []string) error {
+			if all && len(args) == 0 || !all && len(args) == 1 {
+				return nil
+			}
+			return errors.New("give one id or name from `mycelium clients list`, or --all")
+		},
+		RunE: withVault(func(_ context.Context, a *app.App, args []string) error {
+			grants, err := a.Grants()
+			if err == nil && !all {
+				grants, err = pickGrants(grants, args[0])
+			}
+			if err != nil {
+				return err
+			}
+			var report strings.Builder
+			for _, g := range grants {
+				if err := a.RevokeGrant(g.ID); err != nil {
+					return err
+				}
+				fmt.Fprintf(&report, "Revoked %s (%s).\n", g.Name, g.ID)
+			}
+			return printText(cmp.Or(report.String(), "There was nothing to revoke."))
+		}),
+	}
+	cmd.Flags().BoolVar(&all, "all", false, "Revoke every client and token")
+	return cmd
+}
+
+// pickGrants finds grants by id, by OAuth client id, or by a name that only one
+// has. An id comes first, so that a client cannot hide behind another's.
+func pickGrants(grants []oauth.Grant, word string) ([]oauth.Grant, error) {
+	matching := func(match func(oauth.Grant) bool) []oauth.Grant {
+		return slices.DeleteFunc(slices.Clone(grants), func(g oauth.Grant) bool { return !match(g) })
+	}
+	if byID := matching(func(g oauth.Grant) bool { return g.ID == word || g.ClientID == word && word != "" }); len(byID) > 0 {
+		return byID, nil
+	}
+	switch byName := matching(func(g oauth.Grant) bool { return strings.EqualFold(g.Name, word) }); len(byName) {
+	case 0:
+		return nil, memory.Errorf(memory.NotFound, "no client or token has that id or name; `mycelium clients list` shows them")
+	case 1:
+		return byName, nil
+	default:
+		return nil, memory.Errorf(memory.Invalid, "%d clients have that name, so none was revoked; give an id from `mycelium clients list`", len(byName))
+	}
+}
+
+func remoteProofs() []*cobra.Command {
+	return []*cobra.Command{{
+		Use:   "oauth [URL]",
+		Short: "Go from discovery through sign-in to a tool call",
+		Long: "Go from discovery through sign-in to a tool call, on a scratch vault.\n" +
+			"Given the URL of your own server, it sends MYCELIUM_USER_PASSWORD there to sign in,\nonly reads, and revokes its access afterwards.",
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return proof(func(ctx context.Context, p *verify.Proof, _ []string) { verify.OAuth(ctx, p) })(cmd, args)
+			}
+			host, err := loadHost(cmd)
+			if err != nil {
+				return failure{err}
+			}
+			owner := verify.Owner{Email: host.Config.Remote.Email, Password: string(host.Config.Remote.Password)}
+			return proof(func(ctx context.Context, p *verify.Proof, args []string) { verify.OAuthAt(ctx, p, args[0], owner) })(cmd, args)
+		},
+	}}
+}

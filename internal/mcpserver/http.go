@@ -21,7 +21,9 @@ import (
 //
 // It checks no credential, Host or Origin. Do that in front of it, since it
 // reads up to [memory.MaxRequest] from anyone.
-func HTTPHandler(server *mcp.Server) http.Handler {
+func HTTPHandler(server *mcp.Server) http.Handler { return newHTTPHandler(server) }
+
+func newHTTPHandler(server *mcp.Server) *httpHandler {
 	return &httpHandler{
 		bodies: newBodyReader(),
 		sdk: mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server },
@@ -30,8 +32,9 @@ func HTTPHandler(server *mcp.Server) http.Handler {
 }
 
 type httpHandler struct {
-	bodies *bodyReader
-	sdk    http.Handler
+	bodies   *bodyReader
+	sdk      http.Handler
+	sessions *sessions // nil if session ids are ignored
 }
 
 // answer is an HTTP status and a JSON-RPC reply, which is nil if none is due.
@@ -62,7 +65,14 @@ func (h *httpHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // answerRequest returns a zero answer if it has written to w itself.
 func (h *httpHandler) answerRequest(w http.ResponseWriter, r *http.Request) answer {
-	if r.Method != http.MethodPost {
+	ended := h.sessions.ended(r)
+	switch {
+	case r.Method == http.MethodPost:
+	case ended:
+		return sessionEnded
+	case r.Method == http.MethodDelete && h.sessions != nil:
+		return h.sessions.end(r)
+	default:
 		w.Header().Set("Allow", http.MethodPost)
 		return refused(http.StatusMethodNotAllowed, invalid(nil, "this server opens no event stream; POST each JSON-RPC message"))
 	}
@@ -75,12 +85,23 @@ func (h *httpHandler) answerRequest(w http.ResponseWriter, r *http.Request) answ
 		return refused(http.StatusBadRequest, invalid(findID(body), err.Error()))
 	}
 	if bytes.HasPrefix(body, []byte("[")) {
+		if ended {
+			return sessionEnded
+		}
 		return h.answerBatch(r, body)
 	}
 	m, bad := parseMessage(body)
 	switch {
 	case bad != nil:
 		return refused(http.StatusBadRequest, bad)
+	case m != nil && m.id != nil && m.method == "initialize":
+		a := h.answerMessage(r, m)
+		if a.status == http.StatusOK {
+			h.sessions.begin(w)
+		}
+		return a
+	case ended && (m == nil || m.metaVersion() == ""):
+		return sessionEnded
 	case m != nil && m.id != nil && m.method == "subscriptions/listen":
 		// The one reply that is an event stream, and that quotes the id in it.
 		h.sdk.ServeHTTP(w, sdkRequest(r.Context(), r, m, body))

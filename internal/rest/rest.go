@@ -112,10 +112,11 @@ func (a *api) toolList() any {
 	}{true, tools}
 }
 
-// call ignores Content-Type: curl labels JSON as a form, and it is the guards
+func (a *api) call(w http.ResponseWriter, r *http.Request) { a.callTool(w, r, r.PathValue("tool")) }
+
+// callTool ignores Content-Type: curl labels JSON as a form, and it is the guards
 // that keep a web page's forms out.
-func (a *api) call(w http.ResponseWriter, r *http.Request) {
-	name := r.PathValue("tool")
+func (a *api) callTool(w http.ResponseWriter, r *http.Request, name string) {
 	if _, err := a.Registry.Lookup(name); err != nil {
 		a.fail(w, r, "call", err)
 		return

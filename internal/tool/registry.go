@@ -20,6 +20,8 @@ type Registry struct {
 	tools  []*Tool
 	byName map[string]*Tool
 	log    *slog.Logger
+	// withheld says why a tool that exists cannot be called here.
+	withheld map[string]string
 	// observe hears of every call of a known tool. It must not block.
 	observe func(ctx context.Context, name string, failed bool)
 }
@@ -72,6 +74,19 @@ func (r *Registry) Only(keep func(*Tool) bool) *Registry {
 	return narrow
 }
 
+// Withhold returns a registry without the tools that drop accepts. A call of one
+// is refused with the reason, where [Registry.Only] would not know the name.
+func (r *Registry) Withhold(drop func(*Tool) bool, reason string) *Registry {
+	narrow := r.Only(func(t *Tool) bool { return !drop(t) })
+	narrow.withheld = map[string]string{}
+	for _, t := range r.tools {
+		if drop(t) {
+			narrow.withheld[t.Name] = reason
+		}
+	}
+	return narrow
+}
+
 // Tools returns every tool, in the order declared.
 func (r *Registry) Tools() []*Tool { return slices.Clone(r.tools) }
 
@@ -79,6 +94,9 @@ func (r *Registry) Tools() []*Tool { return slices.Clone(r.tools) }
 func (r *Registry) Lookup(name string) (*Tool, error) {
 	if t := r.byName[name]; t != nil {
 		return t, nil
+	}
+	if reason := r.withheld[name]; reason != "" {
+		return nil, memory.Errorf(memory.NotFound, "%s is not allowed: %s.", name, reason)
 	}
 	return nil, memory.Errorf(memory.NotFound, "Unknown tool %.100q; list the tools to see their names.", name)
 }
