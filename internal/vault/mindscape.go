@@ -1,7 +1,143 @@
 package vault
 
-// dropFromMap removes a message, which is about to be destroyed, from the mindscape.
-func (w *Writer) dropFromMap(Handle) {}
+import (
+	"encoding/binary"
+	"encoding/json"
+	"iter"
+	"slices"
 
-// hideFromMap removes the words of a message just marked sensitive from the mindscape.
-func (w *Writer) hideFromMap(Handle) {}
+	"mycelium/internal/memory"
+	"mycelium/internal/mindscape"
+	"mycelium/internal/mindscape/calendar"
+	"mycelium/internal/mindscape/movement"
+	"mycelium/internal/mindscape/rhythm"
+	"mycelium/internal/mindscape/topology"
+)
+
+// stampedMap is a decoded map, which serves until the stored stamp changes.
+type stampedMap struct {
+	stamp string
+	*mindscape.Map
+}
+
+// Map returns the mindscape, or nil until a run has left a message in a
+// territory. The map is shared, so it must not be changed.
+func (r *Reader) Map() *mindscape.Map {
+	if m := r.LastMap(); m != nil && len(m.Clusters[mindscape.Territory]) > 0 {
+		return m
+	}
+	return nil
+}
+
+// LastMap is [Reader.Map], even if all its messages have been forgotten.
+func (r *Reader) LastMap() *mindscape.Map {
+	stamp := r.MapStamp()
+	if known := r.vault.lastMap.Load(); known != nil && known.stamp == stamp {
+		return known.Map
+	}
+	m := r.storedMap()
+	if r.err != nil {
+		return nil
+	}
+	r.vault.lastMap.Store(&stampedMap{stamp, m})
+	return m
+}
+
+// MapStamp changes whenever the map does.
+func (r *Reader) MapStamp() string {
+	stamp, _ := first(scanned(r.rows("SELECT stamp FROM map"), (*row).text))
+	return stamp
+}
+
+func (r *Reader) storedMap() *mindscape.Map {
+	m, _ := first(decoded[*mindscape.Map](r, "SELECT map FROM map WHERE map IS NOT NULL"))
+	return m
+}
+
+var errBadMap = memory.Errorf(memory.Damaged, "the vault is damaged: its mindscape cannot be read; run `mycelium check`")
+
+// decoded yields the JSON values that a query finds.
+func decoded[T any](r *Reader, sql string, args ...any) iter.Seq[T] {
+	return scanned(r.rows(sql, args...), func(row *row) (value T) {
+		if json.Unmarshal(row.stmt.ColumnRawBlob(0), &value) != nil {
+			r.fail(errBadMap)
+		}
+		return value
+	})
+}
+
+const memberSize = 8
+
+func scanMembers(row *row) []mindscape.Member {
+	data := row.stmt.ColumnRawBlob(row.next())
+	members := make([]mindscape.Member, len(data)/memberSize)
+	for i := range members {
+		both := binary.LittleEndian.Uint64(data[i*memberSize:])
+		members[i] = mindscape.Member{Num: uint32(both), Day: calendar.Day(both >> 32)}
+	}
+	return members
+}
+
+// MapMembers returns the messages of every territory. [mindscape.Map.Counts]
+// turns them into the shares of topics over time.
+func (r *Reader) MapMembers() mindscape.Membership {
+	members := mindscape.Membership{}
+	for row := range r.rows("SELECT territory, members FROM map_members") {
+		id := row.int()
+		members[id] = scanMembers(row)
+	}
+	return members
+}
+
+// TerritoryMembers returns one territory's messages, oldest first.
+func (r *Reader) TerritoryMembers(id int) []mindscape.Member {
+	members, _ := first(scanned(r.rows("SELECT members FROM map_members WHERE territory = ?", id), scanMembers))
+	return members
+}
+
+// TerritoryMessages yields a territory's messages, newest first, but for those
+// that are sensitive or from the bridge.
+func (r *Reader) TerritoryMessages(id int) iter.Seq[Handle] {
+	return func(yield func(Handle) bool) {
+		for _, member := range slices.Backward(r.TerritoryMembers(id)) {
+			if h := (Handle{memory.KindMessage, member.Num}); r.Unprompted(h) && !yield(h) {
+				return
+			}
+		}
+	}
+}
+
+// Successors returns the clusters that took over from a dissolved one.
+func (r *Reader) Successors(level mindscape.Level, id int) (heirs []mindscape.Successor, dissolved bool) {
+	return first(decoded[[]mindscape.Successor](r, "SELECT successors FROM map_dissolved WHERE level = ? AND id = ?", string(level), id))
+}
+
+func graphSeries(scale topology.Scale) string { return "graph/" + string(scale) }
+
+func rhythmSeries(granularity string) string { return "rhythm/" + granularity }
+
+func movementSeries(level mindscape.Level, stepping calendar.Stepping) string {
+	return "movement/" + string(level) + "/" + string(stepping)
+}
+
+// figures yields the rows of a series that lie inside a span, newest first.
+func figures[T any](r *Reader, series string, span calendar.Span) iter.Seq[T] {
+	return decoded[T](r, "SELECT figures FROM map_figures WHERE series = ?1 AND start >= ?2 AND start < ?3 AND stop <= ?3 ORDER BY start DESC",
+		series, int(span.Start), int(span.End))
+}
+
+// MapGraph returns the links between territories at one scale.
+func (r *Reader) MapGraph(scale topology.Scale) *topology.Graph {
+	graph, _ := first(figures[topology.Graph](r, graphSeries(scale), calendar.Always))
+	return &graph
+}
+
+// Movement yields the windows that lie inside a span, with their phases, newest first.
+func (r *Reader) Movement(level mindscape.Level, stepping calendar.Stepping, span calendar.Span) iter.Seq[movement.Window] {
+	return figures[movement.Window](r, movementSeries(level, stepping), span)
+}
+
+// Rhythm yields the windows that lie inside a span and hold messages, newest first.
+func (r *Reader) Rhythm(granularity string, span calendar.Span) iter.Seq[rhythm.Window] {
+	return figures[rhythm.Window](r, rhythmSeries(granularity), span)
+}

@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"mycelium/internal/index"
@@ -32,6 +33,7 @@ type Vault struct {
 	zone    *time.Location
 	clock   func() time.Time
 	indexes map[memory.Kind]*index.Index
+	lastMap atomic.Pointer[stampedMap]
 
 	readers  *pool
 	writer   *pool

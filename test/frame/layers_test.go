@@ -17,7 +17,8 @@ import (
 var layers = [][]string{
 	{"memory", "fsutil", "samples"},
 	{"config", "keys", "sealedfs", "index", "encoder", "importer", "health", "tool", "reply", "listener", "connect"},
-	{"vault", "mindscape", "mcpserver"},
+	{"mindscape"},
+	{"vault", "mcpserver"},
 	{"search", "rest", "public"},
 	{"jobs", "bridge", "oauth"},
 	{"toolset"},

@@ -1,0 +1,126 @@
+// Package cluster groups unit vectors into territories, themes and realms,
+// matches the groups of two runs, and lays territories out on a plane.
+package cluster
+
+import (
+	"math"
+
+	"mycelium/internal/mindscape/space"
+)
+
+// None stands for no cluster: that of a liminal point.
+const None = -1
+
+// Targets is how many groups to form at each level. They follow from the number
+// of points alone, and say nothing about the data.
+type Targets struct{ Atoms, Territories, Themes, Realms int }
+
+// TargetsFor returns the targets for n points.
+func TargetsFor(n int) Targets {
+	root := func(factor float64, least, most int) int {
+		return min(max(int(math.Round(factor*math.Sqrt(float64(n)))), least), most)
+	}
+	t := Targets{Atoms: min(n/4, min(max(n/15, 300), 2000))}
+	t.Territories = min(t.Atoms, root(1.4, 2, 300))
+	t.Themes = min(t.Territories, root(0.35, 2, 50))
+	t.Realms = min(t.Themes, root(0.05, 3, 20))
+	return t
+}
+
+// Hierarchy is a strict nesting. Each level is numbered from 0 with no gaps.
+type Hierarchy struct {
+	Territory []int // of each point, or [None]
+	Theme     []int // of each territory
+	Realm     []int // of each theme
+}
+
+// Form clusters at least four vectors. Alike points may give fewer groups than
+// the targets.
+func Form(m space.Machine, vectors []space.Vector) (Hierarchy, error) {
+	targets := TargetsFor(len(vectors))
+	atom, err := atoms(m, vectors, targets.Atoms)
+	if err != nil {
+		return Hierarchy{}, err
+	}
+	atomSums, atomSizes := Totals(vectors, atom)
+	h := Hierarchy{Territory: Compose(atom, ward(atomSums, atomSizes, targets.Territories))}
+	hoods, err := neighbourhoods(m, vectors, atom, atomSums, h.Territory)
+	if err != nil {
+		return Hierarchy{}, err
+	}
+	for _, point := range liminal(hoods, h.Territory) {
+		h.Territory[point] = None
+	}
+	renumber(h.Territory)
+	sums, sizes := Totals(vectors, h.Territory)
+	h.Theme = ward(sums, sizes, targets.Themes)
+	sums, sizes = Gather(sums, sizes, h.Theme)
+	h.Realm = ward(sums, sizes, targets.Realms)
+	return h, nil
+}
+
+// Count returns how many groups some labels name.
+func Count(labels []int) (n int) {
+	for _, label := range labels {
+		n = max(n, label+1)
+	}
+	return n
+}
+
+// Members returns the places that carry each label, in order.
+func Members(labels []int) [][]int {
+	members := make([][]int, Count(labels))
+	for i, label := range labels {
+		if label != None {
+			members[label] = append(members[label], i)
+		}
+	}
+	return members
+}
+
+// Compose returns the parent of each label.
+func Compose(labels, parents []int) []int {
+	composed := make([]int, len(labels))
+	for i, label := range labels {
+		if composed[i] = None; label != None {
+			composed[i] = parents[label]
+		}
+	}
+	return composed
+}
+
+// Totals returns the sum and the number of the vectors under each label.
+func Totals(vectors []space.Vector, labels []int) ([]space.Sum, []int) {
+	sizes := make([]int, Count(labels))
+	sums := space.NewSums(len(sizes), vectors[0].Dim())
+	for i, label := range labels {
+		if label != None {
+			sums[label].Add(vectors[i])
+			sizes[label]++
+		}
+	}
+	return sums, sizes
+}
+
+// Gather adds children's [Totals] up into their parents'.
+func Gather(sums []space.Sum, sizes, parents []int) ([]space.Sum, []int) {
+	parentSizes := make([]int, Count(parents))
+	parentSums := space.NewSums(len(parentSizes), len(sums[0]))
+	for child, parent := range parents {
+		parentSums[parent].AddScaled(1, sums[child])
+		parentSizes[parent] += sizes[child]
+	}
+	return parentSums, parentSizes
+}
+
+// renumber closes the gaps in labels, numbering them in order of appearance.
+func renumber(labels []int) []int {
+	numbers := map[int]int{None: None}
+	for i, label := range labels {
+		if _, ok := numbers[label]; !ok {
+			numbers[label] = len(numbers) - 1
+		}
+		labels[i] = numbers[label]
+	}
+	return labels
+}

@@ -1,0 +1,58 @@
+package words
+
+import "mycelium/internal/index/terms"
+
+// greetings are the words that a person's name tends to follow.
+var greetings = terms.Set(`
+	hi hey hello hiya dear thanks bye goodbye cheers congrats congratulations
+	wow yeah yep yes yup nope ok okay oh ah aw aww sorry welcome`)
+
+// fillers are the words of conversation that say nothing of its subject, and the
+// commonest function words of other European languages. Search must find them,
+// so the index's stop words are far fewer.
+var fillers = terms.Set(`
+	absolutely actually almost alone along already alright although always another
+	anybody anymore anyone anything anytime anyway anywhere apparently around away
+	back basically besides best better bit btw certainly clearly completely
+	currently definitely else enough especially etc even eventually ever every
+	everybody everyone everything everywhere exactly far finally forward gonna
+	gotta haha hahaha hmm honestly however indeed instead kinda last lately later
+	least less likely literally lol many may maybe much near nearly never next
+	nobody none nothing often omg ones others otherwise overall per perhaps plenty
+	plus pretty probably quite rather really recently right seriously several simply
+	since somebody somehow someone something sometime sometimes somewhere soon
+	still thx though throughout thus together totally toward towards truly
+	typically ugh unless upon usually via wanna well whatever whenever whether
+	whoa within without woah woohoo yay yet
+	one two three four five six seven eight nine ten first second third
+	ago today tomorrow tonight yesterday
+	monday tuesday wednesday thursday friday saturday sunday
+	aber als auch auf aus bei bin das dass dem den der des ein eine einen einem
+	einer für habe haben ich ist mein meine mich mir mit nach nicht noch oder
+	sich sie sind und von wenn wie wir wird zum zur
+	au aux avec cette dans elle est les mais mes mon nous pas pour que qui sont
+	suis sur une vous
+	como con del ella esta este esto está las los más muy para pero por porque
+	qué sus una uno
+	che della gli non sono com dos mais meu minha não uma você
+	dat een het ik maar mijn niet ook voor zijn
+	был была было все для его если есть еще или как когда меня мне они так только уже что это`)
+
+// fillerStems are fillers in every form: light verbs, vague nouns and praise.
+var fillerStems = func() map[string]bool {
+	var r Reader
+	return r.Stems(`
+		able add agree appreciate ask become begin believe bet bring call chat check come
+		consider continue enjoy ensure feel find get give go guess happen hear help hope
+		include keep know let like look love make mean mention miss need please provide
+		put remember remind say see seem send share show sound start stay suggest take
+		talk tell thank think try understand use wait want wish wonder
+		day example kind lot moment month part pic sort stuff thing time ton way week year
+		amazing awesome bad beautiful big cool different easy excited fantastic fine
+		fun glad good gorgeous great happy hard huge important impressive incredible
+		interesting little long luck lucky new nice perfect possible proud real special
+		specific stoked super sure sweet tough true whole wonderful worth`)
+}()
+
+// hanFillers are the Chinese characters that spell grammar.
+const hanFillers = "的了是我你他她它们在和这那吗呢吧也就都很有不"
