@@ -35,6 +35,7 @@ func Check(ctx context.Context, path string, opts Options, progress func(stage s
 		err = errors.Join(v.Read(ctx, func(r *Reader) error {
 			progress("structure", 0, 1)
 			found.checkStructure(r)
+			found.checkCodes(r)
 			for _, kind := range slices.Sorted(maps.Keys(v.indexes)) {
 				if err := found.checkIndex(r, kind, progress); err != nil {
 					return err
@@ -106,6 +107,10 @@ var invariants = []struct{ breach, query string }{
 	{"links lead nowhere", `SELECT count(*) FROM links WHERE entity NOT IN (SELECT num FROM entities) OR NOT CASE kind
 		WHEN 'message' THEN item IN (SELECT num FROM messages) WHEN 'document' THEN item IN (SELECT num FROM documents)
 		ELSE item IN (SELECT num FROM facts) END`},
+	{"vectors belong to no item", `SELECT count(*) FROM vectors WHERE NOT CASE char(key >> 48)
+		WHEN 'm' THEN key >> 16 & 0xffffffff IN (SELECT num FROM messages) WHEN 'd' THEN key >> 16 & 0xffffffff IN (SELECT num FROM documents)
+		WHEN 'f' THEN key >> 16 & 0xffffffff IN (SELECT num FROM facts) ELSE key >> 16 & 0xffffffff IN (SELECT num FROM entities) END`},
+	{"embedded items are miscounted", "SELECT abs(items - (SELECT count(*) FROM vectors WHERE key & 0xffff = 0 AND space = e.space)) FROM embedding e"},
 	{"attachments lack some of their bytes", `SELECT count(*) FROM attachments a
 		WHERE size != (SELECT coalesce(sum(length(data)), 0) FROM attachment_parts WHERE attachment = a.num)`},
 }
@@ -120,6 +125,18 @@ func (f *Findings) checkStructure(r *Reader) {
 		if n := r.int(rule.query); n > 0 {
 			f.Problems = append(f.Problems, fmt.Sprint(n, " ", rule.breach))
 		}
+	}
+}
+
+func (f *Findings) checkCodes(r *Reader) {
+	missing := r.int("SELECT count(*) FROM vectors WHERE space = (SELECT space FROM embedding)")
+	for _, table := range r.codes() {
+		for _, codes := range table {
+			missing -= codes.Len()
+		}
+	}
+	if missing != 0 {
+		f.Problems = append(f.Problems, fmt.Sprint("the vectors and their codes differ in number by ", max(missing, -missing)))
 	}
 }
 

@@ -2,6 +2,7 @@ package vault
 
 import (
 	"encoding/binary"
+	"math"
 	"math/bits"
 	"strings"
 
@@ -14,8 +15,10 @@ type Space struct {
 	Model string
 	// Centre is the mean vector of some fixed texts, and gives the dimension.
 	Centre []float32
-	// Chance is the similarity that unrelated texts seldom pass.
-	Chance float64
+	// Chance is the mean similarity of unrelated texts, and Spread its standard deviation.
+	Chance, Spread float64
+	// Witness is an outside embedder's vector for one fixed text.
+	Witness []float32
 }
 
 // Embedding says which vectors the vault holds, and how many it lacks.
@@ -30,14 +33,28 @@ type Embedding struct {
 
 // Embedding reads one row, so it is cheap.
 func (r *Reader) Embedding() (e Embedding) {
-	for row := range r.rows("SELECT space, messages, items, waiting, model, chance, centre FROM embedding") {
-		e = Embedding{Generation: row.int(), Messages: row.int(), Items: row.int(), Waiting: row.int(), Space: Space{Model: row.text(), Chance: row.float()}}
-		centre := row.bytes()
-		e.Centre = make([]float32, len(centre)/4)
-		_, err := binary.Decode(centre, binary.LittleEndian, e.Centre)
-		r.fail(err)
+	for row := range r.rows("SELECT space, messages, items, waiting, model, chance, spread, centre, witness FROM embedding") {
+		e = Embedding{Generation: row.int(), Messages: row.int(), Items: row.int(), Waiting: row.int()}
+		e.Space = Space{Model: row.text(), Chance: row.float(), Spread: row.float(), Centre: row.floats(), Witness: row.floats()}
 	}
 	return e
+}
+
+func (r *row) floats() []float32 {
+	data := r.bytes()
+	values := make([]float32, len(data)/4)
+	for i := range values {
+		values[i] = math.Float32frombits(binary.LittleEndian.Uint32(data[4*i:]))
+	}
+	return values
+}
+
+func floatBytes(values []float32) []byte {
+	data := []byte{}
+	for _, x := range values {
+		data = binary.LittleEndian.AppendUint32(data, math.Float32bits(x))
+	}
+	return data
 }
 
 // UseSpace changes the embedder. Earlier vectors are ignored from now on, and
@@ -52,9 +69,8 @@ func (w *Writer) UseSpace(s Space) {
 			w.exec("UPDATE embedding SET waiting = waiting + ?", w.Count(kind))
 		}
 	}
-	centre, err := binary.Append([]byte{}, binary.LittleEndian, s.Centre)
-	w.fail(err)
-	w.exec("UPDATE embedding SET space = space + 1, messages = 0, items = 0, model = ?, chance = ?, centre = ?", s.Model, s.Chance, centre)
+	w.exec("UPDATE embedding SET space = space + 1, messages = 0, items = 0, model = ?, chance = ?, spread = ?, centre = ?, witness = ?",
+		s.Model, s.Chance, s.Spread, floatBytes(s.Centre), floatBytes(s.Witness))
 }
 
 // queueBlock is how many items share a row of the queue, so that an import
@@ -95,19 +111,24 @@ func (w *Writer) enqueue(kind memory.Kind, items arrivals) {
 	}
 }
 
-// dequeue also takes the item's time out of its block's.
 func (w *Writer) dequeue(h Handle) {
 	block, bit := h.Num/queueBlock, uint32(1)<<(h.Num%queueBlock)
-	switch mask, t := w.queued(h.Kind, block), tables[h.Kind]; {
+	switch mask := w.queued(h.Kind, block); {
 	case mask&bit == 0:
 		return
 	case mask == bit:
 		w.exec("DELETE FROM unembedded WHERE kind = ? AND block = ?", h.Kind, block)
 	default:
-		w.exec("UPDATE unembedded SET mask = ?3, newest = (SELECT coalesce(max("+t.time+"), 0) FROM "+t.name+
-			" WHERE num BETWEEN 32 * ?2 AND 32 * ?2 + 31 AND ?3 >> (num % 32) & 1) WHERE kind = ?1 AND block = ?2", h.Kind, block, mask&^bit)
+		w.exec("UPDATE unembedded SET mask = ? WHERE kind = ? AND block = ?", mask&^bit, h.Kind, block)
 	}
 	w.exec("UPDATE embedding SET waiting = waiting - 1")
+}
+
+// redate takes an item's time out of its block of the queue.
+func (w *Writer) redate(h Handle) {
+	t := tables[h.Kind]
+	w.exec("UPDATE unembedded SET newest = (SELECT coalesce(max("+t.time+"), 0) FROM "+t.name+
+		" WHERE num BETWEEN 32 * ?2 AND 32 * ?2 + 31 AND mask >> (num % 32) & 1) WHERE kind = ?1 AND block = ?2", h.Kind, h.Num/queueBlock)
 }
 
 // Unembedded returns up to n items that await their vectors. The newest come

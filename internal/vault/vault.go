@@ -38,6 +38,7 @@ type Vault struct {
 	readers  *pool
 	writer   *pool
 	activity activity
+	codes    codeCache
 
 	scrubWanted chan struct{}
 	stop        context.CancelFunc

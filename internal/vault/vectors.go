@@ -90,6 +90,7 @@ func (w *Writer) deleteVectors(h Handle) bool {
 // unembed destroys all that was made from an item's text by any embedder.
 func (w *Writer) unembed(h Handle) {
 	w.dequeue(h)
+	w.redate(h)
 	if !w.deleteVectors(h) {
 		return
 	}

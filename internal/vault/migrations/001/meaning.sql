@@ -8,9 +8,11 @@ CREATE TABLE embedding (
   waiting  INTEGER NOT NULL, -- items in unembedded
   model    TEXT NOT NULL,
   chance   REAL NOT NULL,
-  centre   BLOB NOT NULL     -- little-endian float32s; not made from the vault's text
+  spread   REAL NOT NULL,
+  centre   BLOB NOT NULL,    -- these two are little-endian float32s, made from
+  witness  BLOB NOT NULL     -- fixed texts and never from the vault's
 ) STRICT;
-INSERT INTO embedding VALUES (0, 0, 0, 0, 0, '', 0, x'');
+INSERT INTO embedding VALUES (0, 0, 0, 0, 0, '', 0, 0, x'', x'');
 
 -- Items that await their vectors: bit i of "mask" is item number 32 * block + i.
 CREATE TABLE unembedded (
