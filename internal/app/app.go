@@ -11,6 +11,7 @@ import (
 	"mycelium/internal/config"
 	"mycelium/internal/keys"
 	"mycelium/internal/mcpserver"
+	"mycelium/internal/search"
 	"mycelium/internal/tool"
 	"mycelium/internal/toolset"
 	"mycelium/internal/vault"
@@ -30,6 +31,7 @@ type App struct {
 	*Host
 	Vault    *vault.Vault
 	Registry *tool.Registry
+	Searcher *search.Searcher
 	// KeyPlace says where the recovery key was found.
 	KeyPlace string
 
@@ -52,7 +54,8 @@ func (h *Host) openWith(ctx context.Context, found FoundKey) (*App, error) {
 		return nil, err
 	}
 	a := &App{Host: h, Vault: v, KeyPlace: found.Where, systemKey: new(found.Key.System())}
-	tools := toolset.Tools(toolset.Options{Vault: v, Publishing: a.publishing(), Research: a.research(), Bridge: a.bridgeLink()})
+	a.Searcher = a.newSearcher()
+	tools := toolset.Tools(toolset.Options{Vault: v, Searcher: a.Searcher, Publishing: a.publishing(), Research: a.research(), Bridge: a.bridgeLink()})
 	if a.Registry, err = tool.NewRegistry(h.Log, tools...); err != nil {
 		return nil, errors.Join(err, v.Close())
 	}
@@ -64,7 +67,7 @@ func (h *Host) openWith(ctx context.Context, found FoundKey) (*App, error) {
 // Close closes the vault.
 func (a *App) Close() error {
 	a.stopAccessLog()
-	return a.Vault.Close()
+	return errors.Join(a.Vault.Close(), a.Searcher.Models.Close())
 }
 
 // ServeStdio serves one MCP client until in ends or ctx is cancelled.

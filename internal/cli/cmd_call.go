@@ -70,6 +70,7 @@ func searchCommand() *cobra.Command {
 	for _, flag := range []struct{ name, usage string }{
 		{"scope", "Only one `kind`: messages, documents, facts or entities"},
 		{"limit", "The `number` of hits of each kind on a page (default 5)"},
+		{"mode", "The `mode`: keyword, hybrid or best (default: the best whose models are on disk)"},
 		{"page", "The `number` of the page"},
 		{"from", "Only items from this `date` on"},
 		{"to", "Only items up to and including this `date`"},

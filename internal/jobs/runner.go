@@ -110,13 +110,18 @@ func (r *Runner) Foreground(ctx context.Context, progress Progress) error {
 	}
 	return l.hold(ctx, func(ctx context.Context) error {
 		for _, job := range r.Jobs {
-			if err := r.run(ctx, job, shift); err != nil {
+			if err := r.run(ctx, job, shift); err != nil && (ctx.Err() != nil || !errors.As(err, new(dispensable))) {
 				return err
 			}
 		}
 		return nil
 	})
 }
+
+// dispensable is a failure that is recorded, but does not end a foreground run.
+type dispensable struct{ error }
+
+func (d dispensable) Unwrap() error { return d.error }
 
 // run runs a job, and records how it ended.
 func (r *Runner) run(ctx context.Context, job Job, s *Shift) error {

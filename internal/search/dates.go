@@ -2,6 +2,7 @@ package search
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -60,6 +61,22 @@ var datePatterns = sync.OnceValue(func() []datePattern {
 			day := memory.AddDays(now, -back(g[1] == "yesterday"))
 			return period{day, memory.AddDays(day, 1)}
 		}),
+		on(`(\d\d?|`+strings.Join(countWords, "|")+`) (day|week|month|year)s? ago`, func(g []string, now time.Time) period {
+			n := max(number(g[1]), slices.Index(countWords, g[1]), 1)
+			// Such counts are rough, so one more or one less will do.
+			return period{unitsAgo(now, g[2], n+1), memory.AddDays(unitsAgo(now, g[2], n-1), 1)}
+		}),
+		on(`last (weekend|(?:sun|mon|tues|wednes|thurs|fri|satur)day)`, func(g []string, now time.Time) period {
+			name, days := g[1], 1
+			if name == "weekend" {
+				name, days = "saturday", 2
+			}
+			day := memory.AddDays(now, -days)
+			for !strings.EqualFold(day.Weekday().String(), name) {
+				day = memory.AddDays(day, -1)
+			}
+			return period{day, memory.AddDays(day, days).Add(reportDelay)}
+		}),
 		on(`(last|this) (week|month|year)`, func(g []string, now time.Time) period {
 			switch n := back(g[1] == "last"); g[2] {
 			case "week":
@@ -91,6 +108,24 @@ func periodIn(text string, now time.Time) period {
 	return period{}
 }
 
+// countWords are in order of value, but for "a".
+var countWords = strings.Fields("a one two three four five six seven eight nine ten")
+
+// unitsAgo returns the start of the day that was n days, weeks, months or years ago.
+func unitsAgo(now time.Time, unit string, n int) time.Time {
+	switch unit {
+	case "year":
+		now = now.AddDate(-n, 0, 0)
+	case "month":
+		now = now.AddDate(0, -n, 0)
+	case "week":
+		now = now.AddDate(0, 0, -7*n)
+	default:
+		now = now.AddDate(0, 0, -n)
+	}
+	return memory.AddDays(now, 0)
+}
+
 func back(previous bool) int {
 	if previous {
 		return 1
@@ -99,7 +134,7 @@ func back(previous bool) int {
 }
 
 func number(digits string) int {
-	n, _ := strconv.Atoi(digits) // the patterns admit only digits
+	n, _ := strconv.Atoi(digits) // 0 for a word
 	return n
 }
 

@@ -15,12 +15,15 @@ import (
 
 // Query is what to look for.
 type Query struct {
+	text string
 	terms   []index.Term
 	spelled []string   // the text's terms in order, stop words too
 	phrases [][]string // runs of terms that an item must hold
 	topics  int        // how many separate words carry its meaning
 	period  period     // that the text names, if any
 	related *relation  // set when looking for relatives of a text
+	meaning *meaning // set by [Searcher.Prepare]
+	ranking Ranking
 }
 
 // Weights of the terms that only hint at a match.
@@ -47,7 +50,7 @@ func tokensOf(text string) []terms.Token {
 // Parse reads a query. Any text is valid: double quotes mark phrases, and all
 // other punctuation only separates or joins words. Dates are read as of now.
 func Parse(text string, now time.Time) *Query {
-	q := &Query{period: periodIn(text, now)}
+	q := &Query{text: text, period: periodIn(text, now), ranking: Ranking{Mode: Keyword}}
 	position := map[string]int{}
 	add := func(term string, weight float64, required bool) {
 		i, seen := position[term]

@@ -1,6 +1,7 @@
 package toolset
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -42,37 +43,53 @@ const (
 	entitiesWithLinks = 3 // how many matching entities show their linked items
 	linksShown        = 5
 	linkTextSize      = 160
+	clusterRoom = reply.Budget / 4 // of the first page
 )
 
 func (s *set) searchMindscape() *tool.Tool {
-	return reading(s, tool.Spec{
+	return tool.New(tool.Spec{
 		Name:  "searchMindscape",
 		Title: "Search memory",
 		Description: "Search everything the person has stored: messages, documents, facts and entities. Call it before answering anything that may rest on the past. " +
 			"Pass query to look something up, or relatedTo with the current turn to recall what bears on it. " +
 			"Each hit is one line with its ref, date and matching passage, best first; call getItem on a ref for the whole item and the messages around it.",
-	}, func(r *vault.Reader, args searchArgs) (string, error) {
+		ReadOnly: true, Idempotent: true,
+	}, func(ctx context.Context, args searchArgs) (text string, err error) {
 		filter := search.Filter{Source: args.Source, Agent: args.Agent, Conversation: args.Conversation}
-		var err error
-		if filter.From, filter.To, err = timeRange(args.From, args.To, r.Now); err != nil {
+		now := s.Vault.Now()
+		if filter.From, filter.To, err = timeRange(args.From, args.To, now); err != nil {
 			return "", err
 		}
+		var q *search.Query
+		var answer func(*vault.Reader) string
 		switch {
 		case slices.Contains([]string{"territories", "themes", "realms"}, args.Scope):
-			return clusterSearch(r, &args), nil
+			answer = func(r *vault.Reader) string { return clusterSearch(r, &args) }
 		case filter.MessagesOnly() && args.Scope != "all" && args.Scope != "messages":
 			return "", memory.Errorf(memory.Invalid, "source, conversationId and agent apply only to messages; leave them out, or use scope messages")
 		case strings.TrimSpace(args.Query) != "":
-			return searchReply(r, search.Parse(args.Query, r.Now), filter, &args)
+			q = search.Parse(args.Query, now)
 		case strings.TrimSpace(args.RelatedTo) != "":
-			args.Query = ""
-			return searchReply(r, search.RelatedTo(args.RelatedTo), filter, &args)
+			q, args.Query = search.RelatedTo(args.RelatedTo), ""
 		case args.Scope == "facts":
-			return listing(r, "Facts", r.Facts(true), filter, &args), nil
+			answer = func(r *vault.Reader) string { return listing(r, "Facts", r.Facts(true), filter, &args) }
 		case args.Scope == "entities":
-			return listing(r, "Entities", r.Entities(true), filter, &args), nil
+			answer = func(r *vault.Reader) string { return listing(r, "Entities", r.Entities(true), filter, &args) }
+		default:
+			return "", memory.Errorf(memory.Invalid, "query or relatedTo is required, except to list scope facts or entities; to list messages, use getDailyMessages")
 		}
-		return "", memory.Errorf(memory.Invalid, "query or relatedTo is required, except to list scope facts or entities; to list messages, use getDailyMessages")
+		if q != nil {
+			s.Searcher.Prepare(ctx, q, search.Mode(args.Mode))
+		}
+		err = s.Vault.Read(ctx, func(r *vault.Reader) (err error) {
+			if q == nil {
+				text = answer(r)
+			} else {
+				text, err = searchReply(r, q, filter, &args)
+			}
+			return err
+		})
+		return text, err
 	})
 }
 
@@ -106,14 +123,21 @@ func searchReply(r *vault.Reader, q *search.Query, filter search.Filter, args *s
 		groups = append(groups, &group{heading: scope.heading, Results: results})
 	}
 	hasMore := func(g *group) bool { return g.shown < len(g.Hits) }
-	footer := "Ranked by keyword only" + when(args.Mode != "" && args.Mode != "keyword", ", as no embedding model is available") + ". " + zoneNote(r.Now)
+	footer := rankingNote(q.Ranking()) + " " + zoneNote(r.Now)
 	explicit := args.Query != ""
+	var clusters string
+	if explicit && args.Scope == "all" && !filter.MessagesOnly() {
+		if clusters = clusterHits(r, args); len(clusters) > clusterRoom {
+			clusters = clusters[:strings.LastIndexByte(clusters[:clusterRoom], '\n')+1] + "\n"
+		}
+	}
 
 	var text string
 	for page := 1; page <= args.Page; page++ {
 		switch {
-		case slices.ContainsFunc(groups, hasMore):
-			text = nextPage(r, groups, args.Limit, explicit)
+		case slices.ContainsFunc(groups, hasMore) || clusters != "":
+			text = nextPage(r, groups, args.Limit, reply.Budget-len(clusters)-len(footer), explicit) + clusters
+			clusters = ""
 		case page > 1:
 			return fmt.Sprintf("There is no page %d; the last is page %d.", args.Page, page-1), nil
 		case explicit:
@@ -125,11 +149,20 @@ func searchReply(r *vault.Reader, q *search.Query, filter search.Filter, args *s
 	return text + footer + when(slices.ContainsFunc(groups, hasMore), fmt.Sprintf(" For more, call again with page=%d.", args.Page+1)), nil
 }
 
+// rankingNote says how the hits were ranked, and what held that back.
+func rankingNote(ranking search.Ranking) string {
+	note := map[search.Mode]string{
+		search.Keyword: "Ranked by keyword only",
+		search.Hybrid:  "Ranked by words and meaning" + when(ranking.Shortfall != "", " but not reranked"),
+		search.Best:    "Ranked by words and meaning, and reranked",
+	}[ranking.Mode] + when(ranking.Shortfall != "", ", as "+reply.Short(strings.TrimSuffix(ranking.Shortfall, "."), briefSize)) + "."
+	return note + when(ranking.Waiting > 0, " Embedding is incomplete: "+count(ranking.Waiting, "item")+" can be found only by keyword so far.")
+}
+
 // nextPage shows up to limit further hits of each group. The groups take turns,
 // so that when space runs out each has shown its best.
-func nextPage(r *vault.Reader, groups []*group, limit int, explicit bool) string {
+func nextPage(r *vault.Reader, groups []*group, limit, room int, explicit bool) string {
 	lines := make([][]reply.Line, len(groups))
-	room := reply.Budget
 fill:
 	for range limit {
 		for i, g := range groups {
@@ -170,13 +203,13 @@ func hitEntry(r *vault.Reader, results search.Results, hit search.Hit) entry {
 		}
 	case memory.KindDocument:
 		d := r.Document(hit.Handle)
-		if e = documentEntry(d); d.Summary == "" || results.Matches(d.Content) {
+		if e = documentEntry(d); d.Summary == "" || results.Matches(d.Content) || !results.Matches(d.Summary) && hit.Alike() {
 			e.text = d.Content
 		}
 	default:
 		e = entryOf(r, hit.Handle)
 	}
-	e.text = results.Passage(e.text)
+	e.text = results.Excerpt(hit, e.text).Text
 	return e
 }
 

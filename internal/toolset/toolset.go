@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"mycelium/internal/memory"
+	"mycelium/internal/search"
 	"mycelium/internal/tool"
 	"mycelium/internal/vault"
 )
@@ -27,6 +28,8 @@ Every item carries a ref such as [message:ID]; pass its two halves as type and i
 // Options connects the tools to the rest of the program.
 type Options struct {
 	Vault *vault.Vault
+	// Searcher adds meaning to searches. Without one they rank by keyword.
+	Searcher *search.Searcher
 	Publishing
 	Research
 	Bridge

@@ -1,0 +1,131 @@
+package search
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"mycelium/internal/memory"
+)
+
+var sensitive = memory.Marks{Sensitive: true}
+
+func TestPhrasesMustMatchInOrder(t *testing.T) {
+	f := newFixture(t)
+	for range 300 { // more than any one round of ranking reaches
+		f.add(message{Content: "update rolling"})
+	}
+	f.add(message{ID: "phrase", Content: "We did two Rolling-Updates of the cluster on a long and dull afternoon"})
+	f.expect(parse(`"rolling update"`), "phrase")
+	f.expect(parse(`"rolling the update"`))
+}
+
+func TestIdentifiersAndScripts(t *testing.T) {
+	f := newFixture(t)
+	f.add(message{ID: "ticket", Content: "See DEC-0054"}, message{Content: "DEC-0055 replaces 0054 in part"},
+		message{ID: "code", Content: "call atomic_write_json"}, message{ID: "han", Content: "我明天去北京开会"}, message{ID: "stop", Content: "to be or not to be"})
+	f.expectFirst(parse("DEC-0054"), "ticket")
+	f.expect(parse("json"), "code")
+	f.expect(parse("北京"), "han")
+	f.expectFirst(parse("to be"), "stop")
+}
+
+func TestAnAnswerIsFoundThroughItsQuestion(t *testing.T) {
+	f := newFixture(t)
+	f.add(message{ID: "question", Conversation: "a", Content: "Which harbour did the ferry leave from?"},
+		message{ID: "answer", Conversation: "a", Content: "Piraeus."}, message{ID: "other", Conversation: "b", Content: "Lunch."})
+	f.expect(parse("ferry harbour"), "question", "answer")
+	f.expect(parse("ferry"), "question") // one word asks for the messages that hold it
+}
+
+func TestNeighboursLendOnlyWhatAMessageLacks(t *testing.T) {
+	f := newFixture(t)
+	for range 5 {
+		f.add(message{Conversation: "repeats", Content: "ferry again"})
+	}
+	f.add(message{ID: "full", Content: "ferry harbour"}, message{Content: "harbour dues"})
+	f.expectFirst(parse("ferry harbour"), "full")
+}
+
+func TestSensitiveMessagesNeitherLendNorBorrow(t *testing.T) {
+	f := newFixture(t)
+	f.add(message{ID: "secret", Conversation: "a", Content: "clinic results", Marks: sensitive}, message{Conversation: "a", Content: "Noted."},
+		message{ID: "open", Conversation: "b", Content: "ferry harbour"}, message{Conversation: "b", Content: "Private.", Marks: sensitive})
+	f.expect(parse("clinic results"), "secret")
+	f.expect(parse("ferry harbour"), "open")
+}
+
+func TestNamedAuthorsAndDatesLift(t *testing.T) {
+	f := newFixture(t)
+	march := time.Date(2026, time.March, 9, 0, 0, 0, 0, time.UTC)
+	f.add(message{ID: "ada", Author: "Ada", Content: "I flew a kite", Time: march.AddDate(-1, 0, 0)},
+		message{ID: "march", Author: "Bo", Content: "I flew a kite", Time: march},
+		message{ID: "newest", Author: "Bo", Content: "I flew a kite"})
+	f.expect(parse("kite"), "newest", "march", "ada")
+	f.expectFirst(parse("Ada's kite"), "ada")
+	f.expect(parse("the kite last March"), "march", "newest", "ada")
+}
+
+func TestFilters(t *testing.T) {
+	f := newFixture(t)
+	f.add(message{ID: "a", Source: "chatgpt-export", Conversation: "one", Content: "kite", Time: now.AddDate(0, 0, -2)},
+		message{ID: "b", Source: "claude", Author: "Ada", Content: "kite", Time: now})
+	for _, c := range []struct {
+		filter Filter
+		want   []string
+	}{
+		{Filter{Source: "ChatGPT"}, []string{"a"}},
+		{Filter{Agent: "ada"}, []string{"b"}},
+		{Filter{Conversation: "one"}, []string{"a"}},
+		{Filter{Conversation: "none"}, nil},
+		{Filter{From: now}, []string{"b"}},
+		{Filter{To: now}, []string{"a"}},
+	} {
+		if got := f.find(parse("kite"), c.filter, 10); !slices.Equal(got, c.want) {
+			t.Errorf("%+v found %v, want %v", c.filter, got, c.want)
+		}
+	}
+}
+
+// expectStableOrder checks that pages of one search never overlap or skip.
+func (f *fixture) expectStableOrder(q *Query, total int) {
+	f.Helper()
+	all := f.find(q, Filter{}, 2*total)
+	if distinct := len(slices.Compact(slices.Sorted(slices.Values(all)))); len(all) != total || distinct != total {
+		f.Fatalf("found %d, of which %d differ; want %d", len(all), distinct, total)
+	}
+	for _, n := range []int{1, 11, 150, 250, total - 1} {
+		if !slices.Equal(f.find(q, Filter{}, n), all[:n]) {
+			f.Errorf("the first %d change when more are asked for", n)
+		}
+	}
+}
+
+func kites(n int) (messages []message) {
+	for i := range n {
+		messages = append(messages, message{Conversation: fmt.Sprint(i / 7), Content: "kite" + []string{"", " string", " in the wind", " string wind"}[i*i%7%4]})
+	}
+	return messages
+}
+
+func TestAskingForMoreKeepsTheOrder(t *testing.T) {
+	f := newFixture(t)
+	f.add(kites(500)...)
+	f.expectStableOrder(parse("kite string wind"), 500)
+}
+
+func TestRelatedToWithholdsWeakAndPrivateMatches(t *testing.T) {
+	f := newFixture(t)
+	const turn = "My sourdough starter smells of acetone after a week in the fridge"
+	f.add(message{ID: "bread", Content: "Feed the sourdough starter twice a day"},
+		message{ID: "name", Content: "Lunch with Marisol went well"},
+		message{Content: "The fridge is delivered on Monday"},
+		message{Content: turn},
+		message{Content: "A secret sourdough starter", Marks: sensitive},
+		message{Content: "A stranger's sourdough starter", Source: memory.SourceMuse})
+	f.expect(RelatedTo(turn), "bread")
+	f.expect(RelatedTo("Draft a birthday card, with a poem about gardens, for Marisol"), "name")
+	f.expect(RelatedTo("Thanks, that is really good, see you another day"))
+	f.expect(RelatedTo("Explain the orbits of the moons around gas giants"))
+}

@@ -1,0 +1,70 @@
+package models
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"mycelium/internal/memory"
+)
+
+// retryGap is how long a failure stands for callers who will not wait.
+const retryGap = 30 * time.Second
+
+// ErrLoading is the answer to a caller who will not wait for a model.
+var ErrLoading = memory.Errorf(memory.Unavailable, "the models are still loading")
+
+// slot loads a model once, in a goroutine of its own, however many ask for it.
+type slot[T any] struct {
+	load  func() (*T, error)
+	loads *sync.WaitGroup
+
+	mu      sync.Mutex
+	value   *T
+	err     error // why there is no value
+	failed  time.Time
+	loading chan struct{} // nil unless a load is under way
+}
+
+// get returns the model, and starts to load it if need be.
+func (s *slot[T]) get(ctx context.Context, wait bool) (*T, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.value == nil && s.loading == nil && (wait || time.Since(s.failed) >= retryGap) {
+		done := make(chan struct{})
+		s.loading = done
+		s.loads.Go(func() {
+			defer close(done)
+			value, err := s.load()
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.value, s.err, s.failed, s.loading = value, err, time.Now(), nil
+		})
+	}
+	if loading := s.loading; wait && loading != nil {
+		s.mu.Unlock()
+		select {
+		case <-loading:
+		case <-ctx.Done():
+		}
+		if s.mu.Lock(); ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+	}
+	if s.value == nil && s.err == nil {
+		return nil, ErrLoading
+	}
+	return s.value, s.err
+}
+
+// drop gives up a model that has failed. With no err, the next caller loads anew.
+func (s *slot[T]) drop(value *T, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.value != value {
+		return
+	}
+	if s.value, s.err, s.failed = nil, err, (time.Time{}); err != nil {
+		s.failed = time.Now()
+	}
+}
