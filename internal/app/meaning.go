@@ -62,7 +62,9 @@ func (a *App) Enrich(ctx context.Context, progress jobs.Progress) (jobs.EmbedTal
 }
 
 // EnrichmentStatus says how far search by meaning has got.
-func (a *App) EnrichmentStatus(r *vault.Reader) jobs.Status { return jobs.StatusOf(r, a.Searcher.Models) }
+func (a *App) EnrichmentStatus(r *vault.Reader) jobs.Status {
+	return jobs.StatusOf(r, a.Searcher.Models)
+}
 
 // listenerBatch is how many items one request to the enrichment listener embeds.
 const listenerBatch = 256

@@ -102,4 +102,3 @@ func (s *stages) extent(done, total int) string {
 	}
 	return text
 }
-

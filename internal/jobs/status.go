@@ -31,7 +31,7 @@ func StatusOf(r *vault.Reader, m *models.Models) Status {
 		Working: Live(r.Lease(), r.Now),
 	}
 	if m != nil {
-		s.Reranker, _ = m.RerankerOnDisk()
+		s.Reranker = m.RerankerOnDisk()
 	}
 	for _, failure := range r.JobFailures() {
 		switch failure.Job {

@@ -45,6 +45,10 @@ type Hit struct {
 	vault.Handle
 	// Nearby is set for a message that matched only through its neighbours.
 	Nearby bool
+	// Alike is set for an item that is near the query in meaning.
+	Alike bool
+
+	nearest Span // the passage that is nearest, if the item was compared
 }
 
 // Results are the hits of one kind, best first.
@@ -53,10 +57,24 @@ type Results struct {
 	*matcher
 }
 
+// finder is one search among the items of one kind.
+type finder struct {
+	*matcher
+	r      *vault.Reader
+	kind   memory.Kind
+	keep   func(*index.Item) bool
+	scores *index.Scores
+	around *surroundings // nil except for messages
+
+	// These two are nil in a search by keyword alone.
+	probe      *vault.Probe
+	likenesses map[uint32]likeness
+}
+
 // Find returns the n best items of one kind. Asking for more never changes the
 // order of the first n.
-func Find(r *vault.Reader, kind memory.Kind, q *Query, f Filter, n int) (Results, error) {
-	if f.MessagesOnly() && kind != memory.KindMessage {
+func Find(r *vault.Reader, kind memory.Kind, q *Query, filter Filter, n int) (Results, error) {
+	if filter.MessagesOnly() && kind != memory.KindMessage {
 		return Results{}, nil
 	}
 	query, err := q.termsFor(r, kind)
@@ -69,32 +87,61 @@ func Find(r *vault.Reader, kind memory.Kind, q *Query, f Filter, n int) (Results
 	}
 	defer scores.Release()
 
-	results := Results{matcher: newMatcher(q, query, scores.Rarity)}
-	keep := f.keep(r, q.related == nil)
-	rank := func(depth int) []index.Hit { return scores.Best(depth, keep) }
+	f := &finder{matcher: newMatcher(q, query, scores.Rarity), r: r, kind: kind, keep: filter.keep(r, q.related == nil), scores: scores}
 	if kind == memory.KindMessage {
-		rank = newSurroundings(scores, q, query, keep).best
+		f.around = newSurroundings(scores, q, query, f.keep)
 	}
-	// Phrases and relatives are confirmed in the text, so it may take several
-	// rounds, each reaching deeper, to fill the page.
-	for depth, seen := n, 0; ; depth *= 8 {
-		ranked := rank(depth)
-		for _, hit := range ranked[seen:] {
-			h := vault.Handle{Kind: kind, Num: hit.Num}
-			if q.related != nil && (seen >= relatedDepth || hit.Score < relatedShare*ranked[0].Score) {
-				return results, nil
+	if q.meaning != nil && q.meaning.space.Generation != r.Embedding().Generation {
+		q.meaning, q.ranking = nil, Ranking{Mode: Keyword, Shortfall: "the embedder has just changed"}
+	}
+	if q.related != nil {
+		return Results{f.relatives(n), f.matcher}, nil
+	}
+	return Results{f.best(n), f.matcher}, nil
+}
+
+func (f *finder) byWords(n int) []index.Hit {
+	if f.around != nil {
+		return f.around.best(n)
+	}
+	return f.scores.Best(n, f.keep)
+}
+
+func (f *finder) best(n int) (hits []Hit) {
+	seen := map[uint32]bool{}
+	// fill reports whether the page is full.
+	fill := func(ranked []index.Hit) bool {
+		for _, hit := range ranked {
+			if len(hits) < n && !seen[hit.Num] && f.holdsPhrases(hit.Num) {
+				hits = append(hits, f.hit(hit.Num))
 			}
-			if seen++; !results.confirms(r, h) {
-				continue
-			}
-			if results.Hits = append(results.Hits, Hit{h, scores.Of(hit.Num) == 0}); len(results.Hits) == n {
-				return results, nil
-			}
+			seen[hit.Num] = true
 		}
-		if len(ranked) < depth {
-			return results, nil
+		return len(hits) == n
+	}
+	if f.query.meaning != nil {
+		leaders := f.blend()
+		if f.query.ranking.Mode == Best {
+			leaders = slices.DeleteFunc(leaders, func(hit index.Hit) bool { return !f.holdsPhrases(hit.Num) })
+			f.rerank(leaders)
+		}
+		if fill(leaders) {
+			return hits
 		}
 	}
+	// Phrases are confirmed in the text, so it may take several rounds, each
+	// reaching deeper, to fill the page.
+	for depth := n; ; depth *= 8 {
+		if ranked := f.byWords(depth); fill(ranked) || len(ranked) < depth {
+			return hits
+		}
+	}
+}
+
+func (f *finder) hit(num uint32) Hit {
+	l := f.likenessOf(num)
+	alike := l.value >= foundLikeness
+	return Hit{Handle: vault.Handle{Kind: f.kind, Num: num}, Nearby: f.scores.Of(num) == 0 && !alike, Alike: alike, nearest: l.Span}
 }
 
 // termsFor returns the terms to score among the items of a kind.
@@ -108,17 +155,13 @@ func (q *Query) termsFor(r *vault.Reader, kind memory.Kind) ([]index.Term, error
 	return q.terms, nil
 }
 
-// confirms reports whether an item's text meets what the index cannot check.
-func (m *matcher) confirms(r *vault.Reader, h vault.Handle) bool {
-	if m.query.phrases == nil && m.query.related == nil {
+// holdsPhrases checks in an item's text what the index cannot.
+func (f *finder) holdsPhrases(num uint32) bool {
+	if f.query.phrases == nil {
 		return true
 	}
-	_, text := r.Indexed(h)
-	held := m.held(text.Fields)
-	if m.query.related != nil {
-		return r.Unprompted(h) && m.query.related.accepts(text.Fields[0], m.termsIn(held))
-	}
-	return !slices.Contains(held[m.firstPhrase:], false)
+	_, text := f.r.Indexed(vault.Handle{Kind: f.kind, Num: num})
+	return !slices.Contains(f.held(text.Fields)[f.firstPhrase:], false)
 }
 
 // Within returns the items that lie in the filter's range of time.

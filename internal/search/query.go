@@ -15,14 +15,14 @@ import (
 
 // Query is what to look for.
 type Query struct {
-	text string
+	text    string
 	terms   []index.Term
 	spelled []string   // the text's terms in order, stop words too
 	phrases [][]string // runs of terms that an item must hold
 	topics  int        // how many separate words carry its meaning
 	period  period     // that the text names, if any
 	related *relation  // set when looking for relatives of a text
-	meaning *meaning // set by [Searcher.Prepare]
+	meaning *meaning   // set by [Searcher.Prepare]
 	ranking Ranking
 }
 

@@ -20,6 +20,10 @@ const (
 	relatedDepth = 100  // items whose text is examined
 	relatedShare = 0.25 // of the best score, below which a match is weak
 	fewTerms     = 3    // in a text this short, any one term is its subject
+
+	// The likeness that makes an item related, alone and with shared words.
+	relatedLikeness = 5
+	sharingLikeness = 3
 )
 
 // commonTerms say nothing of a text's subject. A large vault shows that by their
@@ -80,11 +84,40 @@ func RelatedTo(text string) *Query {
 	return q
 }
 
-// accepts reports whether an item that shares these terms is related. The text
-// itself is not: it has usually just been captured.
-func (rel *relation) accepts(content string, shared []string) bool {
-	return strings.TrimSpace(content) != rel.text &&
-		(len(shared) >= rel.needed || slices.ContainsFunc(shared, func(term string) bool { return rel.strong[term] }))
+// relatives returns up to n items that are really related to the query's text.
+func (f *finder) relatives(n int) (hits []Hit) {
+	var ranked []index.Hit
+	switch {
+	case len(f.query.terms) == 0: // small talk is like other small talk, but has no subject
+	case f.query.meaning != nil:
+		ranked = f.blend()
+	default:
+		ranked = f.byWords(relatedDepth)
+	}
+	var best float32
+	for _, hit := range ranked[:min(len(ranked), relatedDepth)] {
+		if len(hits) == n || hit.Score < relatedShare*best {
+			break
+		}
+		if f.isRelated(hit.Num) {
+			hits, best = append(hits, f.hit(hit.Num)), max(best, hit.Score)
+		}
+	}
+	return hits
+}
+
+// isRelated asks for a shared name, or shared words and some likeness, or great
+// likeness. The text itself is not related: it has usually just been captured.
+func (f *finder) isRelated(num uint32) bool {
+	rel, h, l := f.query.related, vault.Handle{Kind: f.kind, Num: num}, f.likenessOf(num)
+	_, text := f.r.Indexed(h)
+	if !f.r.Unprompted(h) || strings.TrimSpace(text.Fields[0]) == rel.text {
+		return false
+	}
+	shared := f.termsIn(f.held(text.Fields))
+	return slices.ContainsFunc(shared, func(term string) bool { return rel.strong[term] }) ||
+		len(shared) >= rel.needed && (!l.embedded || l.value >= sharingLikeness) ||
+		l.value >= relatedLikeness
 }
 
 // mostTelling returns the candidates that best set items of a kind apart.

@@ -3,7 +3,6 @@ package search
 import (
 	"context"
 	"errors"
-	"runtime"
 	"sync/atomic"
 	"time"
 	"unicode"
@@ -76,14 +75,16 @@ func (s *Searcher) Warm(ctx context.Context) (run func()) {
 			case <-ctx.Done():
 				return
 			}
+			var embedded bool
 			_ = s.Vault.Read(ctx, func(r *vault.Reader) error { // a search would meet the same error
-				if r.Embedding().Items > 0 {
-					s.Models.Preload()
+				if embedded = r.Embedding().Items > 0; embedded {
 					r.LoadCodes()
 				}
-				s.cold.Store(false)
 				return nil
 			})
+			if s.cold.Store(false); embedded {
+				s.Models.Preload(ctx)
+			}
 		}
 	}
 }
@@ -150,13 +151,13 @@ func (s *Searcher) prepare(ctx context.Context, q *Query, mode Mode) error {
 	}
 	reranker, err := s.Models.Reranker(ctx, wait)
 	if err != nil {
-		if mode == "" && errors.Is(err, models.ErrNoReranker) {
+		if mode == "" && memory.CodeOf(err) == memory.NotFound {
 			return nil
 		}
 		return err
 	}
 	q.ranking.Mode = Best
-	m.rerank = func(passages []string) ([]float32, error) { return reranker.Score(ctx, q.text, passages) }
+	m.rerank = func(passages []string) ([]float32, error) { return reranker.Rerank(ctx, q.text, passages) }
 	return nil
 }
 
@@ -184,7 +185,7 @@ func (s *Searcher) embed(ctx context.Context, text string, space vault.Space, wa
 	case e.English && !mostlyLatin(text):
 		return nil, shortfall("the embedding model reads only English; " + config.EmbedModel + "=multilingual reads more")
 	}
-	vector, err := e.EmbedQuery(ctx, text, runtime.GOMAXPROCS(0))
+	vector, err := e.EmbedQuery(ctx, text)
 	if err != nil && ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}

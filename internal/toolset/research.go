@@ -2,6 +2,7 @@ package toolset
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"net/url"
@@ -74,27 +75,40 @@ type researchArgs struct {
 const researchHits = 10
 
 func (s *set) search() *tool.Tool {
-	return reading(s, tool.Spec{
+	return tool.New(tool.Spec{
 		Name:  "search",
 		Title: "Search for research",
 		Description: "Search the person's messages, documents, facts and entities. Gives JSON: results, each with an id, a title, a url to cite and the passage that matched as text. " +
 			"Read one in full with fetch. Made for deep research; to filter or page, use searchMindscape.",
-	}, func(r *vault.Reader, args researchArgs) (string, error) {
-		query := search.Parse(args.Query, r.Now)
-		var kinds []search.Results
-		for _, scope := range scopes {
-			results, err := search.Find(r, scope.kind, query, search.Filter{}, researchHits+1)
-			if err != nil {
-				return "", err
-			}
-			kinds = append(kinds, results)
-		}
-		hits, more := bestOfEach(r, kinds)
-		return asJSON(struct {
-			Results []source `json:"results"`
-			Note    string   `json:"note,omitempty"`
-		}{hits, strings.TrimSpace(when(len(hits) > 0, zoneNote(r.Now)) + when(more, " More items match; search again with more telling words."))}), nil
+		Effect: tool.Effect{ReadOnly: true, Idempotent: true},
+	}, func(ctx context.Context, args researchArgs) (text string, err error) {
+		query := search.Parse(args.Query, s.Vault.Now())
+		s.Searcher.Prepare(ctx, query, "")
+		err = s.Vault.Read(ctx, func(r *vault.Reader) (err error) {
+			text, err = researchReply(r, query)
+			return err
+		})
+		return text, err
 	})
+}
+
+func researchReply(r *vault.Reader, query *search.Query) (string, error) {
+	var kinds []search.Results
+	for _, scope := range scopes {
+		results, err := search.Find(r, scope.kind, query, search.Filter{}, researchHits+1)
+		if err != nil {
+			return "", err
+		}
+		kinds = append(kinds, results)
+	}
+	hits, more := bestOfEach(r, kinds)
+	ranking := query.Ranking()
+	note := when(ranking.Shortfall != "" || ranking.Waiting > 0, rankingNote(ranking)+" ") +
+		when(len(hits) > 0, zoneNote(r.Now)) + when(more, " More items match; search again with more telling words.")
+	return asJSON(struct {
+		Results []source `json:"results"`
+		Note    string   `json:"note,omitempty"`
+	}{hits, strings.TrimSpace(note)}), nil
 }
 
 // bestOfEach lets the kinds take turns, since their scores do not compare, until

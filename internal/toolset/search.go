@@ -43,7 +43,7 @@ const (
 	entitiesWithLinks = 3 // how many matching entities show their linked items
 	linksShown        = 5
 	linkTextSize      = 160
-	clusterRoom = reply.Budget / 4 // of the first page
+	clusterRoom       = reply.Budget / 4 // of the first page
 )
 
 func (s *set) searchMindscape() *tool.Tool {
@@ -53,7 +53,7 @@ func (s *set) searchMindscape() *tool.Tool {
 		Description: "Search everything the person has stored: messages, documents, facts and entities. Call it before answering anything that may rest on the past. " +
 			"Pass query to look something up, or relatedTo with the current turn to recall what bears on it. " +
 			"Each hit is one line with its ref, date and matching passage, best first; call getItem on a ref for the whole item and the messages around it.",
-		ReadOnly: true, Idempotent: true,
+		Effect: tool.Effect{ReadOnly: true, Idempotent: true},
 	}, func(ctx context.Context, args searchArgs) (text string, err error) {
 		filter := search.Filter{Source: args.Source, Agent: args.Agent, Conversation: args.Conversation}
 		now := s.Vault.Now()
@@ -203,7 +203,7 @@ func hitEntry(r *vault.Reader, results search.Results, hit search.Hit) entry {
 		}
 	case memory.KindDocument:
 		d := r.Document(hit.Handle)
-		if e = documentEntry(d); d.Summary == "" || results.Matches(d.Content) || !results.Matches(d.Summary) && hit.Alike() {
+		if e = documentEntry(d); d.Summary == "" || results.Matches(d.Content) || !results.Matches(d.Summary) && hit.Alike {
 			e.text = d.Content
 		}
 	default:

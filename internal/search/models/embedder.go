@@ -5,6 +5,7 @@ package models
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"mycelium/internal/index/vectors"
 	"mycelium/internal/vault"
@@ -45,6 +46,7 @@ type Embedder struct {
 }
 
 // Embed returns a unit vector for each text, or nil for one that the model refuses.
+// With threads at 0 it uses every core.
 func (e *Embedder) Embed(ctx context.Context, texts []string, task Task, threads int) ([][]float32, error) {
 	return e.backend.embed(ctx, texts, task, threads)
 }
@@ -57,8 +59,14 @@ func (e *Embedder) Split(text string) []Span {
 
 // Fills reports whether the vectors of a space are this embedder's.
 func (e *Embedder) Fills(s vault.Space) bool {
-	return s.Model == e.ID && len(s.Centre) == e.Dim && (e.witness == nil || alike(e.witness, s.Witness))
+	return identity(s.Model) == identity(e.ID) && len(s.Centre) == e.Dim && (e.witness == nil || alike(e.witness, s.Witness))
 }
+
+// digestMark parts a model's name from the digest of its files, in an ID.
+const digestMark = " #"
+
+// identity leaves out a name that has a digest, since a folder can be renamed.
+func identity(id string) string { return id[max(0, strings.LastIndex(id, digestMark)):] }
 
 // alike allows for the rounding that differs between one model's runs.
 func alike(a, b []float32) bool { return len(a) == len(b) && vectors.Dot(a, b) >= 0.99 }
@@ -77,7 +85,7 @@ const queryPassages = 4
 
 // EmbedQuery returns the unit vector of a query, or nil if the model refuses it.
 // A long one is read at its two ends, where a pasted turn says what it wants.
-func (e *Embedder) EmbedQuery(ctx context.Context, text string, threads int) ([]float32, error) {
+func (e *Embedder) EmbedQuery(ctx context.Context, text string) ([]float32, error) {
 	spans := splitBytes(text)
 	if len(spans) > queryPassages {
 		spans = slices.Delete(spans, queryPassages/2, len(spans)-queryPassages/2)
@@ -86,7 +94,7 @@ func (e *Embedder) EmbedQuery(ctx context.Context, text string, threads int) ([]
 	for i, span := range spans {
 		texts[i] = text[span.Start:span.End]
 	}
-	found, err := e.Embed(ctx, texts, Query, threads)
+	found, err := e.Embed(ctx, texts, Query, 0)
 	sum := make([]float32, e.Dim)
 	for _, vector := range found {
 		for i, x := range vector {

@@ -16,6 +16,9 @@ var ErrLoading = memory.Errorf(memory.Unavailable, "the models are still loading
 
 // slot loads a model once, in a goroutine of its own, however many ask for it.
 type slot[T any] struct {
+	// check, if set, says cheaply why there is nothing to load. Its answer never
+	// stands, so a model that another process downloads is used at once.
+	check func() error
 	load  func() (*T, error)
 	loads *sync.WaitGroup
 
@@ -30,6 +33,11 @@ type slot[T any] struct {
 func (s *slot[T]) get(ctx context.Context, wait bool) (*T, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.value == nil && s.check != nil {
+		if err := s.check(); err != nil {
+			return nil, err
+		}
+	}
 	if s.value == nil && s.loading == nil && (wait || time.Since(s.failed) >= retryGap) {
 		done := make(chan struct{})
 		s.loading = done
@@ -55,6 +63,16 @@ func (s *slot[T]) get(ctx context.Context, wait bool) (*T, error) {
 		return nil, ErrLoading
 	}
 	return s.value, s.err
+}
+
+// preload waits for a first load, and for no retry.
+func (s *slot[T]) preload(ctx context.Context) { _, _ = s.get(ctx, s.failure() == nil) }
+
+// failure returns why the last load failed, if it did.
+func (s *slot[T]) failure() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.err
 }
 
 // drop gives up a model that has failed. With no err, the next caller loads anew.
