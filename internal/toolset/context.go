@@ -44,7 +44,7 @@ func (s *set) getContext() *tool.Tool {
 		Name:  "getContext",
 		Title: "Get the briefing",
 		Description: "Call this first in every conversation. It gives the current time, your notes on the person, what you flagged to discuss, known facts and people, " +
-			"tasks that are overdue or due soon, pinned and recent messages, and the week's health. Sensitive items are left out. For anything older or more specific, call searchMindscape.",
+			"tasks that are overdue or due soon, pinned and recent messages, how their topics are shifting, and the week's health. Sensitive items are left out. For anything older or more specific, call searchMindscape.",
 	}, func(r *vault.Reader, args contextArgs) (string, error) {
 		sections := slices.DeleteFunc(s.briefing(r, &args), func(s section) bool { return s.need == 0 })
 		needs, weights := make([]int, len(sections)), make([]int, len(sections))
@@ -89,6 +89,9 @@ func (s *set) briefing(r *vault.Reader, args *contextArgs) []section {
 	}
 	if wanted("messages") {
 		sections = append(sections, pinnedSection(r), recentSection(r, args.Recent))
+	}
+	if wanted("phase") {
+		sections = append(sections, phaseSection(r))
 	}
 	if wanted("health") {
 		summary := healthSummary(r.HealthDays(day(memory.AddDays(r.Now, 1-defaultHealthDays)), day(memory.AddDays(r.Now, 1))))
