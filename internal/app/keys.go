@@ -8,12 +8,16 @@ import (
 	"mycelium/internal/config"
 	"mycelium/internal/keys"
 	"mycelium/internal/memory"
+	"mycelium/internal/oauth"
 	"mycelium/internal/sealedfs"
 	"mycelium/internal/vault"
 )
 
 // FoundKey is a recovery key and where it is kept.
 type FoundKey = keys.Result
+
+// keychain stands in for the system's in tests.
+var keychain keys.Keychain
 
 func (h *Host) keyOptions() keys.Options {
 	c := h.Config
@@ -23,12 +27,17 @@ func (h *Host) keyOptions() keys.Options {
 		KeyFile: c.KeyFile, KeyDir: c.KeyDir, CredentialsDir: c.CredentialsDir, DataDir: c.DataDir,
 		KCAccount: c.KCAccount, KCUser: c.KCUser, KCSystem: c.KCSystem,
 		OPUser: c.OPUser, OPSystem: c.OPSystem,
+		Keychain: keychain,
 	}
 }
 
 func (h *Host) vaultOptions(key keys.Key) vault.Options {
-	return vault.Options{Keys: sealedfs.Keys{Master: key, System: key.System()}, Zone: h.Config.Zone}
+	return vault.Options{Keys: vaultKeys(key), Zone: h.Config.Zone}
 }
+
+func vaultKeys(key keys.Key) sealedfs.Keys { return sealedfs.Keys{Master: key, System: key.System()} }
+
+func authKeys(key keys.Key) sealedfs.Keys { return oauth.SealKeys(key.System()) }
 
 // HasVault reports whether the vault exists. Anything else in its place is an
 // error, and is left untouched.
@@ -39,16 +48,17 @@ func (h *Host) HasVault() (bool, error) {
 		return false, err
 	case state == sealedfs.PlainSQLite:
 		return false, memory.Errorf(memory.Unsupported,
-			"%s is a plain SQLite database, probably a V1 vault, and was left untouched. Set %s to a new folder; `mycelium import %s` is how its contents come in, though this build cannot read that format yet",
+			"%s is a plain SQLite database, probably a V1 vault, and was left untouched. Set %s to a new folder, then run `mycelium init` and `mycelium import %s`",
 			h.Config.DB, config.DataDir, filepath.Dir(h.Config.DB))
 	case state == sealedfs.Foreign:
 		return false, memory.Errorf(memory.Unsupported,
-			"%s is not a Mycelium vault, or its header is destroyed; it was left untouched. Restore it from a backup, or set %s to another folder", h.Config.DB, config.DataDir)
+			"%s is not a Mycelium vault, or its header is destroyed; it was left untouched. Run `mycelium restore BACKUP`, or set %s to another folder", h.Config.DB, config.DataDir)
 	}
 	return state == sealedfs.Sealed, nil
 }
 
-// Key returns the recovery key, checked against the vault if there is one.
+// Key returns the recovery key, checked against the vault if there is one. It
+// first finishes or clears away a rotation that was interrupted.
 func (h *Host) Key(ctx context.Context) (FoundKey, error) {
 	exists, err := h.HasVault()
 	if err != nil {
@@ -56,24 +66,25 @@ func (h *Host) Key(ctx context.Context) (FoundKey, error) {
 	}
 	found, err := keys.Load(ctx, h.keyOptions())
 	h.warn(found.Warnings)
-	if err != nil || !exists {
+	if !exists {
 		return found, err
 	}
-	if err = h.fits(found.Key); memory.CodeOf(err) == memory.BadKey {
-		err = memory.Errorf(memory.BadKey,
-			"wrong key: the one in %s does not open the vault at %s, and nothing was changed. Supply this vault's recovery key (`mycelium key restore` stores it), or check %s",
-			found.Where, h.Config.DB, config.DataDir)
+	if err == nil {
+		err = h.settle(found)
+	}
+	if memory.CodeOf(err) == memory.BadKey {
+		return h.finishRotation(ctx, found, err)
 	}
 	return found, err
 }
 
 // fits checks a key against the existing vault's key-check values.
-func (h *Host) fits(key keys.Key) error {
-	file, err := sealedfs.Open(h.Config.DB, h.vaultOptions(key).Keys, false)
-	if err != nil {
-		return err
-	}
-	return file.Close()
+func (h *Host) fits(key keys.Key) error { return sealedfs.Fits(h.Config.DB, vaultKeys(key)) }
+
+func (h *Host) wrongKey(found FoundKey) error {
+	return memory.Errorf(memory.BadKey,
+		"wrong key: the one in %s does not open the vault at %s, and nothing was changed. Supply this vault's recovery key, which after `key rotate` is the new one (`mycelium key restore` stores it), or check %s",
+		found.Where, h.Config.DB, config.DataDir)
 }
 
 // Setup reports what [Host.Init] found and made.

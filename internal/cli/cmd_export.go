@@ -2,4 +2,6 @@ package cli
 
 import "github.com/spf13/cobra"
 
-func portabilityCommands() []*cobra.Command { return nil }
+func portabilityCommands() []*cobra.Command {
+	return []*cobra.Command{backupCommand(), restoreCommand()}
+}

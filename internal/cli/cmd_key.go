@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 
 	"mycelium/internal/app"
 	"mycelium/internal/keys"
+	"mycelium/internal/memory"
 )
 
 func initCommand() *cobra.Command {
@@ -47,31 +49,15 @@ func describeSetup(host *app.Host, setup app.Setup, out *os.File) string {
 }
 
 func keyCommand() *cobra.Command {
-	return group("key", "Show or restore the recovery key",
-		&cobra.Command{
-			Use:   "show",
-			Short: "Print the recovery key",
-			Args:  cobra.NoArgs,
-			RunE: withHost(func(ctx context.Context, host *app.Host, _ []string) error {
-				found, err := host.Key(ctx)
-				if err != nil {
-					return err
-				}
-				return printText(found.Key.Hex())
-			}),
-		},
+	return group("key", "Show, restore or rotate the recovery key",
+		keyShowCommand(), keyRotateCommand(),
 		&cobra.Command{
 			Use:   "restore",
 			Short: "Store a recovery key read from stdin",
 			Long:  "Read a recovery key from stdin, check it against the vault, and store it on this machine.",
-			Args: func(_ *cobra.Command, args []string) error {
-				if len(args) > 0 { // cobra's own message would repeat the key
-					return errors.New("key restore takes the key on stdin, never as an argument, where other programs can see it")
-				}
-				return nil
-			},
+			Args:  noKeyArgument,
 			RunE: withHost(func(ctx context.Context, host *app.Host, _ []string) error {
-				key, err := readKey(ctx)
+				key, err := readKey(ctx, "Recovery key: ")
 				if err != nil {
 					return err
 				}
@@ -84,11 +70,42 @@ func keyCommand() *cobra.Command {
 		})
 }
 
+// noKeyArgument is [cobra.NoArgs], whose own message would repeat the key.
+func noKeyArgument(cmd *cobra.Command, args []string) error {
+	if len(args) > 0 {
+		return fmt.Errorf("key %s takes the key on stdin, never as an argument, where other programs can see it", cmd.Name())
+	}
+	return nil
+}
+
+func keyShowCommand() *cobra.Command {
+	var replaced string
+	cmd := &cobra.Command{
+		Use:   "show",
+		Short: "Print the recovery key",
+		Args:  cobra.NoArgs,
+		RunE: withHost(func(ctx context.Context, host *app.Host, _ []string) (err error) {
+			var found app.FoundKey
+			if replaced != "" {
+				found, err = host.ReplacedKey(ctx, replaced)
+			} else {
+				found, err = host.Key(ctx)
+			}
+			if err != nil {
+				return err
+			}
+			return printText(found.Key.Hex())
+		}),
+	}
+	cmd.Flags().StringVar(&replaced, "replaced", "", "Print an earlier key instead, given the `DATE-ID` that ends its name")
+	return cmd
+}
+
 // maxKeyInput bounds what is read as a key, white space and all.
 const maxKeyInput = 4096
 
 // readKey reads a key from stdin, without echo on a terminal.
-func readKey(ctx context.Context) (keys.Key, error) {
+func readKey(ctx context.Context, prompt string) (keys.Key, error) {
 	read := func() ([]byte, error) { return io.ReadAll(io.LimitReader(os.Stdin, maxKeyInput)) }
 	if fd := int(os.Stdin.Fd()); term.IsTerminal(fd) {
 		state, err := term.GetState(fd)
@@ -99,12 +116,15 @@ func readKey(ctx context.Context) (keys.Key, error) {
 			_ = term.Restore(fd, state) // or an interrupt would leave echo off
 			say("")
 		}()
-		fmt.Fprint(os.Stderr, "Recovery key: ")
+		fmt.Fprint(os.Stderr, prompt)
 		read = func() ([]byte, error) { return term.ReadPassword(fd) }
 	}
 	text, err := interruptibly(ctx, read)
 	if err != nil {
 		return keys.Key{}, err
+	}
+	if len(bytes.TrimSpace(text)) == 0 {
+		return keys.Key{}, memory.Errorf(memory.BadKey, "no key was given on stdin: type its 64 hex digits, or pipe them in")
 	}
 	return keys.Parse(string(text))
 }

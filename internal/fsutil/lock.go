@@ -17,7 +17,7 @@ func Lock(ctx context.Context, path string) (unlock func(), err error) {
 	}
 	unlock = func() { _ = f.Close() }
 	for {
-		held, err := tryLock(f)
+		held, err := tryLock(f, false)
 		if held {
 			return unlock, nil
 		}

@@ -19,6 +19,7 @@ const (
 	defaultFileName = "recovery.key"
 	credentialName  = "mycelium-key"
 	maxFileSize     = 4096
+	asideMark       = ".replaced-"
 )
 
 // keyFile is the file source.
@@ -192,7 +193,7 @@ func (f keyFile) writeFailed(err error) error {
 
 // asideSuffix returns a name ending that no other displaced key has.
 func asideSuffix() string {
-	return ".replaced-" + time.Now().UTC().Format("20060102") + "-" + strings.ToLower(rand.Text()[:10])
+	return asideMark + time.Now().UTC().Format("20060102") + "-" + strings.ToLower(rand.Text()[:10])
 }
 
 func asideWarning(where, aside string) string {

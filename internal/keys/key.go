@@ -1,5 +1,5 @@
 // Package keys finds, makes and stores the recovery key. Nothing here deletes
-// a key, or overwrites one without keeping a copy. Errors are [memory.Error]
+// or overwrites a key without keeping a copy. Errors are [memory.Error]
 // values that never hold a key.
 package keys
 

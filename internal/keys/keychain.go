@@ -20,6 +20,8 @@ type Keychain interface {
 	Get(service, account string) (string, error)
 	// Set creates or replaces an entry.
 	Set(service, account, secret string) error
+	// Delete removes an entry, if it exists.
+	Delete(service, account string) error
 }
 
 // ErrNoKeychain means that no keychain answers, as on a headless server. One

@@ -166,3 +166,8 @@ func wantLoads(t *testing.T, o Options, k Key, source Source) {
 	equal(t, r.Key.Hex(), k.Hex())
 	equal(t, r.Source, source)
 }
+
+func (kc *fakeKeychain) Delete(service, _ string) error {
+	kc.entries.Delete(service)
+	return nil
+}

@@ -30,3 +30,14 @@ func (systemKeychain) Set(service, account, secret string) error {
 	}
 	return keyring.Set(service, account, secret)
 }
+
+func (systemKeychain) Delete(service, account string) error {
+	ScrubEnv()
+	if err := probeKeychain(); err != nil {
+		return err
+	}
+	if err := keyring.Delete(service, account); !errors.Is(err, keyring.ErrNotFound) {
+		return err
+	}
+	return nil
+}

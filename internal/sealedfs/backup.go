@@ -1,6 +1,8 @@
 package sealedfs
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -10,17 +12,28 @@ import (
 	"mycelium/internal/memory"
 )
 
-// Backup writes a consistent copy of c's database to a new file at path,
-// sealed under f's keys and a fresh salt. The copy appears whole and durable
-// or not at all, and a path that exists is a [memory.Invalid] error. Others
-// may go on writing; c itself must not be in a write transaction. Its errors
-// have been through [Explain].
-func (f *File) Backup(c *sqlite3.Conn, path string) error {
-	return f.Reseal(c, path, f.keys)
+// copyStep is how many pages are copied between looks at the context.
+const copyStep = 1024
+
+// CopyOptions adjust [File.Copy].
+type CopyOptions struct {
+	// Keys seal the copy. If nil, they are the file's own.
+	Keys *Keys
+	// Progress, if set, is told how many pages have been copied.
+	Progress func(done, total int)
+	// Verify, if set, is given the finished copy before it takes its name.
+	Verify func(*File) error
 }
 
-// Reseal is [File.Backup] under other keys, for rotating them.
-func (f *File) Reseal(c *sqlite3.Conn, path string, keys Keys) error {
+// Copy writes a consistent copy of the database to a new file at path, sealed
+// under a fresh salt. The copy appears whole and durable or not at all, and a
+// path that exists is a [memory.Invalid] error. Others may go on writing. Its
+// errors have been through [Explain].
+func (f *File) Copy(ctx context.Context, path string, opts CopyOptions) error {
+	keys := f.keys
+	if opts.Keys != nil {
+		keys = *opts.Keys
+	}
 	taken := memory.Errorf(memory.Invalid, "%s already exists, and a backup never overwrites: choose another name", path)
 	if _, err := os.Lstat(path); err == nil {
 		return taken
@@ -36,12 +49,12 @@ func (f *File) Reseal(c *sqlite3.Conn, path string, keys Keys) error {
 		return refused("create", path, err)
 	}
 	defer d.discard()
-	v := register(f.vfs.VFS, d.path, d.header, d.aead)
-	defer v.release()
-
-	// A bare path would go to the default VFS, in plain text.
-	uri := v.uri() + "&_pragma=journal_mode(off)&_pragma=synchronous(full)&_pragma=fullfsync(on)"
-	if err := c.Backup("main", uri); err != nil {
+	copied := &File{vfs: register(f.vfs.VFS, d.path, d.header, d.aead), keys: keys, maxMemory: f.maxMemory, leave: func() {}}
+	err = f.copyPages(ctx, copied, opts.Progress)
+	if err == nil && opts.Verify != nil {
+		err = opts.Verify(copied)
+	}
+	if err = cmp.Or(err, copied.Close()); err != nil {
 		return Explain(err)
 	}
 	switch err := d.publish(target); {
@@ -51,4 +64,30 @@ func (f *File) Reseal(c *sqlite3.Conn, path string, keys Keys) error {
 		return refused("create", path, err)
 	}
 	return nil
+}
+
+func (f *File) copyPages(ctx context.Context, to *File, progress func(done, total int)) (err error) {
+	c, err := f.Connect()
+	if err != nil {
+		return err
+	}
+	defer func() { err = cmp.Or(err, c.Close()) }()
+	// Outside a read transaction, each write by another would restart the copy.
+	if err := c.Exec("BEGIN; SELECT count(*) FROM sqlite_schema"); err != nil {
+		return err
+	}
+	// A bare path would go to the default VFS, in plain text.
+	var b *sqlite3.Backup
+	if b, err = c.BackupInit("main", to.vfs.uri()+"&_pragma=journal_mode(off)&_pragma=synchronous(full)&_pragma=fullfsync(on)"); err != nil {
+		return err
+	}
+	for done := false; !done && err == nil; {
+		if err = ctx.Err(); err == nil {
+			done, err = b.Step(copyStep)
+		}
+		if err == nil && progress != nil {
+			progress(b.PageCount()-b.Remaining(), b.PageCount())
+		}
+	}
+	return cmp.Or(err, b.Close())
 }

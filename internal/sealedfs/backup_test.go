@@ -10,9 +10,9 @@ import (
 )
 
 func TestBackupIsSealed(t *testing.T) {
-	f, c := withNotes(t, 300)
+	f, _ := withNotes(t, 300)
 	path := newPath(t)
-	check(t, f.Backup(c, path))
+	check(t, f.Copy(t.Context(), path, CopyOptions{}))
 
 	files := folder(t, path)
 	if len(files) != 1 {
@@ -34,7 +34,7 @@ func TestBackupIsSealed(t *testing.T) {
 func TestBackupIsSyncedBeforeItIsNamed(t *testing.T) {
 	f, d := onDisk(t, closedVault(t, 100))
 	path := newPath(t)
-	check(t, f.Backup(connect(t, f), path))
+	check(t, f.Copy(t.Context(), path, CopyOptions{}))
 	for name, im := range d.images {
 		if strings.HasSuffix(name, ".partial") && bytes.Equal(im.synced, read(t, path)) {
 			return
@@ -44,12 +44,12 @@ func TestBackupIsSyncedBeforeItIsNamed(t *testing.T) {
 }
 
 func TestBackupNeverOverwrites(t *testing.T) {
-	f, c := withNotes(t, 3)
+	f, _ := withNotes(t, 3)
 	path := newPath(t)
 	write(t, path, []byte("precious"))
 	before := folder(t, path)
-	wantCode(t, f.Backup(c, path), memory.Invalid)
-	wantCode(t, f.Backup(c, f.Path()), memory.Invalid)
+	wantCode(t, f.Copy(t.Context(), path, CopyOptions{}), memory.Invalid)
+	wantCode(t, f.Copy(t.Context(), f.Path(), CopyOptions{}), memory.Invalid)
 	if !maps.Equal(before, folder(t, path)) {
 		t.Error("the folder changed")
 	}
@@ -59,7 +59,7 @@ func TestBackupLeavesOutOpenTransactions(t *testing.T) {
 	f, writer := withNotes(t, 20)
 	check(t, writer.Exec("PRAGMA cache_size = 5; BEGIN IMMEDIATE;"+addNotes(300)))
 	path := newPath(t)
-	check(t, f.Backup(connect(t, f), path))
+	check(t, f.Copy(t.Context(), path, CopyOptions{}))
 	wantNotes(t, connect(t, open(t, path)), 20)
 }
 
@@ -67,16 +67,16 @@ func TestBackupOfDamageFailsAndLeavesNothing(t *testing.T) {
 	source := closedVault(t, 100)
 	flip(t, source, pageOffset(9)+50, 0)
 	f, path := open(t, source), newPath(t)
-	wantCode(t, f.Backup(connect(t, f), path), memory.Damaged)
+	wantCode(t, f.Copy(t.Context(), path, CopyOptions{}), memory.Damaged)
 	if files := folder(t, path); len(files) != 0 {
 		t.Errorf("%d files were left", len(files))
 	}
 }
 
 func TestResealChangesKeys(t *testing.T) {
-	f, c := withNotes(t, 50)
+	f, _ := withNotes(t, 50)
 	path := newPath(t)
-	check(t, f.Reseal(c, path, otherKeys))
+	check(t, f.Copy(t.Context(), path, CopyOptions{Keys: &otherKeys}))
 	_, err := Open(path, testKeys, false)
 	wantCode(t, err, memory.BadKey)
 	resealed, err := Open(path, otherKeys, false)

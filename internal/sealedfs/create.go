@@ -63,6 +63,9 @@ func createDatabase(path string, keys Keys) error {
 	return nil
 }
 
+// DraftPattern matches the names of unfinished files, which only a kill leaves behind.
+const DraftPattern = ".mycelium-*.partial"
+
 // draft is a sealed database under a temporary name, where nobody looks.
 type draft struct {
 	path   string
@@ -86,7 +89,7 @@ func newDraft(path string, keys Keys, mode journalMode) (*draft, error) {
 	if err := makeFolder(filepath.Dir(path)); err != nil {
 		return nil, err
 	}
-	f, err := os.CreateTemp(filepath.Dir(path), ".mycelium-*.partial") // with fileMode
+	f, err := os.CreateTemp(filepath.Dir(path), DraftPattern) // with fileMode
 	if err != nil {
 		return nil, err
 	}

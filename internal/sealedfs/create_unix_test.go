@@ -29,7 +29,7 @@ func TestFilesArePrivate(t *testing.T) {
 	}
 	c := connect(t, f)
 	check(t, c.Exec(createNotes))
-	check(t, f.Backup(c, filepath.Join(root, "c", "copy.db")))
+	check(t, f.Copy(t.Context(), filepath.Join(root, "c", "copy.db"), CopyOptions{}))
 	for _, name := range []string{"a", "a/b", "c"} {
 		wantMode(name, 0o700)
 	}

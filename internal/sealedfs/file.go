@@ -4,6 +4,7 @@
 package sealedfs
 
 import (
+	"crypto/cipher"
 	"errors"
 	"io/fs"
 	"os"
@@ -64,11 +65,12 @@ func peek(path string) (head, int64, error) {
 }
 
 // File is a sealed database whose keys have been checked. It is safe for
-// concurrent use, and holds no descriptor or lock of its own.
+// concurrent use. Until it is closed, nobody can [Claim] the file.
 type File struct {
 	vfs       *sealedVFS
 	keys      Keys
 	maxMemory int64 // of each connection
+	leave     func()
 	closed    atomic.Bool
 }
 
@@ -79,9 +81,16 @@ type File struct {
 // and any missing folder with 0700; racing processes all get the same file.
 // Without it, a missing file is a [memory.NotFound] error. A wrong key is
 // [memory.BadKey], a ruined header or an emptied file [memory.Damaged], and a
-// newer format or another kind of file [memory.Unsupported].
+// newer format or another kind of file [memory.Unsupported]. A file that is
+// being replaced is [memory.Busy].
 func Open(path string, keys Keys, create bool) (*File, error) {
 	return openOver(vfs.Find("os"), path, keys, create)
+}
+
+// Fits is the check that [Open] makes, alone. It writes nothing, even briefly.
+func Fits(path string, keys Keys) error {
+	_, _, err := unlockFile(path, keys)
+	return err
 }
 
 // openOver is [Open] with a choice of the VFS beneath the seal.
@@ -90,31 +99,53 @@ func openOver(base vfs.VFS, path string, keys Keys, create bool) (*File, error) 
 	if err != nil {
 		return nil, refused("open", path, err)
 	}
-	b, size, err := peek(target)
-	if errors.Is(err, fs.ErrNotExist) {
-		if !create {
-			return nil, memory.Errorf(memory.NotFound, "there is no vault at %s: check the path, or run `mycelium init`", path)
+	err = Fits(path, keys)
+	if create && memory.CodeOf(err) == memory.NotFound {
+		if err = createDatabase(target, keys); err == nil {
+			err = Fits(path, keys)
 		}
-		if err := createDatabase(target, keys); err != nil {
-			return nil, err
-		}
-		b, size, err = peek(target)
 	}
 	if err != nil {
-		return nil, refused("open", path, err)
+		return nil, err
+	}
+	leave, err := enter(target)
+	if err != nil {
+		return nil, err
+	}
+	// Only now is the file certain to stay the same one.
+	f, err := openHeld(base, target, keys, leave)
+	if err != nil {
+		leave()
+	}
+	return f, err
+}
+
+// openHeld opens a file whose lock the caller holds. Closing it calls leave.
+func openHeld(base vfs.VFS, target string, keys Keys, leave func()) (*File, error) {
+	h, aead, err := unlockFile(target, keys)
+	if err != nil {
+		return nil, err
+	}
+	return &File{vfs: register(base, target, h, aead), keys: keys, maxMemory: maxMemory, leave: leave}, nil
+}
+
+func unlockFile(path string, keys Keys) (*header, cipher.AEAD, error) {
+	b, size, err := peek(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil, memory.Errorf(memory.NotFound, "there is no vault at %s: check the path, or run `mycelium init`", path)
+	}
+	if err != nil {
+		return nil, nil, refused("open", path, err)
 	}
 	h, err := b.parse(path)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	aead, err := h.unlock(path, keys)
-	if err != nil {
-		return nil, err
+	if err == nil && pagesIn(size) == 0 {
+		err = memory.Errorf(memory.Damaged, "the vault is damaged: %s has been cut short; restore it from a backup", path)
 	}
-	if pagesIn(size) == 0 {
-		return nil, memory.Errorf(memory.Damaged, "the vault is damaged: %s has been cut short; restore it from a backup", path)
-	}
-	return &File{vfs: register(base, target, h, aead), keys: keys, maxMemory: maxMemory}, nil
+	return h, aead, err
 }
 
 // Path returns the file's absolute path, with symbolic links followed. Its
@@ -126,6 +157,7 @@ func (f *File) Path() string { return f.vfs.path }
 func (f *File) Close() error {
 	if !f.closed.Swap(true) {
 		f.vfs.release()
+		f.leave()
 	}
 	return nil
 }

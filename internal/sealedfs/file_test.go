@@ -155,7 +155,7 @@ func TestAwkwardPaths(t *testing.T) {
 		f := open(t, filepath.Join(name, name))
 		c := connect(t, f)
 		check(t, c.Exec(createNotes+addNotes(3)))
-		check(t, f.Backup(c, name+".bak"))
+		check(t, f.Copy(t.Context(), name+".bak", CopyOptions{}))
 		check(t, c.Close())
 		for _, path := range []string{filepath.Join(name, name), name + ".bak"} {
 			if state, err := Probe(path); state != Sealed || err != nil {

@@ -153,8 +153,8 @@ func TestRacingFirstOpensShareOneVault(t *testing.T) {
 			w.await(t, 1)
 		}
 		killAll(t, path, writers, map[int64]bool{})
-		if files := folder(t, path); len(files) != 3 {
-			t.Errorf("%d files, want the database, its WAL and its index", len(files))
+		if files := folder(t, path); len(files) != 4 {
+			t.Errorf("%d files, want the database, its WAL, its index and its lock", len(files))
 		}
 	}
 }

@@ -197,6 +197,16 @@ func (s *set) forget() *tool.Tool {
 			text += "."
 		}
 		return text + s.forgetOutside(ref) + when(!result.Scrubbed, " No tool can show it now, but the last step is pending: another reader of the vault is blocking the erasure of old pages. "+
-			"Mycelium finishes that by itself later; call forget again to confirm."), nil
+			"Mycelium finishes that by itself later; call forget again to confirm.") + s.backupWarning(ctx), nil
 	})
+}
+
+// backupWarning says what forgetting cannot reach. In doubt it warns.
+func (s *set) backupWarning(ctx context.Context) string {
+	backedUp := false
+	err := s.Vault.Read(context.WithoutCancel(ctx), func(r *vault.Reader) error {
+		backedUp = r.BackedUp()
+		return nil
+	})
+	return when(backedUp || err != nil, " Older backups still hold it, and restoring one would bring it back: to be rid of it there too, make a new backup and delete the older ones.")
 }

@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"context"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"mycelium/internal/app"
+	"mycelium/internal/keys"
+	"mycelium/internal/memory"
+)
+
+func keyRotateCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "rotate",
+		Short: "Reseal the vault under a new recovery key",
+		Long: "Reseal the vault and the auth store under a new recovery key. No other process may have the vault open.\n" +
+			"With the keychain or a key file, the new key is made and stored for you. With env, 1password or a\n" +
+			"systemd credential it is read from stdin: save it first. Older backups still need the old key.",
+		Args: noKeyArgument,
+		RunE: withHost(func(ctx context.Context, host *app.Host, _ []string) error {
+			var bar progress
+			r, err := host.Rotate(ctx, func(where string) (keys.Key, error) { return readNewKey(ctx, where) }, bar.stages)
+			bar.clear()
+			if err != nil {
+				return err
+			}
+			return printText(describeRotation(host, &r))
+		}),
+	}
+}
+
+// readNewKey takes care that the owner has the key which is about to be the only one.
+func readNewKey(ctx context.Context, where string) (keys.Key, error) {
+	say("Mycelium cannot write to %s, so the new key comes from stdin. Make it with `openssl rand -hex 32`, and save it first.", where)
+	key, err := readKey(ctx, "New recovery key: ")
+	switch {
+	case err != nil:
+	case isTerminal(os.Stdin):
+		var again keys.Key
+		if again, err = readKey(ctx, "The same again: "); err == nil && again != key {
+			err = memory.Errorf(memory.BadKey, "the two keys differ, so nothing was changed: try again")
+		}
+	case isTerminal(os.Stderr): // it may have been piped straight from a generator
+		say("The new recovery key is %s", key.Hex())
+	}
+	return key, err
+}
+
+func describeRotation(host *app.Host, r *app.Rotation) string {
+	text := "The vault is sealed under a new recovery key"
+	switch {
+	case !r.Stored:
+		text += ". Put it in " + r.Where + " now: the old one no longer opens the vault.\n"
+	case isTerminal(os.Stdout):
+		text += ", which is in " + r.Where + ".\n\n    " + r.Key.Hex() + "\n\nKeep a copy of this key away from this machine.\n"
+	default:
+		text += ", which is in " + r.Where + ".\nRun `mycelium key show` and keep a copy of it away from this machine.\n"
+	}
+	if host.Config.SystemKey != "" {
+		text += "Remove SYSTEM_KEY: it belongs to the old key, and Mycelium derives the new one itself.\n"
+	}
+	if r.Source == keys.SourceOnePassword && host.Config.OPSystem != "" {
+		text += "Remove MYCELIUM_OP_SYSTEM: it belongs to the old key, and Mycelium derives the new one itself.\n"
+	}
+	text += "Older backups, and any other vault that shared the key, still need the old one"
+	if r.Replaced != "" {
+		return text + ": `mycelium key show --replaced " + r.Replaced + "` prints it. Make a new backup now."
+	}
+	return text + ": keep it. Make a new backup now."
+}
