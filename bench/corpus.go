@@ -28,6 +28,7 @@ type message struct {
 	Conversation string `json:"conversationId"`
 	Timestamp    string `json:"timestamp"`
 	Content      string `json:"content"`
+	Author       string `json:"author,omitempty"`
 }
 
 // question asks about one message, in three to six of its own words.
@@ -35,11 +36,12 @@ type question struct {
 	text   string
 	words  []string // the text without its function words
 	target string
+	day    string // of the target
 }
 
 // corpus generates the same history on every run.
 type corpus struct {
-	random             *rand.Rand
+	random, asking     *rand.Rand
 	vocabulary         []string
 	content, functions *rand.Zipf
 
@@ -50,7 +52,7 @@ type corpus struct {
 }
 
 func newCorpus() *corpus {
-	c := &corpus{random: rand.New(rand.NewPCG(1, 2)), clock: time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)}
+	c := &corpus{random: rand.New(rand.NewPCG(1, 2)), asking: rand.New(rand.NewPCG(3, 4)), clock: time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)}
 	c.content = rand.NewZipf(c.random, 1.1, 8, vocabularySize-1)
 	c.functions = rand.NewZipf(c.random, 1.1, 3, uint64(len(functionWords)-1))
 	onsets := strings.Fields("b c d f g h k l m n p r s t v w br cl dr gr pl st tr ch sh")
@@ -97,12 +99,22 @@ func (c *corpus) next() message {
 		text.WriteByte(' ')
 	}
 	role := []string{"assistant", "user"}[c.turnsLeft%2]
-	return message{c.uuid(), role, c.conversation, c.clock.Format(time.RFC3339), strings.TrimSpace(text.String())}
+	return message{c.uuid(), role, c.conversation, c.clock.Format(time.RFC3339), strings.TrimSpace(text.String()), ""}
 }
 
+// take returns the next n messages.
+func (c *corpus) take(n int) []message {
+	messages := make([]message, n)
+	for i := range messages {
+		messages[i] = c.next()
+	}
+	return messages
+}
+
+// ask draws from a stream of its own, so asking does not change the history.
 func (c *corpus) ask(m message) question {
 	words := slices.DeleteFunc(strings.Fields(strings.ReplaceAll(m.Content, ".", "")), func(w string) bool { return slices.Contains(functionWords, w) })
-	c.random.Shuffle(len(words), func(i, j int) { words[i], words[j] = words[j], words[i] })
-	words = words[:min(len(words), 3+c.random.IntN(4))]
-	return question{"What was that about the " + strings.Join(words, " ") + "?", words, m.ID}
+	c.asking.Shuffle(len(words), func(i, j int) { words[i], words[j] = words[j], words[i] })
+	words = words[:min(len(words), 3+c.asking.IntN(4))]
+	return question{"What was that about the " + strings.Join(words, " ") + "?", words, m.ID, m.Timestamp[:len(time.DateOnly)]}
 }

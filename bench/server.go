@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // process is a child that answers each line of JSON with one.
@@ -22,7 +23,6 @@ type process struct {
 }
 
 func startProcess(cmd *exec.Cmd) (*process, error) {
-	cmd.Stderr = os.Stderr
 	in, err := cmd.StdinPipe()
 	if err != nil {
 		return nil, err
@@ -34,11 +34,16 @@ func startProcess(cmd *exec.Cmd) (*process, error) {
 	return &process{cmd, in, bufio.NewReader(out)}, cmd.Start()
 }
 
+var notification = regexp.MustCompile(`^\{("jsonrpc": ?"2.0", ?)?"method": ?"notifications/`)
+
 func (p *process) exchange(line []byte, answer any) error {
 	if _, err := p.in.Write(line); err != nil {
 		return err
 	}
 	reply, err := p.out.ReadBytes('\n')
+	for err == nil && notification.Match(reply[:min(len(reply), 64)]) {
+		reply, err = p.out.ReadBytes('\n')
+	}
 	if err != nil {
 		return fmt.Errorf("%s gave no answer: %w", p.cmd.Path, err)
 	}
@@ -67,7 +72,7 @@ func jsonLine(value any) []byte {
 	return append(line, '\n')
 }
 
-// server is `mycelium stdio`.
+// server is an MCP server on stdio.
 type server struct{ *process }
 
 func (w workspace) command(vault string, args ...string) *exec.Cmd {
@@ -76,12 +81,18 @@ func (w workspace) command(vault string, args ...string) *exec.Cmd {
 		"HOME=" + w.dir, "MYCELIUM_DATA_DIR=" + filepath.Join(w.dir, vault),
 		"USER_MASTER_KEY=" + strings.Repeat("be", 32), "MYCELIUM_TZ=UTC", "MYCELIUM_DISABLE_EMBED=1",
 	}
+	cmd.Stderr = os.Stderr
 	return cmd
 }
 
-// start starts the program on the named vault, and completes the handshake.
+// start starts the program on the named vault.
 func (w workspace) start(vault string) (server, error) {
-	p, err := startProcess(w.command(vault, "stdio"))
+	return startServer(w.command(vault, "stdio"))
+}
+
+// startServer starts a server, and completes the handshake.
+func startServer(cmd *exec.Cmd) (server, error) {
+	p, err := startProcess(cmd)
 	if err != nil {
 		return server{}, err
 	}
@@ -119,6 +130,13 @@ func (s server) call(request []byte) (string, error) {
 		return "", fmt.Errorf("the call failed: %+v", answer)
 	}
 	return answer.Result.Content[0].Text, nil
+}
+
+// timed is call, with the seconds that it took.
+func (s server) timed(request []byte) (reply string, seconds float64, err error) {
+	began := time.Now()
+	reply, err = s.call(request)
+	return reply, time.Since(began).Seconds(), err
 }
 
 func searchRequest(query, mode string) []byte {

@@ -9,7 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -23,8 +23,20 @@ const (
 	batchSize     = 10_000
 	questionCount = 300
 	startCount    = 15
-	speedVault    = "speed"
 )
+
+// The measures that several contenders share.
+const (
+	importRate  = "import, messages a second"
+	searchTime  = "search p50, ms"
+	foundShare  = "asked message in top 10, %"
+	startTime   = "start to first answer p50, ms"
+	captureTime = "capture p50, ms"
+	searchPeak  = "resident peak, searching, MB"
+	diskSize    = "on disk, MB"
+)
+
+const ours = "Mycelium"
 
 type fts5Answer struct {
 	Seconds float64
@@ -32,151 +44,156 @@ type fts5Answer struct {
 	Version string
 }
 
-// side is what one of the two contenders scored.
-type side struct {
-	importSeconds float64
-	searches      []float64 // in seconds
-	found         score
-}
-
-// race runs Mycelium and FTS5 by turns on the same work, so that a busy machine
-// slows both alike.
+// race measures one size of history. Mycelium and FTS5 take turns on the same
+// work, so that a busy machine slows both alike.
 type race struct {
 	workspace
-	baseline   *process
-	ours, fts5 side
-	version    string
-	questions  []question
-
-	starts                              []float64
-	importPeak, afterImport, searchPeak float64 // in megabytes
+	report
+	size      int
+	vault     string
+	baseline  *process
+	fts5      string // its name, with its version
+	history   *corpus
+	questions []question
 }
 
 func speed(flags *flag.FlagSet) func(workspace) error {
-	messages := flags.Int("messages", 100_000, "how many messages to generate")
+	sizes := flags.String("messages", "100000", "how many messages to generate; several sizes go between commas")
 	python := flags.String("python", "python3", "the Python whose sqlite3 is the baseline")
-	return func(w workspace) (err error) {
-		r := race{workspace: w}
-		if r.baseline, err = startProcess(exec.Command(*python, "-c", fts5Script, filepath.Join(w.dir, "fts5.db"))); err != nil {
-			return err
-		}
-		defer func() { err = errors.Join(err, r.baseline.close()) }()
-		for _, stage := range []func() error{func() error { return r.load(*messages) }, r.search, r.coldStart} {
-			if err := stage(); err != nil {
+	installed := flags.String("peers", "", "also measure the peers that bench/install-peers put in this folder")
+	patience := flags.Duration("patience", 5*time.Minute, "how long a peer may take over an import")
+	return func(w workspace) error {
+		rivals := &rivalry{installed: *installed, patience: *patience}
+		for text := range strings.SplitSeq(*sizes, ",") {
+			size, err := strconv.Atoi(text)
+			if err != nil || size < questionCount {
+				return fmt.Errorf("a size must be a number from %d up, not %q", questionCount, text)
+			}
+			r := &race{workspace: w, size: size, vault: "speed" + text, history: newCorpus()}
+			if err := r.run(*python, r.load, r.search, r.coldStart, r.everydayCalls, func() error { return rivals.race(r) }); err != nil {
 				return err
 			}
+			fmt.Printf("\n%d messages, %d questions, %d cores\n\n", size, len(r.questions), runtime.NumCPU())
+			r.print()
 		}
-		r.print(*messages)
 		return nil
 	}
 }
 
-func (r *race) load(count int) (err error) {
-	s, err := r.start(speedVault)
+func (r *race) run(python string, stages ...func() error) (err error) {
+	cmd := exec.Command(python, "-c", fts5Script, r.baselineFile())
+	cmd.Stderr = os.Stderr
+	if r.baseline, err = startProcess(cmd); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, r.baseline.close()) }()
+	for _, stage := range stages {
+		if err := stage(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *race) baselineFile() string { return filepath.Join(r.dir, r.vault+".fts5") }
+
+// serving runs work against a server that start has just started.
+func serving(start func() (server, error), work func(server) error) error {
+	s, err := start()
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, s.close()) }()
-	history := newCorpus()
-	for done := 0; done < count; done += batchSize {
-		batch := make([]message, min(batchSize, count-done))
-		for i := range batch {
-			if batch[i] = history.next(); (done+i)%max(1, count/questionCount) == 0 {
-				r.questions = append(r.questions, history.ask(batch[i]))
+	return errors.Join(work(s), s.close())
+}
+
+func (r *race) startOurs() (server, error) { return r.start(r.vault) }
+
+func (r *race) load() error {
+	return serving(r.startOurs, func(s server) error {
+		var seconds, baselineSeconds float64
+		for done := 0; done < r.size; done += batchSize {
+			batch := r.history.take(min(batchSize, r.size-done))
+			for i, m := range batch {
+				if (done+i)%(r.size/questionCount) == 0 {
+					r.questions = append(r.questions, r.history.ask(m))
+				}
 			}
+			arguments := object{"messages": batch}
+			reply, took, err := s.timed(request("importMessages", arguments))
+			if err != nil || !strings.Contains(reply, fmt.Sprintf(" %d new", len(batch))) {
+				return errors.Join(fmt.Errorf("the import said %q", reply), err)
+			}
+			var answer fts5Answer
+			if err := r.baseline.exchange(jsonLine(arguments), &answer); err != nil {
+				return err
+			}
+			seconds, baselineSeconds, r.fts5 = seconds+took, baselineSeconds+answer.Seconds, "FTS5 "+answer.Version
 		}
-		arguments := map[string]any{"messages": batch}
-		line := request("importMessages", arguments)
-		began := time.Now()
-		reply, err := s.call(line)
-		r.ours.importSeconds += time.Since(began).Seconds()
-		if err != nil || !strings.Contains(reply, fmt.Sprintf(" %d new", len(batch))) {
-			return errors.Join(fmt.Errorf("the import said %q", reply), err)
-		}
-		var answer fts5Answer
-		if err := r.baseline.exchange(jsonLine(arguments), &answer); err != nil {
-			return err
-		}
-		r.fts5.importSeconds, r.version = r.fts5.importSeconds+answer.Seconds, answer.Version
-	}
-	time.Sleep(3 * time.Second)
-	r.importPeak, r.afterImport = s.megabytes("VmHWM"), s.megabytes("VmRSS")
-	return nil
+		r.add(importRate, ours, float64(r.size)/seconds)
+		r.add(importRate, r.fts5, float64(r.size)/baselineSeconds)
+		time.Sleep(3 * time.Second)
+		r.add("resident peak, importing, MB", ours, s.megabytes("VmHWM"))
+		r.add("resident 3 s after import, MB", ours, s.megabytes("VmRSS"))
+		return nil
+	})
 }
 
-func (r *race) search() (err error) {
-	s, err := r.start(speedVault)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, s.close()) }()
-	for _, q := range r.questions {
-		line := searchRequest(q.text, "keyword")
-		began := time.Now()
-		reply, err := s.call(line)
-		r.ours.searches = append(r.ours.searches, time.Since(began).Seconds())
-		var answer fts5Answer
-		if err := errors.Join(err, r.baseline.exchange(jsonLine(map[string]any{"words": q.words}), &answer)); err != nil {
-			return err
-		}
-		r.fts5.searches = append(r.fts5.searches, answer.Seconds)
-		r.ours.found.add([]string{q.target}, hitsIn(reply))
-		r.fts5.found.add([]string{q.target}, answer.Hits)
-	}
-	r.searchPeak = s.megabytes("VmHWM")
-	return nil
+// searches is how one contender did on the questions.
+type searches struct {
+	seconds []float64
+	found   score
 }
 
-// coldStart times a new process from its launch to its first search result.
+func (s *searches) add(q question, seconds float64, hits []string) {
+	s.seconds = append(s.seconds, seconds)
+	s.found.add([]string{q.target}, hits)
+}
+
+func (r *race) addSearches(contender string, s searches) {
+	r.add(searchTime, contender, percentile(s.seconds, 50))
+	r.add("search p95, ms", contender, percentile(s.seconds, 95))
+	r.add(foundShare, contender, 100*float64(s.found.any)/float64(s.found.questions))
+}
+
+func (r *race) search() error {
+	return serving(r.startOurs, func(s server) error {
+		var keyword, baseline searches
+		for _, q := range r.questions {
+			reply, took, err := s.timed(searchRequest(q.text, "keyword"))
+			var answer fts5Answer
+			if err := errors.Join(err, r.baseline.exchange(jsonLine(object{"words": q.words}), &answer)); err != nil {
+				return err
+			}
+			keyword.add(q, took, hitsIn(reply))
+			baseline.add(q, answer.Seconds, answer.Hits)
+		}
+		r.addSearches(ours+" keyword", keyword)
+		r.addSearches(r.fts5, baseline)
+		r.add(searchPeak, ours+" keyword", s.megabytes("VmHWM"))
+		r.add(diskSize, ours, diskMegabytes(filepath.Join(r.dir, r.vault)))
+		r.add(diskSize, r.fts5, diskMegabytes(r.baselineFile()))
+		return nil
+	})
+}
+
 func (r *race) coldStart() error {
-	for _, q := range r.questions[:min(startCount, len(r.questions))] {
-		line := searchRequest(q.text, "keyword")
-		began := time.Now()
-		s, err := r.start(speedVault)
+	return r.timeStarts(ours+" keyword", startCount, r.startOurs, func(query string) []byte { return searchRequest(query, "keyword") })
+}
+
+// timeStarts times new processes from their launch to their first search result.
+func (r *race) timeStarts(contender string, count int, start func() (server, error), search func(string) []byte) error {
+	var seconds []float64
+	for _, q := range r.questions[:count] {
+		line, began := search(q.text), time.Now()
+		err := serving(start, func(s server) error {
+			_, err := s.call(line)
+			seconds = append(seconds, time.Since(began).Seconds())
+			return err
+		})
 		if err != nil {
 			return err
 		}
-		_, err = s.call(line)
-		r.starts = append(r.starts, time.Since(began).Seconds())
-		if err := errors.Join(err, s.close()); err != nil {
-			return err
-		}
 	}
+	r.add(startTime, contender, percentile(seconds, 50))
 	return nil
-}
-
-// percentile returns one of a set of seconds, in milliseconds.
-func percentile(seconds []float64, p int) float64 {
-	return 1000 * slices.Sorted(slices.Values(seconds))[len(seconds)*p/100]
-}
-
-func fileMegabytes(path string) float64 {
-	info, err := os.Stat(path)
-	if err != nil {
-		return 0
-	}
-	return float64(info.Size()) / 1e6
-}
-
-func (r *race) print(messages int) {
-	fmt.Printf("%d messages, %d questions, %d cores; FTS5 of SQLite %s\n\n", messages, len(r.questions), runtime.NumCPU(), r.version)
-	fmt.Printf("%-32s %10s %10s\n", "", "Mycelium", "FTS5")
-	row := func(label string, ours, fts5 float64, remark string, ratio float64) {
-		fmt.Printf("%-32s %10.2f %10.2f   %.2f %s\n", label, ours, fts5, ratio, remark)
-	}
-	for _, p := range []int{50, 95} {
-		ours, fts5 := percentile(r.ours.searches, p), percentile(r.fts5.searches, p)
-		row(fmt.Sprintf("search p%d, ms", p), ours, fts5, "times faster", fts5/ours)
-	}
-	ours, fts5 := float64(messages)/r.ours.importSeconds, float64(messages)/r.fts5.importSeconds
-	row("import, messages a second", ours, fts5, "of its rate", ours/fts5)
-	ours, fts5 = 100*float64(r.ours.found.any)/float64(len(r.questions)), 100*float64(r.fts5.found.any)/float64(len(r.questions))
-	row("asked message in top 10, %", ours, fts5, "of its share", ours/fts5)
-	ours, fts5 = fileMegabytes(filepath.Join(r.dir, speedVault, "mycelium.db")), fileMegabytes(filepath.Join(r.dir, "fts5.db"))
-	row("file, MB", ours, fts5, "of its size", ours/fts5)
-	start := percentile(r.starts, 50)
-	fmt.Printf("%-32s %10.2f %10s   %.2f of its searches\n", "start to first answer p50, ms", start, "", start/percentile(r.fts5.searches, 50))
-	fmt.Printf("%-32s %10.2f\n", "resident peak, searching, MB", r.searchPeak)
-	fmt.Printf("%-32s %10.2f\n", "resident peak, importing, MB", r.importPeak)
-	fmt.Printf("%-32s %10.2f\n", "resident 3 s after import, MB", r.afterImport)
 }
