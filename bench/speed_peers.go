@@ -45,6 +45,9 @@ func (v *rivalry) race(r *race) error {
 func (v *rivalry) measure(r *race, store *peerStore) error {
 	history := newCorpus()
 	err := serving(store.start, func(s server) error {
+		if _, err := s.call(store.modes[len(store.modes)-1].search("warm up")); err != nil { // loads its model
+			return err
+		}
 		var seconds float64
 		for store.stored < r.size && seconds < v.patience.Seconds() {
 			took, err := store.add(s, history.take(min(store.batch, r.size-store.stored)))
