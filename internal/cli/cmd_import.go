@@ -4,110 +4,117 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"runtime/debug"
 	"strings"
+	"time"
 
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"mycelium/internal/app"
+	"mycelium/internal/importer"
 	"mycelium/internal/jobs"
 	"mycelium/internal/vault"
 )
 
+// importMemory is where an import starts to collect garbage harder. It leaves
+// room below 300 MB for the program and the database.
+const importMemory = 200 << 20
+
+// importRun is one use of the import command.
+type importRun struct {
+	opts          jobs.ImportOptions
+	asJSON, watch bool
+}
+
 func importCommand() *cobra.Command {
-	var opts jobs.ImportOptions
-	var asJSON bool
+	var run importRun
 	cmd := &cobra.Command{
-		Use:     "import PATH…",
-		Short:   "Import ChatGPT and Claude exports",
-		Long:    "Import exports given as zips, folders or files; each is recognised by its content.\nIt is safe to repeat: only what is new is added.",
-		Example: "  mycelium import ~/Downloads/chatgpt-export.zip",
+		Use:   "import PATH…",
+		Short: "Import chats, notes, health data or another vault",
+		Long: "Import zips, folders or files; each is recognised by its content: ChatGPT, Claude, Claude Code,\n" +
+			"WhatsApp, Telegram, Obsidian and other Markdown or text notes, the MCP memory server's file,\n" +
+			"Apple Health, Health Auto Export, messages as CSV or JSON Lines, a Mycelium export or a V1 vault.\n" +
+			"It is safe to repeat: only what is new is added.",
+		Example: "  mycelium import ~/Downloads/chatgpt-export.zip\n  mycelium import --me Ana --tz Europe/Lisbon chat.txt\n  mycelium import --watch ~/Notes ~/.claude/projects",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: withHost(func(ctx context.Context, host *app.Host, paths []string) error {
 			exists, err := host.HasVault()
 			if err != nil {
 				return err
 			}
-			opts.WholeVault = wholeVaultOptions(ctx, host)
-			if opts.DryRun && !exists {
-				return runImport(ctx, nil, paths, opts, asJSON)
+			if os.Getenv("GOMEMLIMIT") == "" {
+				debug.SetMemoryLimit(importMemory)
 			}
-			return onVault(ctx, host, func(a *app.App) error { return runImport(ctx, a.Vault, paths, opts, asJSON) })
+			if run.opts.WholeVault = wholeVaultOptions(ctx, host); run.opts.Zone == nil {
+				run.opts.Zone = host.Config.Zone
+			}
+			if run.opts.DryRun && !exists {
+				return run.on(ctx, nil, paths)
+			}
+			return onVault(ctx, host, func(a *app.App) error { return run.on(ctx, a.Vault, paths) })
 		}),
 	}
-	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "Report what would be imported, and store nothing")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "Print the report as JSON")
+	flags := cmd.Flags()
+	flags.BoolVar(&run.opts.DryRun, "dry-run", false, "Report what would be imported, and store nothing")
+	flags.BoolVar(&run.asJSON, "json", false, "Print the report as JSON")
+	flags.BoolVar(&run.watch, "watch", false, "Keep running, and import files as they appear or change")
+	flags.StringVar(&run.opts.Me, "me", "", "Your `name` in chats between people")
+	flags.Func("tz", "Time `zone` of times that give none (default: the vault's)", func(name string) (err error) {
+		if run.opts.Zone, err = time.LoadLocation(name); err != nil || name == "" {
+			return errors.New("use an IANA zone name, such as Europe/Lisbon or UTC")
+		}
+		return nil
+	})
+	flags.Func("date-order", "The `order` of dates such as 01/02/25: dmy, mdy or ymd (default: what the file shows)", func(text string) error {
+		switch run.opts.DateOrder = importer.DateOrder(strings.ToLower(text)); run.opts.DateOrder {
+		case importer.DayFirst, importer.MonthFirst, importer.YearFirst:
+			return nil
+		}
+		return errors.New("use dmy, mdy or ymd")
+	})
+	cmd.MarkFlagsMutuallyExclusive("watch", "dry-run")
 	return cmd
 }
 
-func runImport(ctx context.Context, v *vault.Vault, paths []string, opts jobs.ImportOptions, asJSON bool) error {
+func (run *importRun) on(ctx context.Context, v *vault.Vault, paths []string) error {
 	bar := progress{bytes: true}
-	opts.Progress = func(done, total int64) { bar.set("Importing", done, total) }
-	report, err := jobs.Import(ctx, v, paths, opts)
+	defer bar.clear()
+	run.opts.Progress = func(done, total int64) { bar.set("Importing", done, total) }
+	if run.watch {
+		return run.follow(ctx, v, paths, &bar)
+	}
+	report, err := jobs.Import(ctx, v, paths, run.opts)
 	bar.clear()
 	if err == nil && report.Damaged() {
-		err = errors.New("part of the input could not be read, so the import is incomplete; get the export again and repeat it")
+		err = fmt.Errorf("the import is incomplete: %s. What could be read is in, and repeating the import is safe", report.Total().Damage)
 	}
+	return errors.Join(err, run.print(&report))
+}
+
+func (run *importRun) follow(ctx context.Context, v *vault.Vault, paths []string, bar *progress) error {
+	started := false
+	return jobs.Watch(ctx, v, paths, run.opts, func(report jobs.ImportReport, err error) {
+		bar.clear()
+		if err == nil && (!started || report.Eventful()) {
+			err = run.print(&report)
+		}
+		if err != nil {
+			say("mycelium: %v", err)
+		}
+		if !started {
+			say("Watching for changes. Press Ctrl-C to stop.")
+		}
+		started = true
+	})
+}
+
+func (run *importRun) print(report *jobs.ImportReport) error {
 	switch {
-	case asJSON:
-		return errors.Join(err, printJSON(report))
+	case run.asJSON:
+		return printJSON(report)
 	case len(report.Files) > 0:
-		return errors.Join(err, printText(describeImport(&report)))
+		return printText(describeImport(report))
 	}
-	return err
-}
-
-// ignoredShown is how many files that are not exports the report names. A
-// ChatGPT zip holds hundreds of images.
-const ignoredShown = 5
-
-func describeImport(report *jobs.ImportReport) string {
-	var b strings.Builder
-	for _, file := range report.Files {
-		fmt.Fprintf(&b, "%s: ", file.Name)
-		if file.Format != "" {
-			fmt.Fprintf(&b, "%s, ", file.Format)
-		}
-		fmt.Fprintf(&b, "%s, %s\n", count(file.Conversations, "conversation"), count(file.Messages, "message"))
-		for _, note := range file.Notes {
-			fmt.Fprintf(&b, "  %s\n", note)
-		}
-		if file.MoreNotes > 0 {
-			fmt.Fprintf(&b, "  and %s\n", count(file.MoreNotes, "more note"))
-		}
-		if file.Damage != nil {
-			fmt.Fprintf(&b, "  not read in full: %s\n", file.Damage)
-		}
-	}
-	shown := report.Ignored[:min(len(report.Ignored), ignoredShown)]
-	for _, note := range shown {
-		fmt.Fprintf(&b, "Ignored: %s\n", note)
-	}
-	if more := len(report.Ignored) - len(shown) + report.MoreIgnored; more > 0 {
-		fmt.Fprintf(&b, "Ignored: %s\n", count(more, "more file"))
-	}
-	fmt.Fprintf(&b, "Messages: %s\n", describeTally(report.Messages, report.Total().Skipped))
-	for _, kind := range []struct {
-		label string
-		jobs.Tally
-	}{
-		{"Documents", report.Documents}, {"Facts", report.Facts}, {"Entities", report.Entities}, {"Links", report.Links}, {"Tasks", report.Tasks},
-		{"Mind files", report.MindFiles}, {"Attachments", report.Attachments}, {"Health days", report.HealthDays},
-	} {
-		if kind.Tally != (jobs.Tally{}) {
-			fmt.Fprintf(&b, "%s: %s\n", kind.label, describeTally(kind.Tally, 0))
-		}
-	}
-	if report.DryRun {
-		b.WriteString("This was a dry run: nothing was stored.\n")
-	}
-	return b.String()
-}
-
-func describeTally(t jobs.Tally, skipped int) string {
-	text := fmt.Sprintf("%d new, %d duplicates, %d skipped", t.New, t.Duplicate, skipped+t.Forgotten)
-	if t.Forgotten > 0 {
-		text += " (" + humanize.Comma(int64(t.Forgotten)) + " forgotten earlier, which an import never brings back)"
-	}
-	return text
+	return nil
 }

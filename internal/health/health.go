@@ -1,5 +1,6 @@
-// Package health summarises daily measurements. A day without a measurement is
-// left out of every figure; it is never taken for zero.
+// Package health reduces measurements to daily figures, and summarises those.
+// A day without a measurement is left out of every figure; it is never taken
+// for zero.
 package health
 
 import (

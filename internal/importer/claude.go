@@ -39,9 +39,11 @@ type claudeMessage struct {
 }
 
 type claudeBlock struct {
-	Type     scalar `json:"type"`
-	Text     scalar `json:"text"`
-	Thinking scalar `json:"thinking"`
+	Type     scalar                  `json:"type"`
+	Text     scalar                  `json:"text"`
+	Thinking scalar                  `json:"thinking"`
+	Name     scalar                  `json:"name"`
+	Input    object[claudeToolInput] `json:"input"`
 }
 
 type claudeFile struct {
@@ -65,17 +67,22 @@ func readClaude(r io.Reader, out *output) error {
 			created: record.Created.time(), updated: record.Updated.time(),
 		}
 		var branch []int
+		made := artifacts{byID: map[scalar]*artifact{}}
 		branch, c.mended = liveBranch(record.tree())
 		for _, i := range branch {
 			t := turn{number: i + 1}
 			if m := &record.Messages[i]; m.present {
 				m.value.fill(&t)
+				made.replay(&m.value)
 			} else {
 				t.fault = "is not a JSON object"
 			}
 			c.turns = append(c.turns, t)
 		}
-		return out.conversation(place, &c)
+		if err := out.conversation(place, &c); err != nil {
+			return err
+		}
+		return made.store(place, &c, out)
 	})
 }
 

@@ -28,6 +28,7 @@ type turn struct {
 	time        time.Time
 	role, text  string
 	model       string
+	forwarded   string   // who first wrote it
 	folder      string   // where a coding session worked
 	files       []string // names of attached files
 	attachments []attachment
@@ -151,12 +152,16 @@ func (t *turn) metadata() string {
 	var meta struct {
 		Model        string   `json:"model,omitzero"`
 		Folder       string   `json:"folder,omitzero"`
+		Forwarded    string   `json:"forwardedFrom,omitzero"`
 		Files        []string `json:"files,omitzero"`
 		TimeBorrowed bool     `json:"timeBorrowed,omitzero"`
 	}
 	usable := func(name string) bool { return !isBlank(name) && memory.CheckName("name", name) == nil }
 	if usable(t.model) {
 		meta.Model = t.model
+	}
+	if usable(t.forwarded) {
+		meta.Forwarded = t.forwarded
 	}
 	if usable(t.folder) {
 		meta.Folder = t.folder

@@ -13,6 +13,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"mycelium/internal/health"
 	"mycelium/internal/memory"
 )
 
@@ -20,6 +21,9 @@ import (
 type collector struct {
 	messages  []memory.Message
 	documents []memory.Document
+	entities  []memory.Entity
+	exports   []health.Export
+	samples   []health.Sample
 	report    Report
 }
 
@@ -31,6 +35,31 @@ func (c *collector) Message(m memory.Message) error {
 func (c *collector) Document(d memory.Document) error {
 	c.documents = append(c.documents, d)
 	return memory.CheckPath("path", d.Path)
+}
+
+func (c *collector) Entity(e memory.Entity) error {
+	c.entities = append(c.entities, e)
+	return memory.CheckName("name", e.Name)
+}
+
+func (c *collector) HealthExport(e health.Export) error {
+	c.exports = append(c.exports, e)
+	return nil
+}
+
+func (c *collector) HealthSamples(samples []health.Sample) error {
+	c.samples = append(c.samples, samples...)
+	return nil
+}
+
+// days returns the figures that an empty vault would end with.
+func (c *collector) days() health.Table {
+	table := health.Table{}
+	for _, e := range c.exports {
+		table.Apply(e)
+	}
+	table.Resample(nil, c.samples)
+	return table
 }
 
 func (c *collector) texts() []string {
@@ -69,9 +98,14 @@ func (c *collector) wantDamage(t *testing.T, want string) {
 
 func mustRead(t *testing.T, paths ...string) *collector {
 	t.Helper()
+	return readWith(t, Options{}, paths...)
+}
+
+func readWith(t *testing.T, opts Options, paths ...string) *collector {
+	t.Helper()
 	c := &collector{}
 	var err error
-	if c.report, err = Read(t.Context(), paths, c, Options{}); err != nil {
+	if c.report, err = Read(t.Context(), paths, c, opts); err != nil {
 		t.Fatal(err)
 	}
 	return c

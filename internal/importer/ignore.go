@@ -10,10 +10,11 @@ import (
 
 // Reasons for ignoring a file that say nothing about what went wrong.
 const (
-	notText     = "is an image or other binary file"
-	unknownText = "is text in no known export format"
-	unknownJSON = "is JSON in no known export format"
-	webPage     = "is a web page, not the export's conversations.json"
+	notText       = "is an image or other binary file"
+	unknownText   = "is text in no known format (a note's name ends in .md or .txt; a CSV needs a header such as timestamp,author,content)"
+	unknownJSON   = "is JSON in no known export format"
+	programFolder = "is a hidden folder or a program's own; name it to import it"
+	webPage       = "is a web page; import the export's JSON (in Telegram, choose JSON as the format when exporting)"
 )
 
 // describe says why the sample is not an export.
@@ -29,16 +30,14 @@ func (s *sample) describe() string {
 		return webPage
 	case s.opens("```", "//", "/*") && s.wrapsExport():
 		return "has a comment or a code fence before its JSON; remove it"
+	case s.opens("<") && bytes.Contains(s.text, []byte("<ClinicalDocument")):
+		return "is a clinical document, not Apple Health's export.xml"
 	case !s.isJSON():
 		return unknownText
 	case s.deepest > memory.MaxDepth:
 		return explain(errTooDeep)
 	case s.opens("[") && string(bytes.Trim(s.text[1:], jsonSpace)) == "]":
 		return "is an empty list: it holds no conversations"
-	case s.fields["conversations_memory"] || s.fields["project_memories"]:
-		return "holds Claude.ai memories, which are not imported"
-	case s.fields["uuid"] && (s.fields["docs"] || s.fields["prompt_template"]):
-		return "holds Claude.ai projects, which are not imported"
 	case s.fields["data_files/*/export_url"]:
 		return "only lists the zips of a Claude.ai export; download them from its links and import those"
 	case s.fields["conversations/*/mapping"] || s.fields["conversations/*/chat_messages"]:

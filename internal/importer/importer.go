@@ -8,7 +8,10 @@ package importer
 import (
 	"context"
 	"io"
+	"io/fs"
+	"time"
 
+	"mycelium/internal/health"
 	"mycelium/internal/memory"
 )
 
@@ -17,9 +20,15 @@ import (
 type Sink interface {
 	// Message receives a message that has passed [memory.Message.Check].
 	Message(memory.Message) error
-	// Document receives a document with Path, Title, Content, Created and
-	// Updated set. The path has passed [memory.CheckPath].
+	// Document receives a document with Path, Title and Content set, and
+	// its times if known. The path has passed [memory.CheckPath].
 	Document(memory.Document) error
+	// Entity receives an entity with Name and Summary set, and Type if known.
+	Entity(memory.Entity) error
+	// HealthExport receives one file's daily figures, of at least one day.
+	HealthExport(health.Export) error
+	// HealthSamples receives one file's samples, in order of their starts.
+	HealthSamples([]health.Sample) error
 }
 
 // Options adjust an import.
@@ -29,6 +38,14 @@ type Options struct {
 	Progress func(done, total int64)
 	// AllowNothing makes it no error to find no record.
 	AllowNothing bool
+	// Skip, if set, is asked about each file on disk before it is opened.
+	Skip func(path string, info fs.FileInfo) bool
+	// Zone is where times without an offset were written. Nil is UTC.
+	Zone *time.Location
+	// DateOrder, if set, overrides what a file's dates suggest.
+	DateOrder DateOrder
+	// Me is the person's name in chats between people. See [output.roleOf].
+	Me string
 }
 
 // Read sends every record found under paths to sink. A path is a file, a zip
@@ -42,10 +59,10 @@ func Read(ctx context.Context, paths []string, sink Sink, opts Options) (Report,
 	if err := checkPaths(paths); err != nil {
 		return report, err
 	}
-	scan := scanner{ctx: ctx, report: &report, seen: map[string]bool{}}
+	scan := scanner{ctx: ctx, report: &report, skip: opts.Skip, seen: map[string]bool{}, roots: map[string]string{}}
 	defer scan.close()
 	for _, path := range paths {
-		scan.path(path)
+		scan.named(path)
 	}
 	if err := ctx.Err(); err != nil {
 		return report, err
@@ -57,7 +74,7 @@ func Read(ctx context.Context, paths []string, sink Sink, opts Options) (Report,
 	}
 	progress.set(0)
 	for _, in := range scan.inputs {
-		out := output{ctx: ctx, sink: sink, file: FileReport{Name: in.name, Format: in.format.name}}
+		out := output{ctx: ctx, sink: sink, opts: &opts, file: FileReport{Name: in.name, Format: in.format.name}}
 		err := readInput(in, &out, &progress)
 		report.add(out.file)
 		if err != nil {
@@ -70,9 +87,18 @@ func Read(ctx context.Context, paths []string, sink Sink, opts Options) (Report,
 	return report, report.verdict()
 }
 
+// ReadHealthPost is [Read] for the JSON that Health Auto Export posts. Its
+// report has one file, and finding no record is no error.
+func ReadHealthPost(ctx context.Context, body io.Reader, sink Sink, opts Options) (Report, error) {
+	out := output{ctx: ctx, sink: sink, opts: &opts, file: FileReport{Format: autoExportFormat.name}}
+	err := readInput(input{format: &autoExportFormat, open: func() (io.ReadCloser, error) { return io.NopCloser(body), nil }}, &out, &meter{})
+	return Report{Files: []FileReport{out.file}}, err
+}
+
 // readInput returns only the errors that end the whole import.
 func readInput(in input, out *output, progress *meter) error {
 	end := progress.done + in.size
+	out.in = in
 	r, err := in.open()
 	if err != nil {
 		out.damage("", explain(err))
@@ -85,6 +111,9 @@ func readInput(in input, out *output, progress *meter) error {
 	}
 	if err := out.ctx.Err(); err != nil {
 		return err
+	}
+	if out.others > 0 && !out.foundMe {
+		out.note("", "has no message from the name given as --me; spell it as the file does")
 	}
 	progress.set(end)
 	return nil

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"mycelium/internal/health"
 	"mycelium/internal/memory"
 )
 
@@ -39,16 +40,16 @@ func TestUnderstandingNothingFails(t *testing.T) {
 		{strings.Repeat("[", 1000), "limit of 100 levels"},
 		{"```json\n" + oneLiner("a", "one") + "\n```", "code fence"},
 		{`{"conversations":` + array(oneLiner("a", "one")) + "}", "wraps its conversations"},
-		{`[{"uuid":"p","name":"x","docs":[]}]`, "Claude.ai projects"},
-		{`[{"conversations_memory":"x"}]`, "Claude.ai memories"},
+		{`[{"id":"f","conversation_id":"c","rating":"thumbsUp","create_time":"2025-01-01","content":"{}"}]`, unknownJSON},
+		{`<?xml version="1.0"?><ClinicalDocument/>`, "is a clinical document"},
 		{`{"data_files":[{"export_url":"x"}]}`, "only lists the zips"},
 		{`[{"mapping":null,"current_node":"x"}]`, "every record was skipped"},
-		{array(claudeChat("c")), "holds no conversation with any text"},
+		{array(claudeChat("c")), "holds no text"},
 		{array(oneLiner("a", "one"))[:120], "conversation 1 is cut short"},
 	} {
 		refused(t, write(t, t.TempDir(), "conversations.json", tc[0]), tc[1])
 	}
-	refused(t, t.TempDir(), "no files were found. Accepted: ChatGPT conversations or Claude.ai conversations")
+	refused(t, t.TempDir(), "no files were found. Accepted: exports of ChatGPT")
 	refused(t, write(t, t.TempDir(), "z", zipOf(t, zip.Store, "a", png, "b", "[]")), "z/b is an empty list")
 }
 
@@ -63,8 +64,11 @@ func TestMissingPathIsReportedFirst(t *testing.T) {
 // sinkFunc is a sink that calls itself for every record.
 type sinkFunc func() error
 
-func (f sinkFunc) Message(memory.Message) error   { return f() }
-func (f sinkFunc) Document(memory.Document) error { return f() }
+func (f sinkFunc) Message(memory.Message) error        { return f() }
+func (f sinkFunc) Document(memory.Document) error      { return f() }
+func (f sinkFunc) Entity(memory.Entity) error          { return f() }
+func (f sinkFunc) HealthExport(health.Export) error    { return f() }
+func (f sinkFunc) HealthSamples([]health.Sample) error { return f() }
 
 func TestStopping(t *testing.T) {
 	paths := []string{write(t, t.TempDir(), "a", array(oneLiner("a", "one"), oneLiner("b", "two")))}
@@ -102,7 +106,7 @@ func TestProgressFollowsTheStream(t *testing.T) {
 func TestReportIsBounded(t *testing.T) {
 	entries := []string{"bad", array(append([]string{oneLiner("a", "one")}, slices.Repeat([]string{"{}"}, 50)...)...)}
 	for i := range maxFiles + 50 {
-		entries = append(entries, fmt.Sprint(i), oneLiner(fmt.Sprint(i), "one"), fmt.Sprint(i, ".txt"), "text")
+		entries = append(entries, fmt.Sprint(i), oneLiner(fmt.Sprint(i), "one"), fmt.Sprint(i, ".log"), "text")
 	}
 	r := readText(t, zipOf(t, zip.Store, append(entries, "cut", "["+oneLiner("z", "one"))...)).report
 	if len(r.Files) != maxFiles+1 || r.Total().Messages != maxFiles+52 || !r.Damaged() {

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"context"
+	"strings"
 
 	"mycelium/internal/memory"
 )
@@ -10,7 +11,12 @@ import (
 type output struct {
 	ctx  context.Context
 	sink Sink
+	opts *Options
+	in   input
 	file FileReport
+
+	foundMe bool
+	others  int // messages that are not from [Options.Me]
 }
 
 // message stores m, or skips it if it is not valid. It reports which.
@@ -51,6 +57,46 @@ func (o *output) document(place string, d memory.Document) (bool, error) {
 	}
 	o.file.Documents++
 	return true, nil
+}
+
+// entity is [output.message] for an entity.
+func (o *output) entity(place string, e memory.Entity) error {
+	if len(e.Summary) > memory.MaxText {
+		o.skip(place, overTextLimit)
+		return nil
+	}
+	if err := o.sink.Entity(e); err != nil {
+		return err
+	}
+	o.file.Entities++
+	return nil
+}
+
+// roleOf gives a person in a chat their role. Everyone is a user unless the
+// owner is named: then the others take the role of the other side.
+func (o *output) roleOf(author string) string {
+	switch {
+	case o.opts.Me == "" || author == "":
+	case strings.EqualFold(author, strings.TrimSpace(o.opts.Me)):
+		o.foundMe = true
+	default:
+		o.others++
+		return memory.RoleAssistant
+	}
+	return memory.RoleUser
+}
+
+// unicode returns raw as valid text, or reports that it is in another encoding.
+func (o *output) unicode(place string, raw []byte) (string, bool) {
+	switch checkUTF8(raw) {
+	case legacyText:
+		o.lose(place, notUnicode)
+		return "", false
+	case strayBytes:
+		o.note(place, hasStrayBytes)
+		return strings.ToValidUTF8(string(raw), "\ufffd"), true
+	}
+	return string(raw), true
 }
 
 var overTextLimit = "is over the limit of " + memory.Size(memory.MaxText) + " of text"

@@ -5,8 +5,8 @@ import (
 	"io"
 )
 
-// Most files are judged by a short sample. JSON gets a longer one if need be,
-// as its first records may be bad or open with long fields.
+// Most files are judged by a short sample. JSON and XML get a longer one if need be,
+// as the first records may be bad or open with long fields.
 const (
 	shortSample = 4 << 10
 	longSample  = 4 << 20
@@ -17,6 +17,7 @@ const maxFieldName = 64
 
 // sample is the opening of a file.
 type sample struct {
+	name string // the file's path
 	text []byte // as UTF-8, without leading space
 	// fields outlines the records of a JSON file. It holds "a" for a record's
 	// member a, "a/b" for a's member b, and "a/*/b" for a member b of any of a's
@@ -25,6 +26,7 @@ type sample struct {
 	// depth and deepest are the JSON's last and greatest nesting.
 	depth, deepest int
 	whole          bool // the file ends here
+	settled        bool // no longer sample will follow, so a loose format may have it
 }
 
 // finding is what a file turned out to be: an export, a zip, or neither.
@@ -36,7 +38,7 @@ type finding struct {
 
 // recognise reads as little of r as it takes to tell what r is. A failure to
 // read matters only if it left the file unrecognised.
-func recognise(r io.Reader) (finding, error) {
+func recognise(name string, r io.Reader) (finding, error) {
 	text := decodeText(r)
 	var head bytes.Buffer
 	var s *sample
@@ -46,13 +48,15 @@ func recognise(r io.Reader) (finding, error) {
 			return finding{zip: true}, nil
 		}
 		s = newSample(head.Bytes())
+		s.name, s.whole = name, err == io.EOF
+		s.settled = s.whole || size == longSample || len(s.text) > 0 && !s.isJSON() && !s.opens("<?xml", "<!--")
 		if f := s.format(); f != nil {
 			return finding{format: f}, nil
 		}
 		if err != nil && err != io.EOF {
 			return finding{}, err
 		}
-		if s.whole = err == io.EOF; s.whole || len(s.text) > 0 && !s.isJSON() {
+		if s.settled {
 			break
 		}
 	}

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"archive/zip"
+	"cmp"
 	"compress/flate"
 	"errors"
 	"fmt"
@@ -35,13 +36,21 @@ type Report struct {
 type FileReport struct {
 	// Name is the file's path. That of a zip's entry continues the zip's own.
 	Name string `json:"name"`
-	// Format is "chatgpt" or "claude-ai", or empty if the file could not be read.
+	// Format is such as "chatgpt" or "notes", or empty if the file could not be read.
 	Format        string `json:"format"`
 	Conversations int    `json:"conversations"` // those that gave a record
 	Messages      int    `json:"messages"`
 	Documents     int    `json:"documents"`
-	Empty         int    `json:"empty"`   // conversations in which nothing was said
-	Skipped       int    `json:"skipped"` // bad conversations, messages and attachments
+	Entities      int    `json:"entities,omitzero"`
+	Observations  int    `json:"observations,omitzero"`
+	Relations     int    `json:"relations,omitzero"`
+	HealthRecords int    `json:"healthRecords,omitzero"` // of any type, kept or not
+	Workouts      int    `json:"workouts,omitzero"`
+	Omitted       int    `json:"omitted,omitzero"` // notices, and markers of media or of deleted messages
+	Empty         int    `json:"empty"`            // conversations in which nothing was said
+	Skipped       int    `json:"skipped"`          // bad records
+	// Zone is the time zone that was assumed, if the file left one out.
+	Zone string `json:"zone,omitzero"`
 	// Notes gives the first 20 reasons for skipping and other oddities, and
 	// MoreNotes counts the others.
 	Notes     []Note `json:"notes"`
@@ -60,6 +69,9 @@ type Note struct {
 
 // String joins the place and the reason into a sentence.
 func (n Note) String() string { return strings.TrimSpace(n.Place + " " + n.Reason) }
+
+// OrFile is [Note.String], with subject standing in for an empty place.
+func (n Note) OrFile(subject string) string { return cmp.Or(n.Place, subject) + " " + n.Reason }
 
 // Damaged reports whether some input could not be read to its end, so that
 // the import is incomplete.
@@ -110,6 +122,13 @@ func (f *FileReport) absorb(other FileReport) {
 	f.Conversations += other.Conversations
 	f.Messages += other.Messages
 	f.Documents += other.Documents
+	f.Entities += other.Entities
+	f.Observations += other.Observations
+	f.Relations += other.Relations
+	f.HealthRecords += other.HealthRecords
+	f.Workouts += other.Workouts
+	f.Omitted += other.Omitted
+	f.Zone = cmp.Or(f.Zone, other.Zone)
 	f.Empty += other.Empty
 	f.Skipped += other.Skipped
 	f.MoreNotes += other.MoreNotes
@@ -126,7 +145,7 @@ func (r *Report) verdict() error {
 	total := r.Total()
 	var cause string
 	switch ignored := len(r.Ignored) + r.MoreIgnored; {
-	case total.Messages+total.Documents > 0:
+	case total.Messages+total.Documents+total.Entities+total.HealthRecords+total.Workouts > 0:
 		return nil
 	case total.Damage != nil:
 		cause = total.Damage.String()
@@ -135,21 +154,21 @@ func (r *Report) verdict() error {
 	case slices.ContainsFunc(r.Files, func(f FileReport) bool { return f.Format == claudeCode }):
 		return nil // many sessions end before a word is said
 	case len(r.Files) > 0:
-		cause = r.Files[0].Name + " holds no conversation with any text"
+		cause = r.Files[0].Name + " holds no text and no measurement"
 	case ignored == 0:
 		cause = "no files were found"
 	case ignored == 1:
 		cause = r.Ignored[0].String()
 	default:
-		cause = fmt.Sprintf("none of the %d files is an export with conversations (%s)", ignored, r.likeliest())
+		cause = fmt.Sprintf("none of the %d files can be imported (%s)", ignored, r.likeliest())
 	}
-	return memory.Errorf(memory.Invalid, "nothing was imported: %s. Accepted: %s, as a zip, a folder or a JSON file", cause, accepted())
+	return memory.Errorf(memory.Invalid, "nothing was imported: %s. Accepted: %s", cause, accepted)
 }
 
 // likeliest returns the ignored file that best explains an empty import.
 func (r *Report) likeliest() Note {
 	for _, n := range r.Ignored {
-		if n.Reason != notText && n.Reason != unknownText && n.Reason != unknownJSON && n.Reason != webPage {
+		if n.Reason != notText && n.Reason != unknownText && n.Reason != unknownJSON && n.Reason != webPage && n.Reason != programFolder {
 			return n
 		}
 	}

@@ -32,7 +32,7 @@ func (s *scanner) salvage(name string, archive *io.SectionReader, allowance *uin
 		if !ok || header.Flags&encryptedFlag != 0 {
 			return
 		}
-		in := input{name: name + "/" + printable(entry)}
+		in := input{name: name + "/" + printable(entry), notePath: entry}
 		length := archive.Size() - start
 		data := func() io.Reader { return io.NewSectionReader(archive, start, length) }
 		switch header.Method {

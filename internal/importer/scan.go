@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"mycelium/internal/memory"
 )
@@ -18,6 +19,9 @@ type input struct {
 	size   int64
 	format *format
 	open   func() (io.ReadCloser, error)
+	// notePath is where the file would go among notes, with "/" between folders.
+	notePath string
+	modified time.Time // zero if unknown
 }
 
 // scanner is the first pass: it finds the inputs and reports every other file.
@@ -26,12 +30,15 @@ type scanner struct {
 	report *Report
 	inputs []input
 	seen   map[string]bool // real paths of folders, zips and inputs
-	zips   []io.Closer     // held open for their inputs
+	skip   func(string, fs.FileInfo) bool
+	root   string            // the folder that the paths of notes now start with
+	roots  map[string]string // such folders, by name
+	zips   []io.Closer       // held open for their inputs
 }
 
 func checkPaths(paths []string) error {
 	if len(paths) == 0 {
-		return memory.Errorf(memory.Invalid, "no path was given; name an export's zip, folder or JSON file")
+		return memory.Errorf(memory.Invalid, "no path was given; name an export's zip, folder or file")
 	}
 	for _, path := range paths {
 		if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
@@ -49,6 +56,40 @@ func (s *scanner) close() {
 	}
 }
 
+// named scans a path that the person gave.
+func (s *scanner) named(path string) {
+	dir := absolute(path)
+	if info, err := os.Stat(path); err == nil && !info.IsDir() {
+		dir = filepath.Dir(dir)
+	}
+	s.root = notesRoot(dir)
+	s.path(path)
+}
+
+// notePath keeps apart two folders of one name that are imported together.
+func (s *scanner) notePath(path string) string {
+	name := filepath.Base(s.root)
+	if first, taken := s.roots[name]; !taken {
+		s.roots[name] = s.root
+	} else if first != s.root {
+		name += "-" + digest(6, s.root)
+	}
+	return name + "/" + filepath.ToSlash(strings.TrimPrefix(absolute(path), s.root))
+}
+
+func absolute(path string) string {
+	if abs, err := filepath.Abs(path); err == nil {
+		return abs
+	}
+	return path
+}
+
+// passedOver reports whether a folder holds a program's own files, such as
+// .obsidian, .trash, or the tool output that Claude Code keeps by a transcript.
+func passedOver(folder string) bool {
+	return strings.HasPrefix(folder, ".") && strings.Trim(folder, ".") != "" || folder == "node_modules" || folder == "tool-results" || folder == "__MACOSX"
+}
+
 // path scans a file or a folder, following a link to it.
 func (s *scanner) path(path string) {
 	info, err := os.Stat(path)
@@ -58,7 +99,9 @@ func (s *scanner) path(path string) {
 	case info.IsDir():
 		s.folder(path)
 	case info.Mode().IsRegular():
-		s.file(path, info.Size())
+		if s.skip == nil || !s.skip(path, info) {
+			s.file(path, info)
+		}
 	default: // opening a pipe could block for ever
 		s.report.ignore(printable(path), "is a pipe, socket or device, not a file")
 	}
@@ -77,6 +120,10 @@ func (s *scanner) folder(dir string) {
 			return
 		}
 		path := filepath.Join(dir, entry.Name())
+		if entry.IsDir() && passedOver(entry.Name()) {
+			s.report.ignore(printable(path), programFolder)
+			continue
+		}
 		if entry.Type()&fs.ModeSymlink != 0 {
 			if info, err := os.Stat(path); err != nil {
 				s.report.ignore(printable(path), "is a link that leads nowhere")
@@ -90,13 +137,17 @@ func (s *scanner) folder(dir string) {
 	}
 }
 
-func (s *scanner) file(path string, size int64) {
-	in := input{name: printable(path), size: size, open: func() (io.ReadCloser, error) { return os.Open(path) }}
+func (s *scanner) file(path string, info fs.FileInfo) {
+	size := info.Size()
+	in := input{name: printable(path), size: size, modified: info.ModTime(), open: func() (io.ReadCloser, error) { return os.Open(path) }}
 	found, ok := s.identify(in)
 	if !ok || !s.firstVisit(path) {
 		return
 	}
 	if in.format = found.format; !found.zip {
+		if in.format.name == notes {
+			in.notePath = s.notePath(path)
+		}
 		s.inputs = append(s.inputs, in)
 		return
 	}
@@ -122,7 +173,7 @@ func (s *scanner) identify(in input) (finding, bool) {
 		return finding{}, false
 	}
 	defer release(r)
-	found, err := recognise(r)
+	found, err := recognise(in.name, r)
 	switch {
 	case err != nil:
 		s.fail(in.name, explain(err))
@@ -136,9 +187,7 @@ func (s *scanner) identify(in input) (finding, bool) {
 
 // firstVisit keeps a path that is reached twice from being read twice.
 func (s *scanner) firstVisit(path string) bool {
-	if abs, err := filepath.Abs(path); err == nil {
-		path = abs
-	}
+	path = absolute(path)
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		path = resolved
 	}

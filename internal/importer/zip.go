@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"path"
 	"slices"
+	"strings"
 
 	"mycelium/internal/memory"
 )
@@ -77,10 +79,14 @@ func (s *scanner) zip(name string, r io.ReaderAt, size int64, depth int, allowan
 }
 
 func (s *scanner) zipEntry(name string, archive io.ReaderAt, f *zip.File, depth int, allowance *uint64) {
-	in := input{name: name, size: int64(f.UncompressedSize64), open: f.Open}
+	in := input{name: name, size: int64(f.UncompressedSize64), open: f.Open, notePath: strings.ReplaceAll(f.Name, `\`, "/")}
+	if f.Modified.Year() > 1980 { // the year of a zip without times
+		in.modified = f.Modified
+	}
 	found, ok := s.identify(in)
 	switch {
 	case !ok:
+	case !found.zip && found.format.name == notes && slices.ContainsFunc(strings.Split(path.Dir(in.notePath), "/"), passedOver):
 	case !found.zip:
 		in.format = found.format
 		s.inputs = append(s.inputs, in)

@@ -4,17 +4,11 @@ package jobs
 
 import (
 	"context"
-	"crypto/sha256"
+	"maps"
+	"slices"
 
 	"mycelium/internal/importer"
-	"mycelium/internal/memory"
 	"mycelium/internal/vault"
-)
-
-// A batch is stored when it reaches either size. Each is one transaction.
-const (
-	batchRecords = 10_000
-	batchBytes   = 4 << 20
 )
 
 // Tally counts what became of the records of one kind.
@@ -30,6 +24,8 @@ func (t *Tally) count(outcomes []vault.Outcome) {
 		switch outcome {
 		case vault.Added:
 			t.New++
+		case vault.Updated:
+			t.Updated++
 		case vault.Duplicate:
 			t.Duplicate++
 		case vault.Forgotten:
@@ -51,6 +47,13 @@ type ImportReport struct {
 	Attachments Tally `json:"attachments,omitzero"`
 	HealthDays  Tally `json:"healthDays,omitzero"`
 	importer.Report
+}
+
+// Eventful reports whether an import of files stored anything or met a fault.
+func (report *ImportReport) Eventful() bool {
+	changed := func(t Tally) bool { return t.New+t.Updated > 0 }
+	return report.Damaged() || report.Total().Skipped > 0 ||
+		slices.ContainsFunc([]Tally{report.Messages, report.Documents, report.Entities, report.HealthDays}, changed)
 }
 
 // ImportOptions adjust an import.
@@ -78,29 +81,34 @@ func Import(ctx context.Context, v *vault.Vault, paths []string, opts ImportOpti
 	if len(others) == 0 && len(paths) > 0 {
 		return report, nil
 	}
-	store := storeBatch
-	if opts.DryRun {
-		store = rehearsal{}.batch
+	err := report.files(ctx, v, others, opts)
+	return report, err
+}
+
+func (report *ImportReport) files(ctx context.Context, v *vault.Vault, paths []string, opts ImportOptions) error {
+	if opts.Zone == nil && v != nil {
+		opts.Zone = v.Now().Location()
 	}
-	// One core parses while the other stores.
+	return report.run(ctx, v, func(ctx context.Context, sink importer.Sink) (importer.Report, error) {
+		return importer.Read(ctx, paths, sink, opts.Options)
+	})
+}
+
+// run stores what read finds, and adds it to the report. One core parses while
+// the other stores.
+func (report *ImportReport) run(ctx context.Context, v *vault.Vault, read func(context.Context, importer.Sink) (importer.Report, error)) error {
 	reading, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	sink := &batcher{ctx: reading, full: make(chan *batch), current: new(batch)}
 	stored := make(chan error)
 	go func() {
-		for b := range sink.full {
-			messages, documents, err := store(ctx, v, b)
-			if err != nil {
-				stop(err)
-				stored <- err
-				return
-			}
-			report.Messages.count(messages)
-			report.Documents.count(documents)
+		err := report.store(ctx, v, sink.full)
+		if err != nil {
+			stop(err)
 		}
-		stored <- nil
+		stored <- err
 	}()
-	files, err := importer.Read(reading, others, sink, opts.Options)
+	files, err := read(reading, sink)
 	if err == nil {
 		err = sink.flush()
 	}
@@ -110,99 +118,30 @@ func Import(ctx context.Context, v *vault.Vault, paths []string, opts ImportOpti
 	}
 	files.Files = append(report.Files, files.Files...)
 	report.Report = files
-	return report, err
+	return err
 }
 
-type batch struct {
-	messages  []memory.Message
-	documents []memory.Document
-	bytes     int
-}
-
-// batcher is the sink that gathers records into batches.
-type batcher struct {
-	ctx     context.Context
-	full    chan *batch
-	current *batch
-}
-
-func (s *batcher) Message(m memory.Message) error {
-	s.current.messages = append(s.current.messages, m)
-	return s.grew(len(m.Content))
-}
-
-func (s *batcher) Document(d memory.Document) error {
-	s.current.documents = append(s.current.documents, d)
-	return s.grew(len(d.Content))
-}
-
-func (s *batcher) grew(bytes int) error {
-	b := s.current
-	if b.bytes += bytes; b.bytes < batchBytes && len(b.messages)+len(b.documents) < batchRecords {
-		return nil
+func (report *ImportReport) store(ctx context.Context, v *vault.Vault, batches <-chan *batch) error {
+	store := storeBatch
+	if report.DryRun {
+		store = rehearsal{}.store
 	}
-	return s.flush()
-}
-
-func (s *batcher) flush() error {
-	select {
-	case s.full <- s.current:
-		s.current = new(batch)
-		return nil
-	case <-s.ctx.Done():
-		return context.Cause(s.ctx)
-	}
-}
-
-func storeBatch(ctx context.Context, v *vault.Vault, b *batch) (messages, documents []vault.Outcome, err error) {
-	err = v.Write(ctx, func(w *vault.Writer) (err error) {
-		for _, d := range b.documents {
-			outcome, err := w.ImportDocument(d)
-			if err != nil {
-				return err
+	// Several batches may bear on one day, which is counted once.
+	days := map[string]vault.Outcome{}
+	defer func() { report.HealthDays.count(slices.Collect(maps.Values(days))) }()
+	for b := range batches {
+		done, err := store(ctx, v, b)
+		if err != nil {
+			return err
+		}
+		report.Messages.count(done.messages)
+		report.Documents.count(done.documents)
+		report.Entities.count(done.entities)
+		for date, outcome := range done.days {
+			if earlier, seen := days[date]; !seen || earlier == vault.Duplicate {
+				days[date] = outcome
 			}
-			documents = append(documents, outcome)
-		}
-		messages, err = w.AddMessages(b.messages)
-		return err
-	})
-	return messages, documents, err
-}
-
-// rehearsal is the hashes of the refs that a dry run would have stored so far.
-type rehearsal map[[16]byte]bool
-
-func (seen rehearsal) batch(ctx context.Context, v *vault.Vault, b *batch) (messages, documents []vault.Outcome, err error) {
-	judge := func(admission func(memory.Kind) func(string) vault.Outcome) {
-		admitMessage, admitDocument := admission(memory.KindMessage), admission(memory.KindDocument)
-		for _, m := range b.messages {
-			messages = append(messages, seen.once(m.Ref(), admitMessage(m.ID)))
-		}
-		for _, d := range b.documents {
-			documents = append(documents, seen.once(d.Ref(), admitDocument(d.Path)))
 		}
 	}
-	if v == nil {
-		judge(func(memory.Kind) func(string) vault.Outcome { return func(string) vault.Outcome { return vault.Added } })
-		return messages, documents, nil
-	}
-	err = v.Read(ctx, func(r *vault.Reader) error {
-		judge(r.Admission)
-		return nil
-	})
-	return messages, documents, err
-}
-
-// once turns a second addition of the same item into a duplicate.
-func (seen rehearsal) once(ref memory.Ref, outcome vault.Outcome) vault.Outcome {
-	if outcome != vault.Added {
-		return outcome
-	}
-	sum := sha256.Sum256([]byte(ref.String()))
-	key := [16]byte(sum[:])
-	if seen[key] {
-		return vault.Duplicate
-	}
-	seen[key] = true
-	return vault.Added
+	return nil
 }

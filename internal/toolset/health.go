@@ -91,7 +91,7 @@ func noHealthData(r *vault.Reader, period string) string {
 	if first, last, days := r.HealthSpan(); days > 0 {
 		return fmt.Sprintf("No health data from %s. There is some for %s between %s and %s; pass from and to.", period, count(days, "day"), first, last)
 	}
-	return "No health data has been imported. It comes from an Apple Health export, through `mycelium import export.zip`; this build cannot read that format yet."
+	return "No health data has been imported. It comes from an Apple Health export, through `mycelium import export.zip`, or from the Health Auto Export app, as a file or posted to /ingest/health."
 }
 
 func healthRow(d memory.HealthDay) reply.Line {

@@ -13,6 +13,7 @@ const (
 	Added     Outcome = iota
 	Duplicate         // its id is already stored; nothing changed
 	Forgotten         // its id was forgotten, and stays so
+	Updated           // it was already stored, and has changed
 )
 
 // Admission returns a test of what would become of an imported item of this

@@ -16,7 +16,8 @@ import (
 // own folder's packages and those of lower layers.
 var layers = [][]string{
 	{"memory", "fsutil", "samples"},
-	{"config", "keys", "sealedfs", "index", "encoder", "importer", "health", "tool", "reply", "listener", "connect"},
+	{"health"},
+	{"config", "keys", "sealedfs", "index", "encoder", "importer", "tool", "reply", "listener", "connect"},
 	{"mindscape"},
 	{"vault", "mcpserver"},
 	{"search", "rest", "public"},

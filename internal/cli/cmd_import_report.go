@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"mycelium/internal/importer"
+	"mycelium/internal/jobs"
+)
+
+// A ChatGPT zip holds hundreds of images, and a folder thousands of notes.
+const (
+	ignoredShown = 5
+	filesShown   = 10 // past this, only files with remarks are named
+)
+
+func describeImport(report *jobs.ImportReport) string {
+	var b strings.Builder
+	var plain importer.Report
+	for _, file := range report.Files {
+		if len(report.Files) > filesShown && len(file.Notes) == 0 && file.Damage == nil {
+			plain.Files = append(plain.Files, file)
+		} else {
+			describeFile(&b, file)
+		}
+	}
+	if len(plain.Files) > 0 {
+		rest := plain.Total()
+		if rest.Name = "All files"; len(plain.Files) < len(report.Files) {
+			rest.Name = "Other files"
+		}
+		describeFile(&b, rest)
+	}
+	shown := report.Ignored[:min(len(report.Ignored), ignoredShown)]
+	for _, note := range shown {
+		fmt.Fprintf(&b, "Ignored: %s\n", note)
+	}
+	if more := len(report.Ignored) - len(shown) + report.MoreIgnored; more > 0 {
+		fmt.Fprintf(&b, "Ignored: %s\n", count(more, "more file"))
+	}
+	type kind struct {
+		label string
+		jobs.Tally
+	}
+	kinds := slices.DeleteFunc([]kind{
+		{"Messages", report.Messages}, {"Documents", report.Documents}, {"Facts", report.Facts}, {"Entities", report.Entities}, {"Links", report.Links},
+		{"Tasks", report.Tasks}, {"Mind files", report.MindFiles}, {"Attachments", report.Attachments}, {"Health days", report.HealthDays},
+	}, func(k kind) bool { return k.Tally == jobs.Tally{} })
+	if len(kinds) == 0 {
+		kinds = []kind{{label: "Records"}}
+	}
+	skipped := report.Total().Skipped // a bad record may be of no known kind, so they all go with the first
+	for _, k := range kinds {
+		fmt.Fprintf(&b, "%s: %s\n", k.label, describeTally(k.Tally, skipped))
+		skipped = 0
+	}
+	if report.DryRun {
+		b.WriteString("This was a dry run: nothing was stored.\n")
+	}
+	return b.String()
+}
+
+func describeFile(b *strings.Builder, file importer.FileReport) {
+	var parts []string
+	for _, found := range []struct {
+		n    int
+		noun string
+	}{
+		{file.Conversations, "conversation"}, {file.Messages, "message"}, {file.Documents, "document"}, {file.Observations, "observation"},
+		{file.Relations, "relation"}, {file.HealthRecords, "health record"}, {file.Workouts, "workout"},
+	} {
+		if found.n > 0 {
+			parts = append(parts, count(found.n, found.noun))
+		}
+	}
+	if file.Omitted > 0 {
+		parts = append(parts, humanize.Comma(int64(file.Omitted))+" left out (notices, media and the like)")
+	}
+	if len(parts) == 0 && file.Entities == 0 {
+		parts = []string{"0 messages"}
+	}
+	if file.Format != "" {
+		parts = slices.Insert(parts, 0, file.Format)
+	}
+	fmt.Fprintf(b, "%s: %s\n", file.Name, strings.Join(parts, ", "))
+	if file.Zone != "" {
+		fmt.Fprintf(b, "  times give no zone, and were read as %s; --tz names another\n", file.Zone)
+	}
+	for _, note := range file.Notes {
+		fmt.Fprintf(b, "  %s\n", note)
+	}
+	if file.MoreNotes > 0 {
+		fmt.Fprintf(b, "  and %s\n", count(file.MoreNotes, "more note"))
+	}
+	if file.Damage != nil {
+		fmt.Fprintf(b, "  not read in full: %s\n", file.Damage)
+	}
+}
+
+func describeTally(t jobs.Tally, skipped int) string {
+	text := fmt.Sprintf("%d new, %d duplicates, %d skipped", t.New, t.Duplicate, skipped+t.Forgotten)
+	if t.Forgotten > 0 {
+		text += " (" + humanize.Comma(int64(t.Forgotten)) + " forgotten earlier, which an import never brings back)"
+	}
+	if t.Updated > 0 {
+		text += fmt.Sprintf(", %d updated", t.Updated)
+	}
+	return text
+}
