@@ -89,15 +89,18 @@ func (m *Model) load(from source, options Options) error {
 	}
 
 	known, kernels := hub.Recognize(weights, from.manifest.Name), kernel.Best()
-	int8 := options.Precision == Int8 || options.Precision == Auto && known.Int8 && kernels.FastInt8
-	if m.engine = kernels.Name + " fp32"; int8 {
-		m.engine = kernels.Name + " int8"
-	}
-	if m.network, err = bert.Load(config, m.file, kernels, int8, m.threads); err != nil {
+	if m.network, err = bert.Load(config, m.file, kernels); err != nil {
 		return unsupported(m.folder, hub.WeightsFile, err)
 	}
 	if m.behaviour, err = readBehaviour(from, m.network, known); err != nil {
 		return err
+	}
+	m.engine = kernels.Name + " fp32"
+	if options.Precision == Int8 || options.Precision == Auto && known.Int8 && kernels.FastInt8 {
+		m.engine = kernels.Name + " int8"
+		if err := m.network.Round(m.tokenizer.Encode("We took the early train, and it was good.", bert.SampleTokens), m.threads); err != nil {
+			return unsupported(m.folder, hub.WeightsFile, err)
+		}
 	}
 	if options.MaxTokens > 0 {
 		m.Limit = min(m.Limit, max(options.MaxTokens, minTokens))

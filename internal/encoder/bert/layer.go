@@ -18,12 +18,12 @@ func (p *pass) layer(l *layer, firsts bool) {
 	}
 	if firsts {
 		p.eachRows(p.Hidden, remember, nil)
-		p.keepFirsts()
+		p.keepFirsts(l.query)
 		p.eachRows(p.Hidden, ask, nil)
 	} else {
 		p.eachRows(p.Hidden, func(i int, rows span) { remember(i, rows); ask(i, rows) }, nil)
 	}
-	p.each(p.Heads, p.attend, func(at *panel) { p.round(&at.mixed) })
+	p.each(p.Heads, p.attend, func(at *panel) { p.round(&at.mixed, l.mix) })
 	p.eachRows(p.Hidden, func(i int, rows span) {
 		p.multiply(p.panels[i].spare[rows.start*lanes:], lanes, l.mix, rows, &p.panels[i].mixed)
 	}, func(at *panel) { p.addNorm(at, l.mixNorm) })
@@ -31,7 +31,7 @@ func (p *pass) layer(l *layer, firsts bool) {
 		out := p.panels[i].inner.floats[rows.start*lanes : rows.end*lanes]
 		p.multiply(out, lanes, l.up, rows, &p.panels[i].state)
 		p.kernels.GELU(out)
-	}, func(at *panel) { p.round(&at.inner) })
+	}, func(at *panel) { p.round(&at.inner, l.down) })
 	p.eachRows(p.Hidden, func(i int, rows span) {
 		p.multiply(p.panels[i].spare[rows.start*lanes:], lanes, l.down, rows, &p.panels[i].inner)
 	}, func(at *panel) { p.addNorm(at, l.downNorm) })
@@ -64,22 +64,26 @@ func (p *pass) eachRows(rows int, work func(panel int, rows span), finish func(*
 }
 
 func (p *pass) multiply(out []float32, stride int, m *linear, rows span, in *activation) {
-	if p.int8 {
+	if p.sampled > 0 && rows.start == 0 {
+		m.exact = largest(in.floats, p.sampled)
+	}
+	if m.bytes != nil {
 		p.kernels.Dense8(out, stride, m.bytes, rows.start, rows.end, &in.bytes)
 	} else {
 		p.kernels.Dense(out, stride, m.floats[rows.start*len(in.floats)/lanes:], m.bias[rows.start:rows.end], in.floats)
 	}
 }
 
-func (p *pass) round(a *activation) {
-	if p.int8 {
-		p.kernels.Quantize(&a.bytes, a.floats)
+// round readies a for reader, and for any other matrix with the same input.
+func (p *pass) round(a *activation, reader *linear) {
+	if reader != nil && reader.bytes != nil {
+		p.kernels.Quantize(&a.bytes, a.floats, reader.bytes)
 	}
 }
 
 func (p *pass) addNorm(at *panel, n norm) {
 	p.kernels.AddNorm(at.state.floats, at.spare, n.gain, n.bias, p.Epsilon)
-	p.round(&at.state)
+	p.round(&at.state, n.reader)
 }
 
 // attend runs one head for a panel. Each sequence with tokens there takes all

@@ -16,7 +16,8 @@ const lanes = kernel.Lanes
 // end across panels, with no padding between sequences.
 type pass struct {
 	*Network
-	team *team
+	team    *team
+	sampled int // the tokens of a sample, during [Network.Round]
 
 	tokens  []span // each sequence's tokens
 	queries []span // those still being computed: in the end, perhaps only its first
@@ -127,7 +128,7 @@ func (p *pass) embed(batch []tokenizer.Sequence) error {
 }
 
 // keepFirsts drops all but the first token of each sequence.
-func (p *pass) keepFirsts() {
+func (p *pass) keepFirsts(reader *linear) {
 	p.queries, p.live = make([]span, len(p.tokens)), ceil(len(p.tokens), lanes)
 	for i, s := range p.tokens {
 		p.queries[i] = span{i, i + 1}
@@ -137,7 +138,7 @@ func (p *pass) keepFirsts() {
 		}
 	}
 	for _, at := range p.panels[:p.live] {
-		p.round(&at.state)
+		p.round(&at.state, reader)
 	}
 }
 

@@ -5,8 +5,6 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"mycelium/internal/encoder/kernel"
 	"mycelium/internal/encoder/safetensors"
 )
@@ -15,7 +13,6 @@ import (
 type Network struct {
 	Config
 	kernels *kernel.Set
-	int8    bool
 
 	// The tables of words and positions stay on disk: a text needs few of their rows.
 	words, positions safetensors.Tensor
@@ -32,19 +29,22 @@ type layer struct {
 	mixNorm, downNorm                norm
 }
 
-type norm struct{ gain, bias []float32 }
-
-// A linear holds its weights as floats or as bytes, never both.
-type linear struct {
-	bias, floats []float32
-	bytes        *kernel.Matrix8
+type norm struct {
+	gain, bias []float32
+	reader     *linear // the matrix that takes its result, if any does
 }
 
-// Load finds a network's weights in file. With int8, it rounds the layers'
-// matrices to bytes, on up to threads threads; without, it uses them in place.
-func Load(c Config, file *safetensors.File, kernels *kernel.Set, int8 bool, threads int) (*Network, error) {
+// A linear holds its weights as floats or as bytes.
+type linear struct {
+	weights      safetensors.Tensor
+	bias, floats []float32
+	bytes        *kernel.Matrix8
+	exact        [kernel.Exact]int // the largest features of its input
+}
+
+// Load finds a network's weights in file, and uses them in place.
+func Load(c Config, file *safetensors.File, kernels *kernel.Set) (*Network, error) {
 	l := &loader{file: file}
-	l.rounding.SetLimit(threads)
 	base := ""
 	for _, prefix := range []string{"bert.", "roberta."} {
 		if file.Has(prefix + "embeddings.word_embeddings.weight") {
@@ -52,7 +52,7 @@ func Load(c Config, file *safetensors.File, kernels *kernel.Set, int8 bool, thre
 		}
 	}
 	n := &Network{
-		Config: c, kernels: kernels, int8: int8,
+		Config: c, kernels: kernels,
 		words:     l.tensor(base+"embeddings.word_embeddings.weight", c.Vocabulary, c.Hidden),
 		positions: l.tensor(base+"embeddings.position_embeddings.weight", c.Positions, c.Hidden),
 		segments:  l.copied(base+"embeddings.token_type_embeddings.weight", c.Segments, c.Hidden),
@@ -61,23 +61,25 @@ func Load(c Config, file *safetensors.File, kernels *kernel.Set, int8 bool, thre
 	for i := 0; i < c.Layers && l.err == nil; i++ {
 		at := fmt.Sprintf("%sencoder.layer.%d.", base, i)
 		n.layers = append(n.layers, &layer{
-			query:    l.linear(at+"attention.self.query", c.Hidden, c.Hidden, int8),
-			key:      l.linear(at+"attention.self.key", c.Hidden, c.Hidden, int8),
-			value:    l.linear(at+"attention.self.value", c.Hidden, c.Hidden, int8),
-			mix:      l.linear(at+"attention.output.dense", c.Hidden, c.Hidden, int8),
-			up:       l.linear(at+"intermediate.dense", c.Inner, c.Hidden, int8),
-			down:     l.linear(at+"output.dense", c.Hidden, c.Inner, int8),
+			query:    l.linear(at+"attention.self.query", c.Hidden, c.Hidden),
+			key:      l.linear(at+"attention.self.key", c.Hidden, c.Hidden),
+			value:    l.linear(at+"attention.self.value", c.Hidden, c.Hidden),
+			mix:      l.linear(at+"attention.output.dense", c.Hidden, c.Hidden),
+			up:       l.linear(at+"intermediate.dense", c.Inner, c.Hidden),
+			down:     l.linear(at+"output.dense", c.Hidden, c.Inner),
 			mixNorm:  l.norm(at+"attention.output", c.Hidden),
 			downNorm: l.norm(at+"output", c.Hidden),
 		})
 	}
 	for scorer, pooler := range map[string]string{"classifier": base + "pooler.dense", "classifier.out_proj": "classifier.dense"} {
 		if file.Has(scorer + ".weight") {
-			n.pooler, n.scorer = l.linear(pooler, c.Hidden, c.Hidden, false), l.linear(scorer, 1, c.Hidden, false)
+			n.pooler, n.scorer = l.linear(pooler, c.Hidden, c.Hidden), l.linear(scorer, 1, c.Hidden)
 		}
 	}
-	if err := l.rounding.Wait(); err != nil {
-		return nil, err
+	before := &n.inputNorm
+	for _, layer := range n.layers {
+		before.reader, layer.mixNorm.reader = layer.query, layer.up
+		before = &layer.downNorm
 	}
 	return n, l.err
 }
@@ -87,9 +89,8 @@ func (n *Network) Scores() bool { return n.scorer != nil }
 
 // A loader keeps its first error, and does nothing after it.
 type loader struct {
-	file     *safetensors.File
-	rounding errgroup.Group
-	err      error
+	file *safetensors.File
+	err  error
 }
 
 func (l *loader) tensor(name string, shape ...int) (t safetensors.Tensor) {
@@ -120,32 +121,13 @@ func (l *loader) copied(name string, shape ...int) []float32 {
 }
 
 func (l *loader) norm(name string, size int) norm {
-	return norm{l.copied(name+".LayerNorm.weight", size), l.copied(name+".LayerNorm.bias", size)}
+	return norm{gain: l.copied(name+".LayerNorm.weight", size), bias: l.copied(name+".LayerNorm.bias", size)}
 }
 
-func (l *loader) linear(name string, rows, depth int, int8 bool) *linear {
-	weights := l.tensor(name+".weight", rows, depth)
-	m := &linear{bias: l.copied(name+".bias", rows)}
-	switch {
-	case l.err != nil:
-	case int8:
-		m.bytes = kernel.NewMatrix8(rows, depth)
-		l.rounding.Go(func() error { return m.round(weights, depth) })
-	default:
-		m.floats, l.err = weights.Floats()
+func (l *loader) linear(name string, rows, depth int) *linear {
+	m := &linear{weights: l.tensor(name+".weight", rows, depth), bias: l.copied(name+".bias", rows)}
+	if l.err == nil {
+		m.floats, l.err = m.weights.Floats()
 	}
 	return m
-}
-
-func (m *linear) round(weights safetensors.Tensor, depth int) error {
-	block := make([]float32, kernel.Block*depth)
-	for first := 0; first < len(m.bias); first += kernel.Block {
-		if err := weights.Read(block, first*depth); err != nil {
-			return err
-		}
-		for r := range kernel.Block {
-			m.bytes.SetRow(first+r, block[r*depth:][:depth], m.bias[first+r])
-		}
-	}
-	return nil
 }

@@ -26,13 +26,14 @@ func addNormAVX2(x []float32, y []float32, gain []float32, bias []float32, share
 func quantizeAVX2(q []uint8, steps []float32, x []float32)
 
 var avx2 = Set{
-	Name:     "avx2",
-	FastInt8: true,
-	dense:    denseAVX2,
-	dense8:   dense8AVX2,
-	strided:  stridedAVX2,
-	gelu:     geluAVX2,
-	softmax:  softmaxAVX2,
-	addNorm:  addNormAVX2,
-	quantize: quantizeAVX2,
+	Name:      "avx2",
+	FastInt8:  true,
+	shortSums: true,
+	dense:     denseAVX2,
+	dense8:    dense8AVX2,
+	strided:   stridedAVX2,
+	gelu:      geluAVX2,
+	softmax:   softmaxAVX2,
+	addNorm:   addNormAVX2,
+	quantize:  quantizeAVX2,
 }

@@ -26,13 +26,14 @@ func addNormAVX512(x []float32, y []float32, gain []float32, bias []float32, sha
 func quantizeAVX512(q []uint8, steps []float32, x []float32)
 
 var avx512 = Set{
-	Name:     "avx512",
-	FastInt8: true,
-	dense:    denseAVX512,
-	dense8:   dense8AVX512,
-	strided:  stridedAVX512,
-	gelu:     geluAVX512,
-	softmax:  softmaxAVX512,
-	addNorm:  addNormAVX512,
-	quantize: quantizeAVX512,
+	Name:      "avx512",
+	FastInt8:  true,
+	shortSums: false,
+	dense:     denseAVX512,
+	dense8:    dense8AVX512,
+	strided:   stridedAVX512,
+	gelu:      geluAVX512,
+	softmax:   softmaxAVX512,
+	addNorm:   addNormAVX512,
+	quantize:  quantizeAVX512,
 }

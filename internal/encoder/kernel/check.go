@@ -11,18 +11,18 @@ import (
 var Best = sync.OnceValue(func() *Set { return firstSound(accelerated()) })
 
 func firstSound(sets []*Set) *Set {
-	want := portable.exercise()
 	near := func(a, b float32) bool { return abs(a-b) <= 1e-3*(1+abs(b)) }
 	for _, s := range sets {
-		if slices.EqualFunc(s.exercise(), want, near) {
+		if slices.EqualFunc(s.exercise(s), portable.exercise(s), near) {
 			return s
 		}
 	}
 	return &portable
 }
 
-// exercise returns the results of every kernel, through every height of tile.
-func (s *Set) exercise() (results []float32) {
+// exercise returns the results of every kernel, through every height of tile,
+// on weights that are rounded for the set tested.
+func (s *Set) exercise(tested *Set) (results []float32) {
 	const tallest, depth = 23, 2 * Block
 	wave := func(n int, pace float64) []float32 {
 		x := make([]float32, n)
@@ -32,11 +32,11 @@ func (s *Set) exercise() (results []float32) {
 		return x
 	}
 	a, b, bias := wave(tallest*depth, 0.7), wave(depth*Lanes, 1.3), wave(tallest, 2.1)
-	a8, b8 := NewMatrix8(tallest, depth), new(Panel8)
+	a8, b8 := tested.NewMatrix8(tallest, depth, [Exact]int{3, 20}), new(Panel8)
 	for r := range tallest {
-		a8.SetRow(r, a[r*depth:][:depth], bias[r])
+		a8.SetRow(r, slices.Clone(a[r*depth:][:depth]), bias[r])
 	}
-	s.Quantize(b8, b)
+	s.Quantize(b8, b, a8)
 	for _, rows := range []int{17, tallest} {
 		c := make([]float32, rows*Lanes)
 		for _, step := range []func(){

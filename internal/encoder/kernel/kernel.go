@@ -21,6 +21,8 @@ type Set struct {
 	Name     string
 	FastInt8 bool // Dense8 is faster than Dense
 
+	shortSums bool // see shortStep
+
 	dense    func(c, a, b, bias []float32, rows, depth, stride int)
 	dense8   func(c []float32, a []int8, b []uint8, terms, steps []float32, rows, depth, stride int)
 	strided  func(c, a, b []float32, rows, depth, rowStep, depthStep int)
@@ -37,7 +39,8 @@ func Available() []*Set { return append(accelerated(), &portable) }
 // withInt8From returns s with its int8 kernels taken from other.
 func (s *Set) withInt8From(other *Set) *Set {
 	mixed := *s
-	mixed.FastInt8, mixed.dense8, mixed.quantize = other.FastInt8, other.dense8, other.quantize
+	mixed.FastInt8, mixed.shortSums = other.FastInt8, other.shortSums
+	mixed.dense8, mixed.quantize = other.dense8, other.quantize
 	return &mixed
 }
 
@@ -49,11 +52,11 @@ func (s *Set) Dense(c []float32, stride int, a, bias, b []float32) {
 	s.dense(c, a, b, bias, rows, depth, stride)
 }
 
-// Dense8 is [Set.Dense] for the rows of a from first up to end. The panel b
-// must come from the same set's [Set.Quantize].
+// Dense8 is [Set.Dense] for the rows of a from first up to end. Both a and
+// b must come from this set, and b be rounded for a's exact features.
 func (s *Set) Dense8(c []float32, stride int, a *Matrix8, first, end int, b *Panel8) {
 	_, _ = c[(end-first-1)*stride+Lanes-1], b.bytes[a.depth*Lanes-1]
-	s.dense8(c, a.weights[first*a.depth:end*a.depth], b.bytes, a.terms[3*first:3*end], b.steps[:], end-first, a.depth, stride)
+	s.dense8(c, a.weights[first*a.depth:end*a.depth], b.bytes, a.terms[rowTerms*first:rowTerms*end], b.steps[:], end-first, a.depth, stride)
 }
 
 // Strided fills the panel c with the product of the panel b and the matrix
@@ -83,14 +86,22 @@ func (s *Set) AddNorm(x, y, gain, bias []float32, epsilon float32) {
 	s.addNorm(x, y, gain, bias, 1/float32(rows), epsilon)
 }
 
-// Quantize rounds the panel x into q, growing q if needed.
-func (s *Set) Quantize(q *Panel8, x []float32) {
+// Quantize rounds the panel x into q, growing q if needed, for a product with
+// the matrix reader. Nothing else may use x meanwhile.
+func (s *Set) Quantize(q *Panel8, x []float32, reader *Matrix8) {
 	height(x, Block)
 	if cap(q.bytes) < len(x) {
 		q.bytes = make([]uint8, len(x))
 	}
 	q.bytes = q.bytes[:len(x)]
+	for i, feature := range reader.exact {
+		copy(q.steps[(2+i)*Lanes:], x[feature*Lanes:][:Lanes])
+		clear(x[feature*Lanes:][:Lanes])
+	}
 	s.quantize(q.bytes, q.steps[:], x)
+	for i, feature := range reader.exact {
+		copy(x[feature*Lanes:][:Lanes], q.steps[(2+i)*Lanes:])
+	}
 }
 
 // height returns the rows of a panel, which must be a positive multiple of unit.

@@ -17,11 +17,11 @@ func noise(seed, n int, size float64) []float32 {
 	return x
 }
 
-func matrix8(weights, bias []float32) *Matrix8 {
+func matrix8(s *Set, weights, bias []float32) *Matrix8 {
 	depth := len(weights) / len(bias)
-	m := NewMatrix8(len(bias), depth)
+	m := s.NewMatrix8(len(bias), depth, [Exact]int{9, 2})
 	for r := range bias {
-		m.SetRow(r, weights[r*depth:][:depth], bias[r])
+		m.SetRow(r, slices.Clone(weights[r*depth:][:depth]), bias[r])
 	}
 	return m
 }
@@ -35,9 +35,9 @@ func expectClose(t *testing.T, got, want []float32, tolerance float64) {
 	}
 }
 
-// agree runs a kernel from every set on a copy of out, and compares the results
-// with the portable one's. Anything written past the end of out is caught too.
-func agree(t *testing.T, out []float32, tolerance float64, run func(s *Set, out []float32)) {
+// agree runs a kernel from the sets named, or else all, on a copy of out, and compares
+// the results with the portable one's. Anything written past the end of out is caught too.
+func agree(t *testing.T, out []float32, tolerance float64, run func(s *Set, out []float32), sets ...*Set) {
 	t.Helper()
 	result := func(s *Set) []float32 {
 		fenced := slices.Concat(out, noise(0, 4*Lanes, 1))
@@ -45,7 +45,10 @@ func agree(t *testing.T, out []float32, tolerance float64, run func(s *Set, out 
 		return fenced
 	}
 	want := result(&portable)
-	for _, s := range accelerated() {
+	if sets == nil {
+		sets = accelerated()
+	}
+	for _, s := range sets {
 		t.Run(s.Name, func(t *testing.T) { expectClose(t, result(s), want, tolerance) })
 	}
 }
@@ -57,7 +60,7 @@ func TestExpectedSet(t *testing.T) {
 	if want == "" {
 		t.Skip("no set is expected")
 	}
-	best := Available()[0]
+	best := Best()
 	got := best.Name
 	if best.FastInt8 {
 		got += "+int8"
@@ -93,12 +96,14 @@ func TestDense8(t *testing.T) {
 	for _, rows := range heights {
 		for _, shape := range [][2]int{{16, 16}, {48, 80}, {384, 16}} {
 			depth, stride := shape[0], shape[1]
-			a, b := matrix8(noise(1, (rows+2)*depth, 0.1), noise(3, rows+2, 1)), noise(2, depth*Lanes, 1)
-			agree(t, noise(4, rows*stride, 1), 1e-4, func(s *Set, c []float32) {
-				var q Panel8
-				s.Quantize(&q, b)
-				s.Dense8(c, stride, a, 1, rows+1, &q)
-			})
+			for _, tested := range accelerated() {
+				a, b := matrix8(tested, noise(1, (rows+2)*depth, 0.1), noise(3, rows+2, 1)), noise(2, depth*Lanes, 1)
+				agree(t, noise(4, rows*stride, 1), 1e-4, func(s *Set, c []float32) {
+					var q Panel8
+					s.Quantize(&q, b, a)
+					s.Dense8(c, stride, a, 1, rows+1, &q)
+				}, tested)
+			}
 		}
 	}
 }
@@ -115,13 +120,16 @@ func TestDense8FollowsDense(t *testing.T) {
 	for k := range depth {
 		b[k*Lanes], b[k*Lanes+1], b[k*Lanes+2] = 3, -3, 0
 	}
+	b[9*Lanes+3], b[2*Lanes+4] = 500, -500 // exact features, which must not coarsen their lanes
 	want := make([]float32, 4*Lanes)
 	portable.Dense(want, Lanes, a, bias, b)
 	for _, s := range Available() {
 		var q Panel8
 		got := make([]float32, len(want))
-		s.Quantize(&q, b)
-		s.Dense8(got, Lanes, matrix8(a, bias), 0, 4, &q)
+		a8, before := matrix8(s, a, bias), slices.Clone(b)
+		s.Quantize(&q, b, a8)
+		s.Dense8(got, Lanes, a8, 0, 4, &q)
+		expectClose(t, b, before, 0)
 		expectClose(t, got, want, 0.04)
 	}
 }
@@ -133,7 +141,7 @@ func TestMatrix8BoundsItsGroups(t *testing.T) {
 			weights[i] += float32(seed%5 - 2)
 		}
 		var totals [4][2]int
-		for i, w := range matrix8(weights, []float32{0}).weights {
+		for i, w := range matrix8(&Set{shortSums: true}, weights, []float32{0}).weights {
 			group := &totals[i/Block*2+i/2%2]
 			group[0] += max(int(w), 0)
 			group[1] -= min(int(w), 0)
@@ -167,12 +175,31 @@ func TestAddNorm(t *testing.T) {
 	}
 }
 
+func TestAFaultyKernelIsPassedOver(t *testing.T) {
+	good := Available()[0]
+	for name, spoil := range map[string]func(*Set){
+		"dense":    func(s *Set) { s.dense = func(_, _, _, _ []float32, _, _, _ int) {} },
+		"dense8":   func(s *Set) { s.dense8 = func(_ []float32, _ []int8, _ []uint8, _, _ []float32, _, _, _ int) {} },
+		"strided":  func(s *Set) { s.strided = func(_, _, _ []float32, _, _, _, _ int) {} },
+		"gelu":     func(s *Set) { s.gelu = func([]float32) {} },
+		"softmax":  func(s *Set) { s.softmax = func(x []float32, _ float32) { x[0] = float32(math.NaN()) } },
+		"addNorm":  func(s *Set) { s.addNorm = func(_, _, _, _ []float32, _, _ float32) {} },
+		"quantize": func(s *Set) { s.quantize = func(_ []uint8, _, _ []float32) {} },
+	} {
+		bad := *good
+		spoil(&bad)
+		if firstSound([]*Set{&bad, good}) != good || firstSound([]*Set{&bad}) != &portable {
+			t.Errorf("a set with a faulty %s was chosen", name)
+		}
+	}
+}
+
 func TestShortOperandsNeverReachAssembly(t *testing.T) {
 	s, panel := Available()[0], make([]float32, Block*Lanes)
 	for name, call := range map[string]func(){
 		"dense result":  func() { s.Dense(panel[:Lanes], Lanes, panel, panel[:2], panel) },
 		"dense weights": func() { s.Dense(panel, Lanes, panel[:Block], panel[:2], panel) },
-		"dense8 panel":  func() { s.Dense8(panel, Lanes, NewMatrix8(1, Block), 0, 1, &Panel8{}) },
+		"dense8 panel":  func() { s.Dense8(panel, Lanes, s.NewMatrix8(1, Block, [Exact]int{0, 1}), 0, 1, &Panel8{}) },
 		"strided":       func() { s.Strided(panel, panel, 100, 1, panel) },
 		"empty":         func() { s.GELU(nil) },
 		"ragged":        func() { s.Softmax(panel[:Lanes+1], 1) },
@@ -193,8 +220,8 @@ func BenchmarkProducts(b *testing.B) {
 	const rows, depth = 96, 384
 	a, x, bias, c := noise(1, rows*depth, 1), noise(2, depth*Lanes, 1), noise(3, rows, 1), make([]float32, rows*Lanes)
 	for _, s := range Available() {
-		a8, x8 := matrix8(a, bias), new(Panel8)
-		s.Quantize(x8, x)
+		a8, x8 := matrix8(s, a, bias), new(Panel8)
+		s.Quantize(x8, x, a8)
 		for name, run := range map[string]func(){
 			"dense":   func() { s.Dense(c, Lanes, a, bias, x) },
 			"dense8":  func() { s.Dense8(c, Lanes, a8, 0, rows, x8) },

@@ -26,13 +26,14 @@ func addNormNEON(x []float32, y []float32, gain []float32, bias []float32, share
 func quantizeNEON(q []uint8, steps []float32, x []float32)
 
 var neon = Set{
-	Name:     "neon",
-	FastInt8: true,
-	dense:    denseNEON,
-	dense8:   dense8NEON,
-	strided:  stridedNEON,
-	gelu:     geluNEON,
-	softmax:  softmaxNEON,
-	addNorm:  addNormNEON,
-	quantize: quantizeNEON,
+	Name:      "neon",
+	FastInt8:  true,
+	shortSums: false,
+	dense:     denseNEON,
+	dense8:    dense8NEON,
+	strided:   stridedNEON,
+	gelu:      geluNEON,
+	softmax:   softmaxNEON,
+	addNorm:   addNormNEON,
+	quantize:  quantizeNEON,
 }

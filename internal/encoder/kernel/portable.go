@@ -42,9 +42,14 @@ func dense8Go(c []float32, a []int8, b []uint8, terms, steps []float32, rows, de
 				sums[i] += w0*int32(x[4*i]) + w1*int32(x[4*i+1]) + w2*int32(x[4*i+2]) + w3*int32(x[4*i+3])
 			}
 		}
-		step, total, bias := terms[3*r], terms[3*r+1], terms[3*r+2]
+		row := terms[rowTerms*r:][:rowTerms]
+		step, total, bias := row[0], row[1], row[2]
 		for i, sum := range sums {
-			c[r*stride+i] = (float32(sum)*steps[i]+total*steps[Lanes+i])*step + bias
+			x := (float32(sum)*steps[i]+total*steps[Lanes+i])*step + bias
+			for j, weight := range row[3:] {
+				x += weight * steps[(2+j)*Lanes+i]
+			}
+			c[r*stride+i] = x
 		}
 	}
 }

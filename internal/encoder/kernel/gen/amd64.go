@@ -4,7 +4,7 @@ import "fmt"
 
 var (
 	avx2 = target{
-		name: "AVX2", arch: "amd64", width: 8, registers: 16, tiles: []int{6, 2, 1}, tiles8: []int{3, 1},
+		name: "AVX2", arch: "amd64", width: 8, registers: 16, tiles: []int{6, 2, 1}, tiles8: []int{3, 1}, shortSums: true,
 		machine: func(w *writer) machine { return x86{w, false} },
 	}
 	avx512 = target{
@@ -112,7 +112,7 @@ func (x x86) tile(f *function, p product, acc []row) {
 	if p.int8 {
 		depth = 16
 	}
-	if p.int8 && !x.wide {
+	if p.int8 && f.shortSums {
 		f.useConstants()
 	}
 	f.loop("depth", depth, func() {
@@ -120,7 +120,7 @@ func (x x86) tile(f *function, p product, acc []row) {
 			x.emit("PREFETCHT0 %d(%s)", offset, x.g(ahead))
 		}
 		x.addImm(ahead, 16*len(acc))
-		if p.int8 && !x.wide {
+		if p.int8 && f.shortSums {
 			x.shortSteps(f, acc, b, element)
 		} else {
 			x.steps(f, 4, p.int8, acc, b, element)
@@ -153,7 +153,7 @@ func (x x86) steps(f *function, n int, bytes bool, acc []row, b gpr, element fun
 
 // shortSteps is four int8 steps without VNNI. It sums them in 16 bits and
 // widens once, which takes five multiplies where widening each takes eight.
-// kernel.Matrix8 scales the weights so that these sums cannot overflow.
+// kernel.shortStep scales the weights so that these sums cannot overflow.
 func (x x86) shortSteps(f *function, acc []row, b gpr, element func(r, step int) string) {
 	panel, weight, t := f.row(), f.uniform(), f.vreg()
 	short := make([]row, len(acc))

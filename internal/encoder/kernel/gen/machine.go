@@ -11,6 +11,7 @@ import (
 const (
 	lanes    = 16        // kernel.Lanes
 	rowBytes = 4 * lanes // one row of a panel
+	exact    = 2         // kernel.Exact
 )
 
 type (
@@ -68,6 +69,7 @@ type target struct {
 	tiles       []int // rows of a float product computed at once, tallest first
 	tiles8      []int // the same for int8
 	signedBytes bool  // the int8 product wants signed activations
+	shortSums   bool  // the int8 product sums in 16 bits
 	machine     func(*writer) machine
 }
 

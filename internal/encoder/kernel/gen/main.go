@@ -55,7 +55,7 @@ func generate() (map[string][]byte, error) {
 			fmt.Fprintf(&fields, "%s: %s,\n", k.name, f.name)
 		}
 		lower := strings.ToLower(t.name)
-		fmt.Fprintf(decls, "\nvar %s = Set{\nName: %q,\nFastInt8: true,\n%s}\n", lower, lower, &fields)
+		fmt.Fprintf(decls, "\nvar %s = Set{\nName: %q,\nFastInt8: true,\nshortSums: %t,\n%s}\n", lower, lower, t.shortSums, &fields)
 		source, err := format.Source(decls.Bytes())
 		if err != nil {
 			return nil, err

@@ -74,8 +74,11 @@ func dense8(f *function) {
 		f.op(mul, acc, acc, f.load(t, steps, 0))
 		f.fma(acc, f.load(t, steps, rowBytes), f.splat(k, terms, 4), acc)
 		f.fma(acc, acc, f.splat(k, terms, 0), f.splat(bias, terms, 8))
+		for i := range exact {
+			f.fma(acc, f.load(t, steps, (2+i)*rowBytes), f.splat(k, terms, 4*(3+i)), acc)
+		}
 		f.store(c, 0, acc)
 		f.m.addReg(c, stride)
-		f.m.addImm(terms, 12)
+		f.m.addImm(terms, 4*(3+exact))
 	})
 }
