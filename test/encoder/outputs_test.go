@@ -1,0 +1,134 @@
+package encoder_test
+
+import (
+	"cmp"
+	"encoding/binary"
+	"encoding/json"
+	"flag"
+	"math"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"mycelium/internal/encoder"
+	"mycelium/internal/encoder/hub"
+)
+
+var update = flag.Bool("update", false, "record the outputs of sentence-transformers in testdata")
+
+// TestExternalRecordedOutputs needs no PyTorch: it reads what sentence-transformers once gave.
+func TestExternalRecordedOutputs(t *testing.T) {
+	eachModel(t, func(t *testing.T, known hub.Known, folder string) {
+		file := filepath.Join("testdata", path.Base(known.Name)+".json")
+		if *update {
+			rows := reference[[]byte](t, "outputs", folder, inputs(known, prose), 0)
+			if err := os.WriteFile(file, append(must(json.MarshalIndent(rows, "", ""))(t), '\n'), 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+		var rows [][]byte
+		if err := json.Unmarshal(must(os.ReadFile(file))(t), &rows); err != nil {
+			t.Fatal(err)
+		}
+		compareOutputs(t, known, folder, prose, rows)
+	})
+}
+
+func TestExternalLiveOutputs(t *testing.T) {
+	long(t, "the models and sentence-transformers")
+	eachModel(t, func(t *testing.T, known hub.Known, folder string) {
+		texts := varied(200)
+		compareOutputs(t, known, folder, texts, reference[[]byte](t, "outputs", folder, inputs(known, texts), 0))
+	})
+}
+
+// inputs spells out what the model is given for the questions and the texts.
+func inputs(known hub.Known, texts []string) (all [][]string) {
+	for _, question := range questions {
+		if !known.Reranker {
+			all = append(all, []string{known.QueryPrefix + question})
+			continue
+		}
+		for _, text := range texts {
+			all = append(all, []string{question, text})
+		}
+	}
+	for _, text := range texts {
+		if !known.Reranker {
+			all = append(all, []string{known.DocumentPrefix + text})
+		}
+	}
+	return all
+}
+
+func compareOutputs(t *testing.T, known hub.Known, folder string, texts []string, rows [][]byte) {
+	t.Helper()
+	want := make([][]float32, len(rows))
+	for i, row := range rows {
+		want[i] = make([]float32, len(row)/4)
+		must(binary.Decode(row, binary.LittleEndian, want[i]))(t)
+	}
+	for _, c := range []struct {
+		precision     encoder.Precision
+		cosine, score float64
+	}{{encoder.Float32, 0.9999, 0.001}, {encoder.Int8, 0.99, 0.6}} {
+		if c.precision == encoder.Int8 && !known.Int8 {
+			continue
+		}
+		m := must(encoder.Load(folder, encoder.Options{Precision: c.precision}))(t)
+		t.Cleanup(func() { _ = m.Close() })
+		if known.Reranker {
+			compareScores(t, m, texts, slices.Concat(want...), c.score)
+		} else {
+			compareVectors(t, m, texts, want, c.cosine)
+		}
+	}
+}
+
+func compareVectors(t *testing.T, m *encoder.Model, texts []string, want [][]float32, least float64) {
+	t.Helper()
+	got := slices.Concat(must(m.Embed(t.Context(), questions, encoder.Query))(t), must(m.Embed(t.Context(), texts, encoder.Document))(t))
+	worst, sum := 1.0, 0.0
+	for i, vector := range got {
+		cosine := 0.0
+		for f, x := range vector {
+			cosine += float64(x * want[i][f])
+		}
+		if worst, sum = min(worst, cosine), sum+cosine; !(cosine >= least) {
+			t.Errorf("%s: cosine %.6f for %+.80q", m.Engine(), cosine, slices.Concat(questions, texts)[i])
+		}
+	}
+	t.Logf("%s: cosine at least %.6f, mean %.6f, over %d texts", m.Engine(), worst, sum/float64(len(got)), len(got))
+}
+
+// compareScores allows two passages to change places only if the reference all but ties them.
+func compareScores(t *testing.T, m *encoder.Model, texts []string, all []float32, tolerance float64) {
+	t.Helper()
+	worst, moved := 0.0, 0
+	for q, question := range questions {
+		got, want := must(m.Rerank(t.Context(), question, texts))(t), all[q*len(texts):][:len(texts)]
+		ours, theirs := order(got), order(want)
+		for i := range got {
+			worst = max(worst, math.Abs(float64(got[i]-want[i])))
+			if gap := math.Abs(float64(want[ours[i]] - want[theirs[i]])); gap > tolerance {
+				t.Errorf("%s: %q ranks %.40q at %d, not %.40q", m.Engine(), question, texts[ours[i]], i, texts[theirs[i]])
+			} else if gap > 0 {
+				moved++
+			}
+		}
+	}
+	if t.Logf("%s: scores within %.6f, %d of %d out of place", m.Engine(), worst, moved, len(all)); !(worst <= tolerance) {
+		t.Errorf("want scores within %g", tolerance)
+	}
+}
+
+func order(scores []float32) []int {
+	places := make([]int, len(scores))
+	for i := range places {
+		places[i] = i
+	}
+	slices.SortStableFunc(places, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
+	return places
+}
