@@ -3,6 +3,7 @@ package oauth
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"log/slog"
 	"net/http"
 	"net/url"
@@ -54,6 +55,11 @@ func NewServer(store *Store, options Options) (*Server, error) {
 	base, err := url.Parse(options.BaseURL)
 	if err != nil {
 		return nil, err
+	}
+	for _, resource := range options.Resources {
+		if resource.Needs == 0 {
+			return nil, fmt.Errorf("oauth: the route %s names no scope", resource.Pattern)
+		}
 	}
 	s := &Server{
 		options: options, store: store, base: *base, era: store.era(options.Secret), mux: http.NewServeMux(),
