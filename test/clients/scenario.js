@@ -1,7 +1,10 @@
-// What both TypeScript clients do. Their scripts take the server's command line.
+// What both TypeScript clients do. Their scripts take the server's URL or command line.
 import assert from "node:assert/strict";
 
 const [command, ...args] = process.argv.slice(2);
+
+/** The server's address, if it is reached over HTTP. */
+export const url = command.startsWith("http://") ? new URL(command) : undefined;
 
 /** How to start the server. By default a client hides most of the environment from it. */
 export const server = { command, args, env: /** @type {Record<string, string>} */ (process.env) };

@@ -1,10 +1,11 @@
-"""Drives a server with the Python SDK. Usage: sdk.py legacy|auto COMMAND [ARG...]"""
+"""Drives a server with the Python SDK. Usage: sdk.py legacy|auto URL|COMMAND [ARG...]"""
 
 import asyncio
 import os
 import sys
 
 from mcp import Client, StdioServerParameters
+from mcp.client.oauth import BrowserAuth
 from mcp.types import TextContent
 
 
@@ -25,7 +26,11 @@ async def main(mode: str, command: str, *args: str) -> None:
     server = StdioServerParameters(
         command=command, args=list(args), env=dict(os.environ)
     )
-    async with Client(server, mode=mode) as client:
+    if command.startswith("http://"):
+        client = Client(command, mode=mode, auth=BrowserAuth("Python"))
+    else:
+        client = Client(server, mode=mode)
+    async with client:
         assert (client.protocol_version == "2026-07-28") == (mode == "auto"), (
             client.protocol_version
         )
