@@ -116,20 +116,27 @@ func request(tool string, arguments map[string]any) []byte {
 
 // call sends a request, and returns the reply's text.
 func (s server) call(request []byte) (string, error) {
-	var answer struct {
-		Error  any
-		Result struct {
-			IsError bool
-			Content []struct{ Text string }
-		}
-	}
+	var answer toolAnswer
 	if err := s.exchange(request, &answer); err != nil {
 		return "", err
 	}
-	if answer.Result.IsError || len(answer.Result.Content) != 1 {
-		return "", fmt.Errorf("the call failed: %+v", answer)
+	return answer.text()
+}
+
+// toolAnswer is the JSON-RPC reply to a tool call.
+type toolAnswer struct {
+	Error  any
+	Result struct {
+		IsError bool
+		Content []struct{ Text string }
 	}
-	return answer.Result.Content[0].Text, nil
+}
+
+func (a toolAnswer) text() (string, error) {
+	if a.Result.IsError || len(a.Result.Content) != 1 {
+		return "", fmt.Errorf("the call failed: %+v", a)
+	}
+	return a.Result.Content[0].Text, nil
 }
 
 // timed is call, with the seconds that it took.
