@@ -32,6 +32,7 @@ func (w workspace) withDaemon(use func(daemon) error) error {
 	cmd := w.command(loadVault, "--http")
 	cmd.Env = append(cmd.Env, "MYCELIUM_PORT=0", "MYCELIUM_AUTH_SECRET="+strings.Repeat("s", 32),
 		"MYCELIUM_USER_EMAIL="+loadOwner.Email, "MYCELIUM_USER_PASSWORD="+loadOwner.Password)
+	cmd.Stderr = nil
 	stderr, err := cmd.StderrPipe()
 	if err == nil {
 		err = cmd.Start()

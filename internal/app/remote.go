@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"net/http"
 	"os"
@@ -12,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"mycelium/internal/config"
+	"mycelium/internal/jobs"
 	"mycelium/internal/listener"
 	"mycelium/internal/mcpserver"
 	"mycelium/internal/memory"
@@ -95,6 +97,9 @@ func (a *App) toolsByScope() http.Handler {
 func (a *App) ingest() http.Handler {
 	return rest.Ingest(rest.IngestOptions{
 		Registry: a.Registry, Attachments: a.Vault,
+		Health: func(ctx context.Context, body io.Reader) (string, error) {
+			return jobs.IngestHealth(ctx, a.Vault, body)
+		},
 	})
 }
 

@@ -21,6 +21,16 @@ func refuse(w http.ResponseWriter, status int, message string) {
 	writeJSON(w, status, envelope{Error: message})
 }
 
+// conclude answers an operation that is not a tool, and logs it as one.
+func (a *api) conclude(w http.ResponseWriter, r *http.Request, operation string, result any, err error) {
+	a.Registry.Observed(r.Context(), operation, err != nil)
+	if err != nil {
+		a.fail(w, r, operation, err)
+		return
+	}
+	succeed(w, result)
+}
+
 // fail answers with as much of err as a caller may see.
 func (a *api) fail(w http.ResponseWriter, r *http.Request, operation string, err error) {
 	safe := a.Registry.Redact(r.Context(), operation, err)

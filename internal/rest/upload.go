@@ -33,12 +33,7 @@ type uploaded struct {
 
 func (a *api) upload(w http.ResponseWriter, r *http.Request) {
 	result, err := a.store(w, r)
-	a.Registry.Observed(r.Context(), "upload", err != nil)
-	if err != nil {
-		a.fail(w, r, "upload", err)
-		return
-	}
-	succeed(w, result)
+	a.conclude(w, r, "upload", result, err)
 }
 
 func (a *api) store(w http.ResponseWriter, r *http.Request) (uploaded, error) {

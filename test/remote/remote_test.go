@@ -72,6 +72,21 @@ func TestARestartIsHarmlessUnlessTheSecretChanges(t *testing.T) {
 	s.do("POST", "/token", "", "grant_type=refresh_token&refresh_token="+tokens.RefreshToken, "Content-Type", "application/x-www-form-urlencoded").is(400, "invalid_grant")
 }
 
+func TestClientsOutliveAKeyRotation(t *testing.T) {
+	t.Parallel()
+	s := serve(newHome(t))
+	access, script := s.connect("Assistant").AccessToken, s.token("read")
+	must(t, s.daemon.Cmd.Process.Kill()) // which leaves the grants in the write-ahead log
+	s.daemon.Stop()
+	key := strings.Repeat("c3", 32)
+	if result := s.Run(key, "key", "rotate"); result.Status != 0 {
+		t.Fatal(result.Stderr)
+	}
+	s = serve(s.With("USER_MASTER_KEY=" + key))
+	s.rpc(access, "tools/call", listTasks).is(200, `"content"`)
+	s.rpc(script, "tools/call", listTasks).is(200, `"content"`)
+}
+
 func TestBehindATunnel(t *testing.T) {
 	t.Parallel()
 	s := serve(newHome(t, "MYCELIUM_BASE_URL=https://Vault.example.org/mcp"))
@@ -126,6 +141,7 @@ func TestIngest(t *testing.T) {
 		"/ingest/message": `{"content":"A heron by the mill"}`,
 		"/ingest/import":  `{"messages":[{"content":"A heron on the weir"}]}`,
 		"/ingest/upload?filename=heron.txt&asMessage=1": "grey",
+		"/ingest/health": `{"data":{"metrics":[{"name":"step_count","units":"count","data":[{"date":"` + time.Now().UTC().Format(time.DateOnly) + ` 00:00:00 +0000","qty":731}]}]}}`,
 	} {
 		s.do("POST", path, "", body).is(401, `"ok":false`)
 		s.do("POST", path, "made-up", body).is(401, `"ok":false`)
@@ -134,6 +150,8 @@ func TestIngest(t *testing.T) {
 		s.do("POST", path, ingest, body).is(200, `"ok":true`)
 	}
 	s.do("POST", "/ingest/message", ingest, `{}`).is(400, `"ok":false`, "content")
+	s.do("POST", "/ingest/health", ingest, `{"data":{"metrics":[`).is(400, `"ok":false`, "not read in full")
+	s.rpc(read, "tools/call", `{"name":"getHealthData"}`).is(200, "731")
 	s.do("POST", "/ingest/getContext", ingest, `{}`).is(404, "/ingest/message")
 	s.rpc(ingest, "tools/list", "{}").is(403)
 	found := s.rpc(read, "tools/call", `{"name":"searchMindscape","arguments":{"query":"heron"}}`).is(200, "by the mill", "on the weir", "heron.txt")
@@ -141,7 +159,7 @@ func TestIngest(t *testing.T) {
 		t.Errorf("%d messages were stored: %s", n, found.body)
 	}
 	s.daemon.Stop()
-	mustHold(t, s.Must("audit", "--client", "http: ingest script"), "captureMessage", "importMessages", "upload")
+	mustHold(t, s.Must("audit", "--client", "http: ingest script"), "captureMessage", "importMessages", "upload", "ingestHealth")
 }
 
 func TestAStrangerIsRefusedBeforeTheBody(t *testing.T) {
