@@ -55,7 +55,7 @@ func (h *Host) Restore(ctx context.Context, path string, ask func() (keys.Key, e
 	}
 
 	progress("Setting the current vault aside", 0, 1)
-	suffix := ".before-restore-" + time.Now().UTC().Format("20060102-150405") + "-" + memory.NewID()[:4]
+	suffix := asideSuffix("restore")
 	if r.Aside, err = files.vault.SetAside(suffix); err != nil {
 		return r, err
 	}
@@ -69,6 +69,11 @@ func (h *Host) Restore(ctx context.Context, path string, ask func() (keys.Key, e
 		}
 	}
 	return r, err
+}
+
+// asideSuffix ends the name of a file that is kept from before an action.
+func asideSuffix(action string) string {
+	return ".before-" + action + "-" + time.Now().UTC().Format("20060102-150405") + "-" + memory.NewID()[:4]
 }
 
 // checkBackup refuses a restore that makes no sense, whatever the key.

@@ -48,13 +48,17 @@ func (f *File) Connect() (*sqlite3.Conn, error) {
 	}
 }
 
+// AllowCut lets later connections read what is left of a file that was cut
+// short, all of which SQLite would refuse. They must not write.
+func (f *File) AllowCut() { f.preamble = "PRAGMA writable_schema = ON;" }
+
 func (f *File) connect() (*sqlite3.Conn, error) {
 	c, err := sqlite3.OpenContext(sqlite3.WithMaxMemory(context.Background(), f.maxMemory), f.vfs.uri())
 	if err != nil {
 		return nil, err
 	}
 	if err = c.BusyTimeout(busyTimeout); err == nil {
-		err = c.Exec(pragmas)
+		err = c.Exec(f.preamble + pragmas)
 	}
 	if err != nil {
 		_ = c.Close()

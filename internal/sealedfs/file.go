@@ -69,7 +69,8 @@ func peek(path string) (head, int64, error) {
 type File struct {
 	vfs       *sealedVFS
 	keys      Keys
-	maxMemory int64 // of each connection
+	maxMemory int64  // of each connection
+	preamble  string // run before the pragmas
 	leave     func()
 	closed    atomic.Bool
 }

@@ -104,16 +104,16 @@ var invariants = []struct{ breach, query string }{
 	{"conversations have no message", "SELECT count(*) FROM conversations c WHERE NOT EXISTS (SELECT 1 FROM messages WHERE conversation = c.num)"},
 	{"revisions belong to no document", "SELECT count(*) FROM revisions WHERE document NOT IN (SELECT num FROM documents)"},
 	{"earlier values belong to no fact", "SELECT count(*) FROM fact_history WHERE fact NOT IN (SELECT num FROM facts)"},
-	{"links lead nowhere", `SELECT count(*) FROM links WHERE entity NOT IN (SELECT num FROM entities) OR NOT CASE kind
-		WHEN 'message' THEN item IN (SELECT num FROM messages) WHEN 'document' THEN item IN (SELECT num FROM documents)
-		ELSE item IN (SELECT num FROM facts) END`},
-	{"vectors belong to no item", `SELECT count(*) FROM vectors WHERE NOT CASE char(key >> 48)
-		WHEN 'm' THEN key >> 16 & 0xffffffff IN (SELECT num FROM messages) WHEN 'd' THEN key >> 16 & 0xffffffff IN (SELECT num FROM documents)
-		WHEN 'f' THEN key >> 16 & 0xffffffff IN (SELECT num FROM facts) ELSE key >> 16 & 0xffffffff IN (SELECT num FROM entities) END`},
-	{"embedded items are miscounted", "SELECT abs(items - (SELECT count(*) FROM vectors WHERE key & 0xffff = 0 AND space = e.space)) FROM embedding e"},
-	{"attachments lack some of their bytes", `SELECT count(*) FROM attachments a
-		WHERE size != (SELECT coalesce(sum(length(data)), 0) FROM attachment_parts WHERE attachment = a.num)`},
+	{"links lead nowhere", "SELECT count(*) FROM links WHERE " + leadsNowhere},
+	{"attachments lack some of their bytes", "SELECT count(*) FROM attachments a WHERE " + lacksBytes},
 }
+
+const (
+	leadsNowhere = `entity NOT IN (SELECT num FROM entities) OR NOT CASE kind
+		WHEN 'message' THEN item IN (SELECT num FROM messages) WHEN 'document' THEN item IN (SELECT num FROM documents)
+		ELSE item IN (SELECT num FROM facts) END`
+	lacksBytes = "size != (SELECT coalesce(sum(length(data)), 0) FROM attachment_parts WHERE attachment = a.num)"
+)
 
 func (f *Findings) checkStructure(r *Reader) {
 	for row := range r.rows(fmt.Sprintf("PRAGMA integrity_check(%d)", maxProblems)) {

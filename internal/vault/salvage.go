@@ -1,0 +1,99 @@
+package vault
+
+import (
+	"context"
+	"math"
+	"slices"
+	"strings"
+
+	"mycelium/internal/memory"
+)
+
+// salvage copies the rows that can still be read from a damaged vault.
+type salvage struct {
+	ctx  context.Context
+	from *pool
+	to   *Writer
+}
+
+// spares are other ways to all of a table's rows. Every message depends on these
+// small tables, and an index happens to hold what matters of each.
+var spares = map[string]string{
+	"speakers":      "SELECT num, source, role, author, agent, 0 FROM speakers INDEXED BY sqlite_autoindex_speakers_1 ORDER BY source, role, author, agent",
+	"conversations": "SELECT num, id FROM conversations INDEXED BY sqlite_autoindex_conversations_1 ORDER BY id",
+}
+
+// table copies a table, and reports whether every row could be read.
+func (s salvage) table(name string) (whole bool) {
+	if s.to.int("SELECT wr FROM pragma_table_list WHERE name = ?", name) == 0 {
+		whole = s.byRowid(name)
+		if !whole && spares[name] != "" {
+			whole = s.copy(name, spares[name], nil)
+		}
+		return whole
+	}
+	key := slices.Collect(scanned(s.to.rows("SELECT name FROM pragma_table_info(?) WHERE pk ORDER BY pk", name), (*row).text))
+	query := "SELECT * FROM " + name + " NOT INDEXED ORDER BY "
+	if whole = s.copy(name, query+strings.Join(key, ", "), nil); !whole {
+		s.copy(name, query+strings.Join(key, " DESC, ")+" DESC", nil)
+	}
+	return whole
+}
+
+// byRowid reads up to each damaged stretch, probes in growing steps for its far
+// side, and reads back from there as well as on.
+func (s salvage) byRowid(name string) (whole bool) {
+	query := "SELECT *, rowid FROM " + name + " NOT INDEXED WHERE rowid BETWEEN ? AND ? ORDER BY rowid"
+	unread := int64(0) // the least rowid that may be neither copied nor given up
+	for from := unread; s.to.err == nil; {
+		last := from - 1
+		ended := s.copy(name, query, &last, from, int64(math.MaxInt64))
+		if ended && from == 0 {
+			return true
+		}
+		if ended || last >= from {
+			s.copy(name, query+" DESC", new(int64), unread, from-1)
+			unread = last + 1
+		}
+		step := 2 + (last-unread)/16
+		if ended || last > math.MaxInt64-step {
+			break
+		}
+		from = last + step
+	}
+	return false
+}
+
+// copy inserts the rows of a query, and reports whether it reached their end. If
+// last is set, the final column is not inserted but left there.
+func (s salvage) copy(table, query string, last *int64, args ...any) (ended bool) {
+	err := s.from.transact(s.ctx, "BEGIN", func(t *tx) error {
+		var insert string
+		for row := range t.rows(query, args...) {
+			values := make([]any, row.stmt.ColumnCount())
+			if err := row.stmt.Columns(values...); err != nil {
+				return err
+			}
+			for i, value := range values {
+				if blob, ok := value.([]byte); ok && blob == nil {
+					values[i] = []byte{} // or it would be bound as NULL
+				}
+			}
+			if last != nil {
+				*last, _ = values[len(values)-1].(int64)
+				values = values[:len(values)-1]
+			}
+			if insert == "" {
+				insert = "INSERT OR REPLACE INTO " + table + " VALUES (?" + strings.Repeat(", ?", len(values)-1) + ")"
+			}
+			if s.to.exec(insert, values...); s.to.err != nil {
+				break
+			}
+		}
+		return nil
+	})
+	if memory.CodeOf(err) != memory.Damaged {
+		s.to.fail(err) // a disk that fails now may work later, so that is no loss to accept
+	}
+	return err == nil
+}
