@@ -75,11 +75,13 @@ func jsonLine(value any) []byte {
 // server is an MCP server on stdio.
 type server struct{ *process }
 
+var benchKey = strings.Repeat("be", 32)
+
 func (w workspace) command(vault string, args ...string) *exec.Cmd {
 	cmd := exec.Command(w.binary, args...)
 	cmd.Env = []string{
 		"HOME=" + w.dir, "MYCELIUM_DATA_DIR=" + filepath.Join(w.dir, vault),
-		"USER_MASTER_KEY=" + strings.Repeat("be", 32), "MYCELIUM_TZ=UTC", "MYCELIUM_DISABLE_EMBED=1",
+		"USER_MASTER_KEY=" + benchKey, "MYCELIUM_TZ=UTC", "MYCELIUM_DISABLE_EMBED=1",
 	}
 	cmd.Stderr = os.Stderr
 	return cmd

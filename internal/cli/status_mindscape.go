@@ -33,7 +33,7 @@ func (s *mindscapeStatus) read(a *app.App, r *vault.Reader) {
 	s.byHand = a.Config.Meaning.Disabled
 	if m := r.Map(); m != nil {
 		s.Mindscape = mapStatus{
-			Ready: true, Mapped: m.Time.UTC().Truncate(time.Second), ByWords: m.Model == "", Messages: m.Points,
+			Ready: true, Mapped: m.Time.UTC().Truncate(time.Second), ByWords: m.ByWords(), Messages: m.Points,
 			Realms: len(m.Clusters[mindscape.Realm]), Themes: len(m.Clusters[mindscape.Theme]), Territories: len(m.Clusters[mindscape.Territory]),
 		}
 	}

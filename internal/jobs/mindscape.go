@@ -65,18 +65,18 @@ func (j *Mapping) Due(ctx context.Context) (due bool, err error) {
 func outdated(run *mindscape.Run, e vault.Embedding, now time.Time) bool {
 	age, behind := now.Sub(run.Time).Abs(), float64(e.Waiting) > mapGrowth*float64(e.Messages)
 	switch {
-	case run.Model == "" || run.Generation != e.Generation:
+	case run.Generation != e.Generation:
 		return !behind
 	case run.Withdrawn > 0 && age >= withdrawalAge:
 		return true
 	case age >= mapAge:
 		// The week of the newest message is measured only once it is over.
 		weekEnd := run.Last.Monday() + calendar.Week
-		return e.Messages != run.Embedded || run.Today < weekEnd && calendar.DayOf(now) > run.Last
+		return e.Messages != run.Points || run.Today < weekEnd && calendar.DayOf(now) > run.Last
 	case behind:
-		return e.Messages >= 2*run.Embedded
+		return e.Messages >= 2*run.Points
 	}
-	return float64(e.Messages-run.Embedded) >= mapGrowth*float64(run.Embedded)
+	return float64(e.Messages-run.Points) >= mapGrowth*float64(run.Points)
 }
 
 // Run implements [Job]. With too few messages it leaves the vault as it is.
@@ -113,9 +113,6 @@ func (m *mapRun) do(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if !m.input.ByWords {
-		drawing.Model, drawing.Generation, drawing.Embedded = m.embedding.Model, m.embedding.Generation, len(m.input.Points)
-	}
 	encoded, err := vault.EncodeMap(drawing)
 	if err != nil {
 		return err
@@ -132,7 +129,7 @@ func (m *mapRun) do(ctx context.Context) error {
 // check fails if what has been read may no longer be saved.
 func (m *mapRun) check(r *vault.Reader) error {
 	if r.MapWithdrawals() != m.withdrawals || r.MapStamp() != m.stamp ||
-		!m.input.ByWords && r.Embedding().Generation != m.embedding.Generation {
+		!m.input.Source.ByWords() && r.Embedding().Generation != m.embedding.Generation {
 		return errMapOvertaken
 	}
 	return nil
@@ -146,9 +143,10 @@ func (m *mapRun) read(ctx context.Context) error {
 		m.input = mindscape.Input{Now: r.Now, Corpus: new(words.Corpus), Earlier: r.LastMap(), Before: r.MapMembers()}
 		return nil
 	})
-	m.input.ByWords = m.NoEmbedder && float64(m.embedding.Messages) < (1-mapGrowth)*float64(m.messages)
-	if err == nil && !m.input.ByWords && m.embedding.Messages < mindscape.LeastPoints {
-		return mindscape.ErrTooFew
+	if e := m.embedding; err == nil && (!m.NoEmbedder || float64(e.Messages) >= (1-mapGrowth)*float64(m.messages)) {
+		if m.input.Source = (mindscape.Source{Model: e.Model, Generation: e.Generation}); e.Messages < mindscape.LeastPoints {
+			return mindscape.ErrTooFew
+		}
 	}
 	for after, done, more := uint32(0), 0, true; more && err == nil; done += mapBatch {
 		m.shift.Report(readingStage, min(done, m.messages), m.messages)
@@ -170,7 +168,7 @@ func (m *mapRun) readBatch(r *vault.Reader, after uint32) (last uint32, more boo
 		}
 	}
 	vectors := map[uint32]space.Vector{}
-	if !m.input.ByWords {
+	if !m.input.Source.ByWords() {
 		for p := range r.Points(after) {
 			if p.Num > last {
 				break
@@ -179,7 +177,7 @@ func (m *mapRun) readBatch(r *vault.Reader, after uint32) (last uint32, more boo
 		}
 	}
 	for _, t := range texts {
-		if vector, embedded := vectors[t.Num]; embedded || m.input.ByWords {
+		if vector, embedded := vectors[t.Num]; embedded || m.input.Source.ByWords() {
 			m.input.Points = append(m.input.Points, mindscape.Point{
 				Num: t.Num, ID: t.ID, Moment: t.Moment, Vector: vector, Private: t.Private, Words: m.input.Corpus.Read(t.Author, t.Opening),
 			})

@@ -35,8 +35,8 @@ type Input struct {
 	Now    time.Time
 	Points []Point
 	Corpus *words.Corpus
-	// ByWords has the points' vectors made from their words.
-	ByWords bool
+	// Source made the points' vectors. With none, they are made from their words.
+	Source Source
 	// Earlier is the last run's map, if any, and Before its members.
 	Earlier *Map
 	Before  Membership
@@ -73,6 +73,7 @@ type drawer struct {
 	vectors []space.Vector
 	moments []calendar.Moment
 
+	homes     []int // the id of each one's territory in the last run
 	hierarchy cluster.Hierarchy
 	tiers     map[Level]*tier
 	total     space.Sum // of all vectors
@@ -90,7 +91,7 @@ type tier struct {
 // number of cores. progress is told how many of the stages are done.
 func Draw(m space.Machine, in Input, progress func(done, total int)) (*Drawing, error) {
 	d := &drawer{Input: in, machine: m}
-	d.Map = &Map{Run: Run{Time: in.Now, Today: calendar.DayOf(in.Now), LastID: map[Level]int{}}, Clusters: map[Level][]*Cluster{}}
+	d.Map = &Map{Run: Run{Time: in.Now, Source: in.Source, Today: calendar.DayOf(in.Now), LastID: map[Level]int{}}, Clusters: map[Level][]*Cluster{}}
 	stages := []func() error{d.place, d.form, d.identify, d.profile, d.name, d.layOut, d.weave, d.move, d.beat}
 	for i, stage := range stages {
 		progress(i, len(stages))
@@ -105,7 +106,7 @@ func Draw(m space.Machine, in Input, progress func(done, total int)) (*Drawing, 
 func (d *drawer) place() error {
 	points := d.Input.Points
 	slices.SortFunc(points, func(a, b Point) int { return cmp.Or(cmp.Compare(a.Milli, b.Milli), strings.Compare(a.ID, b.ID)) })
-	if d.ByWords {
+	if d.Input.Source.ByWords() {
 		texts := make([]words.Text, len(points))
 		for i, p := range points {
 			texts[i] = p.Words
@@ -131,7 +132,11 @@ func (d *drawer) place() error {
 }
 
 func (d *drawer) form() (err error) {
-	if d.hierarchy, err = cluster.Form(d.machine, d.vectors); err != nil {
+	var earlier []int
+	if d.homes = d.findHomes(); d.Earlier != nil && d.Earlier.Source == d.Input.Source {
+		earlier = d.homes
+	}
+	if d.hierarchy, err = cluster.Form(d.machine, d.vectors, earlier); err != nil {
 		return err
 	}
 	territories := &tier{labels: d.hierarchy.Territory}
@@ -204,25 +209,35 @@ func markCatchAlls(territories []*Cluster, corpusCoherence float64) {
 const namedFrom = 400
 
 // name labels every cluster. One that [drawer.identify] gave a title may keep it.
+// Small talk names a theme or realm only if it holds nothing else.
 func (d *drawer) name() error {
 	var all []words.Text
 	texts := map[*Cluster][]words.Text{}
-	for _, members := range cluster.Members(d.hierarchy.Territory) {
+	for i, members := range cluster.Members(d.hierarchy.Territory) {
+		first := len(all)
 		for _, point := range space.Thin(slices.DeleteFunc(members, func(i int) bool { return d.placed[i].Private }), namedFrom) {
 			all = append(all, d.placed[point].Words)
-			for _, t := range d.tiers {
-				c := t.clusters[t.labels[point]]
-				texts[c] = append(texts[c], d.placed[point].Words)
-			}
 		}
+		texts[d.tiers[Territory].clusters[i]] = slices.Clone(all[first:])
 	}
 	namer := d.Corpus.Namer(all)
-	for _, t := range d.tiers {
-		for _, c := range t.clusters {
+	for _, level := range slices.Backward(Levels) {
+		for _, c := range d.Clusters[level] {
 			if err := d.machine.Rest(); err != nil {
 				return err
 			}
-			c.Label = namer.Label(texts[c], len(t.clusters), c.Title)
+			sources := d.inside(c)
+			topical := slices.DeleteFunc(slices.Clone(sources), func(t *Cluster) bool { return t.SmallTalk })
+			if len(topical) > 0 {
+				sources = topical
+			}
+			var own []words.Text
+			for _, t := range sources {
+				own = append(own, texts[t]...)
+			}
+			if c.Label = namer.Label(own, len(d.Clusters[level]), c.Title); level != Territory {
+				c.SmallTalk = len(topical) == 0
+			}
 		}
 	}
 	return nil

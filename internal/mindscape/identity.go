@@ -25,17 +25,16 @@ func (d *drawer) identify() error {
 		earlier = &Map{}
 	}
 	maps.Copy(d.LastID, earlier.LastID)
-	homes := d.homes(earlier)
 	for _, level := range Levels {
 		t := d.tiers[level]
+		within := map[int]int{cluster.None: cluster.None}
+		for _, c := range earlier.Clusters[Territory] {
+			within[c.ID] = c.Within(level)
+		}
 		var before, after []int
-		for i, p := range d.placed {
-			if home, present := homes[p.Num]; present {
-				id := cluster.None
-				if home != nil {
-					id = home.Within(level)
-				}
-				before, after = append(before, id), append(after, t.labels[i])
+		for i, home := range d.homes {
+			if old, present := within[home]; present {
+				before, after = append(before, old), append(after, t.labels[i])
 			}
 		}
 		overlaps := cluster.Overlaps(before, after)
@@ -65,13 +64,23 @@ func (d *drawer) identify() error {
 	return nil
 }
 
-// homes returns the territory of each point of the last run, or nil if it was liminal.
-func (d *drawer) homes(earlier *Map) map[uint32]*Cluster {
-	homes := map[uint32]*Cluster{}
+// findHomes returns each placed point's territory in the last run: its id,
+// [cluster.None] or [cluster.Unseen].
+func (d *drawer) findHomes() []int {
+	known := map[uint32]int{}
 	for id, members := range d.Before {
-		home := earlier.Cluster(Territory, id)
+		if id == Liminal {
+			id = cluster.None
+		}
 		for _, member := range members {
-			homes[member.Num] = home
+			known[member.Num] = id
+		}
+	}
+	homes := make([]int, len(d.placed))
+	for i, p := range d.placed {
+		var present bool
+		if homes[i], present = known[p.Num]; !present {
+			homes[i] = cluster.Unseen
 		}
 	}
 	return homes

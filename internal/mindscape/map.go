@@ -51,14 +51,19 @@ func (l Level) Count(n int) string {
 // Liminal stands for the territory of the points that fit none.
 const Liminal = 0
 
+// Source is the embedder that made a run's vectors, and the vault's number for it.
+type Source struct {
+	Model      string `json:"model"`
+	Generation int    `json:"generation"`
+}
+
+// ByWords reports whether there was no embedder, so that word counts stood in.
+func (s Source) ByWords() bool { return s == Source{} }
+
 // Run describes the run that drew a map.
 type Run struct {
 	Time time.Time `json:"time"`
-	// Model made the vectors. It is empty if they were made from word counts.
-	Model string `json:"model"`
-	// Generation and Embedded are the vault's, when the run began.
-	Generation int `json:"generation"`
-	Embedded   int `json:"embedded"`
+	Source
 	// Points counts the messages on the map, the Liminal ones included.
 	Points  int `json:"points"`
 	Liminal int `json:"liminal"`
@@ -104,6 +109,9 @@ type Cluster struct {
 func (c *Cluster) Name() string {
 	if len(c.Title) == 0 {
 		return fmt.Sprintf("%s%s %d", strings.ToUpper(string(c.Level[:1])), c.Level[1:], c.ID)
+	}
+	if c.SmallTalk {
+		return "small talk: " + strings.Join(c.Title, ", ")
 	}
 	return strings.Join(c.Title, ", ")
 }

@@ -61,7 +61,7 @@ func (a atlas) provenance() string {
 	if omitted := a.Count(memory.KindMessage) - m.Points; omitted > 0 {
 		text += fmt.Sprintf("It omits %s, newer or not yet embedded; `mycelium enrich` brings it up to date. ", count(omitted, "message"))
 	}
-	return text + when(m.Model == "", "Embedding was off, so messages were grouped by the words they share (TF-IDF), not by meaning. ") + zoneNote(a.Now)
+	return text + when(m.ByWords(), "Embedding was off, so messages were grouped by the words they share (TF-IDF), not by meaning. ") + zoneNote(a.Now)
 }
 
 // title names a cluster with its id.

@@ -4,6 +4,7 @@ package cluster
 
 import (
 	"math"
+	"slices"
 
 	"mycelium/internal/mindscape/space"
 )
@@ -35,28 +36,50 @@ type Hierarchy struct {
 }
 
 // Form clusters at least four vectors. Alike points may give fewer groups than
-// the targets.
-func Form(m space.Machine, vectors []space.Vector) (Hierarchy, error) {
+// the targets. earlier is nil, or gives each point's territory in the last run,
+// or [None] or [Unseen]: many divisions fit about equally well, and the one
+// that is closest to the last is preferred.
+func Form(m space.Machine, vectors []space.Vector, earlier []int) (h Hierarchy, err error) {
 	targets := TargetsFor(len(vectors))
-	atom, err := atoms(m, vectors, targets.Atoms)
-	if err != nil {
-		return Hierarchy{}, err
+	h.Territory = renumber(slices.Clone(earlier))
+	if n := Count(h.Territory); n == 0 || n > targets.Territories || slices.Contains(earlier, Unseen) {
+		if h.Territory, err = territories(m, vectors, earlier, targets); err != nil {
+			return Hierarchy{}, err
+		}
 	}
-	atomSums, atomSizes := Totals(vectors, atom)
-	h := Hierarchy{Territory: Compose(atom, ward(atomSums, atomSizes, targets.Territories))}
-	hoods, err := neighbourhoods(m, vectors, atom, atomSums, h.Territory)
-	if err != nil {
-		return Hierarchy{}, err
-	}
-	for _, point := range liminal(hoods, h.Territory) {
-		h.Territory[point] = None
-	}
-	renumber(h.Territory)
 	sums, sizes := Totals(vectors, h.Territory)
 	h.Theme = ward(sums, sizes, targets.Themes)
 	sums, sizes = Gather(sums, sizes, h.Theme)
 	h.Realm = ward(sums, sizes, targets.Realms)
 	return h, nil
+}
+
+func territories(m space.Machine, vectors []space.Vector, earlier []int, targets Targets) ([]int, error) {
+	atom, err := atoms(m, vectors, targets.Atoms)
+	if err != nil {
+		return nil, err
+	}
+	labels, fit, err := merge(m, vectors, atom, targets.Territories)
+	if err != nil {
+		return nil, err
+	}
+	if Count(earlier) > 0 {
+		carried, carriedFit, err := carryOver(m, vectors, earlier, labels, targets.Territories)
+		if err != nil {
+			return nil, err
+		}
+		if carriedFit >= (1-lostFit)*fit {
+			labels = carried
+		}
+	}
+	hoods, err := neighbourhoods(m, vectors, atom, labels)
+	if err != nil {
+		return nil, err
+	}
+	for _, point := range liminal(hoods, labels) {
+		labels[point] = None
+	}
+	return renumber(labels), nil
 }
 
 // Count returns how many groups some labels name.

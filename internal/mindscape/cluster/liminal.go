@@ -26,9 +26,10 @@ type neighbourhood struct {
 	kin        float64 // the share of them in its territory
 }
 
-func neighbourhoods(m space.Machine, vectors []space.Vector, atom []int, atomSums []space.Sum, territory []int) ([]neighbourhood, error) {
+func neighbourhoods(m space.Machine, vectors []space.Vector, atom, territory []int) ([]neighbourhood, error) {
 	const chunk = 256
 	var between space.Scratch
+	atomSums, _ := Totals(vectors, atom)
 	between.Rows.SetDirections(atomSums)
 	between.Fill(&between.Rows, &between.Rows)
 	members, hoods := Members(atom), make([]neighbourhood, len(vectors))

@@ -58,10 +58,15 @@ func NewSums(n, dim int) []Sum {
 }
 
 // Add adds a vector to s.
-func (s Sum) Add(v Vector) {
+func (s Sum) Add(v Vector) { s.add(v, v.scale) }
+
+// Remove takes a vector out of s.
+func (s Sum) Remove(v Vector) { s.add(v, -v.scale) }
+
+func (s Sum) add(v Vector, scale float64) {
 	s = s[:len(v.code)]
 	for i, c := range v.code {
-		s[i] += float64(c) * v.scale
+		s[i] += float64(c) * scale
 	}
 }
 

@@ -24,6 +24,11 @@ var fillers = terms.Set(`
 	still thx though throughout thus together totally toward towards truly
 	typically ugh unless upon usually via wanna well whatever whenever whether
 	whoa within without woah woohoo yay yet
+	amazing awesome bad beautiful big cool crazy difference different done easier easy excited
+	exciting fantastic fine fun glad good gorgeous great happy hard huge important
+	impressive incredible interested interesting little long luck lucky new nice
+	ouch people perfect possible proud pumped real special specific stoked super
+	sure sweet tough true whole wonderful worries worth yea yum
 	one two three four five six seven eight nine ten first second third
 	ago today tomorrow tonight yesterday
 	monday tuesday wednesday thursday friday saturday sunday
@@ -38,7 +43,7 @@ var fillers = terms.Set(`
 	dat een het ik maar mijn niet ook voor zijn
 	был была было все для его если есть еще или как когда меня мне они так только уже что это`)
 
-// fillerStems are fillers in every form: light verbs, vague nouns and praise.
+// fillerStems are fillers in every form: light verbs and vague nouns.
 var fillerStems = func() map[string]bool {
 	var r Reader
 	return r.Stems(`
@@ -47,12 +52,11 @@ var fillerStems = func() map[string]bool {
 		include keep know let like look love make mean mention miss need please provide
 		put remember remind say see seem send share show sound start stay suggest take
 		talk tell thank think try understand use wait want wish wonder
-		day example kind lot moment month part pic sort stuff thing time ton way week year
-		amazing awesome bad beautiful big cool different easy excited fantastic fine
-		fun glad good gorgeous great happy hard huge important impressive incredible
-		interesting little long luck lucky new nice perfect possible proud real special
-		specific stoked super sure sweet tough true whole wonderful worth`)
+		day example kind lot moment month part pic sort stuff thing time ton way week year guy`)
 }()
 
 // hanFillers are the Chinese characters that spell grammar.
 const hanFillers = "的了是我你他她它们在和这那吗呢吧也就都很有不"
+
+// adverbEndings mark the English adverbs that no noun ends like.
+var adverbEndings = []string{"ously", "ically", "ially", "ually", "fully", "ingly", "edly", "ively", "ately", "ently", "ably", "ibly"}

@@ -16,6 +16,10 @@ const (
 	nameTerms    = 3
 	// A term is distinctive when it is this much commoner inside a cluster than outside.
 	leastLift = 1.5
+	// Messages are small talk when they average under so many telling words, and
+	// the title's terms occur in under this share of them.
+	smallTalkWords = 5
+	smallTalkShare = 0.4
 )
 
 // Label is the terms that describe a cluster. Each is a lower-case word or word
@@ -25,6 +29,8 @@ type Label struct {
 	Terms []string `json:"terms"`
 	// Title is the terms that make its name.
 	Title []string `json:"title"`
+	// SmallTalk is set when its messages say little, and few hold a term of the title.
+	SmallTalk bool `json:"smallTalk,omitzero"`
 }
 
 // Essence returns the ten best terms as a list.
@@ -101,7 +107,8 @@ type candidate struct {
 // if the texts still hold all of it.
 func (n *Namer) Label(texts []Text, clusters int, earlier []string) (label Label) {
 	n.cluster = map[term]tally{}
-	candidates := n.rank(n.corpus.count(texts, n.addressed, n.cluster), clusters)
+	words := n.corpus.count(texts, n.addressed, n.cluster)
+	candidates := n.rank(words, clusters)
 	taken, proper := map[string]bool{}, 0
 	for _, c := range candidates {
 		parts := n.parts(c.term)
@@ -126,6 +133,13 @@ func (n *Namer) Label(texts []Text, clusters int, earlier []string) (label Label
 	if len(earlier) > 0 && len(earlier) >= len(label.Title) && !slices.ContainsFunc(earlier, lapsed) {
 		label.Title = earlier
 	}
+	var holders int32
+	for _, c := range candidates {
+		if slices.Contains(label.Title, c.spelling) {
+			holders += n.cluster[c.term].messages
+		}
+	}
+	label.SmallTalk = len(label.Title) > 0 && words < smallTalkWords*len(texts) && float64(holders) < smallTalkShare*float64(len(texts))
 	return label
 }
 

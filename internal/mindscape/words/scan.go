@@ -4,6 +4,7 @@ package words
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -85,7 +86,8 @@ func telling(raw, spelling, stem string) bool {
 	length := utf8.RuneCountInString(raw)
 	abbreviation := length == 2 && raw == strings.ToUpper(raw)
 	return unicode.IsLetter(first) && (length > 2 || abbreviation) && len(raw) <= longestWord &&
-		!strings.ContainsAny(raw, "'’ʼ") && !fillers[spelling] && !greetings[spelling] && !fillerStems[stem]
+		!strings.ContainsAny(raw, "'’ʼ") && !fillers[spelling] && !greetings[spelling] && !fillerStems[stem] &&
+		!slices.ContainsFunc(adverbEndings, func(ending string) bool { return strings.HasSuffix(spelling, ending) })
 }
 
 // scanUnspaced emits the words of a run of one script that the index reads by
