@@ -121,7 +121,13 @@ func newestRows[W any](windows iter.Seq[W], limit, budget int, row func(*W) (las
 func confidence(normal bool) string { return cmp.Or(when(normal, "normal"), "low") }
 
 func (a atlas) trajectoryTable(args *cognitiveHistoryArgs, span calendar.Span, budget int) string {
-	windows := a.Movement(mindscape.Level(args.Level), calendar.Stepping(args.WindowType), span)
+	windows := func(yield func(movement.Window) bool) {
+		for w := range a.Movement(mindscape.Level(args.Level), calendar.Stepping(args.WindowType), span) {
+			if w.Start <= a.chart.Last && !yield(w) { // the empty ones after the last message say nothing
+				return
+			}
+		}
+	}
 	rows := newestRows(windows, cmp.Or(args.Limit, trajectoryRows), budget, func(w *movement.Window) (calendar.Day, []string) {
 		return w.Last(), []string{
 			fmt.Sprint(w.Messages), cmp.Or(string(w.Phase), noFigure), figure(w.Velocity, 3), figure(w.Z, 1), figure(w.Displacement, 2), figure(w.R, 2),
@@ -164,7 +170,7 @@ func (a atlas) topMovers(level mindscape.Level, q historyQuery) string {
 		span.Start, span.End = *q.moversBy+2-2*calendar.Week, *q.moversBy+1
 	}
 	for w := range a.Movement(level, calendar.WeeklyStep, span) {
-		head := fmt.Sprintf("Week of %s, %s", spanDates(w.Span), count(w.Messages, "clustered message"))
+		head := "Week of " + weekSize(&w)
 		switch {
 		case w.Step.Known():
 			return fmt.Sprintf("%s, against the previous measured week; z %s (%s).\n", head, figure(w.Z, 1), chanceNote(w.Z)) +

@@ -69,18 +69,22 @@ const noWeekYet = "No week of messages was complete when the map was drawn. Week
 // latestMovement describes the last complete week or, if it is thin, the last that is not.
 func (a atlas) latestMovement(level mindscape.Level, describe func(mindscape.Level, *movement.Window) string) string {
 	week, exists := a.lastWeek(level)
+	text := "Last complete week" + when(week.End < a.today.Monday(), " on the map") + ": " + weekSize(&week) + "."
 	switch {
 	case !exists:
 		return noWeekYet
 	case week.Confident():
-		return fmt.Sprintf("Last complete week: %s, %s.\n", spanDates(week.Span), count(week.Messages, "clustered message")) + describe(level, &week)
+		return text + "\n" + describe(level, &week)
 	}
-	text := fmt.Sprintf("Last complete week: %s, %s. Too little writing to say (low confidence): a week needs %d.\n",
-		spanDates(week.Span), count(week.Messages, "clustered message"), movement.LeastMessages)
+	text += fmt.Sprintf(" Too little writing to say (low confidence): a week needs %d.\n", movement.LeastMessages)
 	if week, exists = a.lastConfidentWeek(level); !exists {
 		return text + "No earlier week has that many either.\n"
 	}
-	return text + fmt.Sprintf("\nLast week with enough: %s, %s.\n", spanDates(week.Span), count(week.Messages, "clustered message")) + describe(level, &week)
+	return text + "Last week with enough: " + weekSize(&week) + ".\n" + describe(level, &week)
+}
+
+func weekSize(w *movement.Window) string {
+	return spanDates(w.Span) + ", " + count(w.Messages, "clustered message")
 }
 
 var phaseMeanings = map[movement.Phase]string{
@@ -97,7 +101,7 @@ func phaseLine(w *movement.Window) string {
 	return fmt.Sprintf("- Phase: **%s** (%s), judged on %s from %s.\n", w.Phase, phaseMeanings[w.Phase], count(w.BasisMessages, "message"), spanDates(w.Basis))
 }
 
-func (a atlas) weekInBrief(_ mindscape.Level, w *movement.Window) string {
+func weekInBrief(_ mindscape.Level, w *movement.Window) string {
 	return phaseLine(w) + when(w.Tentative, confidenceLine(w))
 }
 
@@ -218,8 +222,7 @@ func phaseSection(r *vault.Reader) section {
 	var text string
 	if a, ready := atlasOf(r); ready {
 		if week, exists := a.lastConfidentWeek(mindscape.Realm); exists && week.Phase != "" {
-			text = strings.ReplaceAll(a.latestMovement(mindscape.Realm, a.weekInBrief), "\n\n", "\n") +
-				"Mapped " + a.chart.Today.String() + "; cognitiveState has more.\n"
+			text = a.latestMovement(mindscape.Realm, weekInBrief) + "Mapped " + a.chart.Today.String() + "; cognitiveState has more.\n"
 		}
 	}
 	return section{"Phase of the mix of topics", 2, len(text), func(budget int) string { return reply.Prefix(text, budget) }}

@@ -92,7 +92,7 @@ func (a atlas) timeView(t *mindscape.Cluster, period string) string {
 		words = fmt.Sprintf("the last %d days (%s)", days, spanDates(span))
 	}
 	monthly := !bounded || days > calendar.Month
-	const older = " The range all shows when there were.\n"
+	const older = " Set range to all to see earlier ones.\n"
 	if t != nil {
 		if !bounded {
 			span = calendar.Span{Start: t.First, End: t.Last + 1}
