@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"mycelium/internal/config"
+	"mycelium/internal/jobs"
 	"mycelium/internal/keys"
 	"mycelium/internal/memory"
 	"mycelium/internal/oauth"
@@ -48,8 +49,10 @@ func (h *Host) HasVault() (bool, error) {
 		return false, err
 	case state == sealedfs.PlainSQLite:
 		return false, memory.Errorf(memory.Unsupported,
-			"%s is a plain SQLite database, probably a V1 vault, and was left untouched. Set %s to a new folder, then run `mycelium init` and `mycelium import %s`",
+			"%s is a plain SQLite database, probably a V1 vault, and was left untouched. Set %s to a new folder, then run `mycelium init` and `mycelium import \"%s\"`; or rename the V1 folder, and import it by its new name",
 			h.Config.DB, config.DataDir, filepath.Dir(h.Config.DB))
+	case state == sealedfs.Foreign && jobs.IsV1(h.Config.DB):
+		return false, memory.Errorf(memory.Unsupported, "%v. Set %s to another folder first", jobs.UnreadableV1(filepath.Dir(h.Config.DB)), config.DataDir)
 	case state == sealedfs.Foreign:
 		return false, memory.Errorf(memory.Unsupported,
 			"%s is not a Mycelium vault, or its header is destroyed; it was left untouched. Run `mycelium restore BACKUP`, or set %s to another folder", h.Config.DB, config.DataDir)

@@ -6,6 +6,7 @@ import (
 	"os"
 	"time"
 
+	"mycelium/internal/jobs"
 	"mycelium/internal/keys"
 	"mycelium/internal/memory"
 	"mycelium/internal/sealedfs"
@@ -86,7 +87,7 @@ func (h *Host) checkBackup(path string) (os.FileInfo, error) {
 	case state != sealedfs.Sealed:
 		return nil, memory.Errorf(memory.Unsupported, "%s is not a file that `mycelium backup` wrote: for an export or a V1 vault, use `mycelium import`", path)
 	}
-	if state, _ := sealedfs.Probe(h.Config.DB); state == sealedfs.PlainSQLite {
+	if jobs.IsV1(h.Config.DB) {
 		_, err := h.HasVault()
 		return nil, err
 	}

@@ -107,6 +107,9 @@ func (r *Report) ignore(name, reason string) {
 	r.Ignored = append(r.Ignored, Note{name, reason})
 }
 
+// AddNote adds a note, for a reader outside this package.
+func (f *FileReport) AddNote(n Note) { f.note(n) }
+
 func (f *FileReport) note(n Note) {
 	if len(f.Notes) == maxNotes {
 		f.MoreNotes++

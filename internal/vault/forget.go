@@ -112,13 +112,24 @@ func (r *Reader) tombstones(kind memory.Kind) func(key string) bool {
 	if r.int("SELECT 1 FROM tombstones LIMIT 1") == 0 {
 		return func(string) bool { return false }
 	}
-	hash := r.tombstoneHash(kind)
-	return func(key string) bool { return r.int("SELECT 1 FROM tombstones WHERE hash = ?", hash(key)) != 0 }
+	hashes := slices.Collect(scanned(r.rows(selectTombstoneKeys), func(row *row) func(string) []byte { return keyedHash(row.bytes(), kind) }))
+	return func(key string) bool {
+		return slices.ContainsFunc(hashes, func(hash func(string) []byte) bool {
+			return r.int("SELECT 1 FROM tombstones WHERE hash = ?", hash(key)) != 0
+		})
+	}
 }
+
+// selectTombstoneKeys gives the vault's own key, and those that came with imported tombstones.
+const selectTombstoneKeys = "SELECT tombstone_key FROM vault UNION ALL SELECT key FROM tombstone_keys"
 
 // tombstoneHash returns HMAC-SHA256 of "KIND:KEY" under the vault's own key.
 func (r *Reader) tombstoneHash(kind memory.Kind) func(key string) []byte {
 	secret, _ := first(scanned(r.rows("SELECT tombstone_key FROM vault"), (*row).bytes))
+	return keyedHash(secret, kind)
+}
+
+func keyedHash(secret []byte, kind memory.Kind) func(key string) []byte {
 	mac := hmac.New(sha256.New, secret)
 	return func(key string) []byte {
 		mac.Reset()

@@ -6,11 +6,12 @@ import (
 	"time"
 
 	"mycelium/internal/memory"
+	"mycelium/internal/whole"
 )
 
 // SnapshotFolder holds the dated copies of mind files. Only [Writer.Snapshot]
 // writes there.
-const SnapshotFolder = "snapshots/"
+const SnapshotFolder = whole.SnapshotFolder
 
 // mirrors maps each document that also shows as a mind file to that file's name.
 var mirrors = map[string]string{

@@ -16,9 +16,9 @@ import (
 // own folder's packages and those of lower layers.
 var layers = [][]string{
 	{"memory", "fsutil", "samples"},
-	{"health"},
+	{"health", "whole"},
 	{"config", "keys", "sealedfs", "index", "encoder", "importer", "tool", "reply", "listener", "connect"},
-	{"mindscape"},
+	{"mindscape", "export", "v1"},
 	{"vault", "mcpserver"},
 	{"search", "rest", "public"},
 	{"jobs", "bridge", "oauth"},
