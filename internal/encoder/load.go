@@ -1,6 +1,7 @@
 package encoder
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -118,14 +119,18 @@ type source struct {
 
 // parse passes a file's verified content to use.
 func (s source) parse(name string, use func([]byte) error) error {
-	data, err := os.ReadFile(filepath.Join(s.folder, name)) //nolint:gosec // the user chooses the model
+	path := filepath.Join(s.folder, name)
+	if info, err := os.Stat(path); err == nil && info.Size() > hub.MaxSmallFile {
+		return unsupported(s.folder, name, fmt.Errorf("it is over %s", memory.Size(hub.MaxSmallFile)))
+	}
+	data, err := os.ReadFile(path)
 	if err != nil {
 		return unreadable(s.folder, name, err)
 	}
 	if err := s.verify(name, digest(data)); err != nil {
 		return err
 	}
-	if err := use(data); err != nil {
+	if err := use(bytes.TrimPrefix(data, []byte("\uFEFF"))); err != nil {
 		return unsupported(s.folder, name, err)
 	}
 	return nil

@@ -33,7 +33,7 @@ func (h Hub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if !stored && strings.HasSuffix(name, ".safetensors") {
 		w.Header().Set("X-Linked-Etag", fmt.Sprintf(`"%x"`, sha256.Sum256(data)))
 		w.Header().Set("X-Linked-Size", strconv.Itoa(len(data)))
-		http.Redirect(w, r, "/storage"+path, http.StatusFound) //nolint:gosec // a path on this server
+		http.Redirect(w, r, "/storage"+path, http.StatusFound)
 		return
 	}
 	http.ServeContent(w, r, name, time.Time{}, bytes.NewReader(data))

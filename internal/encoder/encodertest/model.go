@@ -78,7 +78,7 @@ func (m Model) Files() map[string][]byte {
 }
 
 func (m Model) weights(vocabulary int) []byte {
-	random, tensors := rand.New(rand.NewPCG(m.Seed, 1)), map[string]Tensor{} //nolint:gosec // must repeat
+	random, tensors := rand.New(rand.NewPCG(m.Seed, 1)), map[string]Tensor{}
 	add := func(name string, centre, spread float64, shape ...int) {
 		count := 1
 		for _, n := range shape {

@@ -25,7 +25,7 @@ func (c *client) download(ctx context.Context, m Manifest, name, path string, pr
 	}
 	part := path + ".part"
 	for {
-		file, err := os.OpenFile(part, os.O_RDWR|os.O_CREATE, 0o600) //nolint:gosec // one of files, in the model's folder
+		file, err := os.OpenFile(part, os.O_RDWR|os.O_CREATE, 0o600)
 		if err != nil {
 			return err
 		}

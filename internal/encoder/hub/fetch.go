@@ -122,7 +122,7 @@ func lacking(folder string, m Manifest) (names []string) {
 }
 
 func (f File) matches(path string) bool {
-	file, err := os.Open(path) //nolint:gosec // one of files, in the model's folder
+	file, err := os.Open(path)
 	if err != nil {
 		return false
 	}

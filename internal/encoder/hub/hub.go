@@ -61,7 +61,7 @@ var (
 // ReadManifest returns the manifest of a downloaded model. For any other
 // folder, the error matches [os.ErrNotExist].
 func ReadManifest(folder string) (m Manifest, err error) {
-	data, err := os.ReadFile(filepath.Join(folder, manifestFile)) //nolint:gosec // the user chooses the model
+	data, err := os.ReadFile(filepath.Join(folder, manifestFile))
 	if err != nil {
 		return m, err
 	}

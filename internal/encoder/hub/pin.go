@@ -13,8 +13,8 @@ import (
 	"mycelium/internal/memory"
 )
 
-// maxSmallFile bounds every file but the weights.
-const maxSmallFile = 64 << 20
+// MaxSmallFile bounds every file but the weights.
+const MaxSmallFile = 64 << 20
 
 // pin makes the manifest of a model's newest revision. It refuses a model that
 // could not be run, before its weights are downloaded.
@@ -69,9 +69,9 @@ func (c *client) read(ctx context.Context, revision, name string) ([]byte, error
 		return nil, err
 	}
 	defer reply.Body.Close() //nolint:errcheck // only read
-	data, err := io.ReadAll(io.LimitReader(reply.Body, maxSmallFile+1))
-	if len(data) > maxSmallFile {
-		return nil, memory.Errorf(memory.Unsupported, "the %s of %s is over %s: choose another model", name, c.name, memory.Size(maxSmallFile))
+	data, err := io.ReadAll(io.LimitReader(reply.Body, MaxSmallFile+1))
+	if len(data) > MaxSmallFile {
+		return nil, memory.Errorf(memory.Unsupported, "the %s of %s is over %s: choose another model", name, c.name, memory.Size(MaxSmallFile))
 	}
 	return data, err
 }

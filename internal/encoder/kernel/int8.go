@@ -90,5 +90,5 @@ func abs(x float32) float32 { return math.Float32frombits(math.Float32bits(x) &^
 // nearest rounds a float below 2^22 in size, by pushing its fraction off the end.
 func nearest(x float32) int32 {
 	const rounder = 3 << 22
-	return int32(math.Float32bits(x+rounder) - math.Float32bits(rounder)) //nolint:gosec // wraps on purpose
+	return int32(math.Float32bits(x+rounder) - math.Float32bits(rounder))
 }

@@ -67,7 +67,7 @@ func quantizeGo(q []uint8, steps, x []float32) {
 		zero := nearest(0.5 - float32(low*inverse))
 		steps[lane], steps[Lanes+lane] = step, -float32(zero)*step
 		for r := range len(x) / Lanes {
-			q[(r&^3)*Lanes+4*lane+r&3] = uint8(nearest(x[r*Lanes+lane]*inverse) + zero) //nolint:gosec // 0 to 255
+			q[(r&^3)*Lanes+4*lane+r&3] = uint8(nearest(x[r*Lanes+lane]*inverse) + zero)
 		}
 	}
 }

@@ -10,7 +10,7 @@ import (
 
 // mapFile returns nil if the file system refuses.
 func mapFile(file *os.File, size int) []byte {
-	data, err := unix.Mmap(int(file.Fd()), 0, size, unix.PROT_READ, unix.MAP_SHARED) //nolint:gosec // a descriptor fits
+	data, err := unix.Mmap(int(file.Fd()), 0, size, unix.PROT_READ, unix.MAP_SHARED)
 	if err != nil {
 		return nil
 	}

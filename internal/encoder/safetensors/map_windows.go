@@ -18,9 +18,9 @@ func mapFile(file *os.File, size int) []byte {
 	if err != nil {
 		return nil
 	}
-	return unsafe.Slice(*(**byte)(unsafe.Pointer(&address)), size) //nolint:gosec // not Go's memory
+	return unsafe.Slice(*(**byte)(unsafe.Pointer(&address)), size)
 }
 
 func unmap(data []byte) error {
-	return windows.UnmapViewOfFile(uintptr(unsafe.Pointer(&data[0]))) //nolint:gosec // as mapped
+	return windows.UnmapViewOfFile(uintptr(unsafe.Pointer(&data[0])))
 }

@@ -16,7 +16,8 @@ import (
 	"unsafe"
 )
 
-const maxHeader = 16 << 20
+// maxHeader is twenty times what the largest BERT needs.
+const maxHeader = 1 << 20
 
 // widths holds the bytes in an element of each type that can be read.
 var widths = map[string]int64{"F32": 4, "F16": 2, "BF16": 2}
@@ -41,7 +42,7 @@ type entry struct {
 
 // Open reads the header of the file at path.
 func Open(path string) (*File, error) {
-	file, err := os.Open(path) //nolint:gosec // the user chooses the model
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
@@ -71,6 +72,7 @@ func (f *File) readHeader() error {
 	}
 	delete(raw, "__metadata__")
 	f.entries = make(map[string]entry, len(raw))
+	room := f.size - f.body
 	for name, text := range raw {
 		var e entry
 		if err := json.Unmarshal(text, &e); err != nil {
@@ -78,6 +80,9 @@ func (f *File) readHeader() error {
 		}
 		if e.Offsets[0] < 0 || e.Offsets[0] > e.Offsets[1] || e.Offsets[1] > f.size-f.body {
 			return errors.New("it is cut short")
+		}
+		if room -= e.Offsets[1] - e.Offsets[0]; room < 0 { // or a small file could fill memory
+			return errors.New("its tensors overlap")
 		}
 		f.entries[name] = e
 	}
@@ -121,7 +126,7 @@ func (f *File) Tensor(name string, shape ...int) (Tensor, error) {
 	case widths[e.Type] == 0:
 		return Tensor{}, fmt.Errorf("the tensor %s is %.12q, not F32, F16 or BF16", name, e.Type)
 	case !slices.Equal(e.Shape, shape):
-		return Tensor{}, fmt.Errorf("the tensor %s has the shape %v, not %v", name, e.Shape, shape)
+		return Tensor{}, fmt.Errorf("the tensor %s has the shape %.40s, not %v", name, fmt.Sprint(e.Shape), shape)
 	}
 	size := float64(widths[e.Type]) // cannot overflow, and is exact for any real file
 	for _, n := range shape {
@@ -137,7 +142,7 @@ func (f *File) Tensor(name string, shape ...int) (Tensor, error) {
 // that is possible, and otherwise a copy.
 func (t Tensor) Floats() ([]float32, error) {
 	if t.kind == "F32" && t.file.mapped != nil {
-		return unsafe.Slice((*float32)(unsafe.Pointer(&t.file.mapped[t.start])), t.count), nil //nolint:gosec // bounds checked by Open and Tensor
+		return unsafe.Slice((*float32)(unsafe.Pointer(&t.file.mapped[t.start])), t.count), nil
 	}
 	all := make([]float32, t.count)
 	return all, t.Read(all, 0)
@@ -150,7 +155,7 @@ func (t Tensor) Read(dst []float32, first int) error {
 		return errors.New("a read runs past the end of a tensor")
 	}
 	width := widths[t.kind]
-	raw := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(dst))), int(width)*len(dst)) //nolint:gosec // within dst
+	raw := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(dst))), int(width)*len(dst))
 	if _, err := t.file.file.ReadAt(raw, t.start+int64(first)*width); err != nil {
 		return err
 	}

@@ -44,7 +44,7 @@ func (m charMap) find(s string) (string, bool) {
 		}
 		if at ^= offset(unit); unit&(1<<8) != 0 {
 			start := min(int(m.unit(at)&^(1<<31)), len(m.replacements))
-			replacement, _, _ := strings.Cut(m.replacements[start:], "\x00")
+			replacement, _, _ := strings.Cut(m.replacements[start:min(start+maxPiece, len(m.replacements))], "\x00")
 			return replacement, true
 		}
 	}

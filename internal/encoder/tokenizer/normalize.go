@@ -3,6 +3,7 @@ package tokenizer
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -42,6 +43,9 @@ func (d *normalizerDef) build() (func(string) string, error) {
 	case "Strip":
 		return d.strip, nil
 	case "Replace":
+		if len(d.Pattern.String)+len(d.Pattern.Regex)+len(d.Content) > maxPiece {
+			return nil, fmt.Errorf("a Replace normalizer is over %d bytes", maxPiece)
+		}
 		pattern, err := regexp.Compile(regexp.QuoteMeta(d.Pattern.String) + d.Pattern.Regex)
 		return func(s string) string { return pattern.ReplaceAllLiteralString(s, d.Content) }, err
 	case "Sequence":
@@ -51,6 +55,9 @@ func (d *normalizerDef) build() (func(string) string, error) {
 }
 
 func (d *normalizerDef) sequence() (_ func(string) string, err error) {
+	if len(d.Steps) > maxSteps || slices.ContainsFunc(d.Steps, func(s *normalizerDef) bool { return s != nil && s.Steps != nil }) {
+		return nil, fmt.Errorf("the normalizers must be a flat list of %d at most", maxSteps)
+	}
 	steps := make([]func(string) string, len(d.Steps))
 	for i, def := range d.Steps {
 		if steps[i], err = def.build(); err != nil {
@@ -58,8 +65,10 @@ func (d *normalizerDef) sequence() (_ func(string) string, err error) {
 		}
 	}
 	return func(s string) string {
+		longest := maxGrowth * (len(s) + 1)
 		for _, step := range steps {
 			s = step(s)
+			s = s[:min(len(s), longest)]
 		}
 		return s
 	}, nil

@@ -3,6 +3,7 @@ package tokenizer
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -30,11 +31,14 @@ func (d *splitterDef) build() (splitter, error) {
 	case "WhitespaceSplit":
 		return splitSpaces, nil
 	case "Metaspace":
-		if d.Mark == "" || d.Prepend == "first" {
+		if utf8.RuneCountInString(d.Mark) != 1 || d.Prepend == "first" {
 			return nil, errors.New("this form of Metaspace is not supported")
 		}
 		return d.metaspace, nil
 	case "Sequence":
+		if len(d.Steps) > maxSteps || slices.ContainsFunc(d.Steps, func(s *splitterDef) bool { return s != nil && s.Steps != nil }) {
+			return nil, fmt.Errorf("the pre-tokenizers must be a flat list of %d at most", maxSteps)
+		}
 		all := whole
 		for _, def := range d.Steps {
 			before := all

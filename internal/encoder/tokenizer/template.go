@@ -101,7 +101,9 @@ func (d templateDef) slots(defs []slotDef, want string) (t template, err error) 
 			continue
 		}
 		for _, id := range d.Markers[def.SpecialToken.ID].IDs {
-			t = append(t, slot{id: id, segment: def.SpecialToken.Segment})
+			if t = append(t, slot{id: id, segment: def.SpecialToken.Segment}); len(t)-len(texts) > maxMarkers {
+				return nil, fmt.Errorf("the post-processor adds over %d markers", maxMarkers)
+			}
 		}
 	}
 	places := 0

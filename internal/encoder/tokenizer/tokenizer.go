@@ -6,8 +6,18 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
+	"slices"
 	"strings"
+)
+
+// Limits on a tokenizer.json, well beyond any published one, that keep the work
+// on a text in proportion to its length.
+const (
+	maxSteps   = 8    // in a sequence of normalizers or of pre-tokenizers
+	maxMarkers = 8    // around a text or a pair
+	maxAdded   = 4096 // added tokens
+	maxPiece   = 256  // bytes in a token, a pattern or a replacement, and characters in a WordPiece word
+	maxGrowth  = 64   // times its length that normalizers may make a text
 )
 
 // A Tokenizer is safe for concurrent use.
@@ -36,6 +46,9 @@ func Parse(data []byte) (*Tokenizer, error) {
 	err := json.Unmarshal(data, &file)
 	if err != nil {
 		return nil, err
+	}
+	if len(file.Added) > maxAdded || slices.ContainsFunc(file.Added, func(a addedToken) bool { return len(a.Content) > maxPiece }) {
+		return nil, fmt.Errorf("it may add %d tokens of %d bytes at most", maxAdded, maxPiece)
 	}
 	t := new(Tokenizer)
 	if t.model, err = file.Model.build(); err != nil {
@@ -85,9 +98,6 @@ func (d modelDef) build() (model, error) {
 	}
 	return nil, fmt.Errorf("the model is %.30q, not WordPiece or Unigram", d.Type)
 }
-
-// Count returns the number of tokens in text, without the markers around it.
-func (t *Tokenizer) Count(text string) int { return len(t.Tokens(text, math.MaxInt32)) }
 
 // Tokens returns the first limit ids of text, without the markers around it.
 // It reads little more of a long text than it needs.

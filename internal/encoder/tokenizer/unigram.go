@@ -3,6 +3,7 @@ package tokenizer
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"unicode/utf8"
@@ -32,7 +33,10 @@ func newUnigram(d modelDef) (model, error) {
 		if !isText || !isNumber {
 			return nil, errors.New("the vocabulary must pair each piece with a score")
 		}
-		u.ids[piece], u.scores[id], u.longest = int32(id), score, max(u.longest, len(piece)) //nolint:gosec // checked above
+		u.ids[piece], u.scores[id], u.longest = int32(id), score, max(u.longest, len(piece))
+	}
+	if u.longest > maxPiece {
+		return nil, fmt.Errorf("a piece of the vocabulary is over %d bytes", maxPiece)
 	}
 	u.unknownScore = slices.Min(u.scores) - 10
 	return u, nil

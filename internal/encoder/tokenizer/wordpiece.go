@@ -3,6 +3,7 @@ package tokenizer
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"strings"
 	"unicode/utf8"
 )
@@ -15,6 +16,9 @@ type wordPiece struct {
 }
 
 func newWordPiece(d modelDef) (model, error) {
+	if d.MaxChars > maxPiece {
+		return nil, fmt.Errorf("max_input_chars_per_word is over %d", maxPiece)
+	}
 	w := &wordPiece{later: map[string]int32{}, maxChars: d.MaxChars}
 	if err := json.Unmarshal(d.Vocab, &w.first); err != nil {
 		return nil, err
