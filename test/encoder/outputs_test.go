@@ -37,7 +37,9 @@ func TestExternalRecordedOutputs(t *testing.T) {
 }
 
 func TestExternalLiveOutputs(t *testing.T) {
-	long(t, "the models and sentence-transformers")
+	if long(t, "sentence-transformers"); os.Getenv("MYCELIUM_TEST_PYTHON") == "" {
+		t.Skip("needs MYCELIUM_TEST_PYTHON to name a Python with sentence-transformers")
+	}
 	eachModel(t, func(t *testing.T, known hub.Known, folder string) {
 		texts := varied(200)
 		compareOutputs(t, known, folder, texts, reference[[]byte](t, "outputs", folder, inputs(known, texts), 0))

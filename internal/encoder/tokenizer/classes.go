@@ -1,6 +1,10 @@
 package tokenizer
 
-import "unicode"
+import (
+	"unicode"
+
+	"golang.org/x/text/unicode/rangetable"
+)
 
 // ideographs are the characters that BERT takes as a word each.
 var ideographs = &unicode.RangeTable{
@@ -17,11 +21,23 @@ var ideographs = &unicode.RangeTable{
 	},
 }
 
-func isOther(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Co) }
+// classified holds the characters that the reference library has a class for. Its
+// tables are those of Unicode 8, and the few characters named below have changed since.
+var classified = rangetable.Assigned("8.0.0")
 
-func isAccent(r rune) bool { return unicode.Is(unicode.Mn, r) }
+func isOther(r rune) bool {
+	return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Co) && unicode.Is(classified, r)
+}
+
+func isAccent(r rune) bool {
+	changed := r == 0x1885 || r == 0x1886 || r == 0xA9BD || r == 0x111C9
+	return r == 0x1734 || !changed && unicode.Is(unicode.Mn, r) && unicode.Is(classified, r)
+}
 
 // isPunctuation counts ASCII's symbols too.
 func isPunctuation(r rune) bool {
-	return unicode.IsPunct(r) || r <= unicode.MaxASCII && unicode.IsSymbol(r)
+	if r <= unicode.MaxASCII {
+		return unicode.IsPunct(r) || unicode.IsSymbol(r)
+	}
+	return r == 0x166D || r == 0x111C9 || unicode.IsPunct(r) && unicode.Is(classified, r)
 }
