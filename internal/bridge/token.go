@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"net/url"
 	"path/filepath"
-	"unicode/utf8"
 
 	"mycelium/internal/bridge/secret"
 	"mycelium/internal/fsutil"
@@ -28,7 +27,7 @@ func (t Token) file() string { return filepath.Join(t.Dir, "token") }
 // holds from the next request.
 func (t Token) Current() (string, error) {
 	if t.Fixed != "" {
-		if utf8.RuneCountInString(t.Fixed) < minToken {
+		if len(t.Fixed) < minToken {
 			return "", memory.Errorf(memory.Invalid, "MUSE_MCP_TOKEN is shorter than %d characters, and it is all that guards the bridge; set a longer one, or unset it and run `mycelium bridge rotate`", minToken)
 		}
 		return t.Fixed, nil
@@ -39,7 +38,7 @@ func (t Token) Current() (string, error) {
 		return "", memory.Errorf(memory.NotFound, "the bridge has no token yet; run `mycelium bridge rotate` to make one, or set MUSE_MCP_TOKEN")
 	case err != nil:
 		return "", memory.Errorf(memory.Invalid, "the token in %s is refused (%v); run `mycelium bridge rotate` to replace it", t.file(), err)
-	case utf8.RuneCountInString(token) < minToken:
+	case len(token) < minToken:
 		return "", memory.Errorf(memory.Invalid, "the token in %s is shorter than %d characters; run `mycelium bridge rotate` to replace it", t.file(), minToken)
 	}
 	return token, nil
