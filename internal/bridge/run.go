@@ -49,7 +49,7 @@ func (b *Bridge) wakeAll(ctx context.Context) error {
 	for _, question := range questions {
 		if b.Queue.IsWaiting(question.ID) { // an earlier run may have answered them all
 			limited, cancel := context.WithTimeout(ctx, wakeTimeout)
-			b.warn(ctx, "question "+question.ID+" still waits", b.OnAsk.Run(limited, b.Queue.Path(question.ID)))
+			b.warn(ctx, "waking for question "+question.ID+" failed", b.OnAsk.Run(limited, b.Queue.Path(question.ID)))
 			cancel()
 		}
 		if ctx.Err() != nil {

@@ -97,7 +97,7 @@ func BridgeAt(ctx context.Context, p *Proof, address string, local *bridge.Desk)
 		return nil
 	})
 	if b.session != nil {
-		defer b.session.Close()
+		defer func() { _ = b.session.Close() }()
 	}
 	if connected {
 		b.listTools(ctx)

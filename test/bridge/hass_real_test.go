@@ -72,7 +72,7 @@ func startHomeAssistant(t *testing.T) (url, tokenFile string, stop func()) {
 	dir := t.TempDir()
 	log, err := os.Create(filepath.Join(dir, "log"))
 	check(t, err)
-	defer log.Close()
+	defer func() { _ = log.Close() }()
 	cmd := exec.Command("../../.cache/homeassistant/bin/python", "homeassistant/serve.py", dir, fmt.Sprint(free.Addr().(*net.TCPAddr).Port))
 	cmd.Env, cmd.Stderr = []string{"HOME=" + dir}, log
 	_, err = cmd.StdinPipe() // it ends with this process

@@ -240,7 +240,7 @@ func send(t testing.TB, method, url, body string, headers ...string) response {
 		t.Errorf("%s: %v", method, err)
 		return response{}
 	}
-	defer r.Body.Close()
+	defer func() { _ = r.Body.Close() }()
 	data, err := io.ReadAll(r.Body)
 	if err != nil {
 		t.Errorf("%s: %v", method, err)

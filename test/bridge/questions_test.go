@@ -188,7 +188,7 @@ exec "`+harness.Binary+`" bridge answer "$(basename "$1" .json)" Awake`)
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
 	same(t, m.status(ids[0], 0), pending)
-	holds(t, m.daemon.Log(), ids[0]+" still waits", "exit status 3")
+	holds(t, m.daemon.Log(), ids[0]+" failed", "exit status 3")
 	lacks(t, read(t, filepath.Join(m.home.Dir, "environment")), token, harness.Key)
 }
 

@@ -101,7 +101,7 @@ func (c *Client) request(ctx context.Context, method, path string, body []byte, 
 	if err != nil {
 		return unreachable(ctx)
 	}
-	defer response.Body.Close()
+	defer func() { _ = response.Body.Close() }()
 	switch status := response.StatusCode; {
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
 		return memory.Errorf(memory.Unavailable, "Home Assistant refused the token; the owner must make a new one")

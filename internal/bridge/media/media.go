@@ -93,7 +93,8 @@ func (s *Store) List(day string) ([]File, error) {
 			continue
 		}
 		file := File{Path: filepath.Join(s.dir, day, name), Day: day, Time: info.ModTime().UTC()}
-		if data, err := os.ReadFile(file.Path + sidecar); err == nil && json.Unmarshal(data, &file.Meta) == nil {
+		if data, err := os.ReadFile(file.Path + sidecar); err == nil {
+			_ = json.Unmarshal(data, &file.Meta) // a field of another type spoils only itself
 			if stored, err := time.Parse(time.RFC3339, file.Meta.Stored); err == nil {
 				file.Time = stored.UTC()
 			}

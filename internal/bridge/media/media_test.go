@@ -57,7 +57,7 @@ func TestOpenFindsOnlyStoredFiles(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer content.Close()
+	defer func() { _ = content.Close() }()
 	if data, _ := io.ReadAll(content); string(data) != "abc" || file.Meta != saved.Meta {
 		t.Errorf("got %q, %+v", data, file)
 	}

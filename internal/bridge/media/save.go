@@ -41,7 +41,7 @@ func (s *Store) Save(ctx context.Context, name, mimeType string, text []byte) (F
 	if err != nil {
 		return File{}, err
 	}
-	defer os.Remove(temp.Name()) // already gone on success; Tidy gets what this misses
+	defer func() { _ = os.Remove(temp.Name()) }() // already gone on success; Tidy gets what this misses
 	digest := sha256.New()
 	size, err := decode(io.MultiWriter(digest, temp), text)
 	if err == nil {

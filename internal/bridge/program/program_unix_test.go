@@ -27,7 +27,7 @@ func TestCancellingEndsTheChildrenToo(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer child.Close()
+	defer func() { _ = child.Close() }()
 	cancel()
 	if err := <-ended; err == nil || !strings.Contains(err.Error(), "in time") {
 		t.Errorf("got %v", err)

@@ -16,16 +16,20 @@ from homeassistant.setup import async_setup_component
 
 def loopback_only(event, args):
     """Keep Home Assistant's discovery off the network around the test."""
-    if event in ("socket.bind", "socket.connect", "socket.sendto"):
-        if isinstance(args[1], tuple) and args[1][0] not in ("127.0.0.1", "::1"):
-            raise OSError("this Home Assistant stays on loopback")
+    if event not in ("socket.bind", "socket.connect", "socket.sendto"):
+        return
+    if isinstance(args[1], tuple) and args[1][0] not in ("127.0.0.1", "::1"):
+        raise OSError("this Home Assistant stays on loopback")
 
 
 async def main(folder, port):
     hass = core.HomeAssistant(folder)
     hass.config.skip_pip = True
     loader.async_setup(hass)
-    config = {"http": {"server_host": ["127.0.0.1"], "server_port": int(port)}, "demo": {}}
+    config = {
+        "http": {"server_host": ["127.0.0.1"], "server_port": int(port)},
+        "demo": {},
+    }
     hass.config_entries = config_entries.ConfigEntries(hass, config)
     await bootstrap.async_load_base_functionality(hass)
     hass.auth = await auth.auth_manager_from_config(hass, [], [])
