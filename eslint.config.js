@@ -5,4 +5,5 @@ export default [
   { ignores: [".venv/", "dist/", ".cache/"] },
   js.configs.recommended,
   { files: ["*.js", "test/**"], languageOptions: { globals: globals.node } },
+  { files: ["internal/portal/static/**"], languageOptions: { globals: globals.browser } },
 ];

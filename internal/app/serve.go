@@ -15,8 +15,10 @@ import (
 
 // Service is one HTTP surface of the daemon.
 type Service struct {
-	Name    string // as announced, such as "REST API"
-	Path    string // where its address leads
+	Name string // as announced, such as "REST API"
+	Path string // where its address leads
+	// Home, if set, is announced too, with the address of its root.
+	Home    string
 	Listen  listener.Config
 	Handler http.Handler
 	// Run, if set, is the service's background work. It starts once the port is
@@ -26,16 +28,16 @@ type Service struct {
 	Close func() error
 }
 
-var errNotBuilt = errors.New("this build does not have that listener")
-
 // REST returns the REST API as a service.
-func (a *App) REST() (Service, error) {
+func (a *App) REST() (Service, error) { return a.restWith(nil) }
+
+func (a *App) restWith(pages http.Handler) (Service, error) {
 	c := a.Config
 	token := string(c.RESTToken)
 	return Service{
 		Name: "REST API", Path: "/api/v1/tools",
 		Listen:  listener.Config{Host: c.RESTHost, Port: strconv.Itoa(c.RESTPort), HostSetting: config.RESTHost, PortSetting: config.RESTPort},
-		Handler: rest.Handler(rest.Options{Registry: a.Registry, Attachments: a.Vault, Token: token, Version: Version}),
+		Handler: rest.Handler(rest.Options{Registry: a.Registry, Attachments: a.Vault, Token: token, Version: Version, Pages: pages}),
 	}, rest.CheckBind(c.RESTHost, token)
 }
 
@@ -69,6 +71,9 @@ func (h *Host) Serve(ctx context.Context, builders []func() (Service, error), re
 			group.Go(func() error { return service.Run(ctx, l.URL()) })
 		}
 		group.Go(func() error { return l.Serve(ctx, service.Handler) })
+		if service.Home != "" {
+			ready(service.Home, l.URL())
+		}
 		ready(service.Name, l.URL()+service.Path)
 	}
 	return group.Wait()

@@ -13,13 +13,29 @@ import (
 )
 
 func stdioCommand() *cobra.Command {
-	return &cobra.Command{
+	var setUp bool
+	cmd := &cobra.Command{
 		Use:   "stdio",
 		Short: "Serve MCP over stdin and stdout",
 		Long:  "Serve MCP over stdin and stdout. This is the command to give an MCP client.\nAny number may run at once on one vault, with or without `serve`.",
 		Args:  cobra.NoArgs,
-		RunE:  withVault(runStdio),
+		RunE: withHost(func(ctx context.Context, host *app.Host, _ []string) error {
+			run := func(a *app.App) error { return runStdio(ctx, a, nil) }
+			if !setUp {
+				return onVault(ctx, host, run)
+			}
+			a, setup, err := host.Init(ctx)
+			if err != nil {
+				return err
+			}
+			if setup.NewVault {
+				say("%s", describeSetup(host, setup, os.Stderr))
+			}
+			return errors.Join(run(a), a.Close())
+		}),
 	}
+	cmd.Flags().BoolVar(&setUp, "init", false, "Make the recovery key and the vault first, if there are none")
+	return cmd
 }
 
 func runStdio(ctx context.Context, a *app.App, _ []string) error {
@@ -80,10 +96,11 @@ func runBare(cmd *cobra.Command, args []string) error {
 }
 
 func serveCommand() *cobra.Command {
+	var noPortal bool
 	cmd := &cobra.Command{
 		Use:   "serve",
-		Short: "Run the REST API, setting up the vault on first use",
-		Long:  "Run the REST API on this machine, and any listener named, until interrupted.\nWith no vault and no key yet, it runs `init` first.",
+		Short: "Run the portal and the REST API, setting up the vault on first use",
+		Long:  "Run the portal and the REST API on this machine, and any listener named, until interrupted.\nWith no vault and no key yet, it runs `init` first.",
 		Args:  cobra.NoArgs,
 	}
 	cmd.RunE = withHost(func(ctx context.Context, host *app.Host, _ []string) error {
@@ -96,8 +113,13 @@ func serveCommand() *cobra.Command {
 		} else {
 			say("Vault: %s", host.Config.DB)
 		}
-		return errors.Join(serve(ctx, a, slices.Insert(chosenListeners(cmd, host.Config), 0, (*app.App).REST)), a.Close())
+		local := (*app.App).Portal
+		if noPortal {
+			local = (*app.App).REST
+		}
+		return errors.Join(serve(ctx, a, slices.Insert(chosenListeners(cmd, host.Config), 0, local)), a.Close())
 	})
+	cmd.Flags().BoolVar(&noPortal, "no-portal", false, "Serve the REST API without the portal's pages")
 	addListenerFlags(cmd, false)
 	return cmd
 }

@@ -34,18 +34,23 @@ func (a *api) conclude(w http.ResponseWriter, r *http.Request, operation string,
 // fail answers with as much of err as a caller may see.
 func (a *api) fail(w http.ResponseWriter, r *http.Request, operation string, err error) {
 	safe := a.Registry.Redact(r.Context(), operation, err)
-	status := http.StatusInternalServerError
-	switch safe.Code {
-	case memory.Invalid, memory.Unsupported:
-		status = http.StatusBadRequest
-	case memory.NotFound:
-		status = http.StatusNotFound
-	case memory.TooLarge:
-		status = http.StatusRequestEntityTooLarge
-	case memory.Busy:
+	if safe.Code == memory.Busy {
 		w.Header().Set("Retry-After", "1")
 	}
-	refuse(w, status, safe.Message)
+	refuse(w, Status(safe), safe.Message)
+}
+
+// Status returns the HTTP status that stands for a failure.
+func Status(err *memory.Error) int {
+	switch err.Code {
+	case memory.Invalid, memory.Unsupported:
+		return http.StatusBadRequest
+	case memory.NotFound:
+		return http.StatusNotFound
+	case memory.TooLarge:
+		return http.StatusRequestEntityTooLarge
+	}
+	return http.StatusInternalServerError
 }
 
 func writeJSON(w http.ResponseWriter, status int, value any) {

@@ -30,6 +30,9 @@ func guard(options Options, next http.Handler) http.Handler {
 		h.Set("X-Content-Type-Options", "nosniff")
 		h.Set("Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'; sandbox")
 		h.Set("Cross-Origin-Resource-Policy", "same-origin")
+		if options.isPage(r) && refusePage(w, r, options, token) {
+			return
+		}
 		if reason := forbidden(r, options); reason != "" {
 			refuse(w, http.StatusForbidden, reason)
 			return
@@ -94,6 +97,9 @@ func isForwarding(name string) bool {
 // bears compares digests, so that the time taken reveals not even the token's length.
 func bears(r *http.Request, token [sha256.Size]byte) bool {
 	scheme, credential, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if _, password, ok := r.BasicAuth(); ok {
+		scheme, credential = "Bearer", password
+	}
 	given := sha256.Sum256([]byte(strings.TrimSpace(credential)))
 	return subtle.ConstantTimeCompare(given[:], token[:]) == 1 && strings.EqualFold(scheme, "Bearer")
 }

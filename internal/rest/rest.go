@@ -28,6 +28,8 @@ type Options struct {
 	Hosts []string
 	// Version is the release named by the OpenAPI document.
 	Version string
+	// Pages, if set, serves every path outside /api/, behind the same guards.
+	Pages http.Handler
 }
 
 type api struct{ Options }
@@ -45,6 +47,10 @@ func Handler(options Options) http.Handler {
 	mux.HandleFunc(prefix+"{tool}", a.call)
 	mux.HandleFunc("/", noRoute)
 	return guard(options, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if options.isPage(r) {
+			options.Pages.ServeHTTP(w, r)
+			return
+		}
 		// The mux would answer these itself, without an envelope.
 		if p := r.URL.EscapedPath(); p != path.Clean("/"+p) {
 			noRoute(w, r)

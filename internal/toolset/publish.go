@@ -26,9 +26,9 @@ type site struct {
 	running bool
 }
 
-func (s *set) site() (found site) {
-	if s.PublicServer != nil {
-		found.url, found.running = s.PublicServer()
+func (o Publishing) site() (found site) {
+	if o.PublicServer != nil {
+		found.url, found.running = o.PublicServer()
 	}
 	return found
 }
@@ -37,6 +37,21 @@ func (s site) pageURL(p memory.Publication) string { return s.url + "/p/" + p.Sl
 
 func (s site) linkURL(p memory.Publication, link memory.ShareLink) string {
 	return s.url + "/s/" + p.Slug + "?t=" + link.Token
+}
+
+// Addresses returns the URLs at which a published document can be read now, and
+// whether the public server is running.
+func (o Publishing) Addresses(p memory.Publication, now time.Time) (urls []string, running bool) {
+	found := o.site()
+	if p.Visibility == memory.Public {
+		urls = append(urls, found.pageURL(p))
+	}
+	for _, link := range p.Links {
+		if link.Expires.IsZero() || link.Expires.After(now) {
+			urls = append(urls, found.linkURL(p, link))
+		}
+	}
+	return urls, found.running
 }
 
 // caveats closes a reply that gives a URL, with whatever keeps it from working.

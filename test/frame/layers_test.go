@@ -23,7 +23,7 @@ var layers = [][]string{
 	{"search", "rest", "public"},
 	{"jobs", "bridge", "oauth"},
 	{"toolset"},
-	{"portal", "verify"},
+	{"portal", "demo", "verify"},
 	{"app"},
 	{"cli"},
 }

@@ -1,0 +1,158 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"mycelium/internal/app"
+	"mycelium/internal/config"
+	"mycelium/internal/demo"
+	"mycelium/internal/keys"
+	"mycelium/internal/sealedfs"
+	"mycelium/internal/vault"
+)
+
+func init() { benchmarks["portal"] = portal }
+
+const (
+	portalVault  = "portal"
+	portalTarget = 0.2 // seconds for a page
+	portalVisits = 9
+)
+
+// portal times every page on a vault of generated messages, with the demo's
+// other records, a map, and an access log as long as the history.
+func portal(flags *flag.FlagSet) func(workspace) error {
+	messages := flags.Int("messages", 100_000, "how many messages to generate")
+	return func(w workspace) (err error) {
+		sample, err := w.fillPortal(*messages)
+		if err != nil {
+			return err
+		}
+		daemon := w.command(portalVault, "serve", "--rest-port", "0")
+		log, err := daemon.StderrPipe()
+		if err == nil {
+			err = daemon.Start()
+		}
+		if err != nil {
+			return err
+		}
+		defer func() {
+			err = errors.Join(err, daemon.Process.Kill())
+			_ = daemon.Wait() // it was killed
+		}()
+		for lines := bufio.NewScanner(log); lines.Scan(); {
+			if address, ok := strings.CutPrefix(lines.Text(), "Portal: "); ok {
+				return timePages(address, sample, *messages)
+			}
+		}
+		return errors.New("serve did not announce the portal")
+	}
+}
+
+func timePages(address string, sample question, messages int) (err error) {
+	fmt.Printf("%d messages; milliseconds to the last byte\n%-34s %7s %7s %7s\n", messages, "page", "first", "median", "worst")
+	for _, path := range []string{
+		"/", "/search?q=" + url.QueryEscape(sample.text), "/search?q=the", "/message?id=" + sample.target, "/timeline", "/timeline?day=2020-01-02",
+		"/library", "/document?id=atlas/plan", "/edit?id=atlas/plan", "/compare?id=atlas/plan", "/facts", "/fact?id=work/atlas_deadline",
+		"/entity?id=the+atlas", "/mindfile?id=model.md", "/tasks", "/mindscape", "/mindscape?territory=1&range=all&level=theme",
+		"/health?days=365", "/bridge", "/import", "/access",
+	} {
+		var seconds []float64
+		for range portalVisits {
+			began := time.Now()
+			if err := fetchPage(address + path); err != nil {
+				return err
+			}
+			seconds = append(seconds, time.Since(began).Seconds())
+		}
+		first, worst := seconds[0], slices.Max(seconds)
+		fmt.Printf("%-34.34s %7.1f %7.1f %7.1f\n", path, 1000*first, 1000*percentile(seconds, 50), 1000*worst)
+		if worst > portalTarget {
+			err = fmt.Errorf("a page took more than %.0f ms", 1000*portalTarget)
+		}
+	}
+	return err
+}
+
+func fetchPage(address string) error {
+	response, err := http.Get(address)
+	if err != nil {
+		return err
+	}
+	page, err := io.ReadAll(response.Body)
+	if response.StatusCode != http.StatusOK || strings.Contains(string(page), `class="empty"`) {
+		err = fmt.Errorf("%s is missing or empty (status %d)", address, response.StatusCode)
+	}
+	return errors.Join(err, response.Body.Close())
+}
+
+// fillPortal makes the vault, and returns a question about one of its messages.
+func (w workspace) fillPortal(count int) (sample question, err error) {
+	s, err := w.start(portalVault)
+	if err != nil {
+		return sample, err
+	}
+	history := newCorpus()
+	for done := 0; done < count && err == nil; done += batchSize {
+		batch := make([]message, min(batchSize, count-done))
+		for i := range batch {
+			batch[i] = history.next()
+		}
+		sample = history.ask(batch[len(batch)/2])
+		_, err = s.call(request("importMessages", map[string]any{"messages": batch}))
+	}
+	if err = errors.Join(err, s.close()); err != nil {
+		return sample, err
+	}
+	env := map[string]string{}
+	for _, setting := range w.command(portalVault).Env {
+		name, value, _ := strings.Cut(setting, "=")
+		env[name] = value
+	}
+	ctx, host := context.Background(), &app.Host{Log: slog.Default()}
+	if host.Config, err = config.Load(nil, func(name string) string { return env[name] }); err != nil {
+		return sample, err
+	}
+	a, err := host.Open(ctx)
+	if err != nil {
+		return sample, err
+	}
+	err = errors.Join(demo.Fill(ctx, a.Vault, a.Registry, a.BridgeDesk()), a.Map(ctx, nil), a.Close())
+	return sample, errors.Join(err, fillAccessLog(ctx, host.Config, count))
+}
+
+// fillAccessLog records a call for each of so many past seconds.
+func fillAccessLog(ctx context.Context, c *config.Config, count int) error {
+	key, err := keys.Parse(string(c.UserMasterKey))
+	if err != nil {
+		return err
+	}
+	start := time.Now().Add(-time.Duration(count) * time.Second)
+	var second atomic.Int64
+	now := func() time.Time { return start.Add(time.Duration(second.Load()) * time.Second) }
+	v, err := vault.Open(ctx, c.DB, vault.Options{Keys: sealedfs.Keys{Master: key, System: key.System()}, Now: now})
+	if err != nil {
+		return err
+	}
+	for done := 0; done < count && err == nil; done += batchSize / 2 {
+		log := v.OpenAccessLog(c.DB)
+		for i := range min(batchSize/2, count-done) {
+			second.Add(1)
+			log.Record(fmt.Sprint("assistant ", i%3), "captureMessage", false)
+		}
+		err = log.Close()
+	}
+	return errors.Join(err, v.Close())
+}

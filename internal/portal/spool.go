@@ -1,0 +1,119 @@
+package portal
+
+import (
+	"context"
+	"errors"
+	"io"
+	"mime/multipart"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"mycelium/internal/fsutil"
+	"mycelium/internal/memory"
+)
+
+const (
+	spoolPrefix = "mycelium-upload-"
+	spoolLock   = "lock"
+	maxUploads  = 1000
+)
+
+// spool is a private folder that holds uploads while they are imported, since a
+// zip cannot be read as a stream. It lies outside the data folder, which people
+// copy and sync in the belief that all of it is encrypted.
+type spool struct {
+	dir    string
+	unlock func()
+	paths  []string
+	fields url.Values
+}
+
+// spoolForm stores the files of a multipart form. A failure leaves none behind.
+func spoolForm(r *http.Request) (*spool, error) {
+	parts, err := r.MultipartReader()
+	if err != nil {
+		return nil, memory.Errorf(memory.Invalid, "send the export as a multipart form")
+	}
+	s := &spool{unlock: func() {}, fields: url.Values{}}
+	if s.dir, err = os.MkdirTemp("", spoolPrefix); err != nil {
+		return nil, noRoom(err)
+	}
+	if err := s.fill(r.Context(), parts); err != nil {
+		return nil, errors.Join(err, s.remove())
+	}
+	return s, nil
+}
+
+func noRoom(err error) error {
+	if failed, ok := errors.AsType[*os.PathError](err); ok {
+		return memory.Errorf(memory.Unavailable, "the export could not be put in the temporary folder (%v); run `mycelium import FILE`, which needs no copy", failed.Err)
+	}
+	return memory.Errorf(memory.Invalid, "the upload broke off, and nothing was imported; try again")
+}
+
+func (s *spool) fill(ctx context.Context, parts *multipart.Reader) error {
+	unlock, err := fsutil.Lock(ctx, filepath.Join(s.dir, spoolLock))
+	if err != nil {
+		return noRoom(err)
+	}
+	s.unlock = unlock
+	for range maxUploads {
+		part, err := parts.NextPart()
+		switch {
+		case err == io.EOF && s.paths == nil: // a form cut short gives a wrapped EOF
+			return memory.Errorf(memory.Invalid, "choose a file to import")
+		case err == io.EOF:
+			return nil
+		case err == nil && part.FileName() != "":
+			err = s.keep(part)
+		case err == nil:
+			var value []byte
+			value, err = io.ReadAll(io.LimitReader(part, 4*memory.MaxName))
+			s.fields.Set(part.FormName(), string(value))
+		}
+		if err != nil {
+			return noRoom(err)
+		}
+	}
+	return memory.Errorf(memory.TooLarge, "that is too many files at once; zip them, and import the zip")
+}
+
+// keep gives each file a folder of its own, so that it can keep its name, which
+// some formats take a title from.
+func (s *spool) keep(part *multipart.Part) error {
+	name := part.FileName()
+	if !filepath.IsLocal(name) || name == "." {
+		name = "export"
+	}
+	path := filepath.Join(s.dir, strconv.Itoa(len(s.paths)), name)
+	if err := os.Mkdir(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	s.paths = append(s.paths, path)
+	_, err = io.Copy(f, part)
+	return errors.Join(err, f.Close())
+}
+
+func (s *spool) remove() error {
+	s.unlock()
+	return os.RemoveAll(s.dir)
+}
+
+// sweepSpools deletes the spools of portals that were killed.
+func sweepSpools() {
+	now, cancel := context.WithCancel(context.Background())
+	cancel()
+	locks, _ := filepath.Glob(filepath.Join(os.TempDir(), spoolPrefix+"*", spoolLock)) // the pattern is valid
+	for _, lock := range locks {
+		if unlock, err := fsutil.Lock(now, lock); err == nil {
+			_ = (&spool{dir: filepath.Dir(lock), unlock: unlock}).remove() // the next start tries again
+		}
+	}
+}

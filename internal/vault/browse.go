@@ -1,0 +1,56 @@
+package vault
+
+import (
+	"slices"
+	"time"
+
+	"mycelium/internal/memory"
+)
+
+// MessagesPerDay counts the messages of each of so many days, from first's on.
+func (r *Reader) MessagesPerDay(first time.Time, days int) []int {
+	counts := make([]int, days)
+	for i := range counts {
+		counts[i] = r.int("SELECT count(*) FROM messages WHERE time >= ? AND time < ?", memory.AddDays(first, i), memory.AddDays(first, i+1))
+	}
+	return counts
+}
+
+// MessageBefore returns the time of the latest message before t, or zero.
+func (r *Reader) MessageBefore(t time.Time) time.Time {
+	return r.timeOf("SELECT max(time) FROM messages WHERE time < ?", t)
+}
+
+// MessageFrom returns the time of the earliest message from t on, or zero.
+func (r *Reader) MessageFrom(t time.Time) time.Time {
+	return r.timeOf("SELECT min(time) FROM messages WHERE time >= ?", t)
+}
+
+func (r *Reader) timeOf(query string, args ...any) time.Time {
+	t, _ := first(scanned(r.rows(query, args...), func(row *row) time.Time { return row.time(r.vault.zone) }))
+	return t
+}
+
+// Folder is the first segment of some documents' paths.
+type Folder struct {
+	Name      string
+	Documents int
+}
+
+// Folders returns the n folders that hold most documents, by name.
+func (r *Reader) Folders(n int) []Folder {
+	const query = `SELECT * FROM (
+		SELECT substr(path, 1, instr(path, '/') - 1) AS name, count(*) FROM documents WHERE instr(path, '/') GROUP BY name ORDER BY 2 DESC, name LIMIT ?
+	) ORDER BY name`
+	return slices.Collect(scanned(r.rows(query, n), func(row *row) Folder { return Folder{row.text(), row.int()} }))
+}
+
+// FactsByName returns every fact, by category and key.
+func (r *Reader) FactsByName() []Handle {
+	return r.handles(memory.KindFact, "SELECT num FROM facts ORDER BY folded")
+}
+
+// EntitiesByName returns every entity, people first, by type and name.
+func (r *Reader) EntitiesByName() []Handle {
+	return r.handles(memory.KindEntity, "SELECT num FROM entities ORDER BY type != 'person', type DESC, name COLLATE NOCASE")
+}
