@@ -64,7 +64,7 @@ func describeRotation(host *app.Host, r *app.Rotation) string {
 	if r.Source == keys.SourceOnePassword && host.Config.OPSystem != "" {
 		text += "Remove MYCELIUM_OP_SYSTEM: it belongs to the old key, and Mycelium derives the new one itself.\n"
 	}
-	text += "Older backups, and any other vault that shared the key, still need the old one"
+	text += "Older backups, vaults set aside by `restore`, and any other vault that shared the key still need the old one"
 	if r.Replaced != "" {
 		return text + ": `mycelium key show --replaced " + r.Replaced + "` prints it. Make a new backup now."
 	}

@@ -82,13 +82,13 @@ func (l *taskLine) record() (whole.Record, error) {
 	}}, cmp.Or(deadlineErr, anchorErr, err)
 }
 
-// moment undoes [spell]. It takes no other form, whose zone would be a guess.
+// moment undoes [memory.Moment.Text]. It takes no other form, whose zone would be a guess.
 func moment(field, text string) (memory.Moment, error) {
 	m, err := memory.ParseMoment(field, text, time.Now().UTC())
 	if text == "" {
 		return memory.Moment{}, nil
 	}
-	if _, zoneErr := time.Parse(time.RFC3339, text); err != nil || zoneErr != nil && spell(m) != text {
+	if _, zoneErr := time.Parse(time.RFC3339, text); err != nil || zoneErr != nil && m.Text() != text {
 		return m, errors.New(field + " is not written like 2026-01-31 or 2026-01-31T09:30:00Z")
 	}
 	return m, nil

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
-	"time"
 
 	"mycelium/internal/memory"
 	"mycelium/internal/whole"
@@ -30,7 +29,7 @@ func (w *Writer) Put(record whole.Record) error {
 		return w.line(linksFile, linkLine{r.Entity, r.EntityType, r.EntityName, r.Item.Kind, r.Item.ID, stamp{r.Created}})
 	case whole.Task:
 		return w.line(tasksFile, taskLine{
-			r.ID, r.Content, r.Status, r.Priority, r.Project, spell(r.Deadline), r.Repeat.String(), spell(r.Anchor), stamp{r.Created}, stamp{r.Closed}, r.Outcome,
+			r.ID, r.Content, r.Status, r.Priority, r.Project, r.Deadline.Text(), r.Repeat.String(), r.Anchor.Text(), stamp{r.Created}, stamp{r.Closed}, r.Outcome,
 		})
 	case whole.MindFile:
 		stored, err := w.storeText(w.names.file(mindFolder, r.Name, ""), r.Content)
@@ -107,15 +106,4 @@ func (w *Writer) document(d *whole.Document) error {
 		}
 	}
 	return w.line(documentsFile, line)
-}
-
-// spell writes a whole day as its date, which is the same in any zone.
-func spell(m memory.Moment) string {
-	switch {
-	case m.Start.IsZero():
-		return ""
-	case m.WholeDay:
-		return m.Start.Format(time.DateOnly)
-	}
-	return m.Start.UTC().Format(time.RFC3339)
 }

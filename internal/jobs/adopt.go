@@ -100,7 +100,9 @@ func (a *adopter) flush() error {
 		err = a.vault.Read(a.ctx, func(r *vault.Reader) error {
 			admit := r.Admission(memory.KindMessage)
 			for i := range a.messages {
-				messages[i] = admit(a.messages[i].ID)
+				if messages[i] = admit(a.messages[i].ID); a.mayMark(i, messages[i]) {
+					messages[i] = r.Foresee(whole.Message{Message: a.messages[i]}).Outcome
+				}
 			}
 			for i, other := range a.others {
 				others[i] = r.Foresee(other.Record)
@@ -111,6 +113,13 @@ func (a *adopter) flush() error {
 	default:
 		err = a.vault.Write(a.ctx, func(w *vault.Writer) (err error) {
 			messages, err = w.AddMessages(a.messages)
+			for i := 0; i < len(messages) && err == nil; i++ {
+				if a.mayMark(i, messages[i]) {
+					var marked vault.Adoption
+					marked, err = w.Adopt(whole.Message{Message: a.messages[i]})
+					messages[i] = marked.Outcome
+				}
+			}
 			for i := 0; i < len(others) && err == nil; i++ {
 				others[i], err = w.Adopt(a.others[i].Record)
 			}
@@ -126,6 +135,11 @@ func (a *adopter) flush() error {
 	}
 	a.messages, a.others, a.bytes = nil, nil, 0
 	return nil
+}
+
+// mayMark reports whether a message is a duplicate that may bring marks with it.
+func (a *adopter) mayMark(i int, outcome vault.Outcome) bool {
+	return outcome == vault.Duplicate && a.messages[i].Marks != memory.Marks{}
 }
 
 func (a *adopter) count(p placed, adoption vault.Adoption) {

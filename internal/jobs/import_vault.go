@@ -46,14 +46,12 @@ func wholeVault(ctx context.Context, v *vault.Vault, path string, opts ImportOpt
 	file := importer.FileReport{Name: dir}
 	switch {
 	case exists(filepath.Join(dir, export.Manifest)):
-		file.Format, read = "mycelium-export", func(sink whole.Sink) error {
-			root, err := os.OpenRoot(dir)
-			if err != nil {
-				return err
-			}
-			defer func() { _ = root.Close() }()
-			return export.Read(ctx, root.FS(), sink, o.Progress)
+		root, err := os.OpenRoot(dir)
+		if err != nil {
+			return true, err
 		}
+		defer func() { _ = root.Close() }() // not before the last batch has read its revisions
+		file.Format, read = "mycelium-export", func(sink whole.Sink) error { return export.Read(ctx, root.FS(), sink, o.Progress) }
 	case IsV1(filepath.Join(dir, v1.Database)):
 		if state, _ := sealedfs.Probe(filepath.Join(dir, v1.Database)); state != sealedfs.PlainSQLite {
 			return true, UnreadableV1(dir)

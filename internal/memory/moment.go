@@ -22,6 +22,18 @@ func (m Moment) End() time.Time {
 	return m.Start.Add(time.Millisecond)
 }
 
+// Text is the moment as it is stored: a whole day as its date, which is the same
+// in any zone, an instant as RFC 3339 in UTC, and none as "".
+func (m Moment) Text() string {
+	switch {
+	case m.Start.IsZero():
+		return ""
+	case m.WholeDay:
+		return m.Start.Format(time.DateOnly)
+	}
+	return m.Start.UTC().Format(time.RFC3339)
+}
+
 // StartOfDay returns the first instant of a calendar day in zone. Days out of
 // range roll over, as in [time.Date].
 func StartOfDay(year int, month time.Month, day int, zone *time.Location) time.Time {

@@ -37,6 +37,23 @@ func (r *Reader) merging(h Handle, store func(*Writer) error) plan {
 	return plan{Adoption{Outcome: Updated}, store}
 }
 
+// marking plans for an item that the vault has already, but perhaps not as marked.
+func (r *Reader) marking(h Handle, marks memory.Marks) plan {
+	if held := r.Marks(h); (held.Pinned || !marks.Pinned) && (held.Sensitive || !marks.Sensitive) {
+		return leave(Duplicate)
+	}
+	return plan{Adoption{Outcome: Updated}, func(w *Writer) error {
+		w.keepMarks(h, marks)
+		return nil
+	}}
+}
+
+// keepMarks adds the marks of another version of an item, and clears none.
+func (w *Writer) keepMarks(h Handle, marks memory.Marks) {
+	held := w.Marks(h)
+	w.Mark(h, MarkChange{Pinned: new(held.Pinned || marks.Pinned), Sensitive: new(held.Sensitive || marks.Sensitive)})
+}
+
 // addingIf plans store only for an item that is neither there nor forgotten.
 func (r *Reader) addingIf(kind memory.Kind, key string, store func(*Writer) error) plan {
 	if outcome := r.Admission(kind)(key); outcome != Added {
@@ -62,6 +79,9 @@ func (w *Writer) Adopt(record whole.Record) (Adoption, error) {
 func (r *Reader) plan(record whole.Record) plan {
 	switch record := record.(type) {
 	case whole.Message:
+		if h, exists := r.lookup(memory.KindMessage, record.ID); exists {
+			return r.marking(h, record.Marks)
+		}
 		return r.addingIf(memory.KindMessage, record.ID, func(w *Writer) error {
 			_, err := w.AddMessages([]memory.Message{record.Message})
 			return err

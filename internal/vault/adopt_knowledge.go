@@ -34,7 +34,7 @@ func (r *Reader) planFact(f *whole.Fact) plan {
 		}
 	}
 	if len(past) == known && current.Value == held.Value {
-		return leave(Duplicate)
+		return r.marking(h, f.Marks)
 	}
 	return r.merging(h, func(w *Writer) error {
 		slices.SortStableFunc(past, func(a, b memory.PastValue) int { return a.Since.Compare(b.Since) })
@@ -91,7 +91,7 @@ func (r *Reader) planEntity(e *memory.Entity) plan {
 		return r.int("SELECT 1 FROM entity_names WHERE folded = ? AND entity = ?", fold(alias), h.Num) == 0
 	}
 	if summary == held.Summary && !slices.ContainsFunc(e.Aliases, unknown) {
-		return leave(Duplicate)
+		return r.marking(h, e.Marks)
 	}
 	return r.merging(h, func(w *Writer) error {
 		w.unindex(h)

@@ -16,7 +16,7 @@ func (r *Reader) planDocument(d *whole.Document) plan {
 		return r.addingIf(memory.KindDocument, d.Path, func(w *Writer) error { return w.adoptDocument(d) })
 	}
 	if r.DocumentOutcome(d.Document) == Duplicate {
-		return leave(Duplicate)
+		return r.marking(h, d.Marks)
 	}
 	return r.merging(h, func(w *Writer) error {
 		held := w.storedDocument(h)
@@ -29,12 +29,6 @@ func (r *Reader) planDocument(d *whole.Document) plan {
 		w.keepMarks(h, d.Marks)
 		return nil
 	})
-}
-
-// keepMarks adds the marks of a version that was merged in, and clears none.
-func (w *Writer) keepMarks(h Handle, marks memory.Marks) {
-	held := w.Marks(h)
-	w.Mark(h, MarkChange{Pinned: new(held.Pinned || marks.Pinned), Sensitive: new(held.Sensitive || marks.Sensitive)})
 }
 
 // adoptDocument leaves the document's mind file alone: that is a record of its own.

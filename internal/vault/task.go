@@ -43,18 +43,8 @@ func (r *Reader) TasksDueBefore(end time.Time) []Handle {
 // SaveTask stores a task under its id.
 func (w *Writer) SaveTask(t memory.Task) {
 	w.exec("INSERT OR REPLACE INTO tasks VALUES ((SELECT num FROM tasks WHERE id = ?1), ?1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-		t.ID, string(t.Status), t.Priority, t.Project, storedMoment(t.Deadline), storedMoment(t.Anchor), t.Repeat.String(),
+		t.ID, string(t.Status), t.Priority, t.Project, t.Deadline.Text(), t.Anchor.Text(), t.Repeat.String(),
 		t.Created, t.Closed, string(t.Outcome), t.Content)
-}
-
-func storedMoment(m memory.Moment) string {
-	switch {
-	case m.Start.IsZero():
-		return ""
-	case m.WholeDay:
-		return m.Start.Format(time.DateOnly)
-	}
-	return m.Start.UTC().Format(time.RFC3339)
 }
 
 func (r *Reader) readMoment(text string) memory.Moment {

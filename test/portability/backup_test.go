@@ -138,7 +138,7 @@ func TestDailyBackupsKeepOnlyTheirOwnLatest(t *testing.T) {
 	var now time.Time
 	v, err := vault.Open(t.Context(), database(h), vault.Options{Keys: sealKeys(t, harness.Key), Now: func() time.Time { return now }})
 	check(t, err)
-	defer v.Close()
+	defer func() { check(t, v.Close()) }()
 	job := jobs.DailyBackup{Vault: v, Dir: dir, Keep: 2}
 	for _, step := range []struct{ now, kept string }{
 		{"0310-090000", "0310-090000"},

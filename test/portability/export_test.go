@@ -139,6 +139,8 @@ func TestAnImportIntoAVaultInUseKeepsBothVersions(t *testing.T) {
 	client := newer.Stdio()
 	client.Call("saveDocument", args{"path": "notes/jam", "content": "medlar document"})
 	client.Call("mark", args{"type": "document", "id": "notes/jam", "sensitive": true})
+	client.Call("captureMessage", args{"id": "m1", "content": "quince message"})
+	client.Call("mark", args{"type": "message", "id": "m1", "pinned": true})
 	client.Call("remember", args{"category": "Food", "key": "jam", "value": "medlar fact"})
 	client.Call("remember", args{"kind": "entity", "name": "ada", "summary": "medlar entity"})
 	client.Call("writeMindFileWhole", args{"filename": "model.md", "content": "medlar mind"})
@@ -159,6 +161,7 @@ func TestAnImportIntoAVaultInUseKeepsBothVersions(t *testing.T) {
 		h.Must("check")
 
 		has(t, fmt.Sprint(merged["documents"]), "| 0 | 1 |  |  |  |  | medlar document")
+		has(t, fmt.Sprint(merged["messages"]), "| 1 | 0 |")
 		has(t, fmt.Sprint(merged["revisions"]), "quince document")
 		has(t, fmt.Sprint(merged["facts"], merged["entities"]), "medlar fact", "quince entity", "medlar entity")
 		has(t, fmt.Sprint(merged["fact_history"]), "quince fact")
@@ -265,4 +268,13 @@ func TestADamagedVaultExportsWhatCanBeRead(t *testing.T) {
 	fails(t, fresh.Run("", "import", filepath.Join(h.Dir, "out")), "never finished")
 	has(t, fmt.Sprint(contentsOf(fresh, harness.Key)), "quince message", "quince fact", "quince task", "quince upload")
 	lacks(t, fmt.Sprint(slices.Collect(maps.Keys(tree(t, h.Dir)))), ".backup", ".partial")
+}
+
+func TestHistoryInTheLastBatchComesBack(t *testing.T) {
+	t.Parallel()
+	source, h := harness.NewHome(t), harness.NewHome(t)
+	call(source, "saveDocument", args{"path": "jam", "content": "quince"})
+	call(source, "saveDocument", args{"path": "jam", "content": "medlar"})
+	imported(h, "", exported(source))
+	contentsOf(source, harness.Key).areIn(h, harness.Key, "export and import")
 }
