@@ -22,7 +22,10 @@ func main() {
 }
 
 // workspace is a temporary folder that holds the program under test.
-type workspace struct{ dir, binary string }
+type workspace struct {
+	dir, binary string
+	settings    []string // as NAME=VALUE, overriding the usual ones
+}
 
 // benchmarks holds the subcommands. Each file adds its own: a function that
 // declares its flags and returns what to run.

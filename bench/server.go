@@ -84,6 +84,7 @@ func (w workspace) command(vault string, args ...string) *exec.Cmd {
 		"USER_MASTER_KEY=" + benchKey, "MYCELIUM_TZ=UTC", "MYCELIUM_DISABLE_EMBED=1",
 	}
 	cmd.Stderr = os.Stderr
+	cmd.Env = append(cmd.Env, w.settings...)
 	return cmd
 }
 

@@ -80,7 +80,7 @@ func (h *Host) examineVault(ctx context.Context) []Finding {
 		if messages+others == 0 {
 			content = Finding{Notice, "The vault at " + c.DB + " is empty.", "Bring in your history with `mycelium import`."}
 		}
-		findings = append(findings, content)
+		findings = append(append(findings, content), a.examineMeaning(ctx, r)...)
 		return nil
 	})
 	if err = errors.Join(err, a.Close()); err != nil {

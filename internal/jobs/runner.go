@@ -8,9 +8,13 @@ import (
 	"log/slog"
 	"runtime"
 	"runtime/debug"
+	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"mycelium/internal/memory"
+	"mycelium/internal/search/models"
 	"mycelium/internal/vault"
 )
 
@@ -83,8 +87,20 @@ func (r *Runner) runIfDue(ctx context.Context, job Job, pace *pacer) error {
 		if due, err := job.Due(ctx); !due || err != nil {
 			return err
 		}
-		return r.run(ctx, job, &Shift{Threads: max(1, runtime.GOMAXPROCS(0)/2), pacer: pace})
+		return r.run(ctx, job, &Shift{Threads: max(1, runtime.GOMAXPROCS(0)/2), pacer: pace, progress: r.downloadNotices()})
 	})
+}
+
+// downloadNotices logs each download once: nobody watches background work, but
+// it must not use the network unannounced.
+func (r *Runner) downloadNotices() Progress {
+	var said string
+	return func(stage string, _, total int) {
+		if stage != said && strings.HasPrefix(stage, models.Downloading) {
+			said = stage
+			r.Log.Info(stage, "size", humanize.Bytes(uint64(total)))
+		}
+	}
 }
 
 // Waiting is the stage reported while another foreground run holds the lease.

@@ -65,6 +65,8 @@ type surroundings struct {
 	widen  bool
 	period period
 	worth  [termFlags + 1]float32 // of the terms behind each flag
+
+	bestOwn, bestThread float32 // set by best
 }
 
 func newSurroundings(scores *index.Scores, q *Query, query []index.Term, keep func(*index.Item) bool) *surroundings {
@@ -85,27 +87,23 @@ func (s *surroundings) best(n int) []index.Hit {
 	}
 	leaders := slices.Clip(own[:min(len(own), contextDepth)])
 	rest := own[len(leaders):]
-	if s.period != (period{}) {
+	if s.period.named() {
 		leaders = append(leaders, s.Best(contextDepth, func(item *index.Item) bool { return s.period.holds(item.Time) && s.keep(item) })...)
 	}
 	chosen := make(map[uint32]bool, 3*len(leaders))
-	var bestThread float32
+	s.bestOwn = own[0].Score
 	for _, hit := range leaders {
 		chosen[hit.Num] = true
-		item := s.Item(hit.Num)
-		bestThread = max(bestThread, s.OfThread(item.Thread))
-		if !s.widen || item.Sensitive {
-			continue
-		}
+		s.bestThread = max(s.bestThread, s.OfThread(s.Item(hit.Num).Thread))
 		for _, near := range [...]uint32{s.Before(hit.Num), s.After(hit.Num)} {
-			if near != 0 && !s.Item(near).Sensitive && s.keep(s.Item(near)) {
+			if s.reaches(hit.Num, near) {
 				chosen[near] = true
 			}
 		}
 	}
 	ranked := make([]index.Hit, 0, len(chosen)+len(rest))
 	for num := range chosen {
-		ranked = append(ranked, index.Hit{Num: num, Score: s.score(num, own[0].Score, bestThread)})
+		ranked = append(ranked, index.Hit{Num: num, Score: s.score(num)})
 	}
 	slices.SortFunc(ranked, s.Compare)
 	for _, hit := range rest {
@@ -116,7 +114,12 @@ func (s *surroundings) best(n int) []index.Hit {
 	return ranked[:min(n, len(ranked))]
 }
 
-func (s *surroundings) score(num uint32, bestOwn, bestThread float32) float32 {
+// reaches reports whether a message may be found through its neighbour alone.
+func (s *surroundings) reaches(from, to uint32) bool {
+	return s.widen && to != 0 && !s.Item(from).Sensitive && !s.Item(to).Sensitive && s.keep(s.Item(to))
+}
+
+func (s *surroundings) score(num uint32) float32 {
 	before, after := s.Before(num), s.After(num)
 	score := s.Of(num) +
 		adjacentShare*(s.lent(before, num)+s.lent(after, num)) +
@@ -124,16 +127,44 @@ func (s *surroundings) score(num uint32, bestOwn, bestThread float32) float32 {
 	item := s.Item(num)
 	if item.Thread == 0 || item.Sensitive {
 		score += conversationShare * s.Of(num) // it is its own conversation
-	} else if bestThread > 0 {
-		score += conversationShare * bestOwn * s.OfThread(item.Thread) / bestThread
+	} else if s.bestThread > 0 {
+		score += conversationShare * s.bestOwn * s.OfThread(item.Thread) / s.bestThread
 	}
+	return score * s.boost(num)
+}
+
+func (s *surroundings) boost(num uint32) float32 {
+	boost := float32(1)
 	if s.Flags(num)&authorFlag != 0 {
-		score *= authorBoost
+		boost *= authorBoost
 	}
-	if s.period.holds(item.Time) {
-		score *= periodBoost
+	if s.period.holds(s.Item(num).Time) {
+		boost *= periodBoost
 	}
-	return score
+	return boost
+}
+
+// likenessInContext is score's counterpart for meaning. A message gains from the
+// one it answers, and from the nearest of its conversation, as far as they are known.
+func (s *surroundings) likenessInContext(nums []uint32, known map[uint32]likeness) []float32 {
+	threads := map[uint32]float32{}
+	for num, l := range known {
+		if item := s.Item(num); item.Thread != 0 && !item.Sensitive {
+			threads[item.Thread] = max(threads[item.Thread], l.value)
+		}
+	}
+	values := make([]float32, len(nums))
+	for i, num := range nums {
+		own, item, before := known[num].value, s.Item(num), s.Before(num)
+		asked, thread := own, own
+		if !item.Sensitive {
+			if thread = max(own, threads[item.Thread]); !s.Item(before).Sensitive {
+				asked = max(own, known[before].value)
+			}
+		}
+		values[i] = (own + adjacentShare*(asked-own) + conversationShare*thread) * s.boost(num)
+	}
+	return values
 }
 
 // lent is the part of one message's score that comes from terms another lacks.

@@ -17,6 +17,8 @@ type period struct{ from, to time.Time }
 // reportDelay is how long after a day or month people still speak of it.
 const reportDelay = 3 * 24 * time.Hour
 
+func (p period) named() bool { return p != period{} }
+
 func (p period) holds(unixMilli int64) bool {
 	return unixMilli >= p.from.UnixMilli() && unixMilli < p.to.UnixMilli()
 }

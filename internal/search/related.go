@@ -21,8 +21,10 @@ const (
 	relatedShare = 0.25 // of the best score, below which a match is weak
 	fewTerms     = 3    // in a text this short, any one term is its subject
 
-	// The likeness that makes an item related, alone and with shared words.
-	relatedLikeness = 5
+	// The likeness that makes an item related by itself lies between these two.
+	leastBar, greatestBar = 4, 6
+	// sharingLikeness is enough for one that also shares the words that a search
+	// by keyword would ask for.
 	sharingLikeness = 3
 )
 
@@ -30,13 +32,13 @@ const (
 // frequency, but a new one cannot.
 var commonTerms = sync.OnceValue(func() map[string]bool {
 	common := map[string]bool{}
-	scan(`able actually already always another anyone anything anyway around ask away
-		back bad best better big bit call come day different done easy else end enough
+	scan(`able actually ahead already always another anyone anything anyway around ask away
+		back bad best better big bit bye call come continue cool day different done easy else end enough
 		even ever every everything fine find first get give go good great happen hello
 		help hey hi idea keep kind know last later let like little long look lot make
 		many may maybe mean month much need never new next nice nothing oh ok okay old
 		one people please pretty probably put question quite really remember right say
-		see seem someone something soon sorry start still stuff sure take talk tell
+		see seem someone something soon sorry sound start still stuff sure take talk tell
 		thank thing think three time today tomorrow tonight try two use want way week
 		well work would wonder yeah year yes yesterday yet`, func(t terms.Token) { common[t.Term] = true })
 	return common
@@ -94,12 +96,14 @@ func (f *finder) relatives(n int) (hits []Hit) {
 	default:
 		ranked = f.byWords(relatedDepth)
 	}
+	// The best of N unrelated items has a likeness of about √(2 ln N) by chance.
+	bar := float32(min(max(1+math.Sqrt(2*math.Log(float64(f.r.Count(f.kind)+1))), leastBar), greatestBar))
 	var best float32
 	for _, hit := range ranked[:min(len(ranked), relatedDepth)] {
 		if len(hits) == n || hit.Score < relatedShare*best {
 			break
 		}
-		if f.isRelated(hit.Num) {
+		if f.isRelated(hit.Num, bar) {
 			hits, best = append(hits, f.hit(hit.Num)), max(best, hit.Score)
 		}
 	}
@@ -108,7 +112,7 @@ func (f *finder) relatives(n int) (hits []Hit) {
 
 // isRelated asks for a shared name, or shared words and some likeness, or great
 // likeness. The text itself is not related: it has usually just been captured.
-func (f *finder) isRelated(num uint32) bool {
+func (f *finder) isRelated(num uint32, bar float32) bool {
 	rel, h, l := f.query.related, vault.Handle{Kind: f.kind, Num: num}, f.likenessOf(num)
 	_, text := f.r.Indexed(h)
 	if !f.r.Unprompted(h) || strings.TrimSpace(text.Fields[0]) == rel.text {
@@ -117,7 +121,7 @@ func (f *finder) isRelated(num uint32) bool {
 	shared := f.termsIn(f.held(text.Fields))
 	return slices.ContainsFunc(shared, func(term string) bool { return rel.strong[term] }) ||
 		len(shared) >= rel.needed && (!l.embedded || l.value >= sharingLikeness) ||
-		l.value >= relatedLikeness
+		l.value >= bar
 }
 
 // mostTelling returns the candidates that best set items of a kind apart.

@@ -38,9 +38,17 @@ func (q *Query) Ranking() Ranking { return q.ranking }
 // meaning is what the models make of a query.
 type meaning struct {
 	vector []float32
+	voiced []float32 // of the query in its authors' voice, if that differs
 	space  vault.Embedding
 	// rerank scores passages as answers to the query. It is nil except in [Best].
 	rerank func(passages []string) ([]float32, error)
+}
+
+func (m *meaning) vectorFor(kind memory.Kind) []float32 {
+	if kind == memory.KindMessage && m.voiced != nil {
+		return m.voiced
+	}
+	return m.vector
 }
 
 // How long an outside embedder has to answer a query.
@@ -124,9 +132,12 @@ var (
 func (s *Searcher) prepare(ctx context.Context, q *Query, mode Mode) error {
 	m := new(meaning)
 	var failures []vault.JobFailure
-	err := s.Vault.Read(ctx, func(r *vault.Reader) error {
-		m.space, failures = r.Embedding(), r.JobFailures()
-		return nil
+	voiced := q.text
+	err := s.Vault.Read(ctx, func(r *vault.Reader) (err error) {
+		if m.space, failures = r.Embedding(), r.JobFailures(); m.space.Items > 0 && q.related == nil {
+			voiced, err = inOwnVoice(r, q)
+		}
+		return err
 	})
 	wait := mode != "" || !s.serving.Load()
 	switch {
@@ -142,7 +153,10 @@ func (s *Searcher) prepare(ctx context.Context, q *Query, mode Mode) error {
 	case !wait && s.cold.Load():
 		return models.ErrLoading
 	}
-	if m.vector, err = s.embed(ctx, q.text, m.space.Space, wait); err != nil {
+	if m.vector, err = s.embed(ctx, q.text, m.space.Space, wait); err == nil && voiced != q.text {
+		m.voiced, err = s.embed(ctx, voiced, m.space.Space, wait)
+	}
+	if err != nil {
 		return err
 	}
 	q.meaning, q.ranking.Mode, q.ranking.Waiting = m, Hybrid, m.space.Waiting

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -180,9 +179,6 @@ func TestARefusedTextDoesNotHoldUpTheRest(t *testing.T) {
 
 func TestEmbeddingTakesTheNewestFirstAndSurvivesAKill(t *testing.T) {
 	h, s := served(t)
-	if testing.Short() {
-		t.Skip("waits out a dead process's lease")
-	}
 	var messages []harness.Args
 	for i := range 190 {
 		messages = append(messages, harness.Args{"content": fmt.Sprint("year ", 2000-i), "timestamp": fmt.Sprintf("%d-01-01T00:00:00Z", 2160-i)})
@@ -240,9 +236,7 @@ func TestTheEnrichmentListener(t *testing.T) {
 
 func TestAnUnreachableHubShowsInStatusAndNowhereElse(t *testing.T) {
 	t.Parallel()
-	hub := httptest.NewServer(http.NotFoundHandler())
-	defer hub.Close()
-	h := newHome(t, "HF_ENDPOINT="+hub.URL)
+	h := newHome(t)
 	h.fill()
 	daemon := h.Start("serve")
 	await(t, "the failure in status", func() bool { return len(h.status().Failures) > 0 })

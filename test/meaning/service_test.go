@@ -125,11 +125,14 @@ func (s *service) received(word string) (n int) {
 	return n
 }
 
-// home is a vault with embedding switched on.
+// home is a vault with embedding switched on. Unless a test gives it a hub, its
+// hub has no models.
 type home struct{ *harness.Home }
 
 func newHome(t *testing.T, settings ...string) home {
-	return home{harness.NewHome(t, append([]string{"MYCELIUM_DISABLE_EMBED=0"}, settings...)...)}
+	hub := httptest.NewServer(http.NotFoundHandler())
+	t.Cleanup(hub.Close)
+	return home{harness.NewHome(t, append([]string{"MYCELIUM_DISABLE_EMBED=0", "HF_ENDPOINT=" + hub.URL}, settings...)...)}
 }
 
 // served returns a home with a few messages, and its outside embedder.

@@ -84,12 +84,19 @@ func (m *Models) Absent() error {
 	return m.absent(m.embedName)
 }
 
+// rerankTokens holds a question and a passage, and bounds the time that a long query takes.
+const rerankTokens = 192
+
 func (m *Models) load(name string, reranks bool) (*encoder.Model, error) {
 	folder, err := hub.Locate(m.dir, name)
 	if err != nil {
 		return nil, err
 	}
-	model, err := encoder.Load(folder, encoder.Options{})
+	var options encoder.Options
+	if reranks {
+		options.MaxTokens = rerankTokens
+	}
+	model, err := encoder.Load(folder, options)
 	if err != nil {
 		return nil, err
 	}
