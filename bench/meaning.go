@@ -95,7 +95,7 @@ func meaning(flags *flag.FlagSet) func(workspace) error {
 		}
 		fmt.Printf("%d messages, %d with real vectors, %d questions, %d cores\n\n", l.messages, len(l.real), len(l.questions), runtime.NumCPU())
 		fmt.Printf("%-40s %8.1f\n", "exact cosine's top 10 kept, %", 100*l.agreement)
-		fmt.Printf("%-40s %8.1f\n", "file, MB", fileMegabytes(filepath.Join(l.dir, meaningVault, "mycelium.db")))
+		fmt.Printf("%-40s %8.1f\n", "file, MB", diskMegabytes(filepath.Join(l.dir, meaningVault)))
 		l.vectors = nil
 		runtime.GC()
 		return errors.Join(l.coldStart(), l.search())

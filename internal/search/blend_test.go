@@ -81,13 +81,13 @@ func TestANamedPeriodIsSearchedByMeaningToo(t *testing.T) {
 
 func TestRerankingReordersOrSaysWhyNot(t *testing.T) {
 	f := newFixture(t)
-	f.add(message{ID: "second", Author: "Ada", Content: "ferry dues"}, message{ID: "first", Content: "ferry harbour"})
+	f.add(message{ID: "second", Author: "Ada", Content: "ferry harbour dues"}, message{ID: "first", Content: "ferry harbour"})
 	f.embed(nil)
 	reranked := func(err error) *Query {
 		q := f.meant(parse("ferry harbour"))
 		q.ranking.Mode, q.meaning.rerank = Best, func(passages []string) ([]float32, error) {
 			scores := slices.Repeat([]float32{-10}, len(passages))
-			scores[slices.Index(passages, "Ada: ferry dues")] = 10
+			scores[slices.Index(passages, "Ada: ferry harbour dues")] = 10
 			return scores, err
 		}
 		return q
@@ -136,7 +136,7 @@ func TestAQuestionIsPutInItsAuthorsVoice(t *testing.T) {
 			"Where is Cy's boat?":        "Where is Cy's boat?",
 			"Who is Ada?":                "Who is Ada?",
 		} {
-			if got, err := inOwnVoice(r, parse(text)); got != want || err != nil {
+			if got, err := inOwnVoice(r, text); got != want || err != nil {
 				t.Errorf("%q became %q, %v", text, got, err)
 			}
 		}

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"bytes"
 	"regexp"
 	"slices"
 	"strconv"
@@ -93,21 +94,23 @@ var datePatterns = sync.OnceValue(func() []datePattern {
 	}
 })
 
-// periodIn returns the period that an English question names, or an empty one.
-func periodIn(text string, now time.Time) period {
-	text = strings.ToLower(text)
-	for _, hint := range dateHint {
-		if !strings.Contains(text, hint) {
-			continue
+// periodIn returns the period that an English question names, or an empty one,
+// and the question without the words that name it.
+func periodIn(text string, now time.Time) (named period, rest string) {
+	lower := []byte(text) // only ASCII changes, so that offsets hold
+	for i, c := range lower {
+		if 'A' <= c && c <= 'Z' {
+			lower[i] += 'a' - 'A'
 		}
+	}
+	if slices.ContainsFunc(dateHint, func(hint string) bool { return bytes.Contains(lower, []byte(hint)) }) {
 		for _, p := range datePatterns() {
-			if groups := p.pattern.FindStringSubmatch(text); groups != nil {
-				return p.read(groups, now)
+			if at := p.pattern.FindIndex(lower); at != nil {
+				return p.read(p.pattern.FindStringSubmatch(string(lower)), now), text[:at[0]] + text[at[1]:]
 			}
 		}
-		break
 	}
-	return period{}
+	return period{}, text
 }
 
 // countWords are in order of value, but for "a".

@@ -67,6 +67,17 @@ func TestNamedAuthorsAndDatesLift(t *testing.T) {
 	f.expect(parse("the kite last March"), "march", "newest", "ada")
 }
 
+func TestADatesWordsCountForLittleBesideASubject(t *testing.T) {
+	f := newFixture(t)
+	f.add(message{ID: "kite", Content: "I flew a kite all afternoon"}, message{ID: "rent", Content: "Rent for March"})
+	f.expect(parse("the kite in March"), "kite", "rent")
+	for text, want := range map[string]string{"İİ kite Last March?": "İİ kite ?", "last March": "last March"} {
+		if got := parse(text).subject; got != want {
+			t.Errorf("the models would read %q as %q", text, got)
+		}
+	}
+}
+
 func TestFilters(t *testing.T) {
 	f := newFixture(t)
 	f.add(message{ID: "a", Source: "chatgpt-export", Conversation: "one", Content: "kite", Time: now.AddDate(0, 0, -2)},

@@ -3,6 +3,7 @@
 package search
 
 import (
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -16,6 +17,7 @@ import (
 // Query is what to look for.
 type Query struct {
 	text    string
+	subject string // what the models read: the text, less a date
 	terms   []index.Term
 	spelled []string   // the text's terms in order, stop words too
 	phrases [][]string // runs of terms that an item must hold
@@ -28,7 +30,7 @@ type Query struct {
 
 // Weights of the terms that only hint at a match.
 const (
-	partWeight     = 0.3  // part of a camelCase word; one Han character of a sentence
+	partWeight     = 0.3  // part of a camelCase word; one Han character of a sentence; a word of a date
 	fillerWeight   = 0.05 // a stop word or single character inside a phrase
 	sentenceLength = 4    // an unspaced run this long is taken for several words
 )
@@ -50,7 +52,9 @@ func tokensOf(text string) []terms.Token {
 // Parse reads a query. Any text is valid: double quotes mark phrases, and all
 // other punctuation only separates or joins words. Dates are read as of now.
 func Parse(text string, now time.Time) *Query {
-	q := &Query{text: text, period: periodIn(text, now), ranking: Ranking{Mode: Keyword}}
+	q := &Query{text: text, subject: text, ranking: Ranking{Mode: Keyword}}
+	var undated string
+	q.period, undated = periodIn(text, now)
 	position := map[string]int{}
 	add := func(term string, weight float64, required bool) {
 		i, seen := position[term]
@@ -80,12 +84,30 @@ func Parse(text string, now time.Time) *Query {
 		}
 		q.topics += topicsIn(tokens)
 	}
+	if q.period.named() {
+		q.setDateAside(undated)
+	}
 	if len(q.terms) == 0 {
 		for _, stop := range q.spelled {
 			add(stop, 1, false)
 		}
 	}
 	return q
+}
+
+// setDateAside makes the words of a date count for little, unless they are all
+// that the query says: what was written last March rarely holds "March".
+func (q *Query) setDateAside(undated string) {
+	tokens := tokensOf(undated)
+	if topicsIn(tokens) == 0 {
+		return
+	}
+	q.subject = undated
+	for i, term := range q.terms {
+		if !slices.ContainsFunc(tokens, func(t terms.Token) bool { return t.Term == term.Text }) {
+			q.terms[i].Weight = min(term.Weight, partWeight)
+		}
+	}
 }
 
 // weigh returns how much each token of text counts, which may be not at all.

@@ -73,7 +73,7 @@ func RelatedTo(text string) *Query {
 	if len(order) <= fewTerms {
 		rel.needed = 1
 	}
-	q := &Query{text: rel.text, related: rel, ranking: Ranking{Mode: Keyword}}
+	q := &Query{text: rel.text, subject: rel.text, related: rel, ranking: Ranking{Mode: Keyword}}
 	for _, term := range order {
 		weight := 1 + math.Log(counts[term])
 		if rel.strong[term] {

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"math"
 	"slices"
 
 	"mycelium/internal/index"
@@ -12,8 +13,11 @@ const (
 	// How many leaders the cross-encoder reads.
 	rerankedMessages = 40
 	rerankedOthers   = 12
-	// rerankShare is the weight of one unit of its score, beside the blend's.
-	rerankShare = 0.1
+	// rerankShare is the most that its verdict adds to a blended score. It reads
+	// one passage, and knows nothing of neighbours, authors or dates.
+	rerankShare = 0.75
+	// rerankSoftness flattens its logits, which run from about -11 to 10.
+	rerankSoftness = 3
 )
 
 // rerank orders the first of the leaders again, in place. If the model fails
@@ -39,7 +43,7 @@ func (f *finder) rerank(leaders []index.Hit) {
 		return
 	}
 	for i, score := range scores {
-		leaders[i].Score += rerankShare * score
+		leaders[i].Score += float32(rerankShare / (1 + math.Exp(-float64(score)/rerankSoftness)))
 	}
 	slices.SortFunc(leaders, f.scores.Compare)
 }

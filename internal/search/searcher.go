@@ -132,10 +132,10 @@ var (
 func (s *Searcher) prepare(ctx context.Context, q *Query, mode Mode) error {
 	m := new(meaning)
 	var failures []vault.JobFailure
-	voiced := q.text
+	voiced := q.subject
 	err := s.Vault.Read(ctx, func(r *vault.Reader) (err error) {
 		if m.space, failures = r.Embedding(), r.JobFailures(); m.space.Items > 0 && q.related == nil {
-			voiced, err = inOwnVoice(r, q)
+			voiced, err = inOwnVoice(r, q.subject)
 		}
 		return err
 	})
@@ -149,11 +149,11 @@ func (s *Searcher) prepare(ctx context.Context, q *Query, mode Mode) error {
 				return shortfall("nothing is embedded yet: " + failure.Reason)
 			}
 		}
-		return shortfall("nothing is embedded yet")
+		return shortfall("nothing is embedded yet (`mycelium enrich` does it now)")
 	case !wait && s.cold.Load():
 		return models.ErrLoading
 	}
-	if m.vector, err = s.embed(ctx, q.text, m.space.Space, wait); err == nil && voiced != q.text {
+	if m.vector, err = s.embed(ctx, q.subject, m.space.Space, wait); err == nil && voiced != q.subject {
 		m.voiced, err = s.embed(ctx, voiced, m.space.Space, wait)
 	}
 	if err != nil {
@@ -171,7 +171,7 @@ func (s *Searcher) prepare(ctx context.Context, q *Query, mode Mode) error {
 		return err
 	}
 	q.ranking.Mode = Best
-	m.rerank = func(passages []string) ([]float32, error) { return reranker.Rerank(ctx, q.text, passages) }
+	m.rerank = func(passages []string) ([]float32, error) { return reranker.Rerank(ctx, q.subject, passages) }
 	return nil
 }
 
