@@ -35,7 +35,7 @@ func post(t *testing.T, url string, body io.Reader, headers ...string) (int, str
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer response.Body.Close()
+	defer func() { _ = response.Body.Close() }()
 	reply, err := io.ReadAll(response.Body)
 	if err != nil {
 		t.Fatal(err)
@@ -133,7 +133,7 @@ func TestHTTPWithTheSDKClient(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer session.Close()
+	defer func() { _ = session.Close() }()
 	got, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: "echo", Arguments: map[string]any{"text": `é "<`}})
 	if err != nil || got.Content[0].(*mcp.TextContent).Text != `é "<` {
 		t.Errorf("got %+v, %v", got, err)

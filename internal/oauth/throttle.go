@@ -12,7 +12,7 @@ import (
 
 // rate allows a burst, and then one more at each interval.
 type rate struct {
-	burst    time.Duration // a count
+	burst    int
 	interval time.Duration
 }
 
@@ -21,7 +21,7 @@ func (r rate) wait(full, now time.Time) time.Duration {
 	if full.Before(now) {
 		return 0
 	}
-	return full.Sub(now) - (r.burst-1)*r.interval
+	return full.Sub(now) - time.Duration(r.burst-1)*r.interval
 }
 
 // charge returns when the bucket will be full again after one more use.
