@@ -1,5 +1,6 @@
-// Package samples finds the third-party sample data that some tests run over.
-// The data is not part of the repository, so those tests skip without it.
+// Package samples says what tests run over: how many seeded cases, and where
+// third-party sample data is. That is not part of the repository, so its tests
+// skip without it.
 package samples
 
 import (

@@ -10,6 +10,7 @@ import (
 	"github.com/ncruces/go-sqlite3/vfs"
 
 	"mycelium/internal/memory"
+	"mycelium/internal/samples"
 )
 
 // batch is the number of rows in each of the workload's transactions.
@@ -63,7 +64,7 @@ func TestPowerLossKeepsAcknowledgedCommits(t *testing.T) {
 			c := connect(t, f)
 			rng, acked, cuts := rand.New(rand.NewPCG(1, 2)), int64(batch), 0
 			d.before = func(call diskCall) error {
-				if call.op == "sync" && (mode == "WAL" || rng.IntN(4) == 0) || call.op != "read" && rng.IntN(20) == 0 {
+				if call.op == "sync" && (mode == "WAL" || rng.IntN(4) == 0) || call.op != "read" && rng.IntN(samples.Size(20, 20, 1)) == 0 {
 					path := newPath(t)
 					d.cutPower(t, rng, f.Path(), path)
 					wantSurvived(t, path, acked)
@@ -84,7 +85,7 @@ func TestPowerLossKeepsAcknowledgedCommits(t *testing.T) {
 func TestFailingDiskKeepsAcknowledgedCommits(t *testing.T) {
 	seed := read(t, closedVault(t, batch))
 	rng, failures := rand.New(rand.NewPCG(3, 4)), 0
-	for failAt := 1; ; failAt += 1 + rng.IntN(20) {
+	for failAt := 1; ; failAt += 1 + rng.IntN(samples.Size(20, 20, 1)) {
 		path := newPath(t)
 		write(t, path, seed)
 		f, d := onDisk(t, path)

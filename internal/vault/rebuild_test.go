@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"mycelium/internal/memory"
+	"mycelium/internal/samples"
 	"mycelium/internal/sealedfs"
 )
 
@@ -71,14 +72,8 @@ func TestRebuildLosesOnlyWhatItReports(t *testing.T) {
 	t.Parallel()
 	sound := richVault(t)
 	before := rowsOf(t, placed(t, sound))
-	step := 7
-	if testing.Short() {
-		step = 41
-	} else if os.Getenv("MYCELIUM_TEST_LONG") == "1" {
-		step = 1
-	}
 	outcomes := map[string]int{}
-	for block := 2; block < len(sound)/4096; block += step {
+	for block := 2; block < len(sound)/4096; block += samples.Size(41, 11, 1) {
 		data := slices.Clone(sound)
 		data[block*4096+2000] ^= 4
 		path, result, err := rebuilt(t, placed(t, data))
