@@ -73,6 +73,8 @@ var documents = []struct {
 	{2, "atlas/plan", "", atlasPlan},
 }
 
+var summaries = map[string]string{"atlas/plan": "Eighteen maps of the Tern Isles, and what is left to do before they go to print."}
+
 // addRecords winds the writer's clock back, so that each record has a past.
 func addRecords(w *vault.Writer) (err error) {
 	now := w.Now
@@ -87,7 +89,7 @@ func addRecords(w *vault.Writer) (err error) {
 	}
 	for _, d := range documents {
 		w.Now = now.AddDate(0, 0, -d.daysAgo)
-		_, failure := w.SaveDocument(memory.Document{Path: d.path, Title: d.title, Content: d.content})
+		_, failure := w.SaveDocument(memory.Document{Path: d.path, Title: d.title, Summary: summaries[d.path], Content: d.content})
 		err = errors.Join(err, failure)
 	}
 	return err

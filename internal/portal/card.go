@@ -130,7 +130,7 @@ func entityCard(e memory.Entity) card {
 	if len(e.Aliases) > 0 {
 		also = "also " + strings.Join(e.Aliases, ", ")
 	}
-	return newCard(e.Ref(), e.Marks, time.Time{}, e.Name, e.Summary, e.Type, also)
+	return newCard(e.Ref(), e.Marks, time.Time{}, e.Name, e.Summary, strings.Replace(e.Type, "org", "organisation", 1), also)
 }
 
 func cardOf(r *vault.Reader, h vault.Handle) card {

@@ -30,7 +30,7 @@ func facts(r *vault.Reader, q url.Values) (any, error) {
 		v.Show, items = "", r.FactsByName()
 	}
 	items, v.Pager = paged(items, q, 2*pageSize)
-	headings := map[string]string{"person": "People", "project": "Projects", "place": "Places", "org": "Organisations"}
+	headings := map[string]string{"person": "People", "project": "Projects", "place": "Places", "organisation": "Organisations"}
 	for _, c := range cardsOf(r, items) {
 		var heading string
 		if len(c.Details) > 0 { // its category or type

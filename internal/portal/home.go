@@ -16,15 +16,17 @@ import (
 const activityDays = 90
 
 type homeView struct {
-	Now       time.Time
-	Empty     bool
-	Tiles     []tile
-	Questions int
-	Activity  chart
-	Recent    int // messages in the chart
-	Progress  progress
-	Briefing  []briefingSection
-	Exact     string
+	Now   time.Time
+	Empty bool
+	// Unconnected is set until an assistant has called.
+	Unconnected bool
+	Tiles       []tile
+	Questions   int
+	Activity    chart
+	Recent      int // messages in the chart
+	Progress    progress
+	Briefing    []briefingSection
+	Exact       string
 }
 
 type tile struct {
@@ -63,6 +65,7 @@ func (p *Portal) home(ctx context.Context, _ url.Values) (any, error) {
 			held += t.Count
 		}
 		v.Empty = held+r.Count(memory.KindMindFile) == 0
+		v.Unconnected = !r.CalledByAnyBut(caller, "command line")
 		first := memory.AddDays(r.Now, 1-activityDays)
 		values := map[string]float64{}
 		for i, n := range r.MessagesPerDay(first, activityDays) {
@@ -96,6 +99,7 @@ type briefingLine struct {
 var (
 	refLine     = regexp.MustCompile(`^- \[(message|document|fact|entity|task):([^\]]*)\] ?(.*)$`)
 	leadingDate = regexp.MustCompile(`^\d{4}-\d\d-\d\d( \d\d:\d\d)? ?`)
+	datedEntry  = regexp.MustCompile(`^\[(\d{4}-\d\d-\d\d)\] (.*)$`)
 	lineParts   = regexp.MustCompile(`^(.*?) ?(?:\(([^()]*)\))?(?:: (.*))?$`)
 )
 
@@ -122,7 +126,11 @@ func parseLine(line string) briefingLine {
 		if heading, ok := strings.CutPrefix(line, "## "); ok {
 			return briefingLine{Text: heading, Subheading: true}
 		}
-		return briefingLine{Text: strings.ReplaceAll(strings.TrimPrefix(line, "- "), "**", "")}
+		line = strings.ReplaceAll(strings.TrimPrefix(line, "- "), "**", "")
+		if entry := datedEntry.FindStringSubmatch(line); entry != nil {
+			return briefingLine{Text: entry[2], Note: entry[1]}
+		}
+		return briefingLine{Text: line}
 	}
 	kind, id := memory.Kind(m[1]), m[2]
 	parts := lineParts.FindStringSubmatch(leadingDate.ReplaceAllString(m[3], ""))

@@ -9,7 +9,9 @@ import (
 	"strings"
 	"sync"
 
+	"mycelium/internal/importer"
 	"mycelium/internal/jobs"
+	"mycelium/internal/keys"
 	"mycelium/internal/memory"
 )
 
@@ -83,15 +85,20 @@ func (p *Portal) receive(w http.ResponseWriter, r *http.Request) {
 }
 
 func (p *Portal) runImport(ctx context.Context, s *spool) {
-	var opts jobs.ImportOptions
+	zone := p.Vault.Now().Location()
+	opts := jobs.ImportOptions{WholeVault: jobs.WholeVaultOptions{Zone: zone, V1Key: refuseKey}}
+	opts.Zone, opts.Me = zone, strings.TrimSpace(s.fields.Get("me"))
+	if order := importer.DateOrder(s.fields.Get("dateOrder")); order == importer.DayFirst || order == importer.MonthFirst || order == importer.YearFirst {
+		opts.DateOrder = order
+	}
 	opts.Progress = func(done, total int64) { p.imports.update(func(v *importView) { v.Done, v.Total = done, total }) }
 	report, err := jobs.Import(ctx, p.Vault, s.paths, opts)
 	p.Registry.Observed(ctx, "import", err != nil)
 	if err == nil && report.Damaged() {
-		err = memory.Errorf(memory.Invalid, "part of the export could not be read, so the import is incomplete; get the export again and repeat it")
+		err = memory.Errorf(memory.Invalid, "part of the export could not be read, so the import is incomplete. What could be read is in, and repeating it is safe")
 	}
 	if s.remove() != nil {
-		err = memory.Errorf(memory.Unavailable, "the temporary copy of the export could not be deleted; delete %s", filepath.Base(s.dir)+" in the system's temporary folder")
+		err = memory.Errorf(memory.Unavailable, "the temporary copy of the export could not be deleted; delete the folder %s", s.dir)
 	}
 	v := importView{Report: &report}
 	if err != nil && !errors.Is(err, context.Canceled) {
@@ -114,10 +121,15 @@ func (p *Portal) runImport(ctx context.Context, s *spool) {
 	p.imports.update(func(latest *importView) { *latest = v })
 }
 
+func refuseKey(string, func(keys.Key) bool) (keys.Key, error) {
+	return keys.Key{}, memory.Errorf(memory.Invalid, "a V1 vault needs its recovery key, which never crosses HTTP; run `mycelium import FOLDER` instead")
+}
+
 // unplaced drops the spool's folders from the paths in text.
 func (s *spool) unplaced(text string) string {
 	for _, path := range s.paths {
-		text = strings.ReplaceAll(text, path, filepath.Base(path))
+		name := filepath.Base(path)
+		text = strings.NewReplacer(path, name, filepath.Dir(path)+" ", name+" ").Replace(text)
 	}
 	return text
 }

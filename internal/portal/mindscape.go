@@ -19,7 +19,7 @@ const (
 	mapSize = 1000 // the map's unit square, in the drawing's units
 	hues    = 8    // that the style sheet has
 	// linksEach is how many of its links are drawn for a territory that is not chosen.
-	linksEach = 2
+	linksEach = 3
 	partners  = 6
 )
 
@@ -40,6 +40,7 @@ type mindscapeView struct {
 
 type realm struct {
 	disc
+	Top         string
 	Territories []disc
 }
 
@@ -48,9 +49,10 @@ type disc struct {
 	*mindscape.Cluster
 	Hue        int
 	CX, CY, CR string
-	// Word is as much of its name as fits inside it, at FontSize.
-	Word, FontSize string
-	State          string // "chosen", "partner" or empty
+	// Words are the one or two lines of its name that fit inside it, at FontSize.
+	Words    []string
+	FontSize string
+	State    string // "chosen", "partner" or empty
 }
 
 type mapLink struct {
@@ -73,7 +75,7 @@ func (p *Portal) mindscape(r *vault.Reader, q url.Values) (any, error) {
 		return v, nil
 	}
 	v.Territories = len(m.Clusters[mindscape.Territory])
-	graph := r.MapGraph(topology.Session)
+	graph := r.MapGraph(topology.Daily)
 	chosen := m.Cluster(mindscape.Territory, whole(q, "territory", 0, 0, math.MaxInt))
 	states := map[int]string{}
 	if chosen != nil {
@@ -83,12 +85,15 @@ func (p *Portal) mindscape(r *vault.Reader, q url.Values) (any, error) {
 			states[partner.ID] = "partner"
 		}
 	}
+	realmTerms, terms := map[string]bool{}, map[string]bool{}
 	for _, c := range m.Clusters[mindscape.Realm] {
-		group := realm{disc: discOf(m, c)}
+		group := realm{disc: discOf(m, c), Top: decimal((c.Y - c.Radius) * mapSize)}
+		group.caption(realmTerms)
 		for _, t := range m.Clusters[mindscape.Territory] {
 			if t.Realm == c.ID {
 				d := discOf(m, t)
 				d.State = states[t.ID]
+				d.caption(terms)
 				group.Territories = append(group.Territories, d)
 			}
 		}
@@ -111,6 +116,11 @@ func describeTerritory(r *vault.Reader, m *mindscape.Map, graph *topology.Graph,
 	members := r.TerritoryMembers(c.ID)
 	slices.Reverse(members)
 	members, t.Pager = paged(members, q, pageSize/6)
+	for _, next := range []*string{&t.Pager.Previous, &t.Pager.Next} {
+		if *next != "" {
+			*next += "#messages"
+		}
+	}
 	for _, member := range members {
 		t.Cards = append(t.Cards, cardOf(r, vault.Handle{Kind: memory.KindMessage, Num: member.Num}))
 	}
@@ -121,22 +131,30 @@ func strongest(n topology.Node, most int) []topology.Link { return n.Links[:min(
 
 func discOf(m *mindscape.Map, c *mindscape.Cluster) disc {
 	rank := slices.IndexFunc(m.Clusters[mindscape.Realm], func(r *mindscape.Cluster) bool { return r.ID == c.Realm })
-	word, _, _ := strings.Cut(c.Name(), ",")
-	// A letter is a little over half as wide as the font is tall.
-	size := min(.5*c.Radius, 1.7*c.Radius/(.56*float64(utf8.RuneCountInString(word))), .022)
-	return disc{
-		Cluster: c, Hue: max(rank, 0) % hues, Word: word, FontSize: decimal(size * mapSize),
-		CX: decimal(c.X * mapSize), CY: decimal(c.Y * mapSize), CR: decimal(c.Radius * mapSize),
+	return disc{Cluster: c, Hue: max(rank, 0) % hues, CX: decimal(c.X * mapSize), CY: decimal(c.Y * mapSize), CR: decimal(c.Radius * mapSize)}
+}
+
+// caption gives a disc the best term of its name that no other has taken.
+func (d *disc) caption(taken map[string]bool) {
+	terms := strings.Split(d.Name(), ", ")
+	term := terms[max(0, slices.IndexFunc(terms, func(t string) bool { return !taken[t] }))]
+	taken[term] = true
+	d.Words = strings.SplitN(term, " ", 2)
+	longest := 1
+	for _, word := range d.Words {
+		longest = max(longest, utf8.RuneCountInString(word))
 	}
+	// A letter is a little over half as wide as the font is tall.
+	d.FontSize = decimal(mapSize * min(.5*d.Radius, 1.7*d.Radius/(.56*float64(longest)), .02))
 }
 
 // viewBox frames the realms.
 func viewBox(m *mindscape.Map) string {
-	const margin = .015
+	const margin, headroom = .015, .04 // the headroom is for a name
 	left, top, right, bottom := 1., 1., 0., 0.
 	for _, c := range m.Clusters[mindscape.Realm] {
 		reach := c.Radius + margin
-		left, top, right, bottom = min(left, c.X-reach), min(top, c.Y-reach), max(right, c.X+reach), max(bottom, c.Y+reach)
+		left, top, right, bottom = min(left, c.X-reach), min(top, c.Y-reach-headroom), max(right, c.X+reach), max(bottom, c.Y+reach)
 	}
 	return fmt.Sprintf("%.0f %.0f %.0f %.0f", left*mapSize, top*mapSize, (right-left)*mapSize, (bottom-top)*mapSize)
 }

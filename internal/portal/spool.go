@@ -82,14 +82,14 @@ func (s *spool) fill(ctx context.Context, parts *multipart.Reader) error {
 }
 
 // keep gives each file a folder of its own, so that it can keep its name, which
-// some formats take a title from.
+// some formats take a title from. A note is filed under its folder's name.
 func (s *spool) keep(part *multipart.Part) error {
 	name := part.FileName()
 	if !filepath.IsLocal(name) || name == "." {
 		name = "export"
 	}
-	path := filepath.Join(s.dir, strconv.Itoa(len(s.paths)), name)
-	if err := os.Mkdir(filepath.Dir(path), 0o700); err != nil {
+	path := filepath.Join(s.dir, strconv.Itoa(len(s.paths)), "uploads", name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
 	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)

@@ -54,3 +54,8 @@ func (r *Reader) FactsByName() []Handle {
 func (r *Reader) EntitiesByName() []Handle {
 	return r.handles(memory.KindEntity, "SELECT num FROM entities ORDER BY type != 'person', type DESC, name COLLATE NOCASE")
 }
+
+// CalledByAnyBut reports whether the access log names a client other than these two.
+func (r *Reader) CalledByAnyBut(one, other string) bool {
+	return r.int("SELECT 1 FROM access_log WHERE client NOT IN (?, ?) ORDER BY num DESC LIMIT 1", one, other) == 1
+}

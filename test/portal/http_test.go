@@ -42,9 +42,11 @@ func TestEmptyVaultShowsTheFirstSteps(t *testing.T) {
 	for _, path := range menu {
 		expect(t, strings.ToLower(s.page(path)), "!"+harness.Key, "!fictional")
 	}
+	s.Must("call", "createTask", `{"content": "Plant a tree"}`)
+	expect(t, s.page("/"), "!starts here", "No assistant has called yet")
 	s.call("remember", args{"category": "home", "key": "tree_of_choice", "value": "Rowan (mostly): red"})
 	s.call("remember", args{"category": "home", "key": "safe", "value": "behind the clock", "sensitive": true})
-	expect(t, s.page("/"), "!mycelium key show", ">Tree of choice</a> Rowan (mostly): red", "!behind the clock")
+	expect(t, s.page("/"), ">Tree of choice</a> Rowan (mostly): red", "!behind the clock")
 }
 
 func TestOddAddresses(t *testing.T) {
@@ -126,12 +128,14 @@ func TestImportKeepsNoCopy(t *testing.T) {
 	}{
 		{"../../conversations.json", whole, []string{"Import finished", `"name">conversations.json<`}},
 		{"cut.json", whole[:len(whole)-1], []string{"Import incomplete", "Not read in full"}},
+		{"Orchard.md", "# Orchard\n\nSix trees.", []string{"Import finished", "Documents"}},
 		{"picture.bin", "\x00\x01\x02", []string{"Nothing was imported", "picture.bin"}},
 	} {
 		expect(t, s.upload(c.name, c.content, 0), "!error")
 		expect(t, s.importReport(), append(c.want, "!mycelium-upload")...)
 	}
 	expect(t, s.page("/search?q=medlar"), "<mark>Medlars</mark>")
+	expect(t, s.call("listDocuments", nil), "[document:notes/uploads/Orchard.md]")
 	if left, _ := filepath.Glob(filepath.Join(home.Dir, "mycelium-upload-*")); left != nil {
 		t.Errorf("left behind: %v", left)
 	}

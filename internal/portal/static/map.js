@@ -3,6 +3,7 @@ import { all, on, swap } from "./page.js";
 
 const mostZoom = 12;
 const smallestLabel = 6.5; // pixels
+const realmName = 15; // pixels
 const dragStart = 5; // pixels; less is a click
 
 /** How far in the view is, and its centre's distance from the map's, in the map's units. */
@@ -26,7 +27,8 @@ function draw() {
   map.setAttribute("viewBox", `${left + width * slack + view.x} ${top + height * slack + view.y} ${width / view.zoom} ${height / view.zoom}`);
   map.classList.toggle("zoomed", view.zoom > 1);
   const scale = pixelsPerUnit(map);
-  for (const label of all("text", map)) label.classList.toggle("tiny", Number(label.getAttribute("font-size")) * scale < smallestLabel);
+  for (const name of all("[data-realm]", map)) name.setAttribute("font-size", String(realmName / scale));
+  for (const label of all("a text", map)) label.classList.toggle("tiny", Number(label.getAttribute("font-size")) * scale < smallestLabel);
 }
 
 /**

@@ -29,6 +29,7 @@ function upload(form, files) {
   request.send(body);
 }
 
+on("submit", "[data-upload]", (_, event) => event.preventDefault());
 on("change", "[data-upload] [type=file]", (input) => upload(input.form, input.files));
 
 // A drop beside the zone counts too, or the browser would leave to show the file.
