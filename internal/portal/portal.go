@@ -100,8 +100,8 @@ type page struct {
 	// Under is the path of the menu's entry that it belongs to, unless it is one itself.
 	Under string
 	load  loader
-	// unlogged pages show no vault text, and are polled.
-	unlogged bool
+	// A polled page shows no vault text. It is not logged, and holds up no background work.
+	polled bool
 }
 
 func (p *Portal) pages() []page {
@@ -115,10 +115,10 @@ func (p *Portal) pages() []page {
 		{Path: "/mindscape", Name: "mindscape", Title: "Mindscape", load: p.reading(p.mindscape)},
 		{Path: "/health", Name: "health", Title: "Health", load: p.reading(healthCharts)},
 		{Path: "/bridge", Name: "bridge", Title: "Bridge", load: p.bridge},
-		{Path: "/import", Name: "import", Title: "Import", load: p.importPage, unlogged: true},
+		{Path: "/import", Name: "import", Title: "Import", load: p.importPage, polled: true},
 		{Path: "/access", Name: "access", Title: "Access", load: p.access},
 
-		{Path: "/progress", Name: "progress", Title: "Background work", Under: "/", load: p.reading(p.progressPage), unlogged: true},
+		{Path: "/progress", Name: "progress", Title: "Background work", Under: "/", load: p.reading(p.progressPage), polled: true},
 		{Path: "/message", Name: "message", Title: "Conversation", Under: "/timeline", load: p.reading(conversation)},
 		{Path: "/document", Name: "document", Title: "Document", Under: "/library", load: p.reading(p.document)},
 		{Path: "/edit", Name: "edit", Title: "Edit a document", Under: "/library", load: p.reading(editor)},

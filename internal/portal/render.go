@@ -15,6 +15,7 @@ import (
 
 	"mycelium/internal/memory"
 	"mycelium/internal/rest"
+	"mycelium/internal/vault"
 )
 
 //go:embed templates static
@@ -52,11 +53,15 @@ type frame struct {
 }
 
 func (p *Portal) show(w http.ResponseWriter, r *http.Request, pg page) {
-	data, err := pg.load(r.Context(), r.URL.Query())
+	ctx := r.Context()
+	if pg.polled {
+		ctx = vault.InBackground(ctx)
+	}
+	data, err := pg.load(ctx, r.URL.Query())
 	if r.Context().Err() != nil {
 		return // the visitor has typed on, or left
 	}
-	if !pg.unlogged {
+	if !pg.polled {
 		p.Registry.Observed(r.Context(), "view "+pg.Name, err != nil)
 	}
 	if err == nil {
