@@ -71,7 +71,7 @@ type library struct {
 
 func meaning(flags *flag.FlagSet) func(workspace) error {
 	messages := flags.Int("messages", 100_000, "how many messages the vault holds")
-	distinct := flags.Int("real", 100_000, "how many of them are embedded; the rest repeat their words, with generated vectors")
+	distinct := flags.Int("real", 100_000, "how many of them, at most, are embedded; the rest repeat their words, with generated vectors")
 	cache := flags.String("cache", filepath.Join(".cache", "vectors"), "the folder that keeps vectors between runs")
 	return func(w workspace) (err error) {
 		l := library{messages: *messages}
@@ -82,13 +82,15 @@ func meaning(flags *flag.FlagSet) func(workspace) error {
 		if err != nil {
 			return err
 		}
-		all = all[:min(len(all), *distinct+meaningQuestions, l.messages+meaningQuestions)]
 		for i, p := range all {
 			if words := strings.Fields(p.text); len(l.questions) < meaningQuestions && i%max(2, len(all)/meaningQuestions) == 0 {
 				l.questions = append(l.questions, strings.ReplaceAll(strings.Join(words[:min(len(words), 12)], " "), `"`, ""))
 			} else {
 				l.real = append(l.real, p)
 			}
+		}
+		if l.real = l.real[:max(0, min(len(l.real), *distinct, l.messages))]; len(l.real) == 0 {
+			return errors.New("-messages and -real must be at least 1, and Go's source must be installed")
 		}
 		if err := l.build(context.Background(), *cache); err != nil {
 			return err
@@ -239,8 +241,12 @@ func (l *library) search() (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, s.close()) }()
+	if _, err := s.searchIn("best", searchRequest(l.questions[0], "best")); err != nil { // loads the models
+		return err
+	}
 	for _, mode := range []string{"keyword", "hybrid", "relatedTo", "best"} {
 		var seconds []float64
+		used := s.processorSeconds()
 		for _, question := range l.questions {
 			line, ranking := searchRequest(question, mode), mode
 			if mode == "relatedTo" {
@@ -252,8 +258,22 @@ func (l *library) search() (err error) {
 			}
 			seconds = append(seconds, time.Since(began).Seconds())
 		}
-		fmt.Printf("%-40s %8.1f %8.1f\n", mode+" p50 and p95, ms", percentile(seconds, 50), percentile(seconds, 95))
+		fmt.Printf("%-40s %8.1f %8.1f %8.1f\n", mode+" p50, p95 and mean CPU, ms", percentile(seconds, 50), percentile(seconds, 95),
+			1000*(s.processorSeconds()-used)/float64(len(seconds)))
 	}
 	fmt.Printf("%-40s %8.1f %8.1f\n", "resident and its peak, MB", s.megabytes("VmRSS"), s.megabytes("VmHWM"))
 	return nil
+}
+
+// processorSeconds returns the CPU time that the process has used, which a busy
+// machine hardly changes. It is 0 outside Linux.
+func (p *process) processorSeconds() (seconds float64) {
+	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", p.cmd.Process.Pid))
+	for _, thread := range threads {
+		var nanoseconds float64
+		stat, _ := os.ReadFile(thread) // a thread that has ended counts for nothing
+		_, _ = fmt.Sscan(string(stat), &nanoseconds)
+		seconds += nanoseconds / 1e9
+	}
+	return seconds
 }

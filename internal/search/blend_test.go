@@ -99,6 +99,22 @@ func TestRerankingReordersOrSaysWhyNot(t *testing.T) {
 	}
 }
 
+func TestTheRerankerReadsAnAnswerWithItsQuestion(t *testing.T) {
+	f := newFixture(t)
+	f.add(message{Conversation: "a", Content: "Which ferry?"}, message{Conversation: "a", Content: "The late ferry."},
+		message{Conversation: "b", Content: "Secret", Marks: sensitive}, message{Conversation: "b", Content: "No ferry."})
+	f.embed(nil)
+	var read []string
+	q := f.meant(parse("ferry"))
+	q.ranking.Mode, q.meaning.rerank = Best, func(passages []string) ([]float32, error) {
+		read = slices.Sorted(slices.Values(passages))
+		return make([]float32, len(passages)), nil
+	}
+	if f.find(q, Filter{}, 5); !slices.Equal(read, []string{"No ferry.", "Which ferry?", "Which ferry? The late ferry."}) {
+		t.Errorf("it read %q", read)
+	}
+}
+
 func TestAQueryIsNeverComparedWithAnotherModelsVectors(t *testing.T) {
 	f := newFixture(t)
 	f.add(message{ID: "alike", Content: "boat"})
