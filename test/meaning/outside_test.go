@@ -122,13 +122,17 @@ func TestAFailingEmbedderLeavesKeywordSearch(t *testing.T) {
 	h.call("captureMessage", harness.Args{"content": "private words"})
 	elsewhere := newService(t, false)
 	for reason, answer := range map[string]http.HandlerFunc{
-		"HTTP 503":             func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "private words", 503) },
+		"HTTP 503": func(w http.ResponseWriter, _ *http.Request) {
+			http.Error(w, "private words", http.StatusServiceUnavailable)
+		},
 		"HTTP 500":             func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "private words", 500) },
 		"MYCELIUM_EMBED_TOKEN": func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(401) },
-		"HTTP 307":             func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, elsewhere.URL+r.URL.Path, 307) },
-		"did not answer":       func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "<html>") },
-		"one vector for each":  func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, `{"data":[{"index":7}]}`) },
-		"cannot be reached":    func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },
+		"HTTP 307": func(w http.ResponseWriter, r *http.Request) {
+			http.Redirect(w, r, elsewhere.URL+r.URL.Path, http.StatusTemporaryRedirect)
+		},
+		"did not answer":      func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "<html>") },
+		"one vector for each": func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, `{"data":[{"index":7}]}`) },
+		"cannot be reached":   func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },
 	} {
 		s.change(func() {
 			s.intercept = func(w http.ResponseWriter, r *http.Request, _ []string) bool { answer(w, r); return true }
