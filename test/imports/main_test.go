@@ -1,0 +1,82 @@
+// Package imports tests the import command through the real program.
+package imports
+
+import (
+	"bytes"
+	"encoding/json"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"mycelium/internal/jobs"
+	"mycelium/test/harness"
+)
+
+func TestMain(m *testing.M) { harness.Main(m) }
+
+type args = harness.Args
+
+// write puts a file in the home, and returns its path.
+func write(home *harness.Home, name, content string) string {
+	home.T.Helper()
+	path := filepath.Join(home.Dir, name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		home.T.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+		home.T.Fatal(err)
+	}
+	return path
+}
+
+// imported runs an import that must succeed.
+func imported(home *harness.Home, arguments ...string) (report jobs.ImportReport) {
+	home.T.Helper()
+	if err := json.Unmarshal([]byte(home.Must(append([]string{"import", "--json"}, arguments...)...)), &report); err != nil {
+		home.T.Fatal(err)
+	}
+	return report
+}
+
+func has(t testing.TB, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("%q is missing from:\n%s", part, text)
+		}
+	}
+}
+
+func equal[T comparable](t testing.TB, what string, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Errorf("%s: got %+v, want %+v", what, got, want)
+	}
+}
+
+func eventually(t testing.TB, what string, done func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("waited in vain for %s", what)
+		}
+	}
+}
+
+func callREST(t testing.TB, base, tool string, arguments args) string {
+	t.Helper()
+	body, _ := json.Marshal(arguments)
+	response, err := http.Post(base+"/api/v1/"+tool, "application/json", bytes.NewReader(body))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = response.Body.Close() }()
+	var envelope struct{ Result string }
+	if err := json.NewDecoder(response.Body).Decode(&envelope); err != nil || response.StatusCode != http.StatusOK {
+		t.Fatalf("%s: %s, %v", tool, response.Status, err)
+	}
+	return envelope.Result
+}
