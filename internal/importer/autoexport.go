@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"time"
 
 	"mycelium/internal/health"
@@ -30,7 +31,7 @@ type autoPoint struct {
 	Quantity   scalar `json:"qty"`
 	Average    scalar `json:"Avg,case:ignore"`
 	Source     scalar `json:"source"`
-	Stage      scalar `json:"value"`
+	Value      scalar `json:"value"` // a stage of sleep, or from other apps a quantity
 	StartDate  scalar `json:"startDate"`
 	EndDate    scalar `json:"endDate"`
 	SleepStart scalar `json:"sleepStart"`
@@ -152,7 +153,7 @@ func (e *autoExport) point(place string, metric memory.Metric, unit string, p *a
 	}
 	s := e.span(metric, cmp.Or(p.Date, p.StartDate, p.Start), "")
 	var fault string
-	s.Value, fault = quantity(metric, string(cmp.Or(p.Quantity, p.Average)), unit)
+	s.Value, fault = quantity(metric, string(cmp.Or(p.Quantity, p.Average, p.Value)), unit)
 	e.add(place, fault, s)
 }
 
@@ -161,13 +162,18 @@ func (e *autoExport) sleep(place, unit string, p *autoPoint) {
 	var fault string
 	minutes := func(text scalar) float64 {
 		value, bad := quantity(memory.Sleep, string(cmp.Or(text, "0")), unit)
-		fault = cmp.Or(fault, bad)
+		if fault = cmp.Or(fault, bad); value > 24*60 {
+			fault = "has more than 24 hours of sleep; check its units"
+		}
 		return value
 	}
-	if p.Stage != "" {
+	if _, err := strconv.ParseFloat(string(p.Value), 64); err == nil && p.EndDate == "" && p.End == "" {
+		p.Quantity, p.Value = cmp.Or(p.Quantity, p.Value), ""
+	}
+	if p.Value != "" {
 		s := e.span("", cmp.Or(p.StartDate, p.Start, p.Date), cmp.Or(p.EndDate, p.End))
 		s.Source = shortName(string(p.Source))
-		if s.Metric, fault = sleepStage(string(p.Stage)); p.Quantity != "" {
+		if s.Metric, fault = sleepStage(string(p.Value)); p.Quantity != "" {
 			s.Value = minutes(p.Quantity)
 		}
 		if slept := time.Duration(s.Value * float64(time.Minute)).Round(time.Second); !s.End.Before(s.Start) && s.End.Sub(s.Start) < slept && !s.Start.IsZero() {

@@ -23,7 +23,7 @@ const (
 		"1/15/25, 10:33\u202fAM - Bo: <Media omitted>\n" +
 		"1/15/25, 10:33\u202fAM - Bo: IMG-20250115-WA0001.jpg (archivo adjunto)\nthe glaze\n" +
 		"1/15/25, 10:34\u202fAM - Bo: You deleted this message\n" +
-		"1/15/25, 12:05\u202fPM - Bo: <b>\n[1/1/24, 09:00] Cy: pasted\n"
+		"1/15/25, 12:05\u202fPM - Bo: <b>\n[09:00, 1/1/24] Cy: pasted\n[1/15/25, 13:00] Cy: another phone\n"
 )
 
 func (c *collector) ids() []string {
@@ -40,7 +40,7 @@ func TestWhatsAppKeepsWhatWasTyped(t *testing.T) {
 	if m, f := got.messages[0], got.report.Files[0]; m.Author != "~ Ana" || m.Title != "Kiln club" || f.Omitted != 3 || f.Zone != "UTC" {
 		t.Errorf("got %+v, %+v", m, f)
 	}
-	readText(t, androidChat).wantTexts(t, "ok", "ok", "ok", "the glaze", "<b>\n[1/1/24, 09:00] Cy: pasted")
+	readText(t, androidChat).wantTexts(t, "ok", "ok", "ok", "the glaze", "<b>\n[09:00, 1/1/24] Cy: pasted", "another phone")
 }
 
 func TestWhatsAppLocales(t *testing.T) {

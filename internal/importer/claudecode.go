@@ -29,8 +29,12 @@ type transcriptLine struct {
 	}] `json:"message"`
 	// What is typed while the model works is kept only as an attachment.
 	Attachment object[struct {
-		Type   scalar                  `json:"type"`
-		Mode   scalar                  `json:"commandMode"`
+		Type   scalar `json:"type"`
+		Mode   scalar `json:"commandMode"`
+		Meta   scalar `json:"isMeta"`
+		Origin object[struct {
+			Kind scalar `json:"kind"`
+		}] `json:"origin"`
 		Prompt list[object[textBlock]] `json:"prompt"`
 	}] `json:"attachment"`
 	CustomTitle scalar `json:"customTitle"`
@@ -126,7 +130,7 @@ func (l *transcriptLine) said() (role, text string) {
 	switch queued := &l.Attachment.value; {
 	case l.Type.word() == memory.RoleAssistant:
 		return memory.RoleAssistant, strings.Join(speech(blocks), "\n\n")
-	case queued.Type == "queued_command" && cmp.Or(queued.Mode, "prompt") == "prompt":
+	case queued.Type == "queued_command" && cmp.Or(queued.Mode, "prompt") == "prompt" && cmp.Or(queued.Origin.value.Kind, "human") == "human" && !queued.Meta.isTrue():
 		blocks = queued.Prompt
 	case l.Type.word() != memory.RoleUser:
 		return "", ""

@@ -23,6 +23,7 @@ var codeSession = codeLine("user", "1", 1, `[{"type":"text","text":"<ide_opened_
 	codeLine("user", "8", 5, `"<command-name>/clear</command-name>"`) +
 	codeLine("user", "9", 5, `[{"type":"text","text":"[Request interrupted by user]"}]`) +
 	codeLine("attachment", "10", 6, `null`, `"attachment":{"type":"queued_command","prompt":"and test it"}`) +
+	codeLine("attachment", "11", 6, `null`, `"attachment":{"type":"queued_command","prompt":"from an agent","origin":{"kind":"peer"}}`) +
 	`{"type":"ai-title","sessionId":"s","aiTitle":"Kiln repair"}` + "\n"
 
 func TestTranscriptKeepsOnlySpeech(t *testing.T) {

@@ -28,8 +28,8 @@ func (s *sample) describe() string {
 		return notText
 	case s.opens("<!DOCTYPE html", "<!doctype html", "<html"):
 		return webPage
-	case s.opens("```", "//", "/*") && s.wrapsExport():
-		return "has a comment or a code fence before its JSON; remove it"
+	case !s.isJSON() && s.wrapsExport():
+		return "has a title, a comment or a code fence before its JSON; remove it"
 	case s.opens("<") && bytes.Contains(s.text, []byte("<ClinicalDocument")):
 		return "is a clinical document, not Apple Health's export.xml"
 	case !s.isJSON():
@@ -53,5 +53,7 @@ func (s *sample) describe() string {
 // wrapsExport reports whether an export begins on the second line.
 func (s *sample) wrapsExport() bool {
 	_, rest, _ := bytes.Cut(s.text, []byte("\n"))
-	return newSample(rest).format() != nil
+	inner := newSample(rest)
+	inner.settled = true
+	return inner.isJSON() && inner.format() != nil
 }

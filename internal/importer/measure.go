@@ -78,11 +78,11 @@ func sleepStage(label string) (stage memory.Metric, fault string) {
 }
 
 // healthTime reads a measurement's time, in the offset that it gives. It
-// returns zero if it cannot: health exports always put the year first.
+// returns zero if it cannot, or if the date is ambiguous.
 func (o *output) healthTime(text string) time.Time {
 	t, err := time.ParseInLocation("2006-01-02 15:04:05 -0700", text, time.UTC)
 	if err != nil || !plausibleYear(t.Year()) {
-		if s, ok := parseStamp(text); ok && s.order != "" {
+		if s, ok := parseStamp(text); ok && s.settled() {
 			return s.time(s.order, o.zone())
 		}
 		return time.Time{}

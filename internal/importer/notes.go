@@ -100,7 +100,7 @@ func readFrontMatter(d *memory.Document, out *output) {
 		if node.Kind == yaml.MappingNode {
 			out.note("", "has a template's placeholder in its front matter; the note is kept as it is")
 		}
-		if s, ok := parseStamp(node.Value); ok && s.order != "" && d.Created.IsZero() {
+		if s, ok := parseStamp(node.Value); ok && s.settled() && d.Created.IsZero() {
 			d.Created = s.time(s.order, out.zone()).UTC()
 		}
 	}

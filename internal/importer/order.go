@@ -23,7 +23,8 @@ type orderEvidence struct {
 
 var orders = [3]DateOrder{DayFirst, MonthFirst, YearFirst}
 
-func (d *dateSurvey) see(place string, s stamp) {
+// see takes in a date. InOrder says that it should not be earlier than the last.
+func (d *dateSurvey) see(place string, s stamp, inOrder bool) {
 	if s.order != "" || s.strange {
 		return
 	}
@@ -44,6 +45,9 @@ func (d *dateSurvey) see(place string, s stamp) {
 			e.impossible++
 			continue
 		}
+		if !inOrder {
+			continue
+		}
 		if day.Before(e.latest) {
 			e.backwards++
 		}
@@ -52,29 +56,26 @@ func (d *dateSurvey) see(place string, s stamp) {
 }
 
 // decide returns the order of the file's dates, or reports why none can be
-// chosen. Chronological says that the format lists its records oldest first.
+// chosen. FromPhone says that they are spelled exactly as some locale does.
 //
 // It refuses rather than guess: a message stored under the wrong day stays there.
-func (d *dateSurvey) decide(out *output, chronological bool) (DateOrder, bool) {
+func (d *dateSurvey) decide(out *output, fromPhone bool) (DateOrder, bool) {
 	if out.opts.DateOrder != "" {
 		return out.opts.DateOrder, true
 	}
 	compare := func(a, b orderEvidence) int {
-		if !chronological {
-			return a.impossible - b.impossible
-		}
 		return cmp.Or(a.impossible-b.impossible, a.backwards-b.backwards)
 	}
 	day, month, year := d.orders[0], d.orders[1], d.orders[2]
 	switch {
 	// A year of two digits seldom comes first, so one stray date does not show it.
-	case year.impossible == 0 && year.backwards == 0 && min(day.impossible+day.backwards, month.impossible+month.backwards) > 1 && chronological:
+	case year.impossible == 0 && year.backwards == 0 && min(day.impossible+day.backwards, month.impossible+month.backwards) > 1 && fromPhone:
 		return YearFirst, true
 	case compare(day, month) < 0, d.first == "", d.dotted == d.dates && day.impossible <= month.impossible:
 		return DayFirst, true
 	case compare(day, month) > 0:
 		return MonthFirst, true
-	case chronological && d.american == d.dates && month.impossible == 0:
+	case fromPhone && d.american == d.dates && month.impossible == 0:
 		out.note(d.first, "has an ambiguous date, read month first because it is spelled the American way; --date-order dmy reads the day first")
 		return MonthFirst, true
 	}
@@ -94,7 +95,7 @@ func (o *output) survey(look func(r io.Reader, quiet *output) error) error {
 	return look(decodeText(watchedReader{o.ctx, r, func(int) {}}), &output{ctx: o.ctx, opts: o.opts})
 }
 
-const badTime = "has a date or time that does not exist or cannot be read; write it like 2025-01-31 14:05"
+const badTime = "has a date or time that does not exist, is ambiguous or cannot be read; write it like 2025-01-31 14:05"
 
 // localTime is [stamp.time] in the import's zone. The report states the zone
 // if it had to be assumed.

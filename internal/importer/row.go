@@ -138,7 +138,7 @@ func readRows(r io.Reader, out *output, each rowSource) error {
 	if err := out.survey(func(r io.Reader, quiet *output) error {
 		return each(r, quiet, func(place string, r *row) error {
 			if s, ok := r.stamp(); ok {
-				dates.see(place, s)
+				dates.see(place, s, false)
 			}
 			return nil
 		})

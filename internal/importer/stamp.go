@@ -161,6 +161,21 @@ func (s *stamp) readDate(text string) (rest string, ok bool) {
 	return text[len(m[0]):], ok
 }
 
+// settled gives s an order if it allows only one reading, and reports whether
+// it has one.
+func (s *stamp) settled() bool {
+	if s.order == "" {
+		switch day, month := s.time(DayFirst, time.UTC), s.time(MonthFirst, time.UTC); {
+		case s.date[2] < 100: // the year could be at either end
+		case day.IsZero():
+			s.order = MonthFirst
+		case month.IsZero(), month.Equal(day), s.dotted:
+			s.order = DayFirst
+		}
+	}
+	return s.order != ""
+}
+
 // number reads digits that a pattern has matched. None is zero.
 func number(digits string) int {
 	n, _ := strconv.Atoi(digits)

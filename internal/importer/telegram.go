@@ -95,13 +95,13 @@ func (c *telegramChat) member(name string) error {
 
 func (c *telegramChat) message(place string, m *telegramMessage) error {
 	text := cmp.Or(flatten(m.Text), flatten(m.Entities))
-	if kind := m.Type.word(); kind != "message" && kind != "" || isBlank(text) {
+	if m.Type.word() == "service" || isBlank(text) {
 		c.out.file.Omitted++
 		return nil
 	}
 	at := m.UnixTime.time()
 	if at.IsZero() {
-		if s, ok := parseStamp(string(m.Date)); ok && s.order != "" {
+		if s, ok := parseStamp(string(m.Date)); ok && s.settled() {
 			at = c.out.localTime(s, s.order)
 		}
 	}

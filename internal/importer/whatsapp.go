@@ -22,6 +22,8 @@ type chatHeader struct {
 	text   string
 }
 
+const timeFirst = "] " // the style of the desktop app
+
 // unseen is the marks of writing direction that WhatsApp puts around things.
 const unseen = "\ufeff\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 
@@ -34,8 +36,9 @@ func visible(text string) string {
 	}, text)
 }
 
-// parseHeader reads a line that opens an entry. With a style, it accepts only
-// that one: a line in another was pasted into a message.
+// parseHeader reads a line that opens an entry. After an entry in one style,
+// a line in another must be a whole message as phones export it: anything else
+// was typed or pasted into that entry.
 func parseHeader(line, style string) (h chatHeader, ok bool) {
 	line, bracketed := strings.CutPrefix(strings.TrimLeft(line, unseen), "[")
 	styles := []string{" - ", " – ", ": "}
@@ -44,12 +47,13 @@ func parseHeader(line, style string) (h chatHeader, ok bool) {
 	}
 	for _, h.style = range styles {
 		when, rest, found := strings.Cut(line, h.style)
-		if !found || style != "" && style != h.style || strings.Contains(when, ": ") {
+		if !found || h.style == ": " && style != "" && style != h.style || strings.Contains(when, ": ") {
 			continue
 		}
-		if h.stamp, ok = parseStamp(when); !ok && bracketed { // the desktop app puts the time first
+		if h.stamp, ok = parseStamp(when); !ok && bracketed && (style == "" || style == timeFirst) {
 			clock, date, _ := strings.Cut(when, ", ")
 			h.stamp, ok = parseStamp(date + ", " + clock)
+			h.style = timeFirst
 		}
 		if !ok || !h.timed || h.zone != nil || h.style == ": " && h.order != "" { // those are logs
 			continue
@@ -63,7 +67,7 @@ func parseHeader(line, style string) (h chatHeader, ok bool) {
 		if found && !openQuote.MatchString(sender) {
 			h.sender, h.text = sender, text
 		}
-		return h, true
+		return h, style == "" || style == h.style || h.sender != ""
 	}
 	return h, false
 }
@@ -145,9 +149,7 @@ func readWhatsApp(r io.Reader, out *output) error {
 	var dates dateSurvey
 	if err := out.survey(func(r io.Reader, quiet *output) error {
 		return eachEntry(r, quiet, func(e *chatEntry) error {
-			if e.sender != "" { // a notice may carry the day of the export
-				dates.see(lineAt(e.line), e.stamp)
-			}
+			dates.see(lineAt(e.line), e.stamp, e.sender != "") // a notice may carry the day of the export
 			return nil
 		})
 	}); err != nil {

@@ -12,7 +12,7 @@ var (
 	edited           = regexp.MustCompile(`(?i) ?(?:[\x{200e}\x{200f}]<[^<>\n]+>|<[^<>\n]{0,40}(?:was edited|bearbeitet|editó|editad[ao]|modifié|modificato|bewerkt|edytowan|изменено|düzenlendi|diedit)[^<>\n]{0,20}>)$`)
 	// placeholder is a first line that stands for a file or a deleted message.
 	placeholder = regexp.MustCompile(`(?i)^(?:` + strings.Join([]string{
-		`<[^<>]{0,40}(?:omitted|omitid|omis|omess|ausgeschlossen|weggelaten|ocult|pominięto|медиа|медіа|медија|medya|m[eé]di[aeo]|マルチメディア|メディア|미디어|媒体|媒體|影音|附件|وسائط|מדיה|मीडिया)[^<>]{0,40}>`,
+		`<[^<>]{0,40}(?:omitted|omitid|\bomis\b|omess|ausgeschlossen|weggelaten|ocult|pominięto|медиа|медіа|медија|medya|m[eé]di[aeo]|マルチメディア|メディア|미디어|媒体|媒體|影音|附件|وسائط|מדיה|मीडिया)[^<>]{0,40}>`,
 		`<[\pL ]+ ?: \S[^<>]*\.\w{2,5} ?>`,
 		`[^/]+\.\w{2,5} [(<](?:file attached|attached|Datei angehängt|archivo adjunto|fichier joint|arquivo anexado|ficheiro anexado|file allegato|bestand bijgevoegd|файл добавлен|file terlampir|dosya ekli)[)>]`,
 		`[A-Z]{3}-\d{8}-WA\d+\.?\w* \([^()]+\)`,

@@ -25,7 +25,7 @@ type tagReader struct {
 	line, lines int
 }
 
-func newTagReader(r io.Reader) *tagReader { return &tagReader{r: bufio.NewReaderSize(r, maxTag)} }
+func newTagReader(r io.Reader) *tagReader { return &tagReader{r: bufio.NewReaderSize(r, 32<<10)} }
 
 // next returns what stands between the next < and >, valid until the next
 // call. It passes over text, comments and declarations. After [errBrokenTag]
@@ -70,6 +70,7 @@ func (t *tagReader) skipComment() error {
 
 func (t *tagReader) tag() ([]byte, error) {
 	for size := min(1<<10, max(t.r.Buffered(), 1)); ; size = min(4*size, maxTag) {
+		t.r = bufio.NewReaderSize(t.r, size) // the same reader, unless it is too small
 		text, err := t.r.Peek(size)
 		if n, closed := tagEnd(text); n >= 0 {
 			t.lines += bytes.Count(text[:n], []byte("\n"))

@@ -68,21 +68,25 @@ type ImportOptions struct {
 // is missing. With an error, the report covers what was stored before it.
 func Import(ctx context.Context, v *vault.Vault, paths []string, opts ImportOptions) (ImportReport, error) {
 	report := ImportReport{DryRun: opts.DryRun}
-	var others []string
+	others, err := report.wholeVaults(ctx, v, paths, opts)
+	if err == nil && (len(others) > 0 || len(paths) == 0) {
+		err = report.files(ctx, v, others, opts)
+	}
+	return report, err
+}
+
+// wholeVaults imports the paths that are whole vaults, and returns the others.
+func (report *ImportReport) wholeVaults(ctx context.Context, v *vault.Vault, paths []string, opts ImportOptions) (others []string, err error) {
 	for _, path := range paths {
-		claimed, err := wholeVault(ctx, v, path, opts, &report)
+		claimed, err := wholeVault(ctx, v, path, opts, report)
 		if err != nil {
-			return report, err
+			return nil, err
 		}
 		if !claimed {
 			others = append(others, path)
 		}
 	}
-	if len(others) == 0 && len(paths) > 0 {
-		return report, nil
-	}
-	err := report.files(ctx, v, others, opts)
-	return report, err
+	return others, nil
 }
 
 func (report *ImportReport) files(ctx context.Context, v *vault.Vault, paths []string, opts ImportOptions) error {

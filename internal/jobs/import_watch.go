@@ -24,11 +24,20 @@ type fileState struct{ size, modified int64 }
 // until ctx ends. It tells of the first round, and of each later one that had
 // anything to read or could not be finished. Deleting a file deletes nothing.
 func Watch(ctx context.Context, v *vault.Vault, paths []string, opts ImportOptions, tell func(report ImportReport, err error)) error {
+	var report ImportReport
+	paths, err := report.wholeVaults(ctx, v, paths, opts) // those are not followed
+	if err != nil {
+		return err
+	}
+	if len(paths) == 0 {
+		tell(report, nil)
+		return nil
+	}
+	opts.AllowNothing = true
 	var done map[string]fileState
 	var failure string
 	for first := true; ; first = false {
 		seen, changed, began := map[string]fileState{}, first, time.Now()
-		opts.AllowNothing = true
 		opts.Skip = func(path string, info fs.FileInfo) bool {
 			seen[path] = fileState{info.Size(), info.ModTime().UnixNano()}
 			old, known := done[path]
@@ -36,13 +45,7 @@ func Watch(ctx context.Context, v *vault.Vault, paths []string, opts ImportOptio
 			changed = changed || !same
 			return same
 		}
-		var report ImportReport
-		var err error
-		if first {
-			report, err = Import(ctx, v, paths, opts)
-		} else {
-			err = report.files(ctx, v, paths, opts)
-		}
+		err := report.files(ctx, v, paths, opts)
 		switch code := memory.CodeOf(err); {
 		case ctx.Err() != nil:
 			return nil
@@ -63,7 +66,7 @@ func Watch(ctx context.Context, v *vault.Vault, paths []string, opts ImportOptio
 		if !changed {
 			pause = min(max(pause, watchRest*time.Since(began)), watchMaxPause)
 		}
-		opts.Progress = nil
+		report, opts.Progress = ImportReport{}, nil
 		select {
 		case <-ctx.Done():
 			return nil
