@@ -79,15 +79,6 @@ func (w *Writer) revise(h Handle, old, d *memory.Document) {
 		cmp.Or(d.Title, old.Title), cmp.Or(d.Summary, old.Summary), d.Content, h.Num)
 }
 
-// ImportDocument stores d unless its path is taken or was forgotten.
-func (w *Writer) ImportDocument(d memory.Document) (Outcome, error) {
-	if outcome := w.Admission(memory.KindDocument)(d.Path); outcome != Added {
-		return outcome, nil
-	}
-	_, err := w.SaveDocument(d)
-	return Added, err
-}
-
 // Revisions yields a document's earlier revisions, newest first.
 func (r *Reader) Revisions(h Handle) iter.Seq[memory.Revision] {
 	return scanned(r.rows("SELECT revision, saved, size FROM revisions WHERE document = ? ORDER BY revision DESC", h.Num),
