@@ -65,8 +65,8 @@ const (
 
 // drawer holds what the stages of a run hand on.
 type drawer struct {
-	Input
 	Drawing
+	in      Input
 	machine space.Machine
 
 	placed  []Point // those with vectors, in order
@@ -90,7 +90,7 @@ type tier struct {
 // Draw maps points, which it sorts. Equal input gives an equal drawing, on any
 // number of cores. progress is told how many of the stages are done.
 func Draw(m space.Machine, in Input, progress func(done, total int)) (*Drawing, error) {
-	d := &drawer{Input: in, machine: m}
+	d := &drawer{in: in, machine: m}
 	d.Map = &Map{Run: Run{Time: in.Now, Source: in.Source, Today: calendar.DayOf(in.Now), LastID: map[Level]int{}}, Clusters: map[Level][]*Cluster{}}
 	stages := []func() error{d.place, d.form, d.identify, d.profile, d.name, d.layOut, d.weave, d.move, d.beat}
 	for i, stage := range stages {
@@ -104,14 +104,14 @@ func Draw(m space.Machine, in Input, progress func(done, total int)) (*Drawing, 
 
 // place puts the points in order, and picks out those with vectors.
 func (d *drawer) place() error {
-	points := d.Input.Points
+	points := d.in.Points
 	slices.SortFunc(points, func(a, b Point) int { return cmp.Or(cmp.Compare(a.Milli, b.Milli), strings.Compare(a.ID, b.ID)) })
-	if d.Input.Source.ByWords() {
+	if d.in.Source.ByWords() {
 		texts := make([]words.Text, len(points))
 		for i, p := range points {
 			texts[i] = p.Words
 		}
-		vectors, err := d.Corpus.Vectors(d.machine, texts)
+		vectors, err := d.in.Corpus.Vectors(d.machine, texts)
 		if err != nil {
 			return err
 		}
@@ -133,7 +133,7 @@ func (d *drawer) place() error {
 
 func (d *drawer) form() (err error) {
 	var earlier []int
-	if d.homes = d.findHomes(); d.Earlier != nil && d.Earlier.Source == d.Input.Source {
+	if d.homes = d.findHomes(); d.in.Earlier != nil && d.in.Earlier.Source == d.in.Source {
 		earlier = d.homes
 	}
 	if d.hierarchy, err = cluster.Form(d.machine, d.vectors, earlier); err != nil {
@@ -171,7 +171,7 @@ func (d *drawer) profile() error {
 	}
 	d.Members = Membership{}
 	labels := d.hierarchy.Territory
-	for _, p := range d.Input.Points {
+	for _, p := range d.in.Points {
 		id := Liminal
 		if p.Vector.Dim() > 0 {
 			if labels[0] != cluster.None {
@@ -188,7 +188,7 @@ func (d *drawer) profile() error {
 		}
 	}
 	d.Recount(d.Members)
-	d.Lopsided = 2*d.Clusters[Realm][0].Size > d.Map.Points
+	d.Lopsided = 2*d.Clusters[Realm][0].Size > d.Points
 	markCatchAlls(territories, d.total.Coherence(len(d.vectors)))
 	return nil
 }
@@ -220,7 +220,7 @@ func (d *drawer) name() error {
 		}
 		texts[d.tiers[Territory].clusters[i]] = slices.Clone(all[first:])
 	}
-	namer := d.Corpus.Namer(all)
+	namer := d.in.Corpus.Namer(all)
 	for _, level := range slices.Backward(Levels) {
 		for _, c := range d.Clusters[level] {
 			if err := d.machine.Rest(); err != nil {

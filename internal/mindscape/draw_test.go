@@ -65,6 +65,9 @@ func mainTopic(messages []planted.Message, members []mindscape.Member) (topic, n
 }
 
 func TestPlantedTopicsComeBackUnderTheirWords(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow under the race detector")
+	}
 	messages := planted.New(1, 64, 24, 3).History(600, start, now)
 	for _, byWords := range []bool{false, true} {
 		in := inputOf(messages, nil)
@@ -103,6 +106,9 @@ func TestEqualInputGivesEqualOutput(t *testing.T) {
 }
 
 func TestIdsSurviveGrowth(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow under the race detector")
+	}
 	// With few topics, territories are arbitrary cuts that a new start would not repeat.
 	for _, topics := range []int{6, 45} {
 		messages := planted.New(3, 32, topics, 3).History(1100, start, now)

@@ -20,7 +20,7 @@ const (
 
 // identify makes the clusters, with the ids and titles that they inherit.
 func (d *drawer) identify() error {
-	earlier := d.Earlier
+	earlier := d.in.Earlier
 	if earlier == nil {
 		earlier = &Map{}
 	}
@@ -68,7 +68,7 @@ func (d *drawer) identify() error {
 // [cluster.None] or [cluster.Unseen].
 func (d *drawer) findHomes() []int {
 	known := map[uint32]int{}
-	for id, members := range d.Before {
+	for id, members := range d.in.Before {
 		if id == Liminal {
 			id = cluster.None
 		}

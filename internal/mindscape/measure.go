@@ -24,7 +24,7 @@ func (d *drawer) weave() error {
 		}
 	}
 	// One message dated far ahead must not age every link away.
-	newest := min(d.moments[len(d.moments)-1].Milli, d.Now.UnixMilli())
+	newest := min(d.moments[len(d.moments)-1].Milli, d.in.Now.UnixMilli())
 	network := topology.Weave(nodes, d.moments, cluster.Compose(t.labels, places), newest)
 	middle := make(space.Sum, len(d.total))
 	middle.AddScaled(1/float64(len(d.vectors)), d.total)
@@ -33,8 +33,8 @@ func (d *drawer) weave() error {
 		d.Cluster(Territory, nodes[i].ID).Vitality = vitality
 	}
 	before := stat.Null
-	if d.Earlier != nil {
-		before = stat.Value(d.Earlier.Health.Evenness)
+	if d.in.Earlier != nil {
+		before = stat.Value(d.in.Earlier.Health.Evenness)
 	}
 	d.Health = network.Health(before)
 	return nil

@@ -129,15 +129,5 @@ func bullets[T any](items []T, none string, line func(T) string) string {
 	return b.String()
 }
 
-// fitting returns how many of lines fit in budget bytes.
-func fitting(lines []string, budget int) int {
-	for i, line := range lines {
-		if budget -= len(line); budget < 0 {
-			return i
-		}
-	}
-	return len(lines)
-}
-
 // mapBudget is the room for a reply's rows, which leaves enough for its prose.
 const mapBudget = memory.MaxReply - 4000

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"mycelium/internal/memory"
 	"mycelium/internal/mindscape"
@@ -82,11 +83,12 @@ func (a atlas) matching(level mindscape.Level, stems map[string]bool, args *sear
 }
 
 func (a atlas) hitList(matches []mindscape.Match, args *searchArgs) reply.List {
+	graph := sync.OnceValue(func() *topology.Graph { return a.MapGraph(topology.Weekly) })
 	return reply.List{Count: len(matches), Line: func(i int) reply.Line {
 		c := matches[i].Cluster
 		text := fmt.Sprintf("- %s: %s, %s.%s", clusterTitle(c), count(c.Size, "message"), dates(c.First, c.Last), essenceNote(c))
 		if args.IncludeTopology && c.Level == mindscape.Territory && i < territoriesWithPartners {
-			links := a.partners(a.MapGraph(topology.Weekly), c.ID, partnersShown)
+			links := a.partners(graph(), c.ID, partnersShown)
 			for _, link := range links {
 				text += "\n  - appeared in the same week as " + a.partnerLine(link)
 			}

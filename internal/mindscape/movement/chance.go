@@ -46,7 +46,7 @@ func (s *series) compare(a, b calendar.Span) contrast {
 	c, ok := s.contrasts[key]
 	if !ok {
 		seed := fnv.New64a()
-		fmt.Fprint(seed, s.Name, a, b)
+		seed.Write(fmt.Append(nil, s.Name, a, b))
 		mean, variance := stat.Moments(s.shuffled(rand.NewPCG(seed.Sum64(), 0), s.within(a), s.within(b)))
 		c = contrastOf(distance(activation(s.counts(a)), activation(s.counts(b))), mean, math.Sqrt(variance))
 		s.contrasts[key] = c

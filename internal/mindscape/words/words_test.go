@@ -52,8 +52,8 @@ func TestNamesAreTopics(t *testing.T) {
 }
 
 func TestATitleIsNotNamesAlone(t *testing.T) {
-	met := "I met Ann, then Bob, then Cyrus"
-	if label := labelOf(nil, []string{met[6:], "with " + met[6:] + " at chess", "with " + met[6:] + " at chess"}, garden); !slices.Contains(label.Title, "chess") {
+	const names = "With Ann, then Bob, then Cyrus"
+	if label := labelOf(nil, []string{names, names + " at chess", names + " at chess"}, garden); !slices.Contains(label.Title, "chess") {
 		t.Errorf("%+v", label)
 	}
 }
