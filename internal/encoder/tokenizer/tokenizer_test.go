@@ -104,8 +104,9 @@ func TestRefusals(t *testing.T) {
 	long := strings.Repeat("a", maxPiece+1)
 	for _, c := range [][3]string{
 		{"model", `{"type":"BPE"}`, `"BPE", not WordPiece`},
-		{"model", `{"type":"WordPiece","unk_token":"?","vocab":{}}`, "lacks its unk_token"},
-		{"model", `{"type":"WordPiece","max_input_chars_per_word":1000000}`, "is over 256"},
+		{"model", `{"type":"WordPiece","unk_token":"?","max_input_chars_per_word":9,"vocab":{}}`, "lacks its unk_token"},
+		{"model", `{"type":"WordPiece","max_input_chars_per_word":1000000}`, "from 1 to 256"},
+		{"model", `{"type":"WordPiece"}`, "from 1 to 256"},
 		{"model", `{"type":"Unigram","unk_id":1,"vocab":[["a",0]]}`, "lacks its unk_id"},
 		{"model", `{"type":"Unigram","unk_id":0,"vocab":[["` + long + `",0]]}`, "over 256 bytes"},
 		{"normalizer", `{"type":"Nmt"}`, `"Nmt" is not supported`},

@@ -16,8 +16,8 @@ type wordPiece struct {
 }
 
 func newWordPiece(d modelDef) (model, error) {
-	if d.MaxChars > maxPiece {
-		return nil, fmt.Errorf("max_input_chars_per_word is over %d", maxPiece)
+	if d.MaxChars < 1 || d.MaxChars > maxPiece {
+		return nil, fmt.Errorf("max_input_chars_per_word must be from 1 to %d", maxPiece)
 	}
 	w := &wordPiece{later: map[string]int32{}, maxChars: d.MaxChars}
 	if err := json.Unmarshal(d.Vocab, &w.first); err != nil {

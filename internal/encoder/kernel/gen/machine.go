@@ -75,7 +75,7 @@ type target struct {
 
 type writer struct{ *bytes.Buffer }
 
-func (w *writer) emit(format string, args ...any) { fmt.Fprintf(w, "\t"+format+"\n", args...) }
+func (w *writer) emit(format string, args ...any) { fmt.Fprintf(w.Buffer, "\t"+format+"\n", args...) }
 
 // A function is one kernel being written. Its methods work on whole rows.
 type function struct {
@@ -113,10 +113,10 @@ func newFunction(t target, out *bytes.Buffer, name, params string) *function {
 func (f *function) finish() {
 	f.m.ret()
 	for i, bits := range f.constants {
-		fmt.Fprintf(f.out, "DATA %sTable<>+%d(SB)/4, $0x%08x\n", f.name, 4*i, bits)
+		fmt.Fprintf(f.out.Buffer, "DATA %sTable<>+%d(SB)/4, $0x%08x\n", f.name, 4*i, bits)
 	}
 	if len(f.constants) > 0 {
-		fmt.Fprintf(f.out, "GLOBL %sTable<>(SB), RODATA|NOPTR, $%d\n", f.name, 4*len(f.constants))
+		fmt.Fprintf(f.out.Buffer, "GLOBL %sTable<>(SB), RODATA|NOPTR, $%d\n", f.name, 4*len(f.constants))
 	}
 }
 
@@ -164,7 +164,7 @@ func (f *function) scope(body func()) {
 }
 
 func (f *function) newLabel() string  { f.labels++; return fmt.Sprintf("l%d", f.labels) }
-func (f *function) mark(label string) { fmt.Fprintf(f.out, "%s:\n", label) }
+func (f *function) mark(label string) { fmt.Fprintf(f.out.Buffer, "%s:\n", label) }
 
 // loop runs body, at least once, for every step units of the parameter count.
 func (f *function) loop(count string, step int, body func()) {
