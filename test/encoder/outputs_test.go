@@ -16,24 +16,47 @@ import (
 	"mycelium/internal/encoder/hub"
 )
 
+const leastCosine, leastCosine8 = 0.9999, 0.99
+
 var update = flag.Bool("update", false, "record the outputs of sentence-transformers in testdata")
 
 // TestExternalRecordedOutputs needs no PyTorch: it reads what sentence-transformers once gave.
 func TestExternalRecordedOutputs(t *testing.T) {
 	eachModel(t, func(t *testing.T, known hub.Known, folder string) {
-		file := filepath.Join("testdata", path.Base(known.Name)+".json")
 		if *update {
-			rows := reference[[]byte](t, "outputs", folder, inputs(known, prose), 0)
-			if err := os.WriteFile(file, append(must(json.MarshalIndent(rows, "", ""))(t), '\n'), 0o600); err != nil {
+			rows := reference[[]byte](t, "outputs", known.Name+"@"+known.Revision, inputs(known, prose), 0)
+			if err := os.WriteFile(recordFile(known), append(must(json.MarshalIndent(rows, "", ""))(t), '\n'), 0o600); err != nil {
 				t.Fatal(err)
 			}
 		}
-		var rows [][]byte
-		if err := json.Unmarshal(must(os.ReadFile(file))(t), &rows); err != nil {
-			t.Fatal(err)
-		}
-		compareOutputs(t, known, folder, prose, rows)
+		compareOutputs(t, known, folder, prose, recorded(t, known))
 	})
+}
+
+func recordFile(known hub.Known) string {
+	return filepath.Join("testdata", path.Base(known.Name)+".json")
+}
+
+func recorded(t *testing.T, known hub.Known) (rows [][]byte) {
+	t.Helper()
+	if err := json.Unmarshal(must(os.ReadFile(recordFile(known)))(t), &rows); err != nil {
+		t.Fatal(err)
+	}
+	return rows
+}
+
+func floats(t *testing.T, row []byte) []float32 {
+	t.Helper()
+	values := make([]float32, len(row)/4)
+	must(binary.Decode(row, binary.LittleEndian, values))(t)
+	return values
+}
+
+func cosine(a, b []float32) (sum float64) {
+	for i, x := range a {
+		sum += float64(x * b[i])
+	}
+	return sum
 }
 
 func TestExternalLiveOutputs(t *testing.T) {
@@ -42,7 +65,7 @@ func TestExternalLiveOutputs(t *testing.T) {
 	}
 	eachModel(t, func(t *testing.T, known hub.Known, folder string) {
 		texts := varied(200)
-		compareOutputs(t, known, folder, texts, reference[[]byte](t, "outputs", folder, inputs(known, texts), 0))
+		compareOutputs(t, known, folder, texts, reference[[]byte](t, "outputs", known.Name+"@"+known.Revision, inputs(known, texts), 0))
 	})
 }
 
@@ -69,13 +92,12 @@ func compareOutputs(t *testing.T, known hub.Known, folder string, texts []string
 	t.Helper()
 	want := make([][]float32, len(rows))
 	for i, row := range rows {
-		want[i] = make([]float32, len(row)/4)
-		must(binary.Decode(row, binary.LittleEndian, want[i]))(t)
+		want[i] = floats(t, row)
 	}
 	for _, c := range []struct {
 		precision     encoder.Precision
 		cosine, score float64
-	}{{encoder.Float32, 0.9999, 0.001}, {encoder.Int8, 0.99, 0.6}} {
+	}{{encoder.Float32, leastCosine, 0.001}, {encoder.Int8, leastCosine8, 0.6}} {
 		if c.precision == encoder.Int8 && !known.Int8 {
 			continue
 		}
@@ -94,10 +116,7 @@ func compareVectors(t *testing.T, m *encoder.Model, texts []string, want [][]flo
 	got := slices.Concat(must(m.Embed(t.Context(), questions, encoder.Query))(t), must(m.Embed(t.Context(), texts, encoder.Document))(t))
 	worst, sum := 1.0, 0.0
 	for i, vector := range got {
-		cosine := 0.0
-		for f, x := range vector {
-			cosine += float64(x * want[i][f])
-		}
+		cosine := cosine(vector, want[i])
 		if worst, sum = min(worst, cosine), sum+cosine; !(cosine >= least) {
 			t.Errorf("%s: cosine %.6f for %+.80q", m.Engine(), cosine, slices.Concat(questions, texts)[i])
 		}

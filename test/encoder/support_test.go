@@ -30,14 +30,14 @@ func eachModel(t *testing.T, test func(t *testing.T, known hub.Known, folder str
 }
 
 // reference asks reference.py about inputs, each one text or two.
-func reference[T any](t *testing.T, question, folder string, inputs [][]string, limit int) (answers []T) {
+func reference[T any](t *testing.T, question, model string, inputs [][]string, limit int) (answers []T) {
 	t.Helper()
 	python := os.Getenv("MYCELIUM_TEST_PYTHON")
 	if python == "" {
 		python = harness.Root(t, ".venv/bin/python")
 	}
 	var stderr bytes.Buffer
-	cmd := exec.CommandContext(t.Context(), python, "reference.py", question, folder)
+	cmd := exec.CommandContext(t.Context(), python, "reference.py", question, model)
 	cmd.Stdin, cmd.Stderr = bytes.NewReader(must(json.Marshal(map[string]any{"inputs": inputs, "limit": limit}))(t)), &stderr
 	output, err := cmd.Output()
 	if err != nil || json.Unmarshal(output, &answers) != nil || len(answers) != len(inputs) {
