@@ -96,7 +96,7 @@ func TestFilesThatAnEditorSavedAgainReadTheSame(t *testing.T) {
 	for name, change := range map[string]func([]byte) []byte{
 		"unchanged":   func(b []byte) []byte { return b },
 		"BOM":         func(b []byte) []byte { return append([]byte("\ufeff"), b...) },
-		"blank lines": func(b []byte) []byte { return bytes.ReplaceAll(b, []byte("\n"), []byte("\r\n\r\n")) },
+		"blank lines": func(b []byte) []byte { return bytes.ReplaceAll(b, []byte("\n"), []byte("\r\n \r\n")) },
 		"UTF-16": func(b []byte) []byte {
 			b, _ = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(b)
 			return b
@@ -124,6 +124,7 @@ func TestFaultsAreNamedAndCostOnlyThemselves(t *testing.T) {
 	sound := written(t, sample())
 	for _, c := range []struct{ file, old, new, want string }{
 		{healthFile, ",", ";", "separated by commas"},
+		{healthFile, "\n", "\r", "CR alone"},
 		{healthFile, "2025-03-01", "3/1/2025", "line 2 cannot be used: the date must be YYYY-MM-DD"},
 		{healthFile, "1234.5", `"1234,5"`, "column 3 is not a number"},
 		{healthFile, "1234.5", "1234,5", "wrong number of fields"},

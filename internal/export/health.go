@@ -61,12 +61,19 @@ func (r *reader) health(in io.Reader) (met int, err error) {
 		header[i] = strings.ToLower(strings.TrimSpace(header[i]))
 	}
 	date := slices.Index(header, dateColumn)
+	if strings.Contains(strings.Join(header, ""), "\r") {
+		r.sink.Lose(healthFile, "has lines that end in CR alone: save it with LF or CRLF")
+		return r.manifest.Records[healthFile], nil
+	}
 	if err != nil || date < 0 || len(slices.Compact(slices.Sorted(slices.Values(header)))) < len(header) {
 		r.sink.Lose(healthFile, "must begin with a row that names the column date and each metric once, separated by commas")
 		return r.manifest.Records[healthFile], nil
 	}
 	for r.ctx.Err() == nil {
 		row, err := table.Read()
+		if len(row) > 0 && strings.TrimSpace(strings.Join(row, "")) == "" {
+			continue
+		}
 		if malformed, ok := errors.AsType[*csv.ParseError](err); ok {
 			met++
 			r.sink.Lose(lineOf(healthFile, malformed.StartLine), "is not a row of the table: "+malformed.Err.Error())
@@ -74,9 +81,6 @@ func (r *reader) health(in io.Reader) (met int, err error) {
 		} else if err != nil {
 			r.loseUnlessEOF(healthFile, err)
 			break
-		}
-		if strings.TrimSpace(strings.Join(row, "")) == "" {
-			continue
 		}
 		met++
 		line, _ := table.FieldPos(0)

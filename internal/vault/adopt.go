@@ -159,11 +159,15 @@ func (r *Reader) planAttachment(a *whole.Attachment) plan {
 	if a.Message != "" && !announced && r.tombstones(memory.KindMessage)(a.Message) {
 		return leave(Forgotten)
 	}
+	var announcer any
+	if announced && len(r.copiesOf(message)) == 0 {
+		announcer = message.Num
+	}
+	// A damaged export may have given the file without its message, and forgetting one must take both.
+	if h, exists := r.lookup(memory.KindAttachment, a.ID); exists && announcer != nil && len(r.copiesOf(h)) == 0 {
+		return r.merging(h, statement("UPDATE attachments SET message = ? WHERE num = ?", announcer, h.Num).store)
+	}
 	return r.addingIf(memory.KindAttachment, a.ID, func(w *Writer) error {
-		var announcer any
-		if announced && len(w.copiesOf(message)) == 0 {
-			announcer = message.Num
-		}
 		parts := &partWriter{w: w, attachment: w.insert("INSERT INTO attachments VALUES (NULL, ?, ?, ?, ?, ?, ?)", a.ID, a.Filename, a.Type, a.Created, a.Size, announcer)}
 		buffered := bufio.NewWriterSize(parts, partSize)
 		if err := cmp.Or(a.Copy(buffered), buffered.Flush()); err != nil || parts.size == a.Size {

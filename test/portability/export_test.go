@@ -203,6 +203,17 @@ func TestADamagedExportGivesWhatItCanAndSaysWhere(t *testing.T) {
 	fails(t, h.Run("", "import", sound), "newer Mycelium")
 }
 
+func TestAFileRejoinsAMessageThatCameLater(t *testing.T) {
+	t.Parallel()
+	source, h := harness.NewHome(t), harness.NewHome(t)
+	stock(source, "quince")
+	damaged := exported(source)
+	remove(t, damaged, "messages.jsonl")
+	fails(t, h.Run("", "import", damaged), "messages.jsonl is missing", "Attachments: 1 new")
+	imported(h, "", exported(source))
+	contentsOf(source, harness.Key).areIn(h, harness.Key, "importing the sound copy")
+}
+
 func TestAVaultIsNeverImportedAsLooseFiles(t *testing.T) {
 	t.Parallel()
 	source, h := harness.NewHome(t), harness.NewHome(t)
