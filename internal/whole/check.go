@@ -60,7 +60,7 @@ func (f Fact) Check() error {
 
 // Check implements [Record].
 func (e Entity) Check() error {
-	err := cmp.Or(named("id", e.ID), named("type", e.Type), named("name", e.Name), sized("summary", e.Summary), dated("created", e.Created), dated("touched", e.Touched))
+	err := cmp.Or(named("id", e.ID), named("type", e.Type), named("name", e.Name), dated("created", e.Created), dated("touched", e.Touched))
 	for _, alias := range e.Aliases {
 		err = cmp.Or(err, named("an alias", alias))
 	}
