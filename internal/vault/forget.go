@@ -56,6 +56,12 @@ func (r *Reader) copiesOf(h Handle) []Handle {
 		return r.handles(memory.KindMessage, "SELECT message FROM attachments WHERE num = ? AND message IS NOT NULL", h.Num)
 	case memory.KindDocument:
 		return r.handles(memory.KindMindFile, "SELECT num FROM mind_files WHERE name = ?", mirrors[r.keyOf(h)])
+	case memory.KindMindFile:
+		for path, name := range mirrors {
+			if name == r.keyOf(h) {
+				return r.handles(memory.KindDocument, "SELECT num FROM documents WHERE path = ?", path)
+			}
+		}
 	}
 	return nil
 }

@@ -28,6 +28,10 @@ func (r *Reader) DocumentOutcome(d memory.Document) Outcome {
 			}
 		}
 	}
+	// The path has been used again, but d may hold the very words that were forgotten.
+	if r.tombstones(memory.KindDocument)(d.Path) {
+		return Forgotten
+	}
 	return Updated
 }
 
@@ -68,8 +72,9 @@ func (r *Reader) merged(e *memory.Entity) Outcome {
 	if err != nil && e.Type == "" {
 		h, err = r.EntityNamed(e.Name, untyped)
 	}
+	forgotten := func() bool { return r.WasForgotten(memory.Ref{Kind: memory.KindEntity, ID: e.Name}) }
 	if err != nil {
-		if r.WasForgotten(memory.Ref{Kind: memory.KindEntity, ID: e.Name}) {
+		if forgotten() {
 			return Forgotten
 		}
 		return Added
@@ -85,6 +90,9 @@ func (r *Reader) merged(e *memory.Entity) Outcome {
 		if !known[line] {
 			known[line], lines, outcome = true, append(lines, line), Updated
 		}
+	}
+	if outcome == Updated && forgotten() { // the new lines may be those of its namesake
+		return Forgotten
 	}
 	e.Type, e.Summary = stored.Type, strings.TrimSpace(strings.Join(lines, "\n"))
 	return outcome
