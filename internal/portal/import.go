@@ -97,8 +97,8 @@ func (p *Portal) runImport(ctx context.Context, s *spool) {
 	if err == nil && report.Damaged() {
 		err = memory.Errorf(memory.Invalid, "part of the export could not be read, so the import is incomplete. What could be read is in, and repeating it is safe")
 	}
-	if s.remove() != nil {
-		err = memory.Errorf(memory.Unavailable, "the temporary copy of the export could not be deleted; delete the folder %s", s.dir)
+	if s.Remove() != nil {
+		err = memory.Errorf(memory.Unavailable, "the temporary copy of the export could not be deleted; delete the folder %s", s.Dir)
 	}
 	v := importView{Report: &report}
 	if err != nil && !errors.Is(err, context.Canceled) {

@@ -69,7 +69,6 @@ func New(options Options) *Portal {
 	p.mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		p.showError(w, r, page{}, memory.Errorf(memory.NotFound, "there is no page at this address"))
 	})
-	sweepSpools()
 	return p
 }
 

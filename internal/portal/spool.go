@@ -1,7 +1,6 @@
 package portal
 
 import (
-	"context"
 	"errors"
 	"io"
 	"mime/multipart"
@@ -15,18 +14,13 @@ import (
 	"mycelium/internal/memory"
 )
 
-const (
-	spoolPrefix = "mycelium-upload-"
-	spoolLock   = "lock"
-	maxUploads  = 1000
-)
+const maxUploads = 1000
 
 // spool is a private folder that holds uploads while they are imported, since a
 // zip cannot be read as a stream. It lies outside the data folder, which people
 // copy and sync in the belief that all of it is encrypted.
 type spool struct {
-	dir    string
-	unlock func()
+	*fsutil.Scratch
 	paths  []string
 	fields url.Values
 }
@@ -37,12 +31,12 @@ func spoolForm(r *http.Request) (*spool, error) {
 	if err != nil {
 		return nil, memory.Errorf(memory.Invalid, "send the export as a multipart form")
 	}
-	s := &spool{unlock: func() {}, fields: url.Values{}}
-	if s.dir, err = os.MkdirTemp("", spoolPrefix); err != nil {
+	s := &spool{fields: url.Values{}}
+	if s.Scratch, err = fsutil.NewScratch(r.Context(), fsutil.Upload); err != nil {
 		return nil, noRoom(err)
 	}
-	if err := s.fill(r.Context(), parts); err != nil {
-		return nil, errors.Join(err, s.remove())
+	if err := s.fill(parts); err != nil {
+		return nil, errors.Join(err, s.Remove())
 	}
 	return s, nil
 }
@@ -54,12 +48,7 @@ func noRoom(err error) error {
 	return memory.Errorf(memory.Invalid, "the upload broke off, and nothing was imported; try again")
 }
 
-func (s *spool) fill(ctx context.Context, parts *multipart.Reader) error {
-	unlock, err := fsutil.Lock(ctx, filepath.Join(s.dir, spoolLock))
-	if err != nil {
-		return noRoom(err)
-	}
-	s.unlock = unlock
+func (s *spool) fill(parts *multipart.Reader) error {
 	for range maxUploads {
 		part, err := parts.NextPart()
 		switch {
@@ -88,7 +77,7 @@ func (s *spool) keep(part *multipart.Part) error {
 	if !filepath.IsLocal(name) || name == "." {
 		name = "export"
 	}
-	path := filepath.Join(s.dir, strconv.Itoa(len(s.paths)), "uploads", name)
+	path := filepath.Join(s.Dir, strconv.Itoa(len(s.paths)), "uploads", name)
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
@@ -99,21 +88,4 @@ func (s *spool) keep(part *multipart.Part) error {
 	s.paths = append(s.paths, path)
 	_, err = io.Copy(f, part)
 	return errors.Join(err, f.Close())
-}
-
-func (s *spool) remove() error {
-	s.unlock()
-	return os.RemoveAll(s.dir)
-}
-
-// sweepSpools deletes the spools of portals that were killed.
-func sweepSpools() {
-	now, cancel := context.WithCancel(context.Background())
-	cancel()
-	locks, _ := filepath.Glob(filepath.Join(os.TempDir(), spoolPrefix+"*", spoolLock)) // the pattern is valid
-	for _, lock := range locks {
-		if unlock, err := fsutil.Lock(now, lock); err == nil {
-			_ = (&spool{dir: filepath.Dir(lock), unlock: unlock}).remove() // the next start tries again
-		}
-	}
 }

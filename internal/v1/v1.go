@@ -16,6 +16,7 @@ import (
 
 	"github.com/ncruces/go-sqlite3"
 
+	"mycelium/internal/fsutil"
 	"mycelium/internal/keys"
 	"mycelium/internal/memory"
 	"mycelium/internal/whole"
@@ -63,16 +64,16 @@ type reader struct {
 // SQLite. What is damaged is reported, and the rest read.
 func Read(ctx context.Context, dir string, sink whole.Sink, opts Options) (err error) {
 	// Even reading may write beside a database, so SQLite is given a copy.
-	scratch, err := os.MkdirTemp("", "mycelium-v1-")
+	scratch, err := fsutil.NewScratch(ctx, fsutil.V1Copy)
 	if err != nil {
 		return notCopied(err)
 	}
-	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
+	defer func() { err = errors.Join(err, scratch.Remove()) }()
 	r := &reader{
 		Options: opts, ctx: ctx, dir: dir, sink: sink,
 		uploadsOf: map[string][]*upload{}, refs: map[memory.Ref]memory.Ref{}, entities: map[string]memory.Entity{},
 	}
-	if err := r.open(filepath.Join(scratch, Database)); err != nil {
+	if err := r.open(filepath.Join(scratch.Dir, Database)); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, r.db.Close()) }()
