@@ -18,7 +18,6 @@ import (
 
 	"mycelium/internal/app"
 	"mycelium/internal/config"
-	"mycelium/internal/keys"
 )
 
 // Exit statuses.
@@ -141,7 +140,11 @@ func loadHost(cmd *cobra.Command) (*app.Host, error) {
 		}
 	}
 	cfg, err := config.Load(flags, os.Getenv)
-	keys.ScrubEnv()
+	for _, s := range config.Settings() {
+		if s.Secret { // so that no program started from here inherits it
+			_ = os.Unsetenv(s.Name) // fails only for a malformed name
+		}
+	}
 	if err != nil {
 		return nil, err
 	}
