@@ -22,7 +22,7 @@ type backupStatus struct {
 
 func (s *backupStatus) read(a *app.App, r *vault.Reader) {
 	s.BackupDir, s.keep = a.Config.Backup.Dir, a.Config.Backup.Keep
-	if last, ok := r.LastBackup(false); ok {
+	if last, ok := r.LastBackup(); ok {
 		last.Time = last.Time.UTC().Truncate(time.Second)
 		s.LastBackup = &last
 	}

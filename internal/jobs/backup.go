@@ -28,8 +28,10 @@ func (DailyBackup) Name() string { return "backup" }
 // Due implements [Job]. It does not look at the folder, whose disk may be asleep.
 func (j DailyBackup) Due(ctx context.Context) (due bool, err error) {
 	err = j.Vault.Read(ctx, func(r *vault.Reader) error {
-		last, ok := r.LastBackup(true)
-		due = !ok || !memory.AddDays(last.Time, 0).Equal(memory.AddDays(r.Now, 0)) || filepath.Dir(last.Path) != filepath.Clean(j.Dir)
+		// Another server may have another folder, and have had its turn since.
+		due = !slices.ContainsFunc(slices.Collect(r.Backups()), func(b vault.Backup) bool {
+			return b.Daily && filepath.Dir(b.Path) == filepath.Clean(j.Dir) && memory.AddDays(b.Time, 0).Equal(memory.AddDays(r.Now, 0))
+		})
 		return nil
 	})
 	return due, err

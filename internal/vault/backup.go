@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"iter"
 	"os"
 	"time"
 
@@ -44,8 +45,8 @@ func (v *Vault) Backup(ctx context.Context, path string, daily bool, progress Pr
 			return nil
 		}
 		w.exec("UPDATE backups SET bytes = ? WHERE num = ?", b.Bytes, num)
-		// Only the latest of each sort is ever read.
-		w.exec("DELETE FROM backups WHERE num < ? AND daily = ? AND bytes IS NOT NULL", num, daily)
+		// Only the latest is ever read, and today's daily ones, one for each folder.
+		w.exec("DELETE FROM backups WHERE num < ? AND bytes IS NOT NULL AND (NOT daily OR time < ?)", num, b.Time.AddDate(0, 0, -2))
 		return nil
 	}))
 }
@@ -93,9 +94,12 @@ func checkCopy(t *tx) error {
 	return nil
 }
 
-// NoteRestored records, in a vault made from a backup, where that backup is.
-// It returns when the backup was taken, or zero if it was some other copy.
+// NoteRestored records, in a vault made from a backup, where that backup is, and
+// starts a new series of daily backups. It returns when the backup was taken, or
+// zero if it was some other copy.
 func (w *Writer) NoteRestored(path string, bytes int64) (taken time.Time) {
+	// The original may live on, or have left later backups: none are this vault's to delete.
+	w.exec("UPDATE backup_series SET id = lower(hex(randomblob(4)))")
 	for row := range w.rows("SELECT time, bytes IS NULL FROM backups ORDER BY num DESC LIMIT 1") {
 		if at := row.time(w.vault.zone); row.bool() {
 			taken = at
@@ -109,13 +113,15 @@ func (w *Writer) NoteRestored(path string, bytes int64) (taken time.Time) {
 	return taken
 }
 
-// LastBackup returns the latest verified backup, or the latest daily one.
-func (r *Reader) LastBackup(onlyDaily bool) (Backup, bool) {
-	const query = "SELECT time, path, bytes, daily FROM backups WHERE bytes IS NOT NULL AND (daily OR NOT ?) ORDER BY num DESC LIMIT 1"
-	return first(scanned(r.rows(query, onlyDaily), func(row *row) Backup {
+// Backups yields the latest verified backups, newest first.
+func (r *Reader) Backups() iter.Seq[Backup] {
+	return scanned(r.rows("SELECT time, path, bytes, daily FROM backups WHERE bytes IS NOT NULL ORDER BY num DESC"), func(row *row) Backup {
 		return Backup{Time: row.time(r.vault.zone), Path: row.text(), Bytes: int64(row.int()), Daily: row.bool()}
-	}))
+	})
 }
+
+// LastBackup returns the latest verified backup.
+func (r *Reader) LastBackup() (Backup, bool) { return first(r.Backups()) }
 
 // BackedUp reports whether a backup of the vault was ever made or begun.
 func (r *Reader) BackedUp() bool { return r.int("SELECT 1 FROM backups LIMIT 1") != 0 }
