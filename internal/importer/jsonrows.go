@@ -27,8 +27,8 @@ func (l layout) holdsJSONMessages() bool {
 }
 
 func isJSONRows(s *sample) bool {
-	// ChatGPT's list of ratings has a time and a content too.
-	return s.settled && s.outlined("").holdsJSONMessages() && !(s.fields["rating"] && s.fields["conversation_id"])
+	ratings := s.fields["rating"] && s.fields["conversation_id"] // ChatGPT's list of them has a time and a content too
+	return s.settled && s.outlined("").holdsJSONMessages() && !ratings
 }
 
 // isWrappedRows finds {"messages":[…]}, as importMessages takes it.
