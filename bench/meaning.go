@@ -19,6 +19,7 @@ import (
 	"mycelium/internal/config"
 	"mycelium/internal/index"
 	"mycelium/internal/index/vectors"
+	"mycelium/internal/jobs"
 	"mycelium/internal/memory"
 	"mycelium/internal/search/models"
 	"mycelium/internal/vault"
@@ -92,16 +93,30 @@ func meaning(flags *flag.FlagSet) func(workspace) error {
 		if l.real = l.real[:max(0, min(len(l.real), *distinct, l.messages))]; len(l.real) == 0 {
 			return errors.New("-messages and -real must be at least 1, and Go's source must be installed")
 		}
-		if err := l.build(context.Background(), *cache); err != nil {
+		ctx := context.Background()
+		a, err := l.open(ctx)
+		if err != nil {
 			return err
 		}
-		fmt.Printf("%d messages, %d with real vectors, %d questions, %d cores\n\n", l.messages, len(l.real), len(l.questions), runtime.NumCPU())
-		fmt.Printf("%-40s %8.1f\n", "exact cosine's top 10 kept, %", 100*l.agreement)
-		fmt.Printf("%-40s %8.1f\n", "file, MB", diskMegabytes(filepath.Join(l.dir, meaningVault)))
-		l.vectors = nil
-		runtime.GC()
-		return errors.Join(l.coldStart(), l.search())
+		defer func() { err = errors.Join(err, a.Close()) }()
+		if err := l.build(ctx, a, *cache); err != nil {
+			return err
+		}
+		// Holding the lease keeps the program from mapping the mindscape while it is measured.
+		return (&jobs.Runner{Vault: a.Vault, Log: a.Log, Jobs: []jobs.Job{&l}}).Foreground(ctx, nil)
 	}
+}
+
+func (*library) Name() string { return "measuring" }
+
+func (*library) Due(context.Context) (bool, error) { return true, nil }
+
+// Run measures the program, and prints the results.
+func (l *library) Run(context.Context, *jobs.Shift) error {
+	fmt.Printf("%d messages, %d with real vectors, %d questions, %d cores\n\n", l.messages, len(l.real), len(l.questions), runtime.NumCPU())
+	fmt.Printf("%-40s %8.1f\n", "exact cosine's top 10 kept, %", 100*l.agreement)
+	fmt.Printf("%-40s %8.1f\n", "file, MB", diskMegabytes(filepath.Join(l.dir, meaningVault)))
+	return errors.Join(l.search(), l.coldStart())
 }
 
 // vector returns the vector of message i, counted from 0. Past the real ones, it
@@ -118,22 +133,22 @@ func (l *library) vector(i int) []float32 {
 	return v
 }
 
-// build fills the vault in this process, which alone sees the unquantised vectors.
-func (l *library) build(ctx context.Context, cache string) (err error) {
+// open opens the vault in this process, with the settings that the program gets.
+func (l *library) open(ctx context.Context) (*app.App, error) {
 	settings := map[string]string{}
 	for _, setting := range l.command(meaningVault).Env {
 		name, value, _ := strings.Cut(setting, "=")
 		settings[name] = value
 	}
-	host := app.Host{Log: slog.Default()}
-	if host.Config, err = config.Load(nil, func(name string) string { return settings[name] }); err != nil {
-		return err
-	}
-	a, err := host.Open(ctx)
+	c, err := config.Load(nil, func(name string) string { return settings[name] })
 	if err != nil {
-		return err
+		return nil, err
 	}
-	defer func() { err = errors.Join(err, a.Close()) }()
+	return (&app.Host{Config: c, Log: slog.Default()}).Open(ctx)
+}
+
+// build fills the vault from this process, which alone sees the unquantised vectors.
+func (l *library) build(ctx context.Context, a *app.App, cache string) error {
 	if _, err := a.Enrich(ctx, nil); err != nil { // fetches the models, and gives the vault their space
 		return err
 	}
