@@ -159,6 +159,7 @@ func (s *Server) sendBack(w http.ResponseWriter, r *http.Request, q request, ans
 	if strings.Contains(q.redirect, "?") {
 		separator = "&"
 	}
+	s.signOutUnlessSecure(w)
 	w.Header().Set("Location", q.redirect+separator+answer.Encode())
 	w.WriteHeader(http.StatusSeeOther)
 }

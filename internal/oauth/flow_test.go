@@ -4,6 +4,9 @@ import (
 	"bytes"
 	"encoding/base64"
 	"fmt"
+	"net/http"
+	"net/http/cookiejar"
+	"net/url"
 	"os"
 	"strings"
 	"sync"
@@ -197,4 +200,41 @@ func TestABrokenStoreIsNotABadToken(t *testing.T) {
 	must(t, s.store.write(func(c *conn) { c.exec("DROP TABLE tokens") }))
 	s.expect(s.use(MCPPath, c.access), 503)
 	s.expect(c.renew(), 503, "temporarily_unavailable")
+}
+
+// A browser sends a loopback cookie to every port, and a client chooses its path.
+func TestLoopbackClientNeverGetsTheOwnersCookie(t *testing.T) {
+	s := newSite(t).restarted(func(o *Options) { o.BaseURL = "" })
+	const local, theirs = "127.0.0.1:4711", "http://127.0.0.1:5000/authorize/callback"
+	jar, err := cookiejar.New(nil)
+	must(t, err)
+	send := s.send
+	s.send = func(r *http.Request) (*http.Response, error) {
+		address := &url.URL{Scheme: "http", Host: local, Path: r.URL.Path}
+		r.Host = local
+		response, err := send(r)
+		if err == nil {
+			jar.SetCookies(address, response.Cookies())
+		}
+		return response, err
+	}
+	query := ask(s.register(theirs), "redirect_uri", theirs)
+	for name, leave := range map[string]func() reply{
+		"allowing less": func() reply { return s.decideLocally(query, "scope", "read") },
+		"denying":       func() reply { return s.decideLocally(query, "decision", "deny") },
+		"a bad request": func() reply {
+			return s.do("GET", authorizePath+"?"+strings.Replace(query, "S256", "plain", 1), "", "Cookie", s.signIn(query))
+		},
+	} {
+		next, err := url.Parse(s.expect(leave(), 303, theirs).header.Get("Location"))
+		must(t, err)
+		if sent := jar.Cookies(next); len(sent) > 0 {
+			t.Errorf("after %s, the client is sent %s", name, sent[0].Name)
+		}
+	}
+}
+
+func (s *site) decideLocally(query string, changes ...string) reply {
+	fields, cookie := s.consentForm(query)
+	return s.do("POST", consentPath, form(fields, changes...).Encode(), "Cookie", cookie)
 }

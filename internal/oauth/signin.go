@@ -49,12 +49,22 @@ func (s *Server) sign(claim string) string {
 
 // cookie returns the sign-in cookie, without its value.
 func (s *Server) cookie() *http.Cookie {
-	// Loopback ports share cookies: the path keeps this one from clients' callbacks.
+	// Loopback ports share cookies: the path keeps this one from most requests to the others.
 	cookie := &http.Cookie{Name: "mycelium-owner", Path: authorizePath, MaxAge: int(sessionLife.Seconds()), HttpOnly: true, SameSite: http.SameSiteLaxMode}
 	if s.base.Scheme == "https" {
 		cookie.Name, cookie.Path, cookie.Secure = "__Host-"+cookie.Name, "/", true
 	}
 	return cookie
+}
+
+// signOutUnlessSecure takes the cookie back before the browser leaves for a
+// client. One on another port of this host could name a callback under the
+// cookie's path, and with the cookie approve itself for any scope.
+func (s *Server) signOutUnlessSecure(w http.ResponseWriter) {
+	if cookie := s.cookie(); !cookie.Secure {
+		cookie.MaxAge = -1
+		http.SetCookie(w, cookie)
+	}
 }
 
 // session returns what tells this sign-in from others, or "" if r is not the owner's.

@@ -38,7 +38,7 @@ func TestExternalSignInAndConsent(t *testing.T) {
 		http.Redirect(w, r, last.URL+"/done?"+r.URL.RawQuery, http.StatusFound)
 	}))
 	defer first.Close()
-	client := s.register(name, first.URL+"/callback")
+	client := s.register(name, first.URL+"/authorize/callback")
 
 	do := func(steps ...chromedp.Action[chromedp.Void]) {
 		t.Helper()
@@ -61,8 +61,9 @@ func TestExternalSignInAndConsent(t *testing.T) {
 	token := client.redeem(t, arrival())
 	s.rpc(token.AccessToken, "tools/call", `{"name":"createTask"}`).is(200, "has the scope read")
 
-	// The owner is still signed in, and is asked again.
-	do(chromedp.Navigate(client.signInURL()), chromedp.Click(css(`[value="deny"]`)))
+	// On loopback the sign-in ended with that answer.
+	do(chromedp.Navigate(client.signInURL()), chromedp.SendKeys(css("#password"), owner.Password+"\r"), chromedp.WaitVisible(css("#destination")))
+	do(chromedp.Click(css(`[value="deny"]`)))
 	if answer := arrival().Query(); answer.Get("error") != "access_denied" || answer.Has("code") {
 		t.Errorf("Deny led to %v", answer)
 	}
