@@ -30,6 +30,9 @@ type Config struct {
 	// Grace is how long open requests get to finish once the listener is told
 	// to stop. Zero means 10 seconds.
 	Grace time.Duration
+	// MaxConnections bounds the open connections, and so the memory and file
+	// descriptors that a flood can take. Zero means 1,024.
+	MaxConnections int
 	// Log receives the HTTP server's own complaints, at debug level. It may be nil.
 	Log *slog.Logger
 }
@@ -45,6 +48,7 @@ func Listen(config Config) (*Listener, error) {
 	config.Host = cmp.Or(hostname(config.Host), "127.0.0.1")
 	config.Stall = cmp.Or(config.Stall, 30*time.Second)
 	config.Grace = cmp.Or(config.Grace, 10*time.Second)
+	config.MaxConnections = cmp.Or(config.MaxConnections, 1024)
 	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
 	if err := checkPort(config); err != nil {
 		return nil, err
@@ -91,7 +95,7 @@ func (l *Listener) Serve(ctx context.Context, handler http.Handler) error {
 	requests, cutOff := context.WithCancel(context.WithoutCancel(ctx))
 	defer cutOff()
 	var running sync.RWMutex // read-locked by every handler
-	var silent sync.Map      // connections that have sent nothing yet
+	conns := &connections{limit: l.config.MaxConnections, open: map[net.Conn]activity{}}
 	server := &http.Server{
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			if !running.TryRLock() {
@@ -106,20 +110,10 @@ func (l *Listener) Serve(ctx context.Context, handler http.Handler) error {
 		DisableGeneralOptionsHandler: true,
 		ErrorLog:                     slog.NewLogLogger(l.config.Log.Handler(), slog.LevelDebug),
 		BaseContext:                  func(net.Listener) context.Context { return requests },
-		ConnState: func(conn net.Conn, state http.ConnState) {
-			if state == http.StateNew {
-				silent.Store(conn, nil)
-			} else {
-				silent.Delete(conn)
-			}
-		},
+		ConnState:                    conns.track,
 	}
 	// Browsers open spare connections, which Shutdown would wait seconds for.
-	server.RegisterOnShutdown(func() {
-		for conn := range silent.Range {
-			_ = conn.(net.Conn).Close()
-		}
-	})
+	server.RegisterOnShutdown(conns.closeSilent)
 
 	var failure error
 	stopped := make(chan struct{})

@@ -180,3 +180,26 @@ func TestHostAllowed(t *testing.T) {
 		}
 	}
 }
+
+func TestConnectionsAreBounded(t *testing.T) {
+	entered, release := make(chan struct{}), make(chan struct{})
+	defer close(release)
+	l, _ := serve(t, Config{MaxConnections: 2}, func(http.ResponseWriter, *http.Request) {
+		entered <- struct{}{}
+		<-release
+	})
+	busy := func() net.Conn {
+		conn := dial(t, l, get)
+		<-entered
+		return conn
+	}
+	oldest, halfSent := busy(), dial(t, l, "GET / HT")
+	newer := busy()
+	untilClosed(t, halfSent) // goes before one that is being served
+	busy()
+	untilClosed(t, oldest)
+	must(t, newer.SetReadDeadline(time.Now().Add(50*time.Millisecond)))
+	if _, err := newer.Read(make([]byte, 1)); !errors.Is(err, os.ErrDeadlineExceeded) {
+		t.Errorf("a connection within the limit was ended: %v", err)
+	}
+}
