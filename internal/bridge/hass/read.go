@@ -33,7 +33,8 @@ func (c *Client) State(ctx context.Context, id string) (State, error) {
 	if state.EntityID != id || state.State == nil {
 		return State{}, memory.Errorf(memory.Unavailable, "Home Assistant's reply was not the state of that entity; call ha_state with no argument to check that it exists")
 	}
-	if secretText.MatchString(*state.State) {
+	// A text field in password mode holds the password as its state.
+	if state.Attributes["mode"] == "password" || secretText.MatchString(*state.State) {
 		state.State = new(withheld)
 	}
 	state.Attributes = withoutSecrets(state.Attributes)
