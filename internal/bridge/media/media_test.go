@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -78,6 +79,26 @@ func TestTidySparesAnUploadInProgress(t *testing.T) {
 		err := store.Tidy(time.Now().Add(-age))
 		if _, gone := os.Stat(upload); err != nil || (gone != nil) != (age < 0) {
 			t.Errorf("with a cutoff %v ago: %v, %v", age, err, gone)
+		}
+	}
+}
+
+func TestADayHoldsOnlySoManyFiles(t *testing.T) {
+	s := New(t.TempDir(), 1<<30)
+	first, err := s.Save(t.Context(), "a", "text/plain", []byte("YQ"))
+	for n := 2; n < maxPerDay && err == nil; n++ {
+		err = os.WriteFile(first.Path+strconv.Itoa(n), nil, 0o600)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []memory.Code{"", memory.Busy} {
+		file, err := s.Save(t.Context(), "b", "text/plain", []byte("Yg"))
+		if err == nil && file.Day != first.Day {
+			t.Skip("midnight passed")
+		}
+		if got := memory.CodeOf(err); got != want {
+			t.Errorf("got %v, want the code %q", err, want)
 		}
 	}
 }

@@ -12,7 +12,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -27,6 +29,8 @@ const (
 	block = 4 << 10
 	// maxLabel bounds the name and the type, which the sidecar keeps as given.
 	maxLabel = 4 << 10
+	// maxPerDay bounds a day's listing, which is held in memory.
+	maxPerDay = 2000
 )
 
 // Save stores base64 text as a file, under a safe form of name. It never
@@ -66,10 +70,10 @@ func (s *Store) place(temp string, file File) (File, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	cost := max(file.Meta.Bytes, block) + max(int64(len(meta)), block)
-	if err := s.checkQuota(cost); err != nil {
+	dir := filepath.Join(s.dir, file.Day)
+	if err := cmp.Or(s.checkQuota(cost), checkRoom(dir)); err != nil {
 		return File{}, err
 	}
-	dir := filepath.Join(s.dir, file.Day)
 	if file.Path, err = reserve(dir, file.Meta.OriginalName, meta); err != nil {
 		return File{}, err
 	}
@@ -104,6 +108,16 @@ func reserve(dir, name string, meta []byte) (string, error) {
 			suffix = "-" + rand.Text()[:10]
 		}
 	}
+}
+
+// checkRoom refuses a file once a day's folder has its fill.
+func checkRoom(dir string) error {
+	entries, err := readDir(dir)
+	files := slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return strings.HasSuffix(entry.Name(), sidecar) })
+	if len(files) >= maxPerDay {
+		return memory.Errorf(memory.Busy, "%d files were stored today, which is the limit; send it again after midnight UTC", maxPerDay)
+	}
+	return err
 }
 
 // checkQuota recounts now and then, and before refusing, since others delete files.
