@@ -110,6 +110,10 @@ func (h *httpHandler) answerRequest(w http.ResponseWriter, r *http.Request) answ
 	return h.answerMessage(r, m)
 }
 
+// maxBatchReplies is how many bytes of replies a batch may gather before the
+// rest of its calls are refused.
+const maxBatchReplies = 4 << 20
+
 // answerBatch runs the messages of a batch one after another.
 func (h *httpHandler) answerBatch(r *http.Request, body []byte) answer {
 	items, bad := splitBatch(body)
@@ -117,12 +121,16 @@ func (h *httpHandler) answerBatch(r *http.Request, body []byte) answer {
 		return refused(http.StatusBadRequest, bad)
 	}
 	var replies [][]byte
+	held := 0
 	for _, item := range items {
 		m, bad := parseMessage(item)
+		if bad == nil && m != nil && m.id != nil && held >= maxBatchReplies {
+			bad = invalid(m.id, "this call was not run, as the batch's replies are too long; send it on its own")
+		}
 		if bad != nil {
 			replies = append(replies, refused(http.StatusBadRequest, bad).reply)
 		} else if a := h.answerMessage(r, m); a.reply != nil {
-			replies = append(replies, a.reply)
+			replies, held = append(replies, a.reply), held+len(a.reply)
 		}
 	}
 	if replies == nil {

@@ -3,6 +3,7 @@ package mcpserver
 import (
 	"context"
 	"io"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"runtime"
@@ -12,6 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"mycelium/internal/memory"
+	"mycelium/internal/tool"
 )
 
 func serveHTTP(t *testing.T) (*fixture, string) {
@@ -137,5 +139,24 @@ func TestHTTPWithTheSDKClient(t *testing.T) {
 	got, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: "echo", Arguments: map[string]any{"text": `é "<`}})
 	if err != nil || got.Content[0].(*mcp.TextContent).Text != `é "<` {
 		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestABatchHoldsOnlySoMuch(t *testing.T) {
+	calls := 0
+	registry, err := tool.NewRegistry(slog.New(slog.DiscardHandler), tool.New(tool.Spec{Name: "long", Title: "Long", Description: "Says a lot."},
+		func(context.Context, struct{}) (string, error) {
+			calls++
+			return strings.Repeat("a", maxBatchReplies/2), nil
+		}))
+	if err != nil {
+		t.Fatal(err)
+	}
+	server := httptest.NewServer(HTTPHandler(New(registry, Info{Name: "test"})))
+	const call = `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"long"}}`
+	status, reply := post(t, server.URL, strings.NewReader("["+strings.Repeat(call+",", 4)+call+"]"))
+	server.Close()
+	if refusals := strings.Count(reply, "was not run"); status != http.StatusOK || calls != 2 || refusals != 3 {
+		t.Errorf("status %d, with %d calls run and %d refused", status, calls, refusals)
 	}
 }
