@@ -63,5 +63,6 @@ func conversation(r *vault.Reader, q url.Values) (any, error) {
 // hidesText reports whether rendering Markdown would leave words out, which an
 // assistant would still read.
 func hidesText(text string) bool {
-	return strings.Contains(text, "<!--") || strings.HasPrefix(text, "---") || strings.Contains(text, "]:")
+	text = strings.TrimPrefix(text, "\ufeff")
+	return strings.Contains(text, "<!--") || strings.HasPrefix(text, "---") || strings.HasPrefix(text, "+++") || strings.Contains(text, "]:")
 }

@@ -43,7 +43,14 @@ var engine = sync.OnceValue(func() goldmark.Markdown {
 	)
 })
 
-var frontMatter = regexp.MustCompile(`\A---\r?\n[\w-]+:(?s:.*?)\n---[ \t]*(\r?\n|\z)`)
+// A block after "---" is front matter if its first line, past blank ones and
+// comments, could hold a key. Otherwise the dashes are a rule.
+const (
+	yamlBlock = `---[ \t]*\r?\n([ \t]*(#.*)?\r?\n)*([\w-]+:|.*:([ \t\r]|$))(?s:.*?)\n(---|\.\.\.)`
+	tomlBlock = `\+\+\+[ \t]*\r?\n(?s:.*?)\n\+\+\+`
+)
+
+var frontMatter = regexp.MustCompile(`(?m)\A(` + yamlBlock + `|` + tomlBlock + `)[ \t]*(\r?\n|\z)`)
 
 // HTML renders a document without its front matter and comments, and returns the
 // text of the top heading that opens it, if one does. Text that keeps its own

@@ -16,6 +16,7 @@ func TestRendering(t *testing.T) {
 		"![map](https://example.com/m.png)":        `<a class="picture" href="https://example.com/m.png">map</a>`,
 		"![dot](data:image/png;base64,AAAA)":       `<img src="data:image/png;base64,AAAA" alt="dot">`,
 		"[![a](https://example.com/a)](/p/other)":  `<a href="/p/other">a</a>`,
+		"---\nSee https://example.com\n\n---\n.":   "See ",
 		"---\nA rule above, and a heading\n---\n.": "A rule above",
 	} {
 		if body, _ := HTML(source); !strings.Contains(body, want) {
@@ -35,6 +36,8 @@ func TestOpeningHeading(t *testing.T) {
 func TestUnseenTextStaysUnseen(t *testing.T) {
 	for _, source := range []string{
 		"---\nnote: aside\n---\nshown", "---\r\nnote: aside\r\n---\r\nshown", "<!-- aside -->\nshown", "shown <!-- aside -->",
+		"---\ndate created: aside\n---\nshown", "---\ntítulo: aside\n---\nshown", "---\n# aside\n\nnote: aside\n---\nshown",
+		"--- \n\"a.b\": aside\n...\nshown", "---\n\n  note:\n  - aside\n---\nshown", "+++\nnote = 'aside'\n+++\nshown",
 		"<div>shown <!-- aside --></div>", "shown\n\n<!--\n\naside", "<!-- aside -->\n" + strings.Repeat("> ", 2*maxNesting) + "shown",
 	} {
 		if body, _ := HTML(source); strings.Contains(body, "aside") || !strings.Contains(body, "shown") {
