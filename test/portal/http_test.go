@@ -203,3 +203,12 @@ func TestStdioInitMakesTheVaultThatThePortalShows(t *testing.T) {
 	}
 	expect(t, start(home, "serve").page("/timeline"), "first visit", "second visit")
 }
+
+func TestAConversationShowsFrontMatter(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	for id, content := range map[string]string{"toml": "+++\nnote = 'an aside'\n+++\nshown", "marked": "\ufeff---\nnote: an aside\n---\nshown"} {
+		s.call("captureMessage", args{"id": id, "content": content, "role": "assistant", "conversationId": id})
+		expect(t, s.page("/message?id="+id), "an aside")
+	}
+}
