@@ -10,6 +10,8 @@ import (
 	"log/slog"
 	"net/http"
 	"net/url"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -41,6 +43,7 @@ func portal(flags *flag.FlagSet) func(workspace) error {
 			return err
 		}
 		daemon := w.command(portalVault, "serve", "--rest-port", "0")
+		daemon.Stderr = nil
 		log, err := daemon.StderrPipe()
 		if err == nil {
 			err = daemon.Start()
@@ -54,15 +57,16 @@ func portal(flags *flag.FlagSet) func(workspace) error {
 		}()
 		for lines := bufio.NewScanner(log); lines.Scan(); {
 			if address, ok := strings.CutPrefix(lines.Text(), "Portal: "); ok {
-				return timePages(address, sample, *messages)
+				return timePages(address, daemon.Process.Pid, sample, *messages)
 			}
 		}
 		return errors.New("serve did not announce the portal")
 	}
 }
 
-func timePages(address string, sample question, messages int) (err error) {
-	fmt.Printf("%d messages; milliseconds to the last byte\n%-34s %7s %7s %7s\n", messages, "page", "first", "median", "worst")
+func timePages(address string, pid int, sample question, messages int) (err error) {
+	fmt.Printf("%d messages; milliseconds to the last byte, and of the server's CPU a visit\n%-34s %7s %7s %7s %7s\n",
+		messages, "page", "first", "median", "worst", "CPU")
 	for _, path := range []string{
 		"/", "/search?q=" + url.QueryEscape(sample.text), "/search?q=the", "/message?id=" + sample.target, "/timeline", "/timeline?day=2020-01-02",
 		"/library", "/document?id=atlas/plan", "/edit?id=atlas/plan", "/compare?id=atlas/plan", "/facts", "/fact?id=work/atlas_deadline",
@@ -70,6 +74,7 @@ func timePages(address string, sample question, messages int) (err error) {
 		"/health?days=365", "/bridge", "/import", "/access",
 	} {
 		var seconds []float64
+		idle := threadTime(pid)
 		for range portalVisits {
 			began := time.Now()
 			if err := fetchPage(address + path); err != nil {
@@ -78,12 +83,27 @@ func timePages(address string, sample question, messages int) (err error) {
 			seconds = append(seconds, time.Since(began).Seconds())
 		}
 		first, worst := seconds[0], slices.Max(seconds)
-		fmt.Printf("%-34.34s %7.1f %7.1f %7.1f\n", path, 1000*first, 1000*percentile(seconds, 50), 1000*worst)
+		fmt.Printf("%-34.34s %7.1f %7.1f %7.1f %7.1f\n", path, 1000*first, 1000*percentile(seconds, 50), 1000*worst,
+			1000*(threadTime(pid)-idle).Seconds()/portalVisits)
 		if worst > portalTarget {
 			err = fmt.Errorf("a page took more than %.0f ms", 1000*portalTarget)
 		}
 	}
 	return err
+}
+
+// threadTime returns the CPU time of a process, which a busy machine inflates far
+// less than the clock's. It is 0 outside Linux.
+func threadTime(pid int) (total time.Duration) {
+	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", pid)) // the pattern is valid
+	for _, thread := range threads {
+		var ran time.Duration
+		if stat, err := os.ReadFile(thread); err == nil {
+			_, _ = fmt.Sscan(string(stat), &ran) // 0 if the system words it otherwise
+		}
+		total += ran
+	}
+	return total
 }
 
 func fetchPage(address string) error {

@@ -50,7 +50,7 @@ func subjects() (all []*subject, err error) {
 func pick(all []*subject, weeksAgo float64, random *rand.Rand) *subject {
 	for {
 		s := all[random.IntN(len(all))]
-		if random.Float64() < .03+math.Exp(-math.Pow((weeksAgo-s.peak)/s.spread, 2)) {
+		if off := (weeksAgo - s.peak) / s.spread; random.Float64() < .03+math.Exp(-off*off) {
 			return s
 		}
 	}
