@@ -83,7 +83,7 @@ func timePages(address string, pid int, sample question, messages int) (err erro
 			seconds = append(seconds, time.Since(began).Seconds())
 		}
 		first, worst := seconds[0], slices.Max(seconds)
-		fmt.Printf("%-34.34s %7.1f %7.1f %7.1f %7.1f\n", path, 1000*first, 1000*percentile(seconds, 50), 1000*worst,
+		fmt.Printf("%-34.34s %7.1f %7.1f %7.1f %7.1f\n", path, 1000*first, percentile(seconds, 50), 1000*worst,
 			1000*(threadTime(pid)-idle).Seconds()/portalVisits)
 		if worst > portalTarget {
 			err = fmt.Errorf("a page took more than %.0f ms", 1000*portalTarget)

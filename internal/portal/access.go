@@ -9,14 +9,18 @@ import (
 	"mycelium/internal/vault"
 )
 
-const callersShown = 12
+const (
+	accessesShown = 3000
+	callersShown  = 12
+)
 
 type accessView struct {
 	Grants []oauth.Grant
 	// Problem says why the grants could not be read.
 	Problem string
-	// Callers total each client's calls, the latest caller first.
-	Callers []vault.Access
+	// Callers are the clients' names, the latest to call first.
+	Callers []string
+	Cut     bool
 	Client  string
 	Entries []vault.Access
 	Pager   pager
@@ -28,20 +32,20 @@ func (p *Portal) access(ctx context.Context, q url.Values) (any, error) {
 	if v.Grants, err = p.Access.Grants(); err != nil {
 		v.Problem = sentence(p.Registry.Redact(ctx, "clients", err).Message)
 	}
-	entries, err := p.Access.Accesses(ctx, vault.AccessFilter{})
-	slices.Reverse(entries)
-	places := map[string]int{}
-	for _, e := range entries {
-		if i, seen := places[e.Client]; seen {
-			v.Callers[i].Calls += e.Calls
-		} else if len(v.Callers) < callersShown {
-			places[e.Client], v.Callers = len(v.Callers), append(v.Callers, e)
+	err = p.Vault.Read(ctx, func(r *vault.Reader) error {
+		// The owner's own browsing would bury the rest, so it shows only when asked for.
+		entries := r.LatestAccesses(accessesShown, caller, true)
+		for _, e := range entries {
+			if e.Client != "" && len(v.Callers) < callersShown && !slices.Contains(v.Callers, e.Client) {
+				v.Callers = append(v.Callers, e.Client)
+			}
 		}
-	}
-	// The owner's own browsing would bury the rest, so it shows only when asked for.
-	entries = slices.DeleteFunc(entries, func(e vault.Access) bool {
-		return v.Client == "" && e.Client == caller || v.Client != "" && e.Client != v.Client
+		if v.Callers = append(v.Callers, caller); v.Client != "" {
+			entries = r.LatestAccesses(accessesShown, v.Client, false)
+		}
+		v.Cut = len(entries) == accessesShown
+		v.Entries, v.Pager = paged(entries, q, pageSize/2)
+		return nil
 	})
-	v.Entries, v.Pager = paged(entries, q, pageSize/2)
 	return v, err
 }

@@ -25,9 +25,8 @@ const caller = "Portal"
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; " +
 	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
-// Access is who may use the vault, and who has.
+// Access is who may use the vault from elsewhere.
 type Access interface {
-	Accesses(context.Context, vault.AccessFilter) ([]vault.Access, error)
 	Grants() ([]oauth.Grant, error)
 	RevokeGrant(id string) error
 }

@@ -59,3 +59,15 @@ func (r *Reader) EntitiesByName() []Handle {
 func (r *Reader) CalledByAnyBut(one, other string) bool {
 	return r.int("SELECT 1 FROM access_log WHERE client NOT IN (?, ?) ORDER BY num DESC LIMIT 1", one, other) == 1
 }
+
+// LatestAccesses returns up to n entries of the access log, newest first: those of
+// one client, or with others set, those of all the rest. Unlike [Vault.Accesses],
+// it leaves out spill files, which the next entry brings in.
+func (r *Reader) LatestAccesses(n int, client string, others bool) []Access {
+	const query = "SELECT time, client, tool, failed, calls FROM access_log WHERE (client != ?) = ? ORDER BY num DESC LIMIT ?"
+	entries := slices.Collect(scanned(r.rows(query, client, others, n), func(row *row) Access {
+		return Access{row.time(r.vault.zone), row.text(), row.text(), row.bool(), row.int()}
+	}))
+	slices.SortStableFunc(entries, func(a, b Access) int { return b.Time.Compare(a.Time) })
+	return entries
+}

@@ -164,7 +164,9 @@ func TestOnlyItsOwnPagesAreServed(t *testing.T) {
 	expect(t, text, "the spare key")
 	expect(t, toJSON(response.Header), "default-src 'none'", "frame-ancestors 'none'", "!unsafe", "no-store", "nosniff", "!Access-Control", "!Set-Cookie")
 	s.daemon.Stop()
-	expect(t, s.Must("audit", "--client", "portal"), "view message")
+	s = start(s.Home, "serve")
+	expect(t, s.page("/access"), "<td>captureMessage", "!view message")
+	expect(t, s.page("/access?client=Portal"), "!captureMessage", "<td>view message")
 }
 
 func TestTokenIsAskedForAsAPassword(t *testing.T) {
