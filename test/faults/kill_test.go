@@ -48,7 +48,7 @@ func TestKillsLoseNothingAcknowledged(t *testing.T) {
 		t.Run(fmt.Sprint("from round ", first), func(t *testing.T) {
 			t.Parallel()
 			a := &arena{
-				Home:   harness.NewHome(t, "USER_MASTER_KEY=", "MYCELIUM_KEY_SOURCE=file").With(embedder(t)...),
+				Home:   harness.NewHome(t, "USER_MASTER_KEY=", "MYCELIUM_KEY_SOURCE=file").With(harness.NoiseEmbedder(t)...),
 				ledger: ledger{stored: map[string]string{}, forgotten: map[string]string{}},
 				random: rand.New(rand.NewPCG(uint64(first), 9)), takes: map[string]time.Duration{}, cut: map[string]int{},
 			}

@@ -3,12 +3,8 @@
 package faults
 
 import (
-	"encoding/json"
-	"hash/fnv"
 	"log/slog"
 	"math/rand/v2"
-	"net/http"
-	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
@@ -40,25 +36,6 @@ func prose(random *rand.Rand, n int) string {
 		words[i] = string(word)
 	}
 	return strings.Join(words, " ")
-}
-
-// embedder serves a random vector for each text, and returns the settings that use it.
-func embedder(t *testing.T) []string {
-	mux := http.NewServeMux()
-	mux.HandleFunc("POST /v1/embeddings", func(w http.ResponseWriter, r *http.Request) {
-		var request struct{ Input []string }
-		_ = json.NewDecoder(r.Body).Decode(&request) // its caller may have been killed
-		var data []args
-		for i, text := range request.Input {
-			hash := fnv.New64()
-			_, _ = hash.Write([]byte(text))
-			data = append(data, args{"index": i, "embedding": rand.New(rand.NewPCG(hash.Sum64(), 0)).Perm(64)})
-		}
-		_ = json.NewEncoder(w).Encode(args{"data": data, "model": "noise"})
-	})
-	server := httptest.NewServer(mux)
-	t.Cleanup(server.Close)
-	return []string{"MYCELIUM_DISABLE_EMBED=", "MYCELIUM_EMBED_MODEL=noise", "MYCELIUM_EMBED_URL=" + server.URL}
 }
 
 // inProcess opens a home's vault in the test's own process.

@@ -36,7 +36,7 @@ type gauge struct {
 // counted, so this test must not be parallel.
 func TestSoak(t *testing.T) {
 	const stretches = 10
-	h := harness.NewHome(t, embedder(t)...).With("MUSE_MCP_TOKEN=soak-token-0123456789",
+	h := harness.NewHome(t, harness.NoiseEmbedder(t)...).With("MUSE_MCP_TOKEN=soak-token-0123456789",
 		"MYCELIUM_AUTH_SECRET="+strings.Repeat("s", 32), "MYCELIUM_USER_PASSWORD=a long enough password")
 	urls := daemon(t, h)
 	token := oauth2.StaticTokenSource(&oauth2.Token{AccessToken: strings.TrimSpace(h.Must("token", "create", "soak"))})

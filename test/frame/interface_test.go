@@ -11,16 +11,19 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"mycelium/internal/bridge"
 	"mycelium/internal/cli"
 	"mycelium/internal/config"
 	"mycelium/internal/samples"
 	"mycelium/internal/tool"
 )
 
+func allTools() []*tool.Tool { return append(everyTool(), bridge.New(bridge.Options{}).Tools()...) }
+
 // toolPromises lists what a program may rely on in the tools' schemas.
-func toolPromises(kind string, tools []*tool.Tool) (lines []string) {
+func toolPromises(tools []*tool.Tool) (lines []string) {
 	for _, t := range tools {
-		subject := kind + " " + t.Name
+		subject := "tool " + t.Name
 		lines = append(lines, subject)
 		eachParam("", t.Params, func(name string, p *tool.Param) {
 			lines = append(lines, subject+" takes "+name+" "+p.Type)
@@ -40,7 +43,7 @@ func toolPromises(kind string, tools []*tool.Tool) (lines []string) {
 
 // promises lists the program's whole interface, one fact a line.
 func promises() []string {
-	lines := toolPromises("tool", everyTool())
+	lines := toolPromises(allTools())
 	for _, s := range config.Settings() {
 		lines = append(lines, strings.TrimSpace("setting "+s.Name+" "+s.Default))
 	}
@@ -69,7 +72,7 @@ func TestReleasedInterfaceStays(t *testing.T) {
 			t.Errorf("a release had this, and programs may rely on it: %s", line)
 		}
 	}
-	for _, declared := range everyTool() {
+	for _, declared := range allTools() {
 		subject := "tool " + declared.Name
 		eachParam("", declared.Params, func(name string, p *tool.Param) {
 			if p.Required && slices.Contains(released, subject) && !slices.Contains(released, subject+" takes "+name+" "+p.Type) {

@@ -1,0 +1,104 @@
+package frame
+
+import (
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"mycelium/internal/vault"
+	"mycelium/test/harness"
+)
+
+func TestMain(m *testing.M) { harness.Main(m) }
+
+// frozenDir holds a data folder as a release left it, that release's export of
+// it, and values that it gave out. Never change one.
+func frozenDir(format int) string { return fmt.Sprint("testdata/format", format) }
+
+func frozenValue(t *testing.T, format int, name string) string {
+	value, err := os.ReadFile(filepath.Join(frozenDir(format), name+".txt"))
+	check(t, err)
+	return string(value)
+}
+
+func frozenHome(t *testing.T) *harness.Home {
+	return harness.NewHome(t, harness.NoiseEmbedder(t)...).With("MYCELIUM_AUTH_SECRET="+strings.Repeat("f", 32), "MYCELIUM_USER_PASSWORD=a frozen password")
+}
+
+func thaw(t *testing.T, format int) *harness.Home {
+	h := frozenHome(t)
+	check(t, os.CopyFS(h.Data, os.DirFS(filepath.Join(frozenDir(format), "data"))))
+	return h
+}
+
+func TestEveryFormatOpensWhole(t *testing.T) {
+	if _, err := os.Stat(frozenDir(vault.Format)); err != nil && *update {
+		freeze(t, frozenDir(vault.Format))
+	}
+	for format := 1; format <= vault.Format; format++ {
+		h := thaw(t, format)
+		h.Must("check")
+		frozen := filepath.Join(frozenDir(format), "export")
+		h.Must("export", "export")
+		holdsAll(t, filepath.Join(h.Dir, "export"), frozen)
+
+		for _, probe := range [][3]string{
+			{"searchMindscape", `{"query":"quinces 東京","mode":"keyword"}`, "[message:pinned]"},
+			{"searchMindscape", `{"query":"lighthouse 17","mode":"keyword"}`, "[message:m17]"},
+			{"getDocument", `{"path":"recipes/bread","revision":1}`, "Rye."},
+			{"mindscape", `{"view":"territories"}`, "ighthouse"},
+			{"importMessages", `{"messages":[{"id":"gone","content":"Back again"}]}`, "0 new"},
+		} {
+			if reply := h.Must("call", probe[0], probe[1]); !strings.Contains(reply, probe[2]) {
+				t.Errorf("format %d: %s lacks %q:\n%s", format, probe[0], probe[2], reply)
+			}
+		}
+
+		// The old release's export must still come in, too.
+		fresh := frozenHome(t)
+		abs, err := filepath.Abs(frozen)
+		check(t, err)
+		fresh.Must("import", abs)
+		fresh.Must("export", "export")
+		holdsAll(t, filepath.Join(fresh.Dir, "export"), frozen, "access-log.jsonl", "tombstones.jsonl") // each vault has a log and a key of its own
+	}
+}
+
+// holdsAll compares two exports. The later one may have more files and fields.
+func holdsAll(t *testing.T, dir, frozen string, except ...string) {
+	except = append(except, "mycelium-export.json") // it holds the time of the export
+	check(t, fs.WalkDir(os.DirFS(frozen), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || slices.Contains(except, name) {
+			return err
+		}
+		want, err := os.ReadFile(filepath.Join(frozen, name))
+		check(t, err)
+		got, err := os.ReadFile(filepath.Join(dir, name))
+		check(t, err)
+		if !strings.HasSuffix(name, ".jsonl") && string(got) != string(want) || strings.HasSuffix(name, ".jsonl") && !holdsRecords(t, string(got), string(want)) {
+			t.Errorf("%s was\n%.2000s\nand is\n%.2000s", name, want, got)
+		}
+		return nil
+	}))
+}
+
+func holdsRecords(t *testing.T, got, want string) bool {
+	gotLines, wantLines := strings.Split(got, "\n"), strings.Split(want, "\n")
+	for i := range min(len(gotLines), len(wantLines)) - 1 {
+		var gotRecord, wantRecord map[string]any
+		check(t, json.Unmarshal([]byte(gotLines[i]), &gotRecord))
+		check(t, json.Unmarshal([]byte(wantLines[i]), &wantRecord))
+		for field, value := range wantRecord {
+			if !reflect.DeepEqual(gotRecord[field], value) {
+				return false
+			}
+		}
+	}
+	return len(gotLines) == len(wantLines)
+}
