@@ -7,6 +7,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
+
+	"mycelium/internal/samples"
 )
 
 // Install Home Assistant once, then run the test:
@@ -14,9 +16,7 @@ import (
 //	test/bridge/homeassistant/install
 //	MYCELIUM_TEST_LONG=1 go test -run RealHomeAssistant ./test/bridge
 func TestRealHomeAssistant(t *testing.T) {
-	if os.Getenv("MYCELIUM_TEST_LONG") != "1" {
-		t.Skip("needs Home Assistant: run test/bridge/homeassistant/install, and set MYCELIUM_TEST_LONG=1")
-	}
+	samples.Long(t, "Home Assistant")
 	t.Parallel()
 	url, tokenFile, stop := startHomeAssistant(t)
 	realToken := read(t, tokenFile)

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -12,6 +11,7 @@ import (
 
 	"mycelium/internal/health"
 	"mycelium/internal/memory"
+	"mycelium/internal/samples"
 	"mycelium/internal/vault"
 	"mycelium/test/harness"
 )
@@ -188,13 +188,7 @@ func fill(h *harness.Home, seed uint64) contents {
 
 func TestARandomVaultSurvivesExportBackupAndRotation(t *testing.T) {
 	t.Parallel()
-	seeds := uint64(3)
-	if os.Getenv("MYCELIUM_TEST_LONG") == "1" {
-		seeds = 100
-	} else if testing.Short() {
-		seeds = 1
-	}
-	for seed := range seeds {
+	for seed := range samples.Size[uint64](1, 3, 100) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			first := harness.NewHome(t)

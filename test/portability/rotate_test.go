@@ -18,6 +18,7 @@ import (
 	"mycelium/internal/app"
 	"mycelium/internal/config"
 	"mycelium/internal/keys"
+	"mycelium/internal/samples"
 	"mycelium/internal/vault"
 	"mycelium/test/harness"
 )
@@ -163,10 +164,7 @@ func TestAKillAtAnyMomentLeavesAVaultThatOpens(t *testing.T) {
 	intact := inUse(h)
 	start := time.Now()
 	h.Must("key", "rotate")
-	takes, rounds := time.Since(start), 6
-	if os.Getenv("MYCELIUM_TEST_LONG") == "1" {
-		rounds = 300
-	}
+	takes, rounds := time.Since(start), samples.Size(6, 6, 300)
 	random, seen := rand.New(rand.NewPCG(1, 2)), map[string]bool{}
 	for range rounds {
 		cmd := h.Command("key", "rotate")
