@@ -45,7 +45,7 @@ func describeSetup(host *app.Host, setup app.Setup, out *os.File) string {
 		text += "Run `mycelium key show` and keep a copy of the key"
 	}
 	return text + " away from this machine: without it, nobody can open the vault.\n\n" +
-		"Next, bring in your history with `mycelium import EXPORT.zip`,\nand give your MCP client the command `mycelium stdio`."
+		"Next, bring in your history with `mycelium import EXPORT.zip`,\nand connect an assistant with `mycelium connect CLIENT`."
 }
 
 func keyCommand() *cobra.Command {

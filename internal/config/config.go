@@ -149,7 +149,7 @@ func (c *Config) apply(s Setting, text string, origin Origin) error {
 		return memory.Errorf(memory.Invalid, "%s from %s is %s: %v", s.Name, where, shown, err)
 	}
 	// An address with an @ may hold a password.
-	if (origin == FromEnv || origin == FromFlag) && !s.Secret && !(strings.Contains(in.text, "://") && strings.Contains(in.text, "@")) {
+	if (origin == FromEnv || origin == FromFlag) && !s.Secret && (!strings.Contains(in.text, "://") || !strings.Contains(in.text, "@")) {
 		c.passed[s.Name] = *in.settled
 	}
 	return nil

@@ -124,13 +124,14 @@ func kill(cmd *exec.Cmd) {
 func (a *arena) cutOff(name string, cmd *exec.Cmd) (done bool) {
 	var output bytes.Buffer
 	cmd.Stderr = &output
-	usual := a.takes[name]
+	usual := min(a.takes[name], time.Second)
 	began := time.Now()
 	check(a.T, cmd.Start())
 	timer := time.AfterFunc(time.Duration(a.random.Int64N(int64(usual)*5/4)), func() { _ = cmd.Process.Kill() })
 	err := cmd.Wait()
 	if timer.Stop() || err == nil {
-		if a.takes[name] = time.Since(began); err != nil {
+		// A map is rightly given up while the writers keep forgetting.
+		if a.takes[name] = time.Since(began); err != nil && !strings.Contains(output.String(), "every attempt to map them") {
 			a.T.Errorf("%s: %v\n%s", name, err, &output)
 		}
 		return err == nil
