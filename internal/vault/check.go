@@ -105,6 +105,10 @@ var invariants = []struct{ breach, query string }{
 	{"revisions belong to no document", "SELECT count(*) FROM revisions WHERE document NOT IN (SELECT num FROM documents)"},
 	{"earlier values belong to no fact", "SELECT count(*) FROM fact_history WHERE fact NOT IN (SELECT num FROM facts)"},
 	{"links lead nowhere", "SELECT count(*) FROM links WHERE " + leadsNowhere},
+	{"vectors belong to no item", `SELECT count(*) FROM vectors WHERE NOT CASE char(key >> 48)
+		WHEN 'm' THEN key >> 16 & 0xffffffff IN (SELECT num FROM messages) WHEN 'd' THEN key >> 16 & 0xffffffff IN (SELECT num FROM documents)
+		WHEN 'f' THEN key >> 16 & 0xffffffff IN (SELECT num FROM facts) ELSE key >> 16 & 0xffffffff IN (SELECT num FROM entities) END`},
+	{"embedded items are miscounted", "SELECT abs(items - (SELECT count(*) FROM vectors WHERE key & 0xffff = 0 AND space = e.space)) FROM embedding e"},
 	{"attachments lack some of their bytes", "SELECT count(*) FROM attachments a WHERE " + lacksBytes},
 }
 
