@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"slices"
+	"sync"
 )
 
 // Table is the codes of a corpus, by chunk.
@@ -25,7 +26,7 @@ type candidate struct {
 
 // Shortlist returns about n passages whose vectors are likeliest to be nearest
 // to query, among the items that keep accepts. Like the vectors, query has had
-// the centre taken from it.
+// the centre taken from it. keep may be called from several goroutines.
 func (t Table) Shortlist(query []float32, n int, keep func(num uint32) bool) []Place {
 	type estimate struct {
 		Place
@@ -70,9 +71,37 @@ func byteSums(query []float32) [][256]float32 {
 	return sums
 }
 
+// scanChunks is how many chunks one goroutine scans. It is fixed, so that the
+// number of cores does not change a result.
+const scanChunks = 1024
+
 // closestSigns returns the n codes at the least Hamming distance, and any that
 // tie with the last while there is room.
 func (t Table) closestSigns(query []uint64, n int, keep func(uint32) bool) []candidate {
+	if len(t) <= scanChunks {
+		return t.scan(0, query, n, keep)
+	}
+	parts := make([][]candidate, (len(t)+scanChunks-1)/scanChunks)
+	var scanning sync.WaitGroup
+	for i := range parts {
+		first := i * scanChunks
+		scanning.Go(func() { parts[len(parts)-1-i] = t[first:min(first+scanChunks, len(t))].scan(first, query, n, keep) })
+	}
+	scanning.Wait()
+	found := slices.Concat(parts...)
+	counts := make([]int, 64*len(query)+1)
+	for _, c := range found {
+		counts[c.distance]++
+	}
+	bar := 0
+	for within := counts[0]; within < n && bar+1 < len(counts); within += counts[bar] {
+		bar++
+	}
+	return slices.DeleteFunc(found, func(c candidate) bool { return int(c.distance) > bar })
+}
+
+// scan is closestSigns for a stretch of a table that starts at chunk first.
+func (t Table) scan(first int, query []uint64, n int, keep func(uint32) bool) []candidate {
 	size := entryHeader + 8*len(query)
 	bar := 64 * len(query) // no code further than this is needed
 	counts := make([]int, bar+1)
@@ -80,7 +109,7 @@ func (t Table) closestSigns(query []uint64, n int, keep func(uint32) bool) []can
 	var found []candidate
 	// Newest first, so that the newest of many copies are the ones kept.
 	for chunk, codes := range slices.Backward(t) {
-		if codes.entrySize() != size {
+		if chunk += first; codes.entrySize() != size {
 			continue
 		}
 		for at := len(codes) - size; at >= codesHeader; at -= size {

@@ -71,6 +71,19 @@ func TestShortlistHoldsTheNearestThatIsKept(t *testing.T) {
 	}
 }
 
+func TestALargeTableIsScannedInParts(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 5))
+	table := make(Table, 2*scanChunks+7)
+	for chunk := range table {
+		table[chunk] = Codes{}.Append(Place{Num: uint32(chunk * ChunkSize)}, randomUnit(random, 384))
+	}
+	query := signs(randomUnit(random, 384))
+	keep := func(num uint32) bool { return num/ChunkSize%3 != 0 }
+	if got, want := table.closestSigns(query, 50, keep), table.scan(0, query, 50, keep); len(got) < 50 || !slices.Equal(got, want) {
+		t.Errorf("in parts: %v\nwhole: %v", got, want)
+	}
+}
+
 func TestOneLongItemDoesNotFillTheShortlist(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 3))
 	query := randomUnit(random, 64)
