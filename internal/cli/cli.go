@@ -37,7 +37,7 @@ func Main() int {
 	// Several of these run all day beside their clients, and their heaps hold few
 	// pointers, so collecting early saves memory at little cost.
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(50)
+		debug.SetGCPercent(30)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()

@@ -47,6 +47,10 @@ func (x *Index) readChunk(r Reader, n int) (*chunk, error) {
 	if err != nil {
 		return nil, err
 	}
+	return decodeChunk(data)
+}
+
+func decodeChunk(data []byte) (*chunk, error) {
 	items, c := new(chunk), cursor{data: data}
 	var time, thread int64
 	for i := 0; i < chunkSize && c.more(); i++ {

@@ -3,6 +3,8 @@ package index
 import (
 	"cmp"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // view is every item as of one head, with what follows from them. It is never
@@ -60,12 +62,24 @@ func (x *Index) viewOf(r Reader) (*view, error) {
 		return nil, err
 	}
 	v := &view{head: string(data), stamps: h.stamps, chunks: make([]*chunk, len(h.stamps))}
+	var decoding errgroup.Group // beside the reading, since a first search waits for it all
+	decoding.SetLimit(64)
 	for n, stamp := range h.stamps {
 		if old != nil && n < len(old.stamps) && old.stamps[n] == stamp {
 			v.chunks[n] = old.chunks[n]
-		} else if v.chunks[n], err = x.readChunk(r, n); err != nil {
+			continue
+		}
+		data, err := r.Get(x.chunkKey(n))
+		if err != nil {
 			return nil, err
 		}
+		decoding.Go(func() (err error) {
+			v.chunks[n], err = decodeChunk(data)
+			return err
+		})
+	}
+	if err := decoding.Wait(); err != nil {
+		return nil, err
 	}
 	v.derive()
 	x.view.Store(v)

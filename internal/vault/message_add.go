@@ -40,6 +40,7 @@ func (w *Writer) AddMessages(messages []memory.Message) ([]Outcome, error) {
 	var (
 		outcomes      = make([]Outcome, len(messages))
 		admit         = w.Admission(memory.KindMessage)
+		forgotten     = w.tombstones(memory.KindMessage)
 		speakers      = map[speaker]uint32{}
 		spoken        = map[uint32]int{}
 		conversations = map[string]uint32{"": 0}
@@ -50,20 +51,30 @@ func (w *Writer) AddMessages(messages []memory.Message) ([]Outcome, error) {
 		if err := m.Check(); err != nil {
 			return nil, err
 		}
-		if outcomes[i] = admit(m.ID); outcomes[i] != Added {
-			continue
+		// While messages are new and need no new label, the insert alone can
+		// tell a duplicate, which saves a look-up.
+		_, threadKnown := conversations[m.Conversation]
+		label := speaker{m.Source, m.Role, m.Author, m.Agent}
+		if i == 0 || outcomes[i-1] != Added || !threadKnown || speakers[label] == 0 || forgotten(m.ID) {
+			if outcomes[i] = admit(m.ID); outcomes[i] != Added {
+				continue
+			}
 		}
 		if m.Position.IsZero() {
 			m.Position = m.Time
 		}
-		who := cached(speakers, speaker{m.Source, m.Role, m.Author, m.Agent}, w.speakerNum)
+		who := cached(speakers, label, w.speakerNum)
 		thread := cached(conversations, m.Conversation, w.conversationNum)
 		// Without OR FAIL, SQLite journals each statement so that it can undo
 		// it alone. Here any failure undoes the whole transaction.
-		num := w.insert("INSERT OR FAIL INTO messages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+		num := w.insert("INSERT OR FAIL INTO messages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING",
 			m.ID, thread, who, m.Time, m.Position, m.Pinned, m.Sensitive, m.Title, m.Metadata, m.Content)
 		if w.err != nil {
 			return nil, w.err
+		}
+		if num == 0 {
+			outcomes[i] = Duplicate
+			continue
 		}
 		spoken[who]++
 		item, text := indexedMessage(&m, thread, who)

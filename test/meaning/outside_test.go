@@ -84,14 +84,14 @@ func TestChangesDuringEmbeddingAreHonoured(t *testing.T) {
 	// message is forgotten then too, and another takes its number.
 	h.call("saveDocument", harness.Args{"path": "diary", "content": strings.Repeat("Dear diary. ", 3000) + "The secret ending."})
 	var changed atomic.Bool
-	s.intercept = func(_ http.ResponseWriter, _ *http.Request, texts []string) bool {
+	s.interceptWith(func(_ http.ResponseWriter, _ *http.Request, texts []string) bool {
 		if strings.Contains(texts[len(texts)-1], "Dear diary") && changed.CompareAndSwap(false, true) {
 			h.Run("", "call", "mark", `{"type":"document","id":"diary","sensitive":true}`)
 			h.Run("", "call", "forget", `{"type":"message","id":"soup"}`)
 			h.Run("", "call", "captureMessage", `{"id":"heir","content":"A ship"}`)
 		}
 		return false
-	}
+	})
 	h.Must("enrich")
 	if s.received("secret ending") > 0 {
 		t.Error("text was sent after it was marked sensitive")
@@ -134,16 +134,14 @@ func TestAFailingEmbedderLeavesKeywordSearch(t *testing.T) {
 		"one vector for each": func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, `{"data":[{"index":7}]}`) },
 		"cannot be reached":   func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },
 	} {
-		s.change(func() {
-			s.intercept = func(w http.ResponseWriter, r *http.Request, _ []string) bool { answer(w, r); return true }
-		})
+		s.interceptWith(func(w http.ResponseWriter, r *http.Request, _ []string) bool { answer(w, r); return true })
 		expect(t, h.Must("search", "car"), "[message:car]", "keyword only", reason)
 		if result := h.Run("", "enrich"); result.Status != 1 || !strings.Contains(result.Stderr, reason) || strings.Contains(result.Stderr, "private") {
 			t.Errorf("enrich gave %+v, want %q", result, reason)
 		}
 	}
 	expect(t, h.Must("status"), "Failed:      embedding, at ")
-	s.change(func() { s.intercept = nil })
+	s.interceptWith(nil)
 	expect(t, h.Must("enrich"), "Embedded 1 item.", "!Failed")
 	if elsewhere.received("") > 0 {
 		t.Error("a redirect was followed")
@@ -170,13 +168,13 @@ func TestASlowEmbedderIsWaitedForOnce(t *testing.T) {
 
 func TestARefusedTextDoesNotHoldUpTheRest(t *testing.T) {
 	h, s := served(t)
-	s.intercept = func(w http.ResponseWriter, _ *http.Request, texts []string) bool {
+	s.interceptWith(func(w http.ResponseWriter, _ *http.Request, texts []string) bool {
 		refused := slices.ContainsFunc(texts, func(text string) bool { return strings.HasPrefix(text, "Len") })
 		if refused {
 			w.WriteHeader(http.StatusInternalServerError)
 		}
 		return refused
-	}
+	})
 	expect(t, h.Must("enrich"), "Embedded 2 items.", "refused 1 item")
 	expect(t, h.Must("search", "lentil"), "[message:soup]", "!incomplete")
 }
@@ -189,14 +187,14 @@ func TestEmbeddingTakesTheNewestFirstAndSurvivesAKill(t *testing.T) {
 	}
 	h.call("importMessages", harness.Args{"messages": messages})
 	stalled := make(chan struct{})
-	s.intercept = func(_ http.ResponseWriter, r *http.Request, texts []string) bool {
+	s.interceptWith(func(_ http.ResponseWriter, r *http.Request, texts []string) bool {
 		if !slices.Contains(texts, "year 1900") {
 			return false
 		}
 		close(stalled)
 		<-r.Context().Done()
 		return true
-	}
+	})
 	daemon := h.Start("serve")
 	<-stalled
 	if err := daemon.Cmd.Process.Kill(); err != nil {
@@ -205,7 +203,7 @@ func TestEmbeddingTakesTheNewestFirstAndSurvivesAKill(t *testing.T) {
 	if status := h.status(); status.Embedded == 0 || !status.Working || s.received("year 2000") != 1 || s.received("year 1811") != 0 {
 		t.Fatalf("at the kill: %+v", status)
 	}
-	s.change(func() { s.intercept = nil })
+	s.interceptWith(nil)
 	expect(t, h.Must("enrich"), "193 of 193 items")
 	if s.received("year 2000") != 1 {
 		t.Error("finished work was done again")

@@ -54,6 +54,10 @@ func newService(t *testing.T, v1 bool) *service {
 	return s
 }
 
+func (s *service) interceptWith(fn func(http.ResponseWriter, *http.Request, []string) bool) {
+	s.change(func() { s.intercept = fn })
+}
+
 func reply(w http.ResponseWriter, value any) { _ = json.NewEncoder(w).Encode(value) }
 
 func (s *service) embed(w http.ResponseWriter, r *http.Request) {
