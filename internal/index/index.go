@@ -9,7 +9,6 @@ package index
 
 import (
 	"encoding/binary"
-	"sync"
 	"sync/atomic"
 
 	"mycelium/internal/index/terms"
@@ -73,8 +72,10 @@ type Index struct {
 	corpus byte
 	layout layout
 
-	view    atomic.Pointer[view]
-	scratch sync.Pool // of *Scores
+	view atomic.Pointer[view]
+	// spare is the memory of the last query. A pool would keep one for each core,
+	// and lose them to every collection.
+	spare atomic.Pointer[Scores]
 }
 
 // layout holds the sizes of the stored structures. Tests shrink them.

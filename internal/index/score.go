@@ -57,7 +57,7 @@ func (x *Index) Score(r Reader, query []Term) (*Scores, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, _ := x.scratch.Get().(*Scores)
+	s := x.spare.Swap(nil)
 	if s == nil {
 		s = &Scores{x: x}
 	}
@@ -183,14 +183,18 @@ func (s *Scores) addThreads(term Term) {
 
 // Release hands the scores' memory to a later query.
 func (s *Scores) Release() {
-	for _, num := range s.touched {
-		s.cells[num] = cell{}
+	if len(s.touched) > len(s.cells)/16 {
+		clear(s.cells)
+	} else {
+		for _, num := range s.touched {
+			s.cells[num] = cell{}
+		}
 	}
 	for _, thread := range s.touchedThreads {
 		s.threads[thread] = threadCell{}
 	}
 	s.touched, s.touchedThreads, s.view = s.touched[:0], s.touchedThreads[:0], nil
-	s.x.scratch.Put(s)
+	s.x.spare.Store(s)
 }
 
 // Of returns an item's score, which is 0 if it holds no term of the query.
