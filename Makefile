@@ -6,17 +6,19 @@ test:
 ci:
 	bash .ci/run
 
-# The slow checks at their full size. They take about an hour on two cores.
+# The slow checks at their full size. The soak alone takes ten minutes.
 long:
 	bash .ci/install
 	bash test/bridge/homeassistant/install
-	MYCELIUM_TEST_EXTERNAL=1 MYCELIUM_TEST_LONG=1 go test -timeout 3h ./...
+	MYCELIUM_TEST_EXTERNAL=1 MYCELIUM_TEST_LONG=1 go test -timeout 3h -skip TestSoak ./...
+	MYCELIUM_TEST_LONG=1 go test -race -timeout 1h -run TestSoak ./test/faults
 
 # Speed at three sizes, beside FTS5 and the peers. docs/benchmarks.md has the others.
 bench:
 	bash bench/install-peers
-	go run ./bench speed -messages 1000,10000,100000,1000000 -peers .cache/peers
-	for size in 10000 100000 1000000; do go run ./bench meaning -messages $$size || exit; done
+	go run ./bench speed -messages 1000,10000,100000 -peers .cache/peers -patience 150s
+	go run ./bench speed -messages 1000000
+	for size in 10000 100000 1000000; do go run ./bench meaning -real 42000 -messages $$size || exit; done
 
 release:
 	go run ./tools/release $(if $(VERSION),-version $(VERSION))
