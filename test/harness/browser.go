@@ -10,10 +10,10 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-// Browser starts headless Chromium with an empty profile, and returns the
-// context of its first tab, for package chromedp. It is an [External] need. The
-// browser can reach only loopback, and closes at the end of the test.
-func Browser(t testing.TB) context.Context {
+// Browser starts headless Chromium with an empty profile, and returns its first
+// tab. It is an [External] need. The browser can reach only loopback, and closes
+// at the end of the test.
+func Browser(t testing.TB) *Tab {
 	t.Helper()
 	External(t, "Chromium")
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
@@ -33,7 +33,7 @@ func Browser(t testing.TB) context.Context {
 	if err := chromedp.Do(ctx, chromedp.Navigate("about:blank")); err != nil {
 		t.Fatalf("starting Chromium: %v", err)
 	}
-	return ctx
+	return newTab(ctx, t)
 }
 
 func findChromium(t testing.TB) string {

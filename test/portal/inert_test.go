@@ -95,20 +95,20 @@ func TestExternalMarkupStaysInert(t *testing.T) {
 	s, pages := newMarkedSite(t)
 	const live = `"ran" in window || document.querySelectorAll("[data-planted], body script, [href^=javascript]").length > 0`
 	for _, path := range pages {
-		b.open(s.url + path)
-		if eval[bool](b, live) {
+		b.Open(s.url + path)
+		if harness.Eval[bool](b.Tab, live) {
 			t.Errorf("markup is live on %s", path)
 		}
 		b.checkFits(path)
 	}
 	// The script, too, puts stored text on the page.
-	b.click(".grant .danger")
-	b.sees("dialog[open]", "<img src=x")
-	inDialog := eval[bool](b, live)
-	b.open(s.url + "/search")
-	b.write("[type=search]", "onerror")
-	b.sees("mark", "onerror")
-	if inDialog || eval[bool](b, live) {
+	b.Click(".grant .danger")
+	b.Sees("dialog[open]", "<img src=x")
+	inDialog := harness.Eval[bool](b.Tab, live)
+	b.Open(s.url + "/search")
+	b.Write("[type=search]", "onerror")
+	b.Sees("mark", "onerror")
+	if inDialog || harness.Eval[bool](b.Tab, live) {
 		t.Error("markup is live in the dialog or the results")
 	}
 }
@@ -125,8 +125,8 @@ func TestExternalOtherOriginsGetNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	try := func(from string) []string {
-		b.open(from)
-		return eval[[]string](b, fmt.Sprintf("(%s)(%q, %q)", strings.TrimSuffix(strings.TrimSpace(string(attempt)), ";"), s.url, picture))
+		b.Open(from)
+		return harness.Eval[[]string](b.Tab, fmt.Sprintf("(%s)(%q, %q)", strings.TrimSuffix(strings.TrimSpace(string(attempt)), ";"), s.url, picture))
 	}
 	for _, from := range []string{other.URL, strings.Replace(other.URL, "127.0.0.1", "localhost", 1)} {
 		if worked := try(from); len(worked) > 0 {
@@ -137,6 +137,6 @@ func TestExternalOtherOriginsGetNothing(t *testing.T) {
 	// The same attempts succeed from the portal's own origin, so they are sound.
 	expect(t, strings.Join(try(s.url+"/tasks"), " "), "page", "api", "picture", "style")
 	expect(t, s.call("listTasks", nil), "planted by fetch", "planted through the API")
-	b.open("about:blank")
+	b.Open("about:blank")
 	b.takeErrors() // the refusals
 }

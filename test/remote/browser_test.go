@@ -1,7 +1,6 @@
 package remote_test
 
 import (
-	"context"
 	"fmt"
 	"html"
 	"net/http"
@@ -13,14 +12,11 @@ import (
 	"testing"
 
 	"github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
 	"mycelium/test/harness"
 )
-
-type css = chromedp.CSS
 
 func TestExternalSignInAndConsent(t *testing.T) {
 	tab := harness.Browser(t)
@@ -40,68 +36,60 @@ func TestExternalSignInAndConsent(t *testing.T) {
 	defer first.Close()
 	client := s.register(name, first.URL+"/authorize/callback")
 
-	do := func(steps ...chromedp.Action[chromedp.Void]) {
-		t.Helper()
-		must(t, chromedp.Do(tab, steps...))
-	}
 	arrival := func() *url.URL {
 		t.Helper()
-		do(chromedp.WaitVisible(css("#arrived")))
-		address, err := url.Parse(evaluate[string](t, tab, "location.href"))
+		tab.Sees("#arrived", "Arrived")
+		address, err := url.Parse(harness.Eval[string](tab, "location.href"))
 		must(t, err)
 		return address
 	}
-	do(chromedp.EmulateViewport(360, 740), chromedp.Navigate(client.signInURL()))
+	tab.Do("a phone's size", chromedp.EmulateViewport(360, 740))
+	tab.Open(client.signInURL())
 	inspect(t, tab, "sign-in", name)
-	do(chromedp.SendKeys(css("#password"), "wrong\r"), chromedp.WaitVisible(css(".alert")))
+	tab.Write("#password", "wrong\r")
+	tab.Sees(".alert", "")
 	inspect(t, tab, "wrong-password", "The email or password is wrong")
-	do(chromedp.SendKeys(css("#password"), owner.Password+"\r"), chromedp.WaitVisible(css("#destination")))
+	tab.Write("#password", owner.Password+"\r")
+	tab.Sees("#destination", "")
 	inspect(t, tab, "consent", name, strings.TrimPrefix(first.URL, "http://"), "Read and write")
-	do(chromedp.Click(css(`[value="read"]`)), chromedp.Click(css(`[value="allow"]`)))
+	tab.Click(`[value="read"]`)
+	tab.Click(`[value="allow"]`)
 	token := client.redeem(t, arrival())
 	s.rpc(token.AccessToken, "tools/call", `{"name":"createTask"}`).is(200, "has the scope read")
 
 	// On loopback the sign-in ended with that answer.
-	do(chromedp.Navigate(client.signInURL()), chromedp.SendKeys(css("#password"), owner.Password+"\r"), chromedp.WaitVisible(css("#destination")))
-	do(chromedp.Click(css(`[value="deny"]`)))
+	tab.Open(client.signInURL())
+	tab.Write("#password", owner.Password+"\r")
+	tab.Click(`[value="deny"]`)
 	if answer := arrival().Query(); answer.Get("error") != "access_denied" || answer.Has("code") {
 		t.Errorf("Deny led to %v", answer)
 	}
 
 	// In a frame, the browser shows its own error page.
-	do(chromedp.Navigate(last.URL + "/?frame=" + url.QueryEscape(client.signInURL())))
-	tree, err := chromedp.Call(tab, page.GetFrameTree, cdp.Empty{})
+	tab.Open(last.URL + "/?frame=" + url.QueryEscape(client.signInURL()))
+	tree, err := chromedp.Call(tab.Context, page.GetFrameTree, cdp.Empty{})
 	must(t, err)
 	if frames := tree.FrameTree.ChildFrames; len(frames) != 1 || frames[0].Frame.UnreachableURL == "" {
 		t.Errorf("the consent page loaded in a frame: %+v", frames)
 	}
 
-	do(chromedp.Navigate(s.url + "/authorize?client_id=unknown"))
+	tab.Open(s.url + "/authorize?client_id=unknown")
 	inspect(t, tab, "problem", "Nothing was connected")
-	do(chromedp.Navigate(s.url))
+	tab.Open(s.url)
 	inspect(t, tab, "home", s.url+"/mcp")
-}
-
-func evaluate[T any](t *testing.T, tab context.Context, script string) T {
-	t.Helper()
-	value, err := chromedp.Run(tab, chromedp.Evaluate[T](script, chromedp.EvalAwaitPromise))
-	must(t, err)
-	return value
 }
 
 // inspect checks that a page shows the texts, runs nothing, fits a phone, and is
 // styled and accessible in both colour schemes. With -artifacts it keeps screenshots.
-func inspect(t *testing.T, tab context.Context, name string, texts ...string) {
+func inspect(t *testing.T, tab *harness.Tab, name string, texts ...string) {
 	t.Helper()
-	mustHold(t, evaluate[string](t, tab, "document.body.innerText"), texts...)
+	mustHold(t, harness.Eval[string](tab, "document.body.innerText"), texts...)
 	axe, err := os.ReadFile(harness.Root(t, "node_modules/axe-core/axe.min.js"))
 	must(t, err)
-	evaluate[bool](t, tab, string(axe)+";true")
+	harness.Eval[bool](tab, string(axe)+";true")
 	for _, scheme := range []string{"light", "dark"} {
-		media := emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}}
-		_, err := chromedp.Call(tab, emulation.SetEmulatedMedia, media)
-		must(t, err)
-		if faults := evaluate[[]string](t, tab, `axe.run().then(({violations}) => [
+		tab.Prefer(scheme)
+		if faults := harness.Eval[[]string](tab, `axe.run().then(({violations}) => [
 			...violations.map((violation) => violation.id),
 			document.querySelector("script, img") && "markup from a client",
 			document.documentElement.scrollWidth > innerWidth && "too wide",
@@ -109,7 +97,7 @@ func inspect(t *testing.T, tab context.Context, name string, texts ...string) {
 		].filter(Boolean))`); len(faults) > 0 {
 			t.Errorf("%s, %s: %q", name, scheme, faults)
 		}
-		image, err := chromedp.Run(tab, chromedp.FullScreenshot(100))
+		image, err := chromedp.Run(tab.Context, chromedp.FullScreenshot(100))
 		must(t, err)
 		must(t, os.WriteFile(filepath.Join(t.ArtifactDir(), name+"-"+scheme+".png"), image, 0o600))
 	}
