@@ -128,10 +128,21 @@ func (m *Model) run(ctx context.Context, texts []string, encode func(string) tok
 		threads = m.threads
 	}
 	results, err := m.network.Run(ctx, sequences, m.Output, min(threads, runtime.GOMAXPROCS(0)))
+	if m.file.Changed() { // they may be the work of two models
+		results, err = nil, bert.ErrChanged
+	}
 	if err != nil && ctx.Err() == nil {
 		return nil, damaged(m.folder, err)
 	}
 	return results, err
+}
+
+// Stale reports whether the weights have been overwritten since they were loaded.
+// Calls then fail, and the model must be loaded again.
+func (m *Model) Stale() bool {
+	m.open.RLock()
+	defer m.open.RUnlock()
+	return m.file != nil && m.file.Changed()
 }
 
 // Close waits for the calls in progress and frees the weights. Later calls fail.

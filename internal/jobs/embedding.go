@@ -41,6 +41,8 @@ type Embedding struct {
 	// another now, some process has other settings, and taking the space back
 	// would set the two embedding the vault by turns for ever.
 	adopted *vault.Space
+	// swapped is set if an outside embedder changed its model during the last run.
+	swapped bool
 }
 
 // Name implements [Job].
@@ -78,6 +80,9 @@ func (j *Embedding) Run(ctx context.Context, s *Shift) error {
 		return err
 	}
 	generation, err := j.adopt(ctx, e, s)
+	if err == nil && s.Foreground && j.Limit == 0 {
+		err = j.retryRefused(ctx)
+	}
 	for start, done := time.Now(), 0; err == nil; {
 		b := embedBatch{job: j, embedder: e, generation: generation}
 		if err = b.read(ctx); err != nil || len(b.items) == 0 {
@@ -91,10 +96,30 @@ func (j *Embedding) Run(ctx context.Context, s *Shift) error {
 			break
 		}
 	}
-	if errors.Is(err, models.ErrSwapped) && !s.Foreground {
-		return nil // the next look finds the new model
+	// The next look finds the new model. One that changes at every run is a fault.
+	again := j.swapped
+	if j.swapped = errors.Is(err, models.ErrSwapped); j.swapped && !again && !s.Foreground {
+		return nil
 	}
 	return err
+}
+
+// retryRefused gives another turn to the items that an embedder left without vectors.
+func (j *Embedding) retryRefused(ctx context.Context) error {
+	var refused []vault.Handle
+	err := j.Vault.Read(ctx, func(r *vault.Reader) error {
+		refused = r.Refused()
+		return nil
+	})
+	if err != nil || len(refused) == 0 {
+		return err
+	}
+	return j.Vault.Write(ctx, func(w *vault.Writer) error {
+		for _, h := range refused {
+			w.Requeue(h)
+		}
+		return nil
+	})
 }
 
 // EmbeddingStage is the stage that counts embedded items.
@@ -139,12 +164,16 @@ type embedBatch struct {
 type embedItem struct {
 	vault.Embedded
 	vault.Wording
+	// changed is set once it has been seen to differ from what was read. Some of its
+	// passages were then passed over, so it must wait even if it changes back.
+	changed bool
 }
 
 // current reports whether the item is still as it was read. A forgotten item's
 // number may be given to a new one.
 func (i *embedItem) current(r *vault.Reader) bool {
-	return r.Awaits(i.Handle) && r.Wording(i.Handle) == i.Wording
+	i.changed = i.changed || !r.Awaits(i.Handle) || r.Wording(i.Handle) != i.Wording
+	return !i.changed
 }
 
 func (b *embedBatch) withheld(i *embedItem) bool { return i.Sensitive && b.embedder.Outside }
@@ -157,7 +186,7 @@ func (b *embedBatch) read(ctx context.Context) error {
 		}
 		size := 0
 		for _, h := range r.Unembedded(embedBatchItems) {
-			item := &embedItem{vault.Embedded{Handle: h}, r.Wording(h)}
+			item := &embedItem{Embedded: vault.Embedded{Handle: h}, Wording: r.Wording(h)}
 			b.items = append(b.items, item)
 			if size += len(item.Text); size >= embedBatchBytes {
 				break
@@ -203,9 +232,16 @@ func (b *embedBatch) embed(ctx context.Context, s *Shift) error {
 }
 
 func (b *embedBatch) embedStep(ctx context.Context, step []piece, threads int) error {
-	if b.embedder.Outside { // a pause may be long: an item may be sensitive or forgotten by now
+	if b.embedder.Outside { // a pause may be long: an item may be sensitive, edited or forgotten by now
 		err := b.job.Vault.Read(ctx, func(r *vault.Reader) error {
-			step = slices.DeleteFunc(step, func(p piece) bool { return !r.Awaits(p.item.Handle) || r.Marks(p.item.Handle).Sensitive })
+			var checked *embedItem // an item's pieces lie together
+			step = slices.DeleteFunc(step, func(p piece) bool {
+				if p.item == checked {
+					return checked.changed
+				}
+				checked = p.item
+				return !checked.current(r)
+			})
 			return nil
 		})
 		if err != nil || len(step) == 0 {

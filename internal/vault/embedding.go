@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/bits"
 	"strings"
+	"time"
 
 	"mycelium/internal/memory"
 )
@@ -151,6 +152,34 @@ func (r *Reader) Unembedded(n int) []Handle {
 // Awaits reports whether an item exists and awaits its vectors.
 func (r *Reader) Awaits(h Handle) bool {
 	return r.queued(h.Kind, h.Num/queueBlock)>>(h.Num%queueBlock)&1 != 0
+}
+
+// Refused returns the items that neither have vectors nor await them, but for
+// the sensitive ones, which an outside embedder never saw.
+func (r *Reader) Refused() (items []Handle) {
+	e, stored := r.Embedding(), 0
+	for kind := range r.vault.indexes {
+		stored += r.Count(kind)
+	}
+	if e.Items+e.Waiting == stored {
+		return nil
+	}
+	for kind := range r.vault.indexes {
+		items = append(items, r.handles(kind, "SELECT num FROM "+tables[kind].name+` WHERE NOT sensitive
+			AND NOT EXISTS (SELECT 1 FROM unembedded WHERE kind = ? AND block = num / 32 AND mask >> (num % 32) & 1)
+			AND NOT EXISTS (SELECT 1 FROM vectors WHERE key = ? + (num << 16) AND space = ?)`, kind, corpusKey(kind), e.Generation)...)
+	}
+	return items
+}
+
+// Requeue makes an item await its vectors, if it exists and has none.
+func (w *Writer) Requeue(h Handle) {
+	t := tables[h.Kind]
+	if at, exists := first(scanned(w.rows("SELECT "+t.time+" FROM "+t.name+" WHERE num = ?", h.Num), func(row *row) time.Time {
+		return row.time(time.UTC)
+	})); exists && !w.HasVectors(h) {
+		w.enqueue(h.Kind, arrivals{}.add(h.Num, at.UnixMilli()))
+	}
 }
 
 // Wording is an item as a model should read it. It holds no other item's words,

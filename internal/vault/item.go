@@ -131,9 +131,8 @@ func (w *Writer) Mark(h Handle, change MarkChange) memory.Marks {
 	if marks.Sensitive != old.Sensitive {
 		w.fail(w.vault.indexes[h.Kind].SetSensitive(w.store(), h.Num, marks.Sensitive))
 	}
-	if old.Sensitive && !marks.Sensitive && !w.HasVectors(h) { // it was kept from an outside embedder
-		item, _ := w.Indexed(h)
-		w.enqueue(h.Kind, arrivals{}.add(h.Num, item.Time))
+	if old.Sensitive && !marks.Sensitive { // it may have been kept from an outside embedder
+		w.Requeue(h)
 	}
 	if h.Kind == memory.KindMessage && marks.Sensitive && !old.Sensitive {
 		w.hideFromMap(h)

@@ -62,7 +62,7 @@ func (p *pass) run(ctx context.Context, results [][]float32, batch []tokenizer.S
 		p.team.run(p.live, func(_, i int) { p.score(p.panels[i]) })
 	}
 	if p.team.faulted.Load() {
-		return errFault
+		return ErrChanged
 	}
 	for i, s := range p.queries {
 		if output == Score {

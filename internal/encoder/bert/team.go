@@ -9,8 +9,8 @@ import (
 	"time"
 )
 
-// errFault is what becomes of a read from a mapped file that has since shrunk.
-var errFault = errors.New("the weights changed on disk while in use")
+// ErrChanged is what becomes of a read from a mapped file that has since shrunk.
+var ErrChanged = errors.New("the weights changed on disk while in use")
 
 // A team shares the steps of one pass among threads. A step lasts some tens of
 // microseconds, less than it takes to wake a thread, so members spin briefly

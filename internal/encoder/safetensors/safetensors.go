@@ -13,6 +13,7 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"time"
 	"unsafe"
 )
 
@@ -29,6 +30,7 @@ const native = runtime.GOARCH == "amd64" || runtime.GOARCH == "arm64"
 type File struct {
 	file    *os.File
 	size    int64
+	written time.Time
 	body    int64  // where the tensors begin
 	mapped  []byte // nil where the file cannot be mapped
 	entries map[string]entry
@@ -65,7 +67,7 @@ func (f *File) readHeader() error {
 	if err := binary.Read(f.file, binary.LittleEndian, &length); err != nil || length < 2 || length > min(maxHeader, info.Size()-8) {
 		return errors.New("it has no safetensors header")
 	}
-	f.size, f.body = info.Size(), 8+length
+	f.size, f.written, f.body = info.Size(), info.ModTime(), 8+length
 	var raw map[string]json.RawMessage
 	if err := json.NewDecoder(io.LimitReader(f.file, length)).Decode(&raw); err != nil {
 		return fmt.Errorf("its header is malformed: %w", err)
@@ -102,6 +104,12 @@ func (f *File) SHA256() (string, error) {
 	hash := sha256.New()
 	_, err := io.CopyBuffer(hash, io.NewSectionReader(f.file, 0, f.size), make([]byte, 128<<10))
 	return hex.EncodeToString(hash.Sum(nil)), err
+}
+
+// Changed reports whether the file has been written to since it was opened.
+func (f *File) Changed() bool {
+	info, err := f.file.Stat()
+	return err != nil || info.Size() != f.size || !info.ModTime().Equal(f.written)
 }
 
 // Has reports whether the file holds the named tensor.

@@ -45,6 +45,9 @@ He apologised for forgetting my birthday.
 Volcanic ash makes very fertile ground.
 My passport expires soon and the form is confusing.`, "\n")
 
+// sameVector is a similarity that no working model gives unrelated texts.
+const sameVector = 0.999
+
 // Calibrate describes the embedder's space. Models differ widely in where their
 // vectors gather and in how alike unrelated texts seem, so both are measured, on
 // fixed texts: nothing of the vault's outlives a forget in them.
@@ -74,6 +77,9 @@ func (e *Embedder) Calibrate(ctx context.Context, threads int) (vault.Space, err
 		}
 	}
 	space.Chance = sum / pairs
+	if space.Chance > sameVector {
+		return space, memory.Errorf(memory.Unavailable, "the embedder gives the same vector for every text; check that its model makes embeddings")
+	}
 	space.Spread = math.Sqrt(max(0, squares/pairs-space.Chance*space.Chance))
 	return space, nil
 }

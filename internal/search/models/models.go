@@ -48,6 +48,7 @@ func New(settings config.Meaning, dir string, log *slog.Logger) *Models {
 		}
 		m.embedder.check = func() error { return m.absent(m.embedName) }
 		m.embedder.load = m.loadEmbedder
+		m.embedder.files = func(e *Embedder) *encoder.Model { return e.backend.(inside).Model }
 	}
 	if m.rerankName = settings.RerankModel; m.rerankName == "none" {
 		m.rerankName = ""
@@ -56,6 +57,7 @@ func New(settings config.Meaning, dir string, log *slog.Logger) *Models {
 	}
 	m.reranker.check = func() error { return m.absent(m.rerankName) }
 	m.reranker.load = func() (*encoder.Model, error) { return m.load(m.rerankName, true) }
+	m.reranker.files = func(model *encoder.Model) *encoder.Model { return model }
 	return m
 }
 
@@ -189,17 +191,11 @@ func (m *Models) LacksReranker() bool {
 }
 
 // Close frees the models once nothing uses them. m may be nil.
-func (m *Models) Close() (err error) {
+func (m *Models) Close() error {
 	if m == nil {
 		return nil
 	}
 	m.stop()
 	m.loads.Wait()
-	if e := m.embedder.value; e != nil && !e.Outside {
-		err = e.backend.(inside).Close()
-	}
-	if m.reranker.value != nil {
-		err = errors.Join(err, m.reranker.value.Close())
-	}
-	return err
+	return errors.Join(m.embedder.close(), m.reranker.close())
 }

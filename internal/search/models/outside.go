@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 
@@ -32,11 +33,20 @@ type service struct {
 	client *http.Client
 }
 
+// tunnelOnly uses a proxy only for HTTPS, where it cannot read the texts or the token.
+func tunnelOnly(request *http.Request) (*url.URL, error) {
+	if request.URL.Scheme != "https" {
+		return nil, nil
+	}
+	return http.ProxyFromEnvironment(request)
+}
+
 // findService works out which protocol the URL speaks.
 func findService(ctx context.Context, settings config.Meaning) *service {
 	base := settings.EmbedURL
 	s := &service{url: base, model: settings.EmbedModel, token: string(settings.EmbedToken), client: &http.Client{
-		Timeout: requestPatience,
+		Timeout:   requestPatience,
+		Transport: &http.Transport{Proxy: tunnelOnly, ForceAttemptHTTP2: true, IdleConnTimeout: time.Minute},
 		// Texts go to the address that the person chose, and to no other.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
@@ -60,7 +70,7 @@ func findService(ctx context.Context, settings config.Meaning) *service {
 	return s
 }
 
-// refusal is a status that one text of a request may have caused.
+// refusal is a failure that one text of a request may have caused.
 type refusal struct{ error }
 
 func (r refusal) Unwrap() error { return r.error }
@@ -70,10 +80,13 @@ func outsideError(format string, args ...any) error {
 	return memory.Errorf(memory.Unavailable, "the embedder at "+config.EmbedURL+" "+format, args...)
 }
 
-var errMalformed = outsideError("did not answer with one vector for each text; check that the address is an embedding service's")
+var (
+	errMalformed = refusal{outsideError("did not answer with one vector for each text; check that the address is an embedding service's")}
+	errUnsteady  = outsideError("gives different vectors for one text, or gives them out of order; check that one model answers there")
+)
 
-func (s *service) exchange(ctx context.Context, method, url string, body []byte, answer any) error {
-	request, err := http.NewRequestWithContext(ctx, method, url, bytes.NewReader(body))
+func (s *service) exchange(ctx context.Context, method, address string, body []byte, answer any) error {
+	request, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
 	if err != nil {
 		return err
 	}
@@ -96,7 +109,7 @@ func (s *service) exchange(ctx context.Context, method, url string, body []byte,
 		return outsideError("answered HTTP %d; check the address, and that %s names one of its models", status, config.EmbedModel)
 	}
 	if json.NewDecoder(io.LimitReader(response.Body, maxAnswer)).Decode(answer) != nil {
-		return cmp.Or(ctx.Err(), errMalformed)
+		return cmp.Or[error](ctx.Err(), errMalformed)
 	}
 	return nil
 }
@@ -208,11 +221,19 @@ func (o *outside) witnessed(ctx context.Context, texts []string, task Task) ([][
 	if err != nil {
 		return nil, err
 	}
-	if !alike(found[0], o.witnesses[task]) {
-		o.swapped()
-		return nil, ErrSwapped
+	if alike(found[0], o.witnesses[task]) {
+		return found[1:], nil
 	}
-	return found[1:], nil
+	// A new model gives its new answer twice.
+	again, _, err := o.post(ctx, []string{witnessText}, task)
+	if err != nil {
+		return nil, err
+	}
+	if !alike(found[0], again[0]) {
+		return nil, errUnsteady
+	}
+	o.swapped()
+	return nil, ErrSwapped
 }
 
 // embed keeps one text that the server refuses from holding up all the others.
@@ -231,7 +252,7 @@ func (o *outside) embed(ctx context.Context, texts []string, task Task, _ int) (
 }
 
 // embedAlone tries ever less of a text, and gives it up only while the server
-// accepts the witness.
+// accepts the witness in its place.
 func (o *outside) embedAlone(ctx context.Context, text string, task Task) ([]float32, error) {
 	for range 3 {
 		found, err := o.witnessed(ctx, []string{text}, task)
@@ -239,7 +260,7 @@ func (o *outside) embedAlone(ctx context.Context, text string, task Task) ([]flo
 			return found[0], nil
 		}
 		if errors.As(err, new(refusal)) {
-			_, err = o.witnessed(ctx, nil, task)
+			_, err = o.witnessed(ctx, []string{witnessText}, task)
 		}
 		if err != nil {
 			return nil, err

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"mycelium/internal/encoder"
 	"mycelium/internal/memory"
 )
 
@@ -20,6 +21,8 @@ type slot[T any] struct {
 	// stands, so a model that another process downloads is used at once.
 	check func() error
 	load  func() (*T, error)
+	// files, if set, gives the files that a value runs from.
+	files func(*T) *encoder.Model
 	loads *sync.WaitGroup
 
 	mu      sync.Mutex
@@ -33,6 +36,11 @@ type slot[T any] struct {
 func (s *slot[T]) get(ctx context.Context, wait bool) (*T, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.value != nil && s.files != nil && s.files(s.value).Stale() {
+		stale := s.files(s.value)
+		s.value, s.failed = nil, time.Time{}
+		s.loads.Go(func() { _ = stale.Close() }) // it was only read
+	}
 	if s.value == nil && s.check != nil {
 		if err := s.check(); err != nil {
 			return nil, err
@@ -73,6 +81,14 @@ func (s *slot[T]) failure() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.err
+}
+
+// close frees the model. No load may be under way.
+func (s *slot[T]) close() error {
+	if s.value == nil || s.files == nil {
+		return nil
+	}
+	return s.files(s.value).Close()
 }
 
 // drop gives up a model that has failed. With no err, the next caller loads anew.
