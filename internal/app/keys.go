@@ -75,10 +75,15 @@ func (h *Host) Key(ctx context.Context) (FoundKey, error) {
 	if err == nil {
 		err = h.settle(found)
 	}
-	if memory.CodeOf(err) == memory.BadKey {
-		return h.finishRotation(ctx, found, err)
+	if memory.CodeOf(err) != memory.BadKey {
+		return found, err
 	}
-	return found, err
+	if _, waiting := h.rescued(found.Key); waiting {
+		// Not BadKey, on which a restore would set aside a vault whose key nobody may have.
+		return found, memory.Errorf(memory.Invalid,
+			"wrong key: the one in %s is from before `key rotate`, and nothing was changed. Put the new one there; `mycelium key show --new` prints it", found.Where)
+	}
+	return h.finishRotation(ctx, found, err)
 }
 
 // fits checks a key against the existing vault's key-check values.

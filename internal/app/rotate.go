@@ -19,14 +19,20 @@ type Rotation struct {
 	Stored bool
 	// Replaced is the id by which [Host.ReplacedKey] finds the old key, if Stored.
 	Replaced string
+	// Waiting says that [Host.NewKey] gives the new key, until it has opened the vault.
+	Waiting bool
 }
 
+// AskKey gets a new key from the owner, for a place that Mycelium cannot write.
+// typed says that a person entered it, and so has it.
+type AskKey func(where string) (key keys.Key, typed bool, err error)
+
 // Rotate reseals the vault and the auth store under a new recovery key. Where
-// the key's source cannot be written, ask is given that place and supplies it.
+// the key's source cannot be written, ask supplies it.
 //
 // One rename, of the vault, decides the outcome. Before it the new key is stored
 // and both files are ready, so that after it [Host.Key] can finish the rest.
-func (h *Host) Rotate(ctx context.Context, ask func(where string) (keys.Key, error), progress vault.Progress) (Rotation, error) {
+func (h *Host) Rotate(ctx context.Context, ask AskKey, progress vault.Progress) (Rotation, error) {
 	old, err := h.Key(ctx)
 	if err = cmp.Or(err, h.fits(old.Key)); err != nil {
 		return Rotation{}, err
@@ -38,9 +44,11 @@ func (h *Host) Rotate(ctx context.Context, ask func(where string) (keys.Key, err
 	defer files.release()
 	r := Rotation{FoundKey: old, Stored: h.keyOptions().Writable(old)}
 	if r.Key = keys.Generate(); !r.Stored {
-		if r.Key, err = ask(old.Where); err != nil {
+		var typed bool
+		if r.Key, typed, err = ask(old.Where); err != nil {
 			return Rotation{}, err
 		}
+		r.Waiting = !typed
 	}
 	if r.Key == old.Key {
 		return Rotation{}, memory.Errorf(memory.Invalid, "the new key is the current one, so nothing was changed: make another with `openssl rand -hex 32`")
@@ -62,6 +70,11 @@ func (h *Host) Rotate(ctx context.Context, ask func(where string) (keys.Key, err
 		return Rotation{}, err
 	}
 
+	if r.Waiting {
+		if err := h.keepRescue(old.Key, r.Key); err != nil {
+			return Rotation{}, err
+		}
+	}
 	progress("Replacing the vault", 0, 1)
 	if err := ctx.Err(); err != nil {
 		return Rotation{}, err
@@ -155,6 +168,7 @@ func (h *Host) whileOpen(found FoundKey, fn func()) error {
 	if err != nil { // the vault itself is sound
 		h.Log.Warn("an interrupted key rotation or restore could not be cleared up: " + err.Error())
 	}
+	h.dropRescue()
 	fn()
 	return file.Close()
 }

@@ -80,15 +80,19 @@ func noKeyArgument(cmd *cobra.Command, args []string) error {
 
 func keyShowCommand() *cobra.Command {
 	var replaced string
+	var waiting bool
 	cmd := &cobra.Command{
 		Use:   "show",
 		Short: "Print the recovery key",
 		Args:  cobra.NoArgs,
 		RunE: withHost(func(ctx context.Context, host *app.Host, _ []string) (err error) {
 			var found app.FoundKey
-			if replaced != "" {
+			switch {
+			case replaced != "":
 				found, err = host.ReplacedKey(ctx, replaced)
-			} else {
+			case waiting:
+				found, err = host.NewKey(ctx)
+			default:
 				found, err = host.Key(ctx)
 			}
 			if err != nil {
@@ -98,6 +102,8 @@ func keyShowCommand() *cobra.Command {
 		}),
 	}
 	cmd.Flags().StringVar(&replaced, "replaced", "", "Print an earlier key instead, given the `DATE-ID` that ends its name")
+	cmd.Flags().BoolVar(&waiting, "new", false, "Print the key that was piped into the last rotation, if it has yet to open the vault")
+	cmd.MarkFlagsMutuallyExclusive("replaced", "new")
 	return cmd
 }
 

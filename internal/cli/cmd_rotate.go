@@ -21,7 +21,7 @@ func keyRotateCommand() *cobra.Command {
 		Args: noKeyArgument,
 		RunE: withHost(func(ctx context.Context, host *app.Host, _ []string) error {
 			var bar progress
-			r, err := host.Rotate(ctx, func(where string) (keys.Key, error) { return readNewKey(ctx, where) }, bar.stages)
+			r, err := host.Rotate(ctx, func(where string) (keys.Key, bool, error) { return readNewKey(ctx, where) }, bar.stages)
 			bar.clear()
 			if err != nil {
 				return err
@@ -31,26 +31,26 @@ func keyRotateCommand() *cobra.Command {
 	}
 }
 
-// readNewKey takes care that the owner has the key which is about to be the only one.
-func readNewKey(ctx context.Context, where string) (keys.Key, error) {
+// readNewKey is an [app.AskKey]. A typed key is asked for twice, against a slip.
+func readNewKey(ctx context.Context, where string) (key keys.Key, typed bool, err error) {
 	say("Mycelium cannot write to %s, so the new key comes from stdin. Make it with `openssl rand -hex 32`, and save it first.", where)
-	key, err := readKey(ctx, "New recovery key: ")
-	switch {
-	case err != nil:
-	case isTerminal(os.Stdin):
-		var again keys.Key
-		if again, err = readKey(ctx, "The same again: "); err == nil && again != key {
-			err = memory.Errorf(memory.BadKey, "the two keys differ, so nothing was changed: try again")
-		}
-	case isTerminal(os.Stderr): // it may have been piped straight from a generator
-		say("The new recovery key is %s", key.Hex())
+	key, err = readKey(ctx, "New recovery key: ")
+	if err != nil || !isTerminal(os.Stdin) {
+		return key, false, err
 	}
-	return key, err
+	again, err := readKey(ctx, "The same again: ")
+	if err == nil && again != key {
+		err = memory.Errorf(memory.BadKey, "the two keys differ, so nothing was changed: try again")
+	}
+	return key, true, err
 }
 
 func describeRotation(host *app.Host, r *app.Rotation) string {
 	text := "The vault is sealed under a new recovery key"
 	switch {
+	case r.Waiting:
+		text += ". Put it in " + r.Where + " now, and run `mycelium status`.\n" +
+			"Until the new key has opened the vault once, the old one can get it: `mycelium key show --new` prints it.\n"
 	case !r.Stored:
 		text += ". Put it in " + r.Where + " now: the old one no longer opens the vault.\n"
 	case isTerminal(os.Stdout):
@@ -64,7 +64,7 @@ func describeRotation(host *app.Host, r *app.Rotation) string {
 	if r.Source == keys.SourceOnePassword && host.Config.OPSystem != "" {
 		text += "Remove MYCELIUM_OP_SYSTEM: it belongs to the old key, and Mycelium derives the new one itself.\n"
 	}
-	text += "Older backups, vaults set aside by `restore`, and any other vault that shared the key still need the old one"
+	text += "Older backups, vaults set aside by a restore or a repair, and any other vault that shared the key still need the old one"
 	if r.Replaced != "" {
 		return text + ": `mycelium key show --replaced " + r.Replaced + "` prints it. Make a new backup now."
 	}

@@ -59,8 +59,10 @@ func parse(text, what string) (Key, error) {
 func (k Key) Hex() string { return hex.EncodeToString(k[:]) }
 
 // System derives the system key from the recovery key k.
-func (k Key) System() Key {
-	derived, err := hkdf.Key(sha256.New, k[:], nil, "mycelium:system-key:v1", len(k))
+func (k Key) System() Key { return k.derive("mycelium:system-key:v1") }
+
+func (k Key) derive(purpose string) Key {
+	derived, err := hkdf.Key(sha256.New, k[:], nil, purpose, len(k))
 	if err != nil {
 		panic(err) // HKDF refuses only lengths other than these
 	}

@@ -43,7 +43,10 @@ func dieAt(stage string, arguments []string) {
 	if arguments[0] == "restore" {
 		_, err = host.Restore(context.Background(), arguments[1], nil, progress)
 	} else {
-		_, err = host.Rotate(context.Background(), func(string) (keys.Key, error) { return keys.Parse(otherKey) }, progress)
+		_, err = host.Rotate(context.Background(), func(string) (keys.Key, bool, error) {
+			key, err := keys.Parse(otherKey)
+			return key, false, err
+		}, progress)
 	}
 	fmt.Println("survived:", err)
 	os.Exit(0)
@@ -67,7 +70,7 @@ func inUse(h *harness.Home) (intact func(h *harness.Home, after string) (key str
 		has(h.T, h.Must("clients", "list"), "cron-job")
 		key := strings.TrimSpace(h.Must("key", "show"))
 		want.areIn(h, key, after)
-		lacks(h.T, fmt.Sprint(slices.Collect(maps.Keys(tree(h.T, h.Data)))), "-next", ".partial")
+		lacks(h.T, fmt.Sprint(slices.Collect(maps.Keys(tree(h.T, h.Data)))), "-next", "-new-key", ".partial")
 		return key
 	}
 }
@@ -133,9 +136,31 @@ func TestRotationOfAKeyInTheEnvironment(t *testing.T) {
 	intact(rotated, "a rotation")
 
 	succeeds(t, rotated.Run(harness.Key, "key", "rotate"))
+	killedAt(h, "Replacing the vault", "rotate")
+	fails(t, h.Run("", "key", "show", "--new"), "no new key waits")
+	intact(h, "a kill before the vault was replaced")
 	killedAt(h, "Replacing the auth store", "rotate")
-	fails(t, h.Run("", "status"), "after `key rotate` is the new one")
+	has(t, h.Must("key", "show", "--new"), otherKey)
 	intact(rotated, "a kill between the two files")
+}
+
+func TestAPipedKeyThatWasNeverSavedLocksNobodyOut(t *testing.T) {
+	t.Parallel()
+	h := harness.NewHome(t)
+	h.Must("call", "captureMessage", `{"content":"quince"}`)
+	h.Must("backup", "before.backup")
+	rotation := h.Run(otherKey, "key", "rotate")
+	has(t, succeeds(t, rotation), "key show --new")
+	lacks(t, rotation.Stdout+rotation.Stderr+allText(t, h.Dir), otherKey)
+
+	fails(t, h.Run("", "status"), "key show --new")
+	fails(t, h.Run("", "restore", "before.backup"), "key show --new")
+	fails(t, h.With("USER_MASTER_KEY="+keys.Generate().Hex()).Run("", "key", "show", "--new"), "no new key waits")
+	has(t, h.With("USER_MASTER_KEY="+h.Must("key", "show", "--new")).Must("search", "quince"), "quince")
+
+	// The new key has been used, so the old one leads to it no more.
+	fails(t, h.Run("", "key", "show", "--new"), "no new key waits")
+	fails(t, h.Run("", "status"), "after `key rotate` is the new one")
 }
 
 func TestAKillAtAnyStageLeavesAVaultThatOpens(t *testing.T) {
