@@ -55,7 +55,7 @@ func (h *Host) openWith(ctx context.Context, found FoundKey) (*App, error) {
 	}
 	a := &App{Host: h, Vault: v, KeyPlace: found.Where, systemKey: new(found.Key.System())}
 	a.Searcher = a.newSearcher()
-	tools := toolset.Tools(toolset.Options{Vault: v, Searcher: a.Searcher, Publishing: a.publishing(), Research: a.research(), Bridge: a.bridgeLink()})
+	tools := toolset.Tools(toolset.Options{Vault: v, Searcher: a.Searcher, SetAside: h.setAside, Publishing: a.publishing(), Research: a.research(), Bridge: a.bridgeLink()})
 	if a.Registry, err = tool.NewRegistry(h.Log, tools...); err != nil {
 		return nil, errors.Join(err, v.Close())
 	}

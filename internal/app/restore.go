@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
+	"strings"
 	"time"
 
 	"mycelium/internal/jobs"
@@ -72,9 +74,26 @@ func (h *Host) Restore(ctx context.Context, path string, ask func() (keys.Key, e
 	return r, err
 }
 
+const asideMark = ".before-"
+
 // asideSuffix ends the name of a file that is kept from before an action.
 func asideSuffix(action string) string {
-	return ".before-" + action + "-" + time.Now().UTC().Format("20060102-150405") + "-" + memory.NewID()[:4]
+	return asideMark + action + "-" + time.Now().UTC().Format("20060102-150405") + "-" + memory.NewID()[:4]
+}
+
+// setAside names the files that restores and repairs have left beside the vault.
+func (h *Host) setAside() (names []string) {
+	path, err := filepath.EvalSymlinks(h.Config.DB)
+	if err != nil {
+		return nil
+	}
+	entries, _ := os.ReadDir(filepath.Dir(path)) // as many as can be read
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), filepath.Base(path)+asideMark) {
+			names = append(names, entry.Name())
+		}
+	}
+	return names
 }
 
 // checkBackup refuses a restore that makes no sense, whatever the key.

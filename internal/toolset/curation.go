@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"mycelium/internal/memory"
+	"mycelium/internal/reply"
 	"mycelium/internal/tool"
 	"mycelium/internal/vault"
 )
@@ -197,7 +198,7 @@ func (s *set) forget() *tool.Tool {
 			text += "."
 		}
 		return text + s.forgetOutside(ref) + when(!result.Scrubbed, " No tool can show it now, but the last step is pending: another reader of the vault is blocking the erasure of old pages. "+
-			"Mycelium finishes that by itself later; call forget again to confirm.") + s.backupWarning(ctx), nil
+			"Mycelium finishes that by itself later; call forget again to confirm.") + s.backupWarning(ctx) + s.asideWarning(), nil
 	})
 }
 
@@ -209,4 +210,14 @@ func (s *set) backupWarning(ctx context.Context) string {
 		return nil
 	})
 	return when(backedUp || err != nil, " Older backups still hold it, and restoring one would bring it back: to be rid of it there too, make a new backup and delete the older ones.")
+}
+
+// asideWarning names the copies beside the vault, which forgetting cannot reach either.
+func (s *set) asideWarning() string {
+	if s.SetAside == nil {
+		return ""
+	}
+	names := s.SetAside()
+	return when(len(names) > 0, " A copy of the vault from before a restore or a repair may still hold it; to be rid of it there too, delete from the vault's folder: "+
+		reply.Short(strings.Join(names, ", "), briefSize)+".")
 }

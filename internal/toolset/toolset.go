@@ -30,6 +30,8 @@ type Options struct {
 	Vault *vault.Vault
 	// Searcher adds meaning to searches. Without one they rank by keyword.
 	Searcher *search.Searcher
+	// SetAside, if set, names the copies of the vault that a restore or a repair left.
+	SetAside func() []string
 	Publishing
 	Research
 	Bridge

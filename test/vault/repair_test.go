@@ -49,6 +49,22 @@ func TestRepairSaysWhatItDid(t *testing.T) {
 	if found := h.Must("search", "geranium"); !strings.Contains(found, "spare key") || !strings.HasPrefix(h.Must("check"), "OK") {
 		t.Errorf("afterwards: %s", found)
 	}
+	forget := func(id string) string {
+		h.Must("call", "captureMessage", `{"content":"quince","id":"`+id+`"}`)
+		return h.Must("call", "forget", `{"type":"message","id":"`+id+`"}`)
+	}
+	beside := forget("first")
+	for _, copied := range aside {
+		if !strings.Contains(beside, filepath.Base(copied)) {
+			t.Errorf("beside %s, forget said: %s", copied, beside)
+		}
+		if err := os.Remove(copied); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if said := forget("last"); said != "Forgot [message:last].\n" {
+		t.Errorf("with no copy left, forget said: %s", said)
+	}
 
 	damage(2) // the first page, which lists the tables
 	damaged, _ := os.ReadFile(path)
