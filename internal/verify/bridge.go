@@ -51,7 +51,7 @@ func Bridge(ctx context.Context, p *Proof) {
 		return err
 	})
 	if started {
-		BridgeAt(ctx, p, address, bridge.NewDesk(token.Dir, 0))
+		(&bridgeProof{Proof: p, local: bridge.NewDesk(token.Dir, 0), scratch: true}).run(ctx, address)
 	}
 }
 
@@ -78,9 +78,12 @@ func startBridge(cmd *exec.Cmd) (string, error) {
 // BridgeAt uses the bridge at a secret URL, which it never prints. local is this
 // machine's folder, which may or may not be that bridge's.
 func BridgeAt(ctx context.Context, p *Proof, address string, local *bridge.Desk) {
+	(&bridgeProof{Proof: p, local: local}).run(ctx, address)
+}
+
+func (b *bridgeProof) run(ctx context.Context, address string) {
 	ctx, cancel := context.WithTimeout(ctx, 2*patience)
 	defer cancel()
-	b := &bridgeProof{Proof: p, local: local}
 	connected := b.step("initialize", func() error {
 		u, err := url.Parse(address)
 		if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {

@@ -26,6 +26,7 @@ type bridgeProof struct {
 	session    *mcp.ClientSession
 	local      *bridge.Desk
 	secretPath string
+	scratch    bool // the bridge has none of the owner's settings
 }
 
 // step keeps the token out of a failure, which people paste into bug reports.
@@ -103,7 +104,11 @@ func (b *bridgeProof) readHome(ctx context.Context) {
 	for _, name := range []string{"household_todos", "household_chores", "ha_state"} {
 		r, err := b.call(ctx, name, nil)
 		if r.Error != "" && strings.Contains(r.Hint, "ask_muse") {
-			b.step(fmt.Sprintf("%s points to ask_muse (%v)", name, err), func() error { return nil })
+			reason := err.Error()
+			if b.scratch && name == "ha_state" {
+				reason = "a scratch bridge has no Home Assistant"
+			}
+			b.step(name+" points to ask_muse ("+reason+")", func() error { return nil })
 			continue
 		}
 		b.step("call "+name, func() error {

@@ -248,9 +248,11 @@ func TestVerify(t *testing.T) {
 	t.Parallel()
 	m := alone(t)
 	for _, command := range [][]string{{"verify", "bridge"}, {"verify", "bridge", m.origin + secretURL}} {
-		got := m.home.Must(command...)
-		holds(t, got, "eight tools", "read the answer over the bridge", "store a file", "list it", "\nVERDICT: GO\n")
-		lacks(t, got, token)
+		got := m.home.Run("", command...)
+		holds(t, got.Stdout, "eight tools", "read the answer over the bridge", "store a file", "list it", "\nVERDICT: GO\n")
+		if lacks(t, got.Stdout, token); got.Status != 0 || got.Stderr != "" {
+			t.Errorf("%+v", got)
+		}
 	}
 	if left := filesIn(t, m.dir); left != nil {
 		t.Errorf("it left %q", left)

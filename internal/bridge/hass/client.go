@@ -59,7 +59,8 @@ func (c *Client) CheckREST() error {
 // credentials reads the token afresh, so that replacing it needs no restart.
 func (c *Client) credentials() (token string, err error) {
 	if c.URL == "" || c.TokenFile == "" {
-		return "", memory.Errorf(memory.Unavailable, "Home Assistant is not configured; the owner must set HA_URL and HA_TOKEN_FILE")
+		// Not Unavailable: many have none, and their log should not say that it failed.
+		return "", memory.Errorf(memory.Unsupported, "Home Assistant is not configured; the owner must set HA_URL and HA_TOKEN_FILE")
 	}
 	if u, err := url.Parse(c.URL); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
 		return "", memory.Errorf(memory.Invalid, "HA_URL is not an http or https URL; the owner must correct it")
