@@ -28,12 +28,18 @@ type Service struct {
 	Close func() error
 }
 
+// shortToken is the length under which a token might be guessed.
+const shortToken = 16
+
 // REST returns the REST API as a service.
 func (a *App) REST() (Service, error) { return a.restWith(nil) }
 
 func (a *App) restWith(pages http.Handler) (Service, error) {
 	c := a.Config
 	token := string(c.RESTToken)
+	if token != "" && len(token) < shortToken {
+		a.Log.Warn(config.RESTToken + " is short, and guesses at it are not slowed down; use the output of `openssl rand -hex 32`")
+	}
 	return Service{
 		Name: "REST API", Path: "/api/v1/tools",
 		Listen:  listener.Config{Host: c.RESTHost, Port: strconv.Itoa(c.RESTPort), HostSetting: config.RESTHost, PortSetting: config.RESTPort},

@@ -6,8 +6,6 @@ package config
 import (
 	"fmt"
 	"maps"
-	"net"
-	"net/netip"
 	"path/filepath"
 	"runtime"
 	"strconv"
@@ -190,16 +188,4 @@ func (c *Config) complete(getenv func(string) string) error {
 // given reports whether a setting was supplied for this run alone.
 func (c *Config) given(name string) bool {
 	return c.origins[name] == FromEnv || c.origins[name] == FromFlag
-}
-
-// RESTAddr returns the address for the REST API to listen on. It refuses one
-// that other machines can reach unless a token is set.
-func (c *Config) RESTAddr() (string, error) {
-	ip, err := netip.ParseAddr(c.RESTHost)
-	loopback := c.RESTHost == "localhost" || err == nil && ip.IsLoopback()
-	if !loopback && c.RESTToken == "" {
-		return "", memory.Errorf(memory.Invalid, "%s (%s) is %s, which other machines can reach: set %s too, or use 127.0.0.1",
-			RESTHost, c.origins[RESTHost], c.RESTHost, RESTToken)
-	}
-	return net.JoinHostPort(c.RESTHost, strconv.Itoa(c.RESTPort)), nil
 }

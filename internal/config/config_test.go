@@ -84,9 +84,8 @@ func TestDefaults(t *testing.T) {
 	equal(t, c.KCAccount+" "+c.KCUser+" "+c.KCSystem, "mycelium mycelium-user-master mycelium-system-key")
 	equal(t, c.KeySource+c.KeyFile, "")
 	equal(t, c.Debug, false)
-	addr, err := c.RESTAddr()
-	must(t, err)
-	equal(t, addr, "127.0.0.1:8787")
+	equal(t, c.RESTHost, "127.0.0.1")
+	equal(t, c.RESTPort, 8787)
 	entries, err := os.ReadDir(string(h))
 	must(t, err)
 	equal(t, len(entries), 0)
@@ -168,18 +167,9 @@ func TestBadValues(t *testing.T) {
 	wantInvalid(t, err, RESTPort, path)
 }
 
-func TestReachableRESTNeedsToken(t *testing.T) {
-	h := newHome(t)
-	_, err := h.load(t, nil, vars{RESTHost: "0.0.0.0"}).RESTAddr()
-	wantInvalid(t, err, RESTHost, RESTToken)
-	for want, env := range map[string]vars{
-		"0.0.0.0:8787":   {RESTHost: "0.0.0.0", RESTToken: "hunter2"},
-		"[::1]:8787":     {RESTHost: "[::1]"},
-		"localhost:8787": {RESTHost: "LocalHost"},
-	} {
-		got, err := h.load(t, nil, env).RESTAddr()
-		must(t, err)
-		equal(t, got, want)
+func TestHostsAreNormalised(t *testing.T) {
+	for given, want := range map[string]string{"0.0.0.0": "0.0.0.0", "[::1]": "::1", "LocalHost": "localhost"} {
+		equal(t, newHome(t).load(t, nil, vars{RESTHost: given}).RESTHost, want)
 	}
 }
 
