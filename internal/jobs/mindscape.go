@@ -179,7 +179,8 @@ func (m *mapRun) readBatch(r *vault.Reader, after uint32) (last uint32, more boo
 	for _, t := range texts {
 		if vector, embedded := vectors[t.Num]; embedded || m.input.Source.ByWords() {
 			m.input.Points = append(m.input.Points, mindscape.Point{
-				Num: t.Num, ID: t.ID, Moment: t.Moment, Vector: vector, Private: t.Private, Words: m.input.Corpus.Read(t.Author, t.Opening),
+				Num: t.Num, ID: t.ID, Moment: t.Moment, Vector: vector, Private: t.Private,
+				Author: t.Author, Words: m.input.Corpus.Read(t.Author, t.Opening),
 			})
 		}
 	}

@@ -26,6 +26,7 @@ type Point struct {
 	// Vector is the zero value if the message has none. It is then liminal.
 	Vector space.Vector
 	Words  words.Text
+	Author string
 	// Private keeps its words out of every name.
 	Private bool
 }
@@ -92,7 +93,7 @@ type tier struct {
 func Draw(m space.Machine, in Input, progress func(done, total int)) (*Drawing, error) {
 	d := &drawer{in: in, machine: m}
 	d.Map = &Map{Run: Run{Time: in.Now, Source: in.Source, Today: calendar.DayOf(in.Now), LastID: map[Level]int{}}, Clusters: map[Level][]*Cluster{}}
-	stages := []func() error{d.place, d.form, d.identify, d.profile, d.name, d.layOut, d.weave, d.move, d.beat}
+	stages := []func() error{d.place, d.unname, d.form, d.identify, d.profile, d.name, d.layOut, d.weave, d.move, d.beat}
 	for i, stage := range stages {
 		progress(i, len(stages))
 		if err := stage(); err != nil {
@@ -205,11 +206,15 @@ func markCatchAlls(territories []*Cluster, corpusCoherence float64) {
 	}
 }
 
-// namedFrom is how many of a territory's messages its names are drawn from.
-const namedFrom = 400
+const (
+	// namedFrom is how many of a territory's messages its names are drawn from.
+	namedFrom = 400
+	// A theme or realm is small talk when under this share of it is anything else.
+	leastTopical = 0.25
+)
 
 // name labels every cluster. One that [drawer.identify] gave a title may keep it.
-// Small talk names a theme or realm only if it holds nothing else.
+// Small talk gives terms to a theme or realm only if that holds nothing else.
 func (d *drawer) name() error {
 	var all []words.Text
 	texts := map[*Cluster][]words.Text{}
@@ -222,6 +227,7 @@ func (d *drawer) name() error {
 	}
 	namer := d.in.Corpus.Namer(all)
 	for _, level := range slices.Backward(Levels) {
+		titles := map[string]bool{}
 		for _, c := range d.Clusters[level] {
 			if err := d.machine.Rest(); err != nil {
 				return err
@@ -232,12 +238,17 @@ func (d *drawer) name() error {
 				sources = topical
 			}
 			var own []words.Text
+			size := 0
+			for _, t := range topical {
+				size += t.Size
+			}
 			for _, t := range sources {
 				own = append(own, texts[t]...)
 			}
 			if c.Label = namer.Label(own, len(d.Clusters[level]), c.Title); level != Territory {
-				c.SmallTalk = len(topical) == 0
+				c.SmallTalk = float64(size) < leastTopical*float64(c.Size)
 			}
+			c.Distinguish(titles)
 		}
 	}
 	return nil

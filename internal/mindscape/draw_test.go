@@ -27,7 +27,10 @@ func inputOf(messages []planted.Message, earlier *mindscape.Drawing) mindscape.I
 	in := mindscape.Input{Now: now, Corpus: new(words.Corpus), Source: mindscape.Source{Model: "planted", Generation: 1}}
 	for i, m := range messages {
 		vector, _ := space.NewVector(m.Vector)
-		in.Points = append(in.Points, mindscape.Point{Num: uint32(i), ID: m.ID, Moment: calendar.MomentOf(m.Time), Vector: vector, Words: in.Corpus.Read("", m.Content)})
+		in.Points = append(in.Points, mindscape.Point{
+			Num: uint32(i), ID: m.ID, Moment: calendar.MomentOf(m.Time), Vector: vector,
+			Author: m.Author, Words: in.Corpus.Read(m.Author, m.Content),
+		})
 	}
 	if earlier != nil {
 		in.Earlier, in.Before = earlier.Map, earlier.Members
@@ -87,6 +90,35 @@ func TestPlantedTopicsComeBackUnderTheirWords(t *testing.T) {
 		if assigned := float64(d.Points - d.Liminal); float64(pure) < 0.95*assigned || float64(named) < 0.95*assigned || d.Liminal > 90 {
 			t.Errorf("by words %v: of %v assigned, %d are with their topic and %d under its words", byWords, assigned, pure, named)
 		}
+	}
+}
+
+func TestMessagesGatherBySubjectAndNotByAuthor(t *testing.T) {
+	const topics, authors = 12, 6
+	world := planted.New(3, 64, topics+authors+1, 3)
+	world.Noise = 0.3
+	var messages []planted.Message
+	for i := range 360 {
+		topic, author := world.Random.IntN(topics), world.Random.IntN(authors)
+		if i%3 == 0 {
+			topic = topics + authors
+		}
+		m := world.Message(topic, start.Add(time.Duration(i)*time.Hour))
+		if m.Author = planted.Word(topics+author, 0); i%3 == 0 {
+			m.Content = "Thanks so much!"
+		}
+		for j, x := range world.Message(topics+author, now).Vector {
+			m.Vector[j] += 1.5 * x
+		}
+		messages = append(messages, m)
+	}
+	d, pure := draw(t, inputOf(messages, nil), 1), 0
+	for _, c := range d.Clusters[mindscape.Territory] {
+		_, n := mainTopic(messages, d.Members[c.ID])
+		pure += n
+	}
+	if assigned := d.Points - d.Liminal; 10*pure < 9*assigned {
+		t.Errorf("%d of %d are with their topic", pure, assigned)
 	}
 }
 

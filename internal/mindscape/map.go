@@ -107,11 +107,11 @@ type Cluster struct {
 
 // Name returns the cluster's name: its best terms, or else its level and id.
 func (c *Cluster) Name() string {
-	if len(c.Title) == 0 {
+	switch {
+	case c.SmallTalk:
+		return strings.TrimSuffix("small talk: "+strings.Join(c.Title, ", "), ": ")
+	case len(c.Title) == 0:
 		return fmt.Sprintf("%s%s %d", strings.ToUpper(string(c.Level[:1])), c.Level[1:], c.ID)
-	}
-	if c.SmallTalk {
-		return "small talk: " + strings.Join(c.Title, ", ")
 	}
 	return strings.Join(c.Title, ", ")
 }

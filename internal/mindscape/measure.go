@@ -19,7 +19,7 @@ func (d *drawer) weave() error {
 		if places[i] = cluster.None; !c.CatchAll {
 			places[i] = len(nodes)
 			nodes = append(nodes, topology.Territory{
-				ID: c.ID, Theme: c.Theme, Realm: c.Realm, Size: c.Size, Sum: t.sums[i], Coherence: c.Coherence, Energy: c.Energy,
+				ID: c.ID, Theme: c.Theme, Realm: c.Realm, Size: c.Size, Sum: t.sums[i], Coherence: c.Coherence, Energy: c.Energy, Unlisted: c.SmallTalk,
 			})
 		}
 	}

@@ -58,7 +58,11 @@ func notReady(r *vault.Reader) string {
 func (a atlas) provenance() string {
 	m := a.chart
 	text := fmt.Sprintf("Mapped %s from %s, %s. ", stamp(m.Time.In(a.Now.Location())), count(m.Points, "message"), dates(m.First, m.Last))
-	if omitted := a.Count(memory.KindMessage) - m.Points; omitted > 0 {
+	switch omitted, e := a.Count(memory.KindMessage)-m.Points, a.Embedding(); {
+	case omitted <= 0:
+	case e.Generation == m.Generation && e.Messages == m.Points && e.Waiting == 0:
+		text += fmt.Sprintf("It omits %s that the embedder refused or, being sensitive, was not sent. ", count(omitted, "message"))
+	default:
 		text += fmt.Sprintf("It omits %s, newer or not yet embedded; `mycelium enrich` brings it up to date. ", count(omitted, "message"))
 	}
 	return text + when(m.ByWords(), "Embedding was off, so messages were grouped by the words they share (TF-IDF), not by meaning. ") + zoneNote(a.Now)
@@ -73,7 +77,7 @@ func (a atlas) title(level mindscape.Level, id int) string {
 }
 
 func clusterTitle(c *mindscape.Cluster) string {
-	return "**" + c.Name() + "**" + when(len(c.Title) > 0, fmt.Sprintf(" (%s %d)", c.Level, c.ID))
+	return "**" + c.Name() + "**" + when(len(c.Title) > 0 || c.SmallTalk, fmt.Sprintf(" (%s %d)", c.Level, c.ID))
 }
 
 func dates(first, last calendar.Day) string {

@@ -110,7 +110,7 @@ func (a atlas) structureView(args *mindscapeArgs) string {
 	m := a.chart
 	text := fmt.Sprintf("# Mindscape\n%s in %s and %s. These counts follow from the number of messages, and are not a finding.%s\n",
 		mindscape.Territory.Count(len(m.Clusters[mindscape.Territory])), mindscape.Theme.Count(len(m.Clusters[mindscape.Theme])), mindscape.Realm.Count(len(m.Clusters[mindscape.Realm])),
-		when(m.Lopsided, " Low confidence: one realm holds over half the messages."))
+		when(m.Lopsided, " Low confidence: one realm holds over half the messages.")+a.smallTalkNote())
 	text += "\n## Realms\n" + bullets(m.Clusters[mindscape.Realm], "", func(c *mindscape.Cluster) string {
 		return fmt.Sprintf("%s: %s, last active %s", clusterTitle(c), count(c.Size, "message"), c.Last)
 	})
@@ -127,11 +127,24 @@ func (a atlas) structureView(args *mindscapeArgs) string {
 	}
 	if args.Bridges {
 		bridges := slices.DeleteFunc(graph.Bridges, func(b topology.Bridge) bool { return a.gone(b.ID) })
-		text += "\n## Bridges\nTerritories with links into several realms. " + when(!args.Orphans, linkNote) + "\n" + bullets(bridges, "There are none.", func(b topology.Bridge) string {
+		text += "\n## Bridges\nTerritories with links into several realms." + when(!args.Orphans, " "+linkNote) + "\n" + bullets(bridges, "There are none.", func(b topology.Bridge) string {
 			return fmt.Sprintf("%s: %s into %d realms, total weight %.1f", a.title(mindscape.Territory, b.ID), count(b.Links, "link"), b.Realms, b.Weight)
 		})
 	}
 	return text
+}
+
+func isSmallTalk(t *mindscape.Cluster) bool { return t.SmallTalk }
+
+func (a atlas) smallTalkNote() string {
+	territories, messages := 0, 0
+	for _, t := range a.chart.Territories() {
+		if t.SmallTalk {
+			territories, messages = territories+1, messages+t.Size
+		}
+	}
+	return when(territories > 0, fmt.Sprintf(" Small talk fills %s with %s, and is left out of the most vital, the orphans and the bridges.",
+		mindscape.Territory.Count(territories), count(messages, "message")))
 }
 
 // gone reports whether all of a territory's messages have been forgotten since the run.
@@ -155,13 +168,14 @@ func (a atlas) vitalitySummary() string {
 		text += tableRow(phase, fmt.Sprint(n), figure(stat.Ratio(total, float64(n)), 2))
 	}
 	active := 0
+	territories = slices.DeleteFunc(territories, isSmallTalk)
 	leading := slices.DeleteFunc(territories[:min(len(territories), mostVital)], func(t *mindscape.Cluster) bool {
 		if t.Vitality.Phase == topology.Active {
 			active++
 		}
 		return t.Vitality.Phase == topology.Sparse || active > activeShown
 	})
-	return text + "\n## Most vital\n" + bullets(leading, "Every territory is sparse; the view territories lists them.", territoryLine)
+	return text + "\n## Most vital\n" + bullets(leading, "Every topic is sparse; the view territories lists them.", territoryLine)
 }
 
 func (a atlas) healthSummary() string {

@@ -114,9 +114,10 @@ func (a atlas) timeView(t *mindscape.Cluster, period string) string {
 	}
 	active := slices.DeleteFunc(a.chart.Territories(), func(t *mindscape.Cluster) bool { return counts[t.ID] == 0 })
 	slices.SortFunc(active, func(a, b *mindscape.Cluster) int { return cmp.Or(counts[b.ID]-counts[a.ID], a.ID-b.ID) })
+	topics := slices.DeleteFunc(slices.Clone(active), isSmallTalk)
 	return fmt.Sprintf("# Activity\n%s in %s, with %s active.\n", count(total, "message"), words, mindscape.Territory.Count(len(active))) +
-		chartWithPeak(activity(span, monthly, lists...)) + "\n## Busiest\n" +
-		bullets(active[:min(len(active), busiestShown)], "None of these messages fits a territory.", func(t *mindscape.Cluster) string {
+		chartWithPeak(activity(span, monthly, lists...)) + "\n## Busiest" + when(len(topics) < len(active), ", small talk aside") + "\n" +
+		bullets(topics[:min(len(topics), busiestShown)], "None of these messages fits a topic.", func(t *mindscape.Cluster) string {
 			return clusterTitle(t) + ": " + count(counts[t.ID], "message")
 		})
 }

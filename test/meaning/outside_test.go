@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"mycelium/test/harness"
+	"mycelium/test/mindscape/planted"
 )
 
 const paraphrase = "broken automobile"
@@ -76,6 +77,18 @@ func TestSensitiveItemsAreNeverSentOutside(t *testing.T) {
 	h.call("mark", harness.Args{"type": "message", "id": "dog", "sensitive": true})
 	expect(t, h.Must("search", "puppy physician"), "[message:dog]")
 	expect(t, h.call("searchMindscape", harness.Args{"relatedTo": "puppy physician"}), "Nothing related")
+}
+
+func TestTheMapSaysWhyItLacksASensitiveMessage(t *testing.T) {
+	h, _ := served(t)
+	h.call("mark", harness.Args{"type": "message", "id": "dog", "sensitive": true})
+	var messages []harness.Args
+	for i := range 60 {
+		messages = append(messages, harness.Args{"content": fmt.Sprint("A note on ", planted.Word(i, 0))})
+	}
+	h.call("importMessages", harness.Args{"messages": messages})
+	h.Must("enrich")
+	expect(t, h.call("mindscape", harness.Args{}), "omits 1 message that", "sensitive", "!brings it up to date")
 }
 
 func TestChangesDuringEmbeddingAreHonoured(t *testing.T) {

@@ -169,3 +169,26 @@ func TestADissolvedTerritoryNamesItsSuccessors(t *testing.T) {
 		t.Error(text)
 	}
 }
+
+func TestSmallTalkIsCountedButLeadsNoList(t *testing.T) {
+	t.Parallel()
+	world := planted.New(1, 16, 9, 2)
+	world.Noise = 0.3
+	messages := slices.DeleteFunc(world.History(90, monday.AddDate(0, 0, -21), monday), func(m planted.Message) bool { return m.Topic == 8 })
+	for i := range 30 {
+		m := world.Message(8, monday.AddDate(0, 0, -i%21))
+		if m.Content = "Thanks so much!"; i < 2 {
+			m.Content = "Be safe"
+		}
+		if i > 0 {
+			m.Vector = messages[len(messages)-1].Vector
+		}
+		messages = append(messages, m)
+	}
+	h := mapped(t, messages)
+	expect(t, h.territories(), "**small talk** (territory ")
+	structure := h.call("mindscape", nil)
+	_, lists, _ := strings.Cut(structure, "## Vitality")
+	expect(t, structure, "Small talk fills 1 territory with 30 messages")
+	expect(t, lists+h.call("mindscape", args{"view": "time"}), "!**small talk", "small talk aside")
+}

@@ -15,7 +15,7 @@ type Vector struct {
 }
 
 // NewVector returns the direction of x. There is none if x is zero or not finite.
-func NewVector(x []float32) (Vector, bool) {
+func NewVector[F float32 | float64](x []F) (Vector, bool) {
 	var largest float64
 	for _, value := range x {
 		if size := math.Abs(float64(value)); size > largest || math.IsNaN(size) {

@@ -49,6 +49,8 @@ type Territory struct {
 	Size              int
 	Sum               space.Sum // of its vectors
 	Coherence, Energy float64
+	// Unlisted keeps it from being an orphan or a bridge. Its links still count.
+	Unlisted bool
 }
 
 // Network is territories with the weight of each pair at each scale.

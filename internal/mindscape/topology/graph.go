@@ -107,7 +107,7 @@ func (n *Network) graph(scale Scale, similar [][]resemblance) (g Graph) {
 			node.Links = append(node.Links, Link{n.territories[b].ID, weights[b]})
 			g.Heaviest = max(g.Heaviest, weights[b])
 		}
-		if t.Size >= orphanSize && len(node.Links) <= orphanLinks {
+		if !t.Unlisted && t.Size >= orphanSize && len(node.Links) <= orphanLinks {
 			g.Orphans = append(g.Orphans, Orphan{t.ID, len(node.Links), t.Size})
 		}
 		node.Links = top(node.Links, linksKept, func(l Link) (float64, int) { return l.Weight, l.ID })
@@ -119,7 +119,7 @@ func (n *Network) graph(scale Scale, similar [][]resemblance) (g Graph) {
 		g.Nodes = append(g.Nodes, node)
 
 		ends := n.links(a, scale, faint)
-		if realms := n.distinct(ends, realmOf); len(ends) >= bridgeLinks && realms >= bridgedRealms {
+		if realms := n.distinct(ends, realmOf); !t.Unlisted && len(ends) >= bridgeLinks && realms >= bridgedRealms {
 			g.Bridges = append(g.Bridges, Bridge{t.ID, len(ends), realms, n.total(a, ends, scale)})
 		}
 	}

@@ -65,6 +65,16 @@ func one(condition bool) int32 {
 	return 0
 }
 
+// People returns the words of a text that somebody is called by, and counts the others.
+func (c *Corpus) People(text Text) (names []string, others int) {
+	for _, t := range text {
+		if c.addressed(t.word()) {
+			names = append(names, c.words[t.word()].spelling)
+		}
+	}
+	return names, len(text) - len(names)
+}
+
 // addressed reports whether a word is what somebody in the conversations is
 // called: an author's name, or one that is often greeted.
 func (c *Corpus) addressed(place uint32) bool {

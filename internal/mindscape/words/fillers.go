@@ -11,12 +11,12 @@ var greetings = terms.Set(`
 // commonest function words of other European languages. Search must find them,
 // so the index's stop words are far fewer.
 var fillers = terms.Set(`
-	absolutely actually almost alone along already alright although always another
-	anybody anymore anyone anything anytime anyway anywhere apparently around away
+	absolutely actually afterward afterwards almost alone along already alright although always another
+	anybody anymore anyone anything anytime anyway anyways anywhere apparently around away
 	back basically besides best better bit btw certainly clearly completely
 	currently definitely else enough especially etc even eventually ever every
 	everybody everyone everything everywhere exactly far finally forward gonna
-	gotta haha hahaha hmm honestly however indeed instead kinda last lately later
+	gotta greatly haha hahaha hmm honestly however indeed instead kinda last lately later
 	least less likely literally lol many may maybe much near nearly never next
 	nobody none nothing often omg ones others otherwise overall per perhaps plenty
 	plus pretty probably quite rather really recently right seriously several simply

@@ -20,6 +20,10 @@ const (
 	// the title's terms occur in under this share of them.
 	smallTalkWords = 5
 	smallTalkShare = 0.4
+	// The title of small talk keeps only terms that this share of it holds.
+	typicalShare = 0.1
+	// Stems are akin when one is the start of the other, and this many bytes long.
+	leastKin = 4
 )
 
 // Label is the terms that describe a cluster. Each is a lower-case word or word
@@ -42,13 +46,32 @@ func (l *Label) Essence() string {
 func (l *Label) Drop(gone func(term string) bool) {
 	l.Terms, l.Title = slices.DeleteFunc(l.Terms, gone), slices.DeleteFunc(l.Title, gone)
 	for _, term := range l.Terms {
-		shares := func(other string) bool {
-			return slices.ContainsFunc(strings.Fields(term), func(w string) bool { return slices.Contains(strings.Fields(other), w) })
-		}
-		if len(l.Title) < nameTerms && !slices.ContainsFunc(l.Title, shares) {
+		if !l.SmallTalk && len(l.Title) < nameTerms && !repeats(term, l.Title) {
 			l.Title = append(l.Title, term)
 		}
 	}
+}
+
+// repeats reports whether a term shares a word with a title.
+func repeats(term string, title []string) bool {
+	said := strings.Fields(strings.Join(title, " "))
+	return slices.ContainsFunc(strings.Fields(term), func(w string) bool { return slices.Contains(said, w) })
+}
+
+// Distinguish changes the last term of a title that is among those taken, if
+// another term can, and adds the title to them.
+func (l *Label) Distinguish(taken map[string]bool) {
+	key := func(title []string) string { return strings.Join(slices.Sorted(slices.Values(title)), ",") }
+	if len(l.Title) == 0 || l.SmallTalk {
+		return
+	}
+	head := slices.Clip(l.Title[:len(l.Title)-1])
+	for _, term := range l.Terms {
+		if other := append(head, term); taken[key(l.Title)] && !repeats(term, l.Title) && !taken[key(other)] {
+			l.Title = other
+		}
+	}
+	taken[key(l.Title)] = true
 }
 
 // term is a word, or a pair of them, by their places plus one.
@@ -110,6 +133,7 @@ func (n *Namer) Label(texts []Text, clusters int, earlier []string) (label Label
 	words := n.corpus.count(texts, n.addressed, n.cluster)
 	candidates := n.rank(words, clusters)
 	taken, proper := map[string]bool{}, 0
+	var titled []*word
 	for _, c := range candidates {
 		parts := n.parts(c.term)
 		if slices.ContainsFunc(parts, func(w *word) bool { return taken[w.stem] }) {
@@ -120,8 +144,8 @@ func (n *Namer) Label(texts []Text, clusters int, earlier []string) (label Label
 		}
 		// A title of names alone would not say what is said of them.
 		isName := !slices.ContainsFunc(parts, func(w *word) bool { return !w.proper() })
-		if len(label.Title) < nameTerms && (!isName || proper < nameTerms-1) {
-			label.Title, proper = append(label.Title, c.spelling), proper+int(one(isName))
+		if len(label.Title) < nameTerms && (!isName || proper < nameTerms-1) && !akin(parts, titled) {
+			label.Title, titled, proper = append(label.Title, c.spelling), append(titled, parts...), proper+int(one(isName))
 		}
 		if label.Terms = append(label.Terms, c.spelling); len(label.Terms) == termsKept {
 			break
@@ -133,14 +157,25 @@ func (n *Namer) Label(texts []Text, clusters int, earlier []string) (label Label
 	if len(earlier) > 0 && len(earlier) >= len(label.Title) && !slices.ContainsFunc(earlier, lapsed) {
 		label.Title = earlier
 	}
-	var holders int32
+	shares, held := map[string]float64{}, 0.0
 	for _, c := range candidates {
 		if slices.Contains(label.Title, c.spelling) {
-			holders += n.cluster[c.term].messages
+			shares[c.spelling] = float64(n.cluster[c.term].messages) / float64(len(texts))
+			held += shares[c.spelling]
 		}
 	}
-	label.SmallTalk = len(label.Title) > 0 && words < smallTalkWords*len(texts) && float64(holders) < smallTalkShare*float64(len(texts))
+	if label.SmallTalk = len(label.Title) > 0 && words < smallTalkWords*len(texts) && held < smallTalkShare; label.SmallTalk {
+		label.Title = slices.DeleteFunc(slices.Clone(label.Title), func(term string) bool { return shares[term] < typicalShare })
+	}
 	return label
+}
+
+// akin reports whether one of some words is like one of others, as "dance" is like "dancers".
+func akin(some, others []*word) bool {
+	starts := func(a, b *word) bool { return len(a.stem) >= leastKin && strings.HasPrefix(b.stem, a.stem) }
+	return slices.ContainsFunc(some, func(a *word) bool {
+		return slices.ContainsFunc(others, func(b *word) bool { return starts(a, b) || starts(b, a) })
+	})
 }
 
 // rank scores the terms of a cluster of so many words, and puts the distinctive first.

@@ -70,8 +70,21 @@ func TestATitleIsKeptOnlyWhileItsMessagesHoldIt(t *testing.T) {
 
 func TestSmallTalkIsMarked(t *testing.T) {
 	chatter := append(slices.Repeat([]string{"Thanks so much!", "Wow, so cool"}, 4), "Safe travels", "Be safe")
-	if label := labelOf(nil, chatter, garden); !label.SmallTalk {
+	if label := labelOf(nil, chatter, garden); !label.SmallTalk || !slices.Equal(label.Title, []string{"safe"}) {
 		t.Errorf("%+v", label)
+	}
+	if label := labelOf(nil, append(chatter, slices.Repeat([]string{"Bye"}, 20)...), garden); !label.SmallTalk || len(label.Title) > 0 {
+		t.Errorf("a rare word names it: %+v", label)
+	}
+}
+
+func TestTitlesRepeatNeitherAWordNorEachOther(t *testing.T) {
+	texts, taken := []string{"dance, dance, dance, dancers, dancers, studio, stage, tango", "dance, dancers, studio, stage, tango"}, map[string]bool{}
+	first, second := labelOf(nil, texts, garden), labelOf(nil, texts, garden)
+	first.Distinguish(taken)
+	second.Distinguish(taken)
+	if strings.Join(first.Title, ", ") != "dance, stage, studio" || len(second.Title) != 3 || slices.Equal(first.Title, second.Title) {
+		t.Errorf("%+v and %+v", first, second)
 	}
 }
 
