@@ -44,7 +44,7 @@ func (s *set) remember() *tool.Tool {
 		Name:  "remember",
 		Title: "Remember a fact or entity",
 		Description: "Keep something that should outlast this conversation: a fact about the person (category, key, value), or with kind entity a person, project, place or organisation. " +
-			"Both then appear in getContext. The same category and key again corrects a fact and keeps the old value as history; the same name or alias updates an entity. " +
+			"Both then appear in getContext. The same category and key again corrects a fact and keeps the old value as history; the same entityType and name or alias updates an entity. " +
 			"Call link to tie messages, documents and facts to an entity.",
 		Effect: tool.Effect{Idempotent: true},
 	}, func(w *vault.Writer, args rememberArgs) (string, error) {
@@ -180,7 +180,7 @@ func (s *set) forget() *tool.Tool {
 		Name:  "forget",
 		Title: "Forget an item for good",
 		Description: "Destroy one item with its history, index terms, links and copies. There is no undo, and no import brings it back, so call it only when the person asks. " +
-			"Other items that say the same thing remain: search afterwards to check. To correct a fact use remember; to hide something use mark with sensitive.",
+			"A document and the mind file that mirrors it go together. Other items that say the same thing remain: search afterwards to check. To correct a fact use remember; to hide something use mark with sensitive.",
 		Effect: tool.Effect{Destructive: true, Idempotent: true},
 	}, func(ctx context.Context, args forgetArgs) (string, error) {
 		ref := memory.Ref{Kind: args.Type, ID: args.ID}

@@ -51,11 +51,12 @@ func (s *set) saveDocument() *tool.Tool {
 }
 
 func (s *set) save(w *vault.Writer, verb string, d memory.Document) (string, error) {
+	meant := spelledBy(&w.Reader, d.Path)
 	h, err := w.SaveDocument(d)
 	if err != nil {
 		return "", err
 	}
-	text := fmt.Sprintf("%s %s, revision %d.", verb, d.Ref(), w.Document(h).Revision)
+	text := fmt.Sprintf("%s %s, revision %d.", verb, d.Ref(), w.Document(h).Revision) + meant
 	switch p := w.Publication(h); p.Visibility {
 	case memory.Public:
 		text += " It is published, so this revision is now live at " + s.pageURL(p) + "."
@@ -64,6 +65,20 @@ func (s *set) save(w *vault.Writer, verb string, d memory.Document) (string, err
 	case memory.Private:
 	}
 	return text, nil
+}
+
+// spelledBy warns of a new path that is another document's ref. A read takes
+// either spelling, so a caller may well expect a save to do the same.
+func spelledBy(r *vault.Reader, path string) string {
+	if _, exists := r.DocumentAt(path); exists {
+		return ""
+	}
+	other, err := r.Find(memory.Ref{Kind: memory.KindDocument, ID: path})
+	if err != nil {
+		return ""
+	}
+	ref := r.Ref(other)
+	return fmt.Sprintf(" This is a new document, since a path is taken literally. To change %s instead, pass the path %q.", ref, ref.ID)
 }
 
 type updateDocumentArgs struct {

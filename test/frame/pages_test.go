@@ -94,6 +94,7 @@ Every tool gives the same text over MCP, [REST](rest.md) and %[1]smycelium call%
 - **Replies** are one Markdown text of at most %[2]d bytes. A longer result ends by naming the %[1]spage%[1]s or %[1]soffset%[1]s that gets the rest.
 - **Refs** such as %[1]s[message:ID]%[1]s, %[1]s[document:PATH]%[1]s and %[1]s[fact:CATEGORY/KEY]%[1]s name every item shown. Pass the two halves as %[1]stype%[1]s and %[1]sid%[1]s.
 - **Dates** may be RFC 3339, %[1]sYYYY-MM-DD[ HH:MM[:SS]]%[1]s, Unix seconds or milliseconds, %[1]stoday%[1]s, %[1]syesterday%[1]s or %[1]stomorrow%[1]s. Days are cut in %[1]sMYCELIUM_TZ%[1]s.
+- **Four documents also show as mind files:** %[1]sstates/dreams%[1]s as %[1]sdreams.md%[1]s, %[1]sinternal/reflection_log%[1]s as %[1]sreflections.md%[1]s, %[1]sinternal/topology_notes%[1]s as %[1]stopology-notes.md%[1]s and %[1]sphenomena/synchronicities%[1]s as %[1]ssynchronicities.md%[1]s. Forgetting either forgets both.
 - **A reply that is not an error means the change is on disk**, and visible to every process. A failed call changes nothing.
 - **Limits** refuse a call and never cut its input: %[3]d MiB for one text, %[4]d MiB for a request, %[5]d KiB for %[1]squery%[1]s, %[6]d KiB for %[1]srelatedTo%[1]s, and %[7]d characters for an id, path or name.
 `, "`", memory.MaxReply, memory.MaxText>>20, memory.MaxRequest>>20, memory.MaxQuery>>10, memory.MaxRelatedTo>>10, memory.MaxName)

@@ -26,6 +26,15 @@ func TestSavingAgainMakesARevision(t *testing.T) {
 	c.refuses("saveDocument", args{"path": "big", "content": strings.Repeat("x", 8<<20+1)}).has("8 MiB")
 }
 
+func TestSavingAtARefSaysThatItMadeAnotherDocument(t *testing.T) {
+	c := start(t)
+	c.call("saveDocument", args{"path": "100% rye", "content": "dense"}).is("Saved [document:100%25 rye], revision 1.")
+	c.call("getDocument", args{"path": "100%25 rye"}).has("dense")
+	c.call("saveDocument", args{"path": "100%25 rye", "content": "light"}).has("a new document", `pass the path "100% rye"`)
+	c.call("saveDocument", args{"path": "100%25 rye", "content": "lighter"}).has("revision 2").lacks("a new document")
+	c.call("getDocument", args{"path": "100% rye"}).has("dense")
+}
+
 var partial = regexp.MustCompile(`(?s)\(Partial: [^\n]*\)\n\n(.*?)(?:\n\n\(For the rest, call again with offset=(\d+)\.\))?$`)
 
 func TestLongMultibyteTextReadsBackByteForByte(t *testing.T) {
