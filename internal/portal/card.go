@@ -33,6 +33,16 @@ type card struct {
 
 	content  string // the whole of its text
 	markdown bool
+	// mark, if set, finds a search's words in a text.
+	mark func(string) []piece
+}
+
+// Marked returns the heading or a detail, with any search's words marked.
+func (c card) Marked(text string) []piece {
+	if c.mark == nil {
+		return []piece{{Text: text}}
+	}
+	return c.mark(text)
 }
 
 // piece is a stretch of text.

@@ -140,14 +140,16 @@ func findHits(r *vault.Reader, s scope, query *search.Query, filter search.Filte
 			}
 		}
 		excerpt := results.Excerpt(hit, c.content)
-		excerpt.Text = c.preview(excerpt.Text)
-		c.Text = highlight(excerpt)
+		c.mark = func(text string) []piece { return highlight(excerpt, text) }
+		c.Text = c.mark(c.preview(excerpt.Text))
 		group.Cards = append(group.Cards, c)
 	}
 	return group, err
 }
 
-func highlight(e search.Excerpt) (pieces []piece) {
+// highlight marks in text the words that e was chosen for.
+func highlight(e search.Excerpt, text string) (pieces []piece) {
+	e.Text = text
 	end := 0
 	for _, match := range e.Matches() {
 		pieces = append(pieces, piece{Text: e.Text[end:match.Start]}, piece{e.Text[match.Start:match.End], true})

@@ -57,6 +57,7 @@ func TestOddAddresses(t *testing.T) {
 		{"content": "next morning", "timestamp": "2023-09-03T12:00:00Z"},
 	}})
 	s.call("saveDocument", args{"path": "a%5D]&b#c", "content": "odd path"})
+	s.call("saveDocument", args{"path": "notes/orchard", "title": "The orchard plan", "content": "Six trees."})
 	for path, want := range map[string][]string{
 		"/timeline?day=2023-09-02":                     {"late evening", "!next morning", "Sun 3 Sep: 1 message"},
 		"/timeline?day=2023-09-03&page=99":             {"!late evening", "next morning"},
@@ -64,6 +65,7 @@ func TestOddAddresses(t *testing.T) {
 		"/search?q=late&from=2024-01-01&to=2023-01-01": {"swap them"},
 		"/search?q=late&page=-4&kind=task":             {"No matches"},
 		"/search?q=evenings":                           {"late <mark>evening</mark>"},
+		"/search?q=orchard":                            {">The <mark>orchard</mark> plan</a>", "<bdi>notes/<mark>orchard</mark></bdi>"},
 		"/library":                                     {"id=" + url.QueryEscape("a%255D%5D&b#c")},
 		"/compare?id=a%25255D%255D%26b%23c&from=9":     {"The two are the same"},
 		"/message?id=none":                             {"Not found"},
