@@ -101,7 +101,7 @@ func (a atlas) timeView(t *mindscape.Cluster, period string) string {
 		if len(members) == 0 {
 			return territoryHead(t) + "\nNo messages in " + words + "." + older
 		}
-		return territoryHead(t) + "\n## Activity\n" + count(len(members), "message") + " in " + words + ".\n" + chartWithPeak(activity(span, monthly, members))
+		return territoryHead(t) + "\n## Activity\n" + count(len(members), "message") + " in " + words + ".\n" + chartWithPeak(activity(a.elapsed(span), monthly, members))
 	}
 	var lists [][]mindscape.Member
 	counts, total := map[int]int{}, 0
@@ -116,10 +116,18 @@ func (a atlas) timeView(t *mindscape.Cluster, period string) string {
 	slices.SortFunc(active, func(a, b *mindscape.Cluster) int { return cmp.Or(counts[b.ID]-counts[a.ID], a.ID-b.ID) })
 	topics := slices.DeleteFunc(slices.Clone(active), isSmallTalk)
 	return fmt.Sprintf("# Activity\n%s in %s, with %s active.\n", count(total, "message"), words, mindscape.Territory.Count(len(active))) +
-		chartWithPeak(activity(span, monthly, lists...)) + "\n## Busiest" + when(len(topics) < len(active), ", small talk aside") + "\n" +
+		chartWithPeak(activity(a.elapsed(span), monthly, lists...)) + "\n## Busiest" + when(len(topics) < len(active), ", small talk aside") + "\n" +
 		bullets(topics[:min(len(topics), busiestShown)], "None of these messages fits a topic.", func(t *mindscape.Cluster) string {
 			return clusterTitle(t) + ": " + count(counts[t.ID], "message")
 		})
+}
+
+// elapsed ends a span today, so that a message dated far ahead does not push all others off a chart.
+func (a atlas) elapsed(span calendar.Span) calendar.Span {
+	if span.Holds(a.today) {
+		span.End = a.today + 1
+	}
+	return span
 }
 
 // bar is the messages of one day or calendar month.

@@ -192,3 +192,10 @@ func TestSmallTalkIsCountedButLeadsNoList(t *testing.T) {
 	expect(t, structure, "Small talk fills 1 territory with 30 messages")
 	expect(t, lists+h.call("mindscape", args{"view": "time"}), "!**small talk", "small talk aside")
 }
+
+func TestAMessageDatedFarAheadLeavesTheChartReadable(t *testing.T) {
+	t.Parallel()
+	world := planted.New(1, 16, 4, 2)
+	h := mapped(t, append(world.History(60, monday.AddDate(0, 0, -7), monday), world.Message(0, now.AddDate(100, 0, 0))))
+	expect(t, h.call("mindscape", args{"view": "time", "range": "all"}), monday.AddDate(0, 0, -7).Format("2006-01 █"), "61 messages in all time")
+}
