@@ -43,7 +43,7 @@ func (a *Audit) Expect(num uint32, item Item, text Text) {
 		item.Length++
 	})
 	a.records++
-	if num >= a.view.slots() || *a.view.item(num) != item {
+	if num >= a.view.slots() || a.view.item(num) != item {
 		a.wrong++
 	}
 }

@@ -2,6 +2,7 @@ package index
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 )
 
@@ -21,27 +22,31 @@ func (s *Scores) Compare(a, b Hit) int {
 
 // Best returns the n best items, best first, among those that hold every
 // required term and that keep accepts. A nil keep accepts all.
-func (s *Scores) Best(n int, keep func(*Item) bool) []Hit {
+func (s *Scores) Best(n int, keep func(Item) bool) []Hit {
 	// Gather up to twice n, then cut to the best n and raise the bar to theirs.
-	hits := make([]Hit, 0, min(2*n, len(s.touched)))
+	hits := make([]Hit, 0, min(2*n, s.view.count))
 	var bar float32
 	cut := func() {
 		slices.SortFunc(hits, s.Compare)
 		hits = hits[:min(n, len(hits))]
 	}
 	// Newest first, so that a run of equal scores rarely displaces a hit.
-	for _, num := range slices.Backward(s.touched) {
-		c := s.cells[num]
-		if c.score < bar || c.required != s.required || keep != nil && !keep(s.Item(num)) {
-			continue
-		}
-		hit := Hit{num, c.score}
-		if c.score == bar && s.Compare(hit, hits[n-1]) > 0 {
-			continue
-		}
-		if hits = append(hits, hit); len(hits) == 2*n {
-			cut()
-			bar = hits[n-1].Score
+	for i, word := range slices.Backward(s.touched) {
+		// Reversed, since taking the lowest bit is the quicker step.
+		for word = bits.Reverse64(word); word != 0; word &= word - 1 {
+			num := uint32(64*i + 63 - bits.TrailingZeros64(word))
+			c := s.cells[num]
+			if c.score < bar || c.required != s.required || keep != nil && !keep(s.Item(num)) {
+				continue
+			}
+			hit := Hit{num, c.score}
+			if c.score == bar && s.Compare(hit, hits[n-1]) > 0 {
+				continue
+			}
+			if hits = append(hits, hit); len(hits) == 2*n {
+				cut()
+				bar = hits[n-1].Score
+			}
 		}
 	}
 	cut()

@@ -154,7 +154,7 @@ func (m *model) check(t *rapid.T) {
 		return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(m.records[b.Num].item.Time, m.records[a.Num].item.Time), cmp.Compare(b.Num, a.Num))
 	})
 	n := rapid.IntRange(1, 6).Draw(t, "n")
-	if got := scores.Best(n, func(item *Item) bool { return item.Time >= -1 }); !slices.Equal(got, matches[:min(n, len(matches))]) {
+	if got := scores.Best(n, func(item Item) bool { return item.Time >= -1 }); !slices.Equal(got, matches[:min(n, len(matches))]) {
 		t.Fatalf("the best %d are %v, want the first of %v", n, got, matches)
 	}
 	m.checkNeighbours(t, scores)

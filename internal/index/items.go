@@ -14,6 +14,7 @@ type chunk [chunkSize]Item
 const (
 	flagPresent = 1 << iota
 	flagSensitive
+	flagBits = iota
 )
 
 // encode writes a flags byte for each slot up to the last one in use, and for
@@ -47,23 +48,12 @@ func (x *Index) readChunk(r Reader, n int) (*chunk, error) {
 	if err != nil {
 		return nil, err
 	}
-	return decodeChunk(data)
-}
-
-func decodeChunk(data []byte) (*chunk, error) {
-	items, c := new(chunk), cursor{data: data}
-	var time, thread int64
-	for i := 0; i < chunkSize && c.more(); i++ {
-		flags := c.uint()
-		if flags&flagPresent == 0 {
-			continue
-		}
-		length, speaker, lag := c.uint(), c.uint(), c.int()
-		time += c.int()
-		thread += c.int()
-		items[i] = Item{time, time + lag, uint32(thread), uint32(speaker), uint32(length), flags&flagSensitive != 0, true}
+	col, err := decodeColumns(data)
+	items := new(chunk)
+	for slot := range items {
+		items[slot] = col.item(uint32(slot))
 	}
-	return items, c.err()
+	return items, err
 }
 
 // head lists when each chunk last changed, so that a process reloads only what

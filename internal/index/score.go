@@ -32,7 +32,7 @@ type Scores struct {
 	view     *view
 	required uint16
 	cells    []cell   // by item; zero outside touched
-	touched  []uint32 // the items that hold any term
+	touched  []uint64 // a bit for each item that holds any term
 
 	threads        []threadCell // by thread; zero outside touchedThreads
 	touchedThreads []uint32
@@ -63,7 +63,8 @@ func (x *Index) Score(r Reader, query []Term) (*Scores, error) {
 	}
 	s.view, s.required, s.Rarity = v, 0, make([]float64, len(query))
 	s.cells = slices.Grow(s.cells[:0], int(v.slots()))[:v.slots()]
-	s.threads = slices.Grow(s.threads[:0], len(v.threadLength))[:len(v.threadLength)]
+	s.touched = slices.Grow(s.touched[:0], int(v.slots()/64))[:v.slots()/64]
+	s.threads = slices.Grow(s.threads[:0], len(v.threads))[:len(v.threads)]
 	for i, term := range query {
 		if term.Required {
 			s.required++
@@ -146,20 +147,18 @@ func (s *Scores) addItems(l list, term Term, rarity float64) error {
 		if int(num) >= len(s.cells) {
 			return errDamaged
 		}
-		item, c := v.item(num), &s.cells[num]
-		if c.score == 0 {
-			s.touched = append(s.touched, num)
-		}
-		c.score += formula.score(freq, item.Length)
+		w, c := v.chunks[num/chunkSize].weights[num%chunkSize], &s.cells[num]
+		s.touched[num/64] |= 1 << (num % 64)
+		c.score += formula.score(freq, w.length())
 		c.flags |= term.Flags
 		if term.Required {
 			c.required++
 		}
 		// A sensitive item must not lift the rest of its conversation.
-		if item.Thread != 0 && !item.Sensitive {
-			t := &s.threads[item.Thread]
+		if w.thread != 0 && !w.sensitive() {
+			t := &s.threads[w.thread]
 			if t.freq == 0 {
-				s.inTerm = append(s.inTerm, item.Thread)
+				s.inTerm = append(s.inTerm, w.thread)
 			}
 			t.freq += freq
 		}
@@ -169,13 +168,13 @@ func (s *Scores) addItems(l list, term Term, rarity float64) error {
 
 func (s *Scores) addThreads(term Term) {
 	v := s.view
-	formula := newBM25(term.Weight*rarity(v.threads, len(s.inTerm)), v.threadTotal, v.threads)
+	formula := newBM25(term.Weight*rarity(v.threadCount, len(s.inTerm)), v.threadTotal, v.threadCount)
 	for _, thread := range s.inTerm {
 		t := &s.threads[thread]
 		if t.score == 0 {
 			s.touchedThreads = append(s.touchedThreads, thread)
 		}
-		t.score += formula.score(t.freq, v.threadLength[thread])
+		t.score += formula.score(t.freq, v.threads[thread].length)
 		t.freq = 0
 	}
 	s.inTerm = s.inTerm[:0]
@@ -183,17 +182,16 @@ func (s *Scores) addThreads(term Term) {
 
 // Release hands the scores' memory to a later query.
 func (s *Scores) Release() {
-	if len(s.touched) > len(s.cells)/16 {
-		clear(s.cells)
-	} else {
-		for _, num := range s.touched {
-			s.cells[num] = cell{}
+	for i, word := range s.touched {
+		if word != 0 {
+			clear(s.cells[64*i:][:64])
 		}
 	}
+	clear(s.touched)
 	for _, thread := range s.touchedThreads {
 		s.threads[thread] = threadCell{}
 	}
-	s.touched, s.touchedThreads, s.view = s.touched[:0], s.touchedThreads[:0], nil
+	s.touchedThreads, s.view = s.touchedThreads[:0], nil
 	s.x.spare.Store(s)
 }
 
@@ -211,11 +209,11 @@ func (s *Scores) OfThread(thread uint32) float32 {
 // Flags returns the flags of all the terms that an item holds.
 func (s *Scores) Flags(num uint32) uint16 { return s.cells[num].flags }
 
-// Item returns an item, which the caller must not change.
-func (s *Scores) Item(num uint32) *Item { return s.view.item(num) }
+// Item returns an item, which is zero if there is none.
+func (s *Scores) Item(num uint32) Item { return s.view.item(num) }
 
 // Before returns the item before num in its thread, or 0. Before(0) is 0.
-func (s *Scores) Before(num uint32) uint32 { return s.view.before[num] }
+func (s *Scores) Before(num uint32) uint32 { return s.view.near(num).before }
 
 // After returns the item after num in its thread, or 0. After(0) is 0.
-func (s *Scores) After(num uint32) uint32 { return s.view.after[num] }
+func (s *Scores) After(num uint32) uint32 { return s.view.near(num).after }

@@ -1,30 +1,29 @@
 package index
 
-import (
-	"cmp"
-	"slices"
-
-	"golang.org/x/sync/errgroup"
-)
+import "golang.org/x/sync/errgroup"
 
 // view is every item as of one head, with what follows from them. It is never
-// changed, so searches share it without a lock.
+// changed, so searches share it without a lock, and later views share its chunks.
 type view struct {
 	head   string
 	stamps []uint64
-	chunks []*chunk
+	chunks []*columns
 
-	count  int    // of items
-	length uint64 // of all items
-
-	before       []uint32 // by item: the one before it in its thread, or 0
-	after        []uint32
-	threadLength []uint32 // by thread
-	threads      int      // that hold any term
-	threadTotal  uint64   // the length of all threads
+	totals
+	links   []*[chunkSize]neighbours // by chunk
+	threads []thread
 }
 
-func (v *view) item(num uint32) *Item { return &v.chunks[num/chunkSize][num%chunkSize] }
+type totals struct {
+	count       int    // of items
+	length      uint64 // of all items
+	threadCount int    // of threads that hold an item
+	threadTotal uint64 // the length of all threads
+}
+
+func (v *view) item(num uint32) Item { return v.chunks[num/chunkSize].item(num % chunkSize) }
+
+func (v *view) near(num uint32) neighbours { return v.links[num/chunkSize][num%chunkSize] }
 
 // slots is one more than the greatest item number that the view could hold.
 func (v *view) slots() uint32 { return uint32(len(v.chunks) * chunkSize) }
@@ -38,12 +37,12 @@ func (x *Index) Items(r Reader) (Items, error) {
 	return Items{v}, err
 }
 
-// At returns an item, which the caller must not change, or nil if there is none.
-func (i Items) At(num uint32) *Item {
-	if num >= i.view.slots() || !i.view.item(num).present {
-		return nil
+// At returns an item, if there is one of that number.
+func (i Items) At(num uint32) (item Item, ok bool) {
+	if num < i.view.slots() {
+		item = i.view.item(num)
 	}
-	return i.view.item(num)
+	return item, item.present
 }
 
 // viewOf returns the view that r holds, reading only the chunks that differ
@@ -61,11 +60,14 @@ func (x *Index) viewOf(r Reader) (*view, error) {
 	if err != nil {
 		return nil, err
 	}
-	v := &view{head: string(data), stamps: h.stamps, chunks: make([]*chunk, len(h.stamps))}
+	if old == nil || len(old.chunks) > len(h.stamps) { // r may be older than the cache
+		old = new(view)
+	}
+	v := &view{head: string(data), stamps: h.stamps, chunks: make([]*columns, len(h.stamps))}
 	var decoding errgroup.Group // beside the reading, since a first search waits for it all
 	decoding.SetLimit(64)
 	for n, stamp := range h.stamps {
-		if old != nil && n < len(old.stamps) && old.stamps[n] == stamp {
+		if n < len(old.stamps) && old.stamps[n] == stamp {
 			v.chunks[n] = old.chunks[n]
 			continue
 		}
@@ -74,69 +76,14 @@ func (x *Index) viewOf(r Reader) (*view, error) {
 			return nil, err
 		}
 		decoding.Go(func() (err error) {
-			v.chunks[n], err = decodeChunk(data)
+			v.chunks[n], err = decodeColumns(data)
 			return err
 		})
 	}
 	if err := decoding.Wait(); err != nil {
 		return nil, err
 	}
-	v.derive()
+	v.deriveFrom(old)
 	x.view.Store(v)
 	return v, nil
-}
-
-// derive totals the lengths and links each thread's items in order.
-func (v *view) derive() {
-	v.before, v.after = make([]uint32, v.slots()), make([]uint32, v.slots())
-	var last []uint32 // by thread
-	unordered := map[uint32]bool{}
-	for num := range v.slots() {
-		item := v.item(num)
-		if !item.present {
-			continue
-		}
-		v.count++
-		v.length += uint64(item.Length)
-		thread := item.Thread
-		if thread == 0 {
-			continue
-		}
-		for int(thread) >= len(last) {
-			last, v.threadLength = append(last, 0), append(v.threadLength, 0)
-		}
-		if previous := last[thread]; previous == 0 {
-			v.threads++
-		} else {
-			v.before[num], v.after[previous] = previous, num
-			if v.item(previous).Position > item.Position {
-				unordered[thread] = true
-			}
-		}
-		last[thread] = num
-		v.threadLength[thread] += item.Length
-		v.threadTotal += uint64(item.Length)
-	}
-	for thread := range unordered {
-		v.reorder(last[thread])
-	}
-}
-
-// reorder relinks by position the thread that ends at last.
-func (v *view) reorder(last uint32) {
-	var nums []uint32
-	for num := last; num != 0; num = v.before[num] {
-		nums = append(nums, num)
-	}
-	slices.SortFunc(nums, func(a, b uint32) int {
-		return cmp.Or(cmp.Compare(v.item(a).Position, v.item(b).Position), cmp.Compare(a, b))
-	})
-	var previous uint32
-	for _, num := range nums {
-		v.before[num], v.after[num] = previous, 0
-		if previous != 0 {
-			v.after[previous] = num
-		}
-		previous = num
-	}
 }

@@ -57,7 +57,7 @@ func (f *finder) blend() []index.Hit {
 	if f.query.phrases == nil { // an item that holds a phrase is found by its words
 		nums = append(nums, f.byMeaning(f.keep)...)
 		if period := f.query.period; period.named() {
-			nums = append(nums, f.byMeaning(func(item *index.Item) bool { return period.holds(item.Time) && f.keep(item) })...)
+			nums = append(nums, f.byMeaning(func(item index.Item) bool { return period.holds(item.Time) && f.keep(item) })...)
 		}
 	}
 	slices.Sort(nums)
@@ -89,7 +89,7 @@ func (f *finder) blend() []index.Hit {
 }
 
 // byMeaning returns the items that are like the query, and the replies to the nearest.
-func (f *finder) byMeaning(keep func(*index.Item) bool) (nums []uint32) {
+func (f *finder) byMeaning(keep func(index.Item) bool) (nums []uint32) {
 	for i, near := range f.probe.Nearest(keep) {
 		l := f.measure(near)
 		if f.likenesses[near.Num] = l; i >= blendDepth || l.value < foundLikeness {

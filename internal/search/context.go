@@ -60,7 +60,7 @@ func withAuthors(r *vault.Reader, query []index.Term) ([]index.Term, error) {
 // sensitive message neither lends its score nor is found through another's.
 type surroundings struct {
 	*index.Scores
-	keep func(*index.Item) bool
+	keep func(index.Item) bool
 	// widen lets a message be found through its neighbours alone.
 	widen  bool
 	period period
@@ -69,7 +69,7 @@ type surroundings struct {
 	bestOwn, bestThread float32 // set by best
 }
 
-func newSurroundings(scores *index.Scores, q *Query, query []index.Term, keep func(*index.Item) bool) *surroundings {
+func newSurroundings(scores *index.Scores, q *Query, query []index.Term, keep func(index.Item) bool) *surroundings {
 	s := &surroundings{Scores: scores, keep: keep, widen: q.topics > 1 && q.phrases == nil && q.related == nil, period: q.period}
 	for i, term := range query {
 		if term.Flags != 0 {
@@ -88,7 +88,7 @@ func (s *surroundings) best(n int) []index.Hit {
 	leaders := slices.Clip(own[:min(len(own), contextDepth)])
 	rest := own[len(leaders):]
 	if s.period.named() {
-		leaders = append(leaders, s.Best(contextDepth, func(item *index.Item) bool { return s.period.holds(item.Time) && s.keep(item) })...)
+		leaders = append(leaders, s.Best(contextDepth, func(item index.Item) bool { return s.period.holds(item.Time) && s.keep(item) })...)
 	}
 	chosen := make(map[uint32]bool, 3*len(leaders))
 	s.bestOwn = own[0].Score

@@ -22,17 +22,17 @@ type Filter struct {
 func (f Filter) MessagesOnly() bool { return f.Source != "" || f.Agent != "" || f.Conversation != "" }
 
 // keep returns the filter as a test on indexed items.
-func (f Filter) keep(r *vault.Reader, withSensitive bool) func(*index.Item) bool {
+func (f Filter) keep(r *vault.Reader, withSensitive bool) func(index.Item) bool {
 	from, to := f.From.UnixMilli(), f.To.UnixMilli()
 	bounded := !f.To.IsZero()
 	speakers := r.Speakers(f.Source, f.Agent)
 	var thread uint32
 	if f.Conversation != "" {
 		if thread = r.Thread(f.Conversation); thread == 0 {
-			return func(*index.Item) bool { return false }
+			return func(index.Item) bool { return false }
 		}
 	}
-	return func(item *index.Item) bool {
+	return func(item index.Item) bool {
 		return item.Time >= from && (!bounded || item.Time < to) &&
 			(withSensitive || !item.Sensitive) &&
 			(thread == 0 || item.Thread == thread) &&
@@ -62,7 +62,7 @@ type finder struct {
 	*matcher
 	r      *vault.Reader
 	kind   memory.Kind
-	keep   func(*index.Item) bool
+	keep   func(index.Item) bool
 	scores *index.Scores
 	around *surroundings // nil except for messages
 
@@ -172,6 +172,6 @@ func (f Filter) Within(r *vault.Reader, items []vault.Handle) []vault.Handle {
 	keep := f.keep(r, true)
 	return slices.DeleteFunc(items, func(h vault.Handle) bool {
 		item, _ := r.Indexed(h)
-		return !keep(&item)
+		return !keep(item)
 	})
 }

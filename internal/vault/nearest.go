@@ -79,14 +79,14 @@ const shortlist = 300
 
 // Nearest returns the items most like the query, best first, among those that
 // keep accepts. The further down, the likelier that a better one was missed.
-func (p *Probe) Nearest(keep func(*index.Item) bool) []Near {
+func (p *Probe) Nearest(keep func(index.Item) bool) []Near {
 	items, err := p.r.vault.indexes[p.kind].Items(p.r.store())
 	if p.r.fail(err); err != nil {
 		return nil
 	}
 	places := p.r.codes()[tables[p.kind].corpus].Shortlist(p.centred, shortlist, func(num uint32) bool {
-		item := items.At(num)
-		return item != nil && keep(item)
+		item, ok := items.At(num)
+		return ok && keep(item)
 	})
 	found := make([]Near, 0, len(places))
 	for _, at := range places {

@@ -118,8 +118,8 @@ func (r *Reader) Points(after uint32) iter.Seq[Point] {
 		items, err := r.vault.indexes[memory.KindMessage].Items(r.store())
 		r.fail(err)
 		for h, vector := range r.meanVectors(memory.KindMessage, int64(after)+1, math.MaxUint32) {
-			item := items.At(h.Num)
-			if item == nil {
+			item, ok := items.At(h.Num)
+			if !ok {
 				r.fail(errStrayVector)
 				return
 			}
