@@ -14,26 +14,24 @@ type block []list
 // cursor reads varints and byte strings. After a failure it reads zeros.
 type cursor struct {
 	data   []byte
+	at     int
 	failed bool
 }
 
-func (c *cursor) more() bool { return len(c.data) > 0 }
+func (c *cursor) more() bool { return c.at < len(c.data) }
 
-func (c *cursor) fail() { c.data, c.failed = nil, true }
+func (c *cursor) fail() { c.at, c.failed = len(c.data), true }
 
-func (c *cursor) uint() uint64 {
-	if len(c.data) > 0 && c.data[0] < 0x80 {
-		n := c.data[0]
-		c.data = c.data[1:]
-		return uint64(n)
+func (c *cursor) uint() (n uint64) {
+	for at, shift := c.at, 0; at < len(c.data) && shift < 64; at, shift = at+1, shift+7 {
+		b := c.data[at]
+		if n |= uint64(b&0x7f) << (shift & 63); b < 0x80 {
+			c.at = at + 1
+			return n
+		}
 	}
-	n, size := binary.Uvarint(c.data)
-	if size <= 0 {
-		c.fail()
-		return 0
-	}
-	c.data = c.data[size:]
-	return n
+	c.fail()
+	return 0
 }
 
 // int reads a signed varint, as [binary.AppendVarint] writes it.
@@ -44,12 +42,12 @@ func (c *cursor) int() int64 {
 
 func (c *cursor) bytes() []byte {
 	n := c.uint()
-	if n > uint64(len(c.data)) {
+	if n > uint64(len(c.data)-c.at) {
 		c.fail()
 		return nil
 	}
-	b := c.data[:n:n]
-	c.data = c.data[n:]
+	b := c.data[c.at:][:n:n]
+	c.at += int(n)
 	return b
 }
 

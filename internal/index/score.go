@@ -1,9 +1,6 @@
 package index
 
-import (
-	"math"
-	"slices"
-)
+import "math"
 
 // BM25's usual constants: how fast repeats stop counting, and how much a long
 // item is discounted.
@@ -62,9 +59,8 @@ func (x *Index) Score(r Reader, query []Term) (*Scores, error) {
 		s = &Scores{x: x}
 	}
 	s.view, s.required, s.Rarity = v, 0, make([]float64, len(query))
-	s.cells = slices.Grow(s.cells[:0], int(v.slots()))[:v.slots()]
-	s.touched = slices.Grow(s.touched[:0], int(v.slots()/64))[:v.slots()/64]
-	s.threads = slices.Grow(s.threads[:0], len(v.threads))[:len(v.threads)]
+	s.cells, s.touched = zeros(s.cells, int(v.slots())), zeros(s.touched, int(v.slots()/64))
+	s.threads = zeros(s.threads, len(v.threads))
 	for i, term := range query {
 		if term.Required {
 			s.required++
@@ -85,6 +81,14 @@ func (x *Index) Score(r Reader, query []Term) (*Scores, error) {
 		s.addThreads(term)
 	}
 	return s, nil
+}
+
+// zeros returns n zero values, in the memory of spare if that has room.
+func zeros[T any](spare []T, n int) []T {
+	if n > cap(spare) {
+		return make([]T, n, n+n/16)
+	}
+	return spare[:n]
 }
 
 // Rarity returns each term's inverse document frequency, or 0 if no item holds it.
@@ -140,30 +144,53 @@ func (b bm25) score(freq, length uint32) float32 {
 	return b.gain * float32(freq) / (float32(freq) + b.base + b.perLength*float32(length))
 }
 
+// occurrence is a posting on its way to being scored.
+type occurrence struct {
+	num, freq uint32
+	weight    weight
+	score     float32 // from earlier terms
+}
+
 func (s *Scores) addItems(l list, term Term, rarity float64) error {
-	v := s.view
-	formula := newBM25(term.Weight*rarity, v.length, v.count)
+	formula := newBM25(term.Weight*rarity, s.view.length, s.view.count)
+	run := make([]occurrence, 0, 128)
 	for num, freq := range l.all() {
 		if int(num) >= len(s.cells) {
 			return errDamaged
 		}
-		w, c := v.chunks[num/chunkSize].weights[num%chunkSize], &s.cells[num]
-		s.touched[num/64] |= 1 << (num % 64)
-		c.score += formula.score(freq, w.length())
+		if run = append(run, occurrence{num: num, freq: freq}); len(run) == cap(run) {
+			s.addRun(run, term, formula)
+			run = run[:0]
+		}
+	}
+	s.addRun(run, term, formula)
+	return nil
+}
+
+func (s *Scores) addRun(run []occurrence, term Term, formula bm25) {
+	// In a loop with nothing else, the processor waits for many reads at once.
+	chunks, cells := s.view.chunks, s.cells
+	for i := range run {
+		o := &run[i]
+		o.weight, o.score = chunks[o.num/chunkSize].weights[o.num%chunkSize], cells[o.num].score
+	}
+	for _, o := range run {
+		s.touched[o.num/64] |= 1 << (o.num % 64)
+		c := &cells[o.num]
+		c.score = o.score + formula.score(o.freq, o.weight.length())
 		c.flags |= term.Flags
 		if term.Required {
 			c.required++
 		}
 		// A sensitive item must not lift the rest of its conversation.
-		if w.thread != 0 && !w.sensitive() {
-			t := &s.threads[w.thread]
+		if o.weight.thread != 0 && !o.weight.sensitive() {
+			t := &s.threads[o.weight.thread]
 			if t.freq == 0 {
-				s.inTerm = append(s.inTerm, w.thread)
+				s.inTerm = append(s.inTerm, o.weight.thread)
 			}
-			t.freq += freq
+			t.freq += o.freq
 		}
 	}
-	return nil
 }
 
 func (s *Scores) addThreads(term Term) {
