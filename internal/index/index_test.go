@@ -36,6 +36,7 @@ type model struct {
 	writer  *Index
 	reader  *Index // has its own cache, as another process would
 	records map[uint32]record
+	history []mapStore
 	next    uint32
 	unique  int
 }
@@ -118,6 +119,11 @@ func naiveBM25(texts map[uint32][]string, lengths map[uint32]int, query []Term) 
 func near(got float32, want float64) bool { return math.Abs(float64(got)-want) <= 1e-5*want }
 
 func (m *model) check(t *rapid.T) {
+	// A search in an older transaction leaves the cache many changes behind.
+	m.history = append(m.history, maps.Clone(m.store))
+	if _, err := m.reader.Items(m.history[len(m.history)-1-rapid.IntRange(0, len(m.history)-1).Draw(t, "age")]); err != nil {
+		t.Fatal(err)
+	}
 	var query []Term
 	for _, word := range rapid.SliceOfNDistinct(wordGen, 1, 4, rapid.ID).Draw(t, "query") {
 		query = append(query, Term{Text: word, Weight: rapid.SampledFrom([]float64{0.3, 1}).Draw(t, "weight"), Required: rapid.IntRange(0, 5).Draw(t, "required") == 0})
@@ -175,6 +181,11 @@ func (m *model) checkNeighbours(t *rapid.T, scores *Scores) {
 		}
 		if thread != 0 {
 			last[thread] = num
+		}
+	}
+	for _, num := range last {
+		if after := scores.After(num); after != 0 {
+			t.Fatalf("item %d follows the last of its thread", after)
 		}
 	}
 }
