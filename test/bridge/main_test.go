@@ -13,11 +13,18 @@ import (
 	"runtime"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"mycelium/test/harness"
+)
+
+var (
+	lacks      = harness.Lacks
+	check      = harness.Check
+	read       = harness.ReadFile
+	write      = harness.WriteFile
+	eventually = harness.Eventually
 )
 
 func TestMain(m *testing.M) { harness.Main(m) }
@@ -140,36 +147,6 @@ func holds(t testing.TB, text any, parts ...string) {
 	}
 }
 
-func lacks(t testing.TB, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if strings.Contains(text, part) {
-			t.Errorf("%q shows in:\n%.2000s", part, text)
-		}
-	}
-}
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func read(t testing.TB, path string) string {
-	t.Helper()
-	data, err := os.ReadFile(path)
-	check(t, err)
-	return string(data)
-}
-
-func write(t testing.TB, path, content string) string {
-	t.Helper()
-	check(t, os.MkdirAll(filepath.Dir(path), 0o700))
-	check(t, os.WriteFile(path, []byte(content), 0o600))
-	return path
-}
-
 // script returns a new shell script. A child writes it, since a file that this
 // process has open while another test forks cannot be run.
 func script(t *testing.T, body string) string {
@@ -208,15 +185,6 @@ func hasMode(t testing.TB, path string, want fs.FileMode) {
 func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
-}
-
-func eventually(t testing.TB, what string, done func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(2 * time.Minute); !done(); time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("gave up waiting for " + what)
-		}
-	}
 }
 
 type response struct {

@@ -14,6 +14,7 @@ import (
 
 	"mycelium/internal/encoder"
 	"mycelium/internal/encoder/hub"
+	"mycelium/internal/samples"
 )
 
 const leastCosine, leastCosine8 = 0.9999, 0.99
@@ -60,7 +61,7 @@ func cosine(a, b []float32) (sum float64) {
 }
 
 func TestExternalLiveOutputs(t *testing.T) {
-	if long(t, "sentence-transformers"); os.Getenv("MYCELIUM_TEST_PYTHON") == "" {
+	if samples.Long(t, "sentence-transformers"); os.Getenv("MYCELIUM_TEST_PYTHON") == "" {
 		t.Skip("needs MYCELIUM_TEST_PYTHON to name a Python with sentence-transformers")
 	}
 	eachModel(t, func(t *testing.T, known hub.Known, folder string) {

@@ -14,13 +14,6 @@ import (
 	"mycelium/test/harness"
 )
 
-func long(t *testing.T, needs string) {
-	t.Helper()
-	if os.Getenv("MYCELIUM_TEST_LONG") != "1" {
-		t.Skipf("needs %s: see docs/encoder.md, and set MYCELIUM_TEST_LONG=1", needs)
-	}
-}
-
 func eachModel(t *testing.T, test func(t *testing.T, known hub.Known, folder string)) {
 	t.Helper()
 	dir := harness.Models(t)

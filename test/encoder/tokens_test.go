@@ -10,6 +10,7 @@ import (
 
 	"mycelium/internal/encoder/hub"
 	"mycelium/internal/encoder/tokenizer"
+	"mycelium/internal/samples"
 )
 
 // eachTokenizer skips a model whose tokenizer is the same file as an earlier one's.
@@ -54,7 +55,7 @@ func TestExternalTokenIDs(t *testing.T) {
 }
 
 func TestExternalEveryCharacter(t *testing.T) {
-	long(t, "the models and tokenizers")
+	samples.Long(t, "the models and tokenizers")
 	var inputs [][]string
 	for r := range rune(0xF0010) { // the rest is for private use
 		if utf8.ValidRune(r) && (r < 0x33000 || r >= 0xE0000 && r < 0xE0200 || unicode.Is(unicode.Co, r)) {

@@ -14,16 +14,11 @@ import (
 	"mycelium/test/harness"
 )
 
+var check = harness.Check
+
 func TestMain(m *testing.M) { harness.Main(m) }
 
 type args = harness.Args
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 // prose returns n words, most of them new, so that the index's tail soon merges.
 func prose(random *rand.Rand, n int) string {

@@ -6,14 +6,11 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"mycelium/test/harness"
 )
 
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var check = harness.Check
 
 // Each line of the file is a request that a release answered, and how.
 func TestReleasedRoutesStay(t *testing.T) {

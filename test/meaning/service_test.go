@@ -11,12 +11,13 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 	"unicode"
 
 	"mycelium/internal/jobs"
 	"mycelium/test/harness"
 )
+
+var expect, await = harness.Expect, harness.Eventually
 
 func TestMain(m *testing.M) { harness.Main(m) }
 
@@ -173,23 +174,4 @@ func (h home) status() jobs.Status {
 		h.T.Fatal(err)
 	}
 	return status.Embedding
-}
-
-// expect checks that text holds each want, and none that starts with "!".
-func expect(t testing.TB, text string, wants ...string) {
-	t.Helper()
-	for _, want := range wants {
-		if part, absent := strings.CutPrefix(want, "!"); strings.Contains(text, part) == absent {
-			t.Errorf("want %q in:\n%s", want, text)
-		}
-	}
-}
-
-func await(t testing.TB, what string, happened func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(90 * time.Second); !happened(); time.Sleep(100 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("never saw ", what)
-		}
-	}
 }

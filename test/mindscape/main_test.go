@@ -13,6 +13,8 @@ import (
 	"mycelium/test/mindscape/planted"
 )
 
+var expect = harness.Expect
+
 func TestMain(m *testing.M) { harness.Main(m) }
 
 type args = harness.Args
@@ -67,16 +69,6 @@ func (h home) call(tool string, arguments args) string {
 		h.T.Errorf("%s %v gave %d bytes:\n%s", tool, arguments, len(text), text)
 	}
 	return text
-}
-
-// expect checks that text holds each of wanted, or lacks it if it starts with "!".
-func expect(t testing.TB, text string, wanted ...string) {
-	t.Helper()
-	for _, part := range wanted {
-		if part, lacks := strings.CutPrefix(part, "!"); strings.Contains(text, part) == lacks {
-			t.Errorf("holds %q: %v, in:\n%s", part, lacks, text)
-		}
-	}
 }
 
 var territoryID = regexp.MustCompile(`(?i)territory (\d+)`)

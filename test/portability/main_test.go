@@ -18,6 +18,15 @@ import (
 	"mycelium/test/harness"
 )
 
+var (
+	check      = harness.Check
+	has        = harness.Has
+	lacks      = harness.Lacks
+	write      = harness.WriteFile
+	read       = harness.ReadFile
+	eventually = harness.Eventually
+)
+
 type args = harness.Args
 
 var otherKey = strings.Repeat("c3", 32)
@@ -27,31 +36,6 @@ func TestMain(m *testing.M) {
 		dieAt(step, os.Args[1:])
 	}
 	harness.Main(m)
-}
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func has(t testing.TB, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("missing %q in:\n%.3000s", part, text)
-		}
-	}
-}
-
-func lacks(t testing.TB, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if strings.Contains(text, part) {
-			t.Errorf("found %q in:\n%.3000s", part, text)
-		}
-	}
 }
 
 // fails checks that a run ended with status 1, and said all of parts.
@@ -78,17 +62,9 @@ func call(h *harness.Home, tool string, a args) string {
 	return h.Must("call", tool, string(text))
 }
 
-func decode[T any](t testing.TB, text string) (value T) {
-	t.Helper()
-	if err := json.Unmarshal([]byte(text), &value); err != nil {
-		t.Fatalf("%v in %.300s", err, text)
-	}
-	return value
-}
-
 func imported(h *harness.Home, stdin string, arguments ...string) jobs.ImportReport {
 	h.T.Helper()
-	return decode[jobs.ImportReport](h.T, succeeds(h.T, h.Run(stdin, append([]string{"import", "--json"}, arguments...)...)))
+	return harness.Decode[jobs.ImportReport](h.T, succeeds(h.T, h.Run(stdin, append([]string{"import", "--json"}, arguments...)...)))
 }
 
 // changes counts the items that an import added or changed.
@@ -137,19 +113,6 @@ func keyInFile(t testing.TB) *harness.Home {
 	return h.With("MYCELIUM_KEY_FILE=" + file)
 }
 
-func write(t testing.TB, path, content string) {
-	t.Helper()
-	check(t, os.MkdirAll(filepath.Dir(path), 0o700))
-	check(t, os.WriteFile(path, []byte(content), 0o600))
-}
-
-func read(t testing.TB, path ...string) string {
-	t.Helper()
-	data, err := os.ReadFile(filepath.Join(path...))
-	check(t, err)
-	return string(data)
-}
-
 // tree returns the content of every file under dir.
 func tree(t testing.TB, dir string) map[string]string {
 	t.Helper()
@@ -169,13 +132,4 @@ func allText(t testing.TB, dir string) string {
 		all.WriteString(name + "\n" + content + "\n")
 	}
 	return all.String()
-}
-
-func eventually(t testing.TB, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting for %s", what)
-		}
-	}
 }

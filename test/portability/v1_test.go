@@ -129,7 +129,7 @@ func TestTheSampleV1Vault(t *testing.T) {
 		Forgotten                                                                                         bool
 		memory.Marks
 	}
-	want := decode[struct {
+	want := harness.Decode[struct {
 		Messages, Documents, Facts, Entities, Links, Tasks []item
 		MindFiles                                          map[string]string
 		Counts                                             map[string]int

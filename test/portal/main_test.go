@@ -11,6 +11,8 @@ import (
 	"mycelium/test/harness"
 )
 
+var expect = harness.Expect
+
 func TestMain(m *testing.M) { harness.Main(m) }
 
 type args = harness.Args
@@ -89,15 +91,6 @@ func (s *site) call(tool string, arguments args) string {
 		s.T.Fatalf("%s: %v in %s", tool, err, text)
 	}
 	return envelope.Result + envelope.Error
-}
-
-func expect(t testing.TB, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if unwanted, negated := strings.CutPrefix(part, "!"); negated == strings.Contains(text, unwanted) {
-			t.Errorf("want %q in:\n%.3000s", part, text[max(0, strings.Index(text, "<main")):])
-		}
-	}
 }
 
 // export is a Claude export of one message.

@@ -1,7 +1,6 @@
 package public_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
@@ -10,20 +9,12 @@ import (
 	"mycelium/test/harness"
 )
 
-func decode[T any](t *testing.T, text string) (value T) {
-	t.Helper()
-	if err := json.Unmarshal([]byte(text), &value); err != nil {
-		t.Fatalf("%v in %.200s", err, text)
-	}
-	return value
-}
-
 func TestAudit(t *testing.T) {
 	t.Parallel()
 	home := harness.NewHome(t)
 	audit := func(flags ...string) string {
 		var lines []string
-		for _, e := range decode[[]vault.Access](t, home.Must(append([]string{"audit", "--json", "--summary"}, flags...)...)) {
+		for _, e := range harness.Decode[[]vault.Access](t, home.Must(append([]string{"audit", "--json", "--summary"}, flags...)...)) {
 			lines = append(lines, fmt.Sprint(e.Client, " ", e.Tool, " ", e.Failed, " ", e.Calls))
 		}
 		return strings.Join(lines, "; ")

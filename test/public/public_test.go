@@ -14,6 +14,12 @@ import (
 	"mycelium/test/harness"
 )
 
+var (
+	has        = harness.Has
+	lacks      = harness.Lacks
+	eventually = harness.Eventually
+)
+
 func TestMain(m *testing.M) { harness.Main(m) }
 
 type args = harness.Args
@@ -79,33 +85,6 @@ func request(t *testing.T, method, url string, headers ...string) page {
 }
 
 func get(t *testing.T, url string) page { t.Helper(); return request(t, http.MethodGet, url) }
-
-func has(t *testing.T, text string, wants ...string) {
-	t.Helper()
-	for _, want := range wants {
-		if !strings.Contains(text, want) {
-			t.Errorf("no %q in:\n%s", want, text)
-		}
-	}
-}
-
-func lacks(t *testing.T, text string, unwanted ...string) {
-	t.Helper()
-	for _, s := range unwanted {
-		if strings.Contains(text, s) {
-			t.Errorf("%q is in:\n%s", s, text)
-		}
-	}
-}
-
-func eventually(t *testing.T, what string, done func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(30 * time.Second); !done(); time.Sleep(25 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("gave up waiting for " + what)
-		}
-	}
-}
 
 func TestPageFollowsItsDocument(t *testing.T) {
 	t.Parallel()

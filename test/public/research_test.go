@@ -48,11 +48,11 @@ func TestSearchThenFetch(t *testing.T) {
 
 	reply := c.Call("search", args{"query": "quince"})
 	var kinds []string
-	for _, hit := range decode[struct{ Results []source }](t, reply).Results {
+	for _, hit := range harness.Decode[struct{ Results []source }](t, reply).Results {
 		kind, _, _ := strings.Cut(hit.ID[1:], ":")
 		kinds = append(kinds, kind)
-		whole := decode[source](t, c.Call("fetch", args{"id": hit.ID}))
-		if byURL := decode[source](t, c.Call("fetch", args{"id": hit.URL})); whole != byURL || whole.ID != hit.ID || whole.URL != hit.URL || hit.Title == "" {
+		whole := harness.Decode[source](t, c.Call("fetch", args{"id": hit.ID}))
+		if byURL := harness.Decode[source](t, c.Call("fetch", args{"id": hit.URL})); whole != byURL || whole.ID != hit.ID || whole.URL != hit.URL || hit.Title == "" {
 			t.Errorf("%+v fetches %+v by id and %+v by URL", hit, whole, byURL)
 		}
 		has(t, whole.Text, "quince")
@@ -85,7 +85,7 @@ func TestFetchGivesALongTextInParts(t *testing.T) {
 		if len(reply) > memory.MaxReply {
 			t.Errorf("a reply of %d bytes", len(reply))
 		}
-		part := decode[source](t, reply)
+		part := harness.Decode[source](t, reply)
 		_, text, _ := strings.Cut(part.Text, "\n\n")
 		text, _, _ = strings.Cut(text, "\n\n")
 		whole, id = whole+text, part.Metadata.Next

@@ -18,6 +18,8 @@ import (
 	"mycelium/test/harness"
 )
 
+var must, mustHold = harness.Check, harness.Has
+
 func TestMain(m *testing.M) { harness.Main(m) }
 
 const authSecret = "a secret of thirty-two characters or more"
@@ -44,22 +46,6 @@ func serve(home *harness.Home) server {
 func (s server) token(scope string) string {
 	s.T.Helper()
 	return strings.TrimSuffix(s.Must("token", "create", scope+" script", "--scope", scope), "\n")
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func mustHold(t testing.TB, text string, wanted ...string) {
-	t.Helper()
-	for _, want := range wanted {
-		if !strings.Contains(text, want) {
-			t.Fatalf("%q is missing from:\n%s", want, text)
-		}
-	}
 }
 
 type reply struct {

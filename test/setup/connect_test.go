@@ -17,6 +17,12 @@ import (
 	"mycelium/test/harness"
 )
 
+var (
+	write    = harness.WriteFile
+	read     = harness.ReadFile
+	mustHold = harness.Has
+)
+
 func TestMain(m *testing.M) { harness.Main(m) }
 
 // newcomer has an empty home, no key and no keychain.
@@ -29,34 +35,6 @@ func newcomer(t *testing.T) *harness.Home {
 	home.Env = []string{"HOME=" + home.Dir, "PATH=" + os.Getenv("PATH"), "MYCELIUM_DISABLE_EMBED=1", "MYCELIUM_REST_PORT=0",
 		"DBUS_SESSION_BUS_ADDRESS=unix:path=" + filepath.Join(home.Dir, "no-bus"), "MYCELIUM_KEY_SOURCE=file"}
 	return home
-}
-
-func write(t *testing.T, path, content string) {
-	t.Helper()
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		t.Fatal(err)
-	}
-	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
-		t.Fatal(err)
-	}
-}
-
-func read(t *testing.T, path string) string {
-	t.Helper()
-	content, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(content)
-}
-
-func mustHold(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("want %q in:\n%s", part, text)
-		}
-	}
 }
 
 type entry struct {
