@@ -29,6 +29,9 @@ const (
 // failure is an error from running a command, as opposed to one from parsing it.
 type failure struct{ error }
 
+// misuse is wrong usage that shows only once a command runs.
+type misuse struct{ error }
+
 // errReported ends a command that has already said what went wrong.
 var errReported = errors.New("reported")
 
@@ -45,10 +48,11 @@ func Main() int {
 
 	command, err := Root().ExecuteContextC(ctx)
 	failed, ran := errors.AsType[failure](err)
+	_, misused := errors.AsType[misuse](failed.error)
 	switch {
 	case err == nil:
 		return 0
-	case !ran:
+	case !ran || misused:
 		say("mycelium: %v\nRun `%s --help` for usage.", err, command.CommandPath())
 		return exitUsage
 	case errors.Is(failed.error, errReported):

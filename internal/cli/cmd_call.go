@@ -64,7 +64,10 @@ func searchCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return callTool(ctx, a, "searchMindscape", arguments)
+			if err = callTool(ctx, a, "searchMindscape", arguments); memory.CodeOf(err) == memory.Invalid {
+				return misuse{err}
+			}
+			return err
 		}),
 	}
 	for _, flag := range []struct{ name, usage string }{
