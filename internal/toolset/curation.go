@@ -11,9 +11,13 @@ import (
 	"mycelium/internal/vault"
 )
 
-type markArgs struct {
-	Pinned    *bool `arg:"pinned" doc:"Pinned items come first in getContext. Left out, it stays as it is."`
+type sensitiveArg struct {
 	Sensitive *bool `arg:"sensitive" doc:"Sensitive items show only to an explicit search or read. Left out, it stays as it is."`
+}
+
+type markArgs struct {
+	Pinned *bool `arg:"pinned" doc:"Pinned items come first in getContext. Left out, it stays as it is."`
+	sensitiveArg
 }
 
 func (a markArgs) change() vault.MarkChange {

@@ -33,6 +33,7 @@ type saveDocumentArgs struct {
 	Summary string `arg:"summary" doc:"A line for listings. Default: the stored summary, or the opening."`
 	Folder  string `arg:"folder" limit:"name" doc:"A label to file it under."`
 	Canvas  string `arg:"canvas" limit:"name" doc:"A label for the canvas it belongs to."`
+	sensitiveArg
 }
 
 func (s *set) saveDocument() *tool.Tool {
@@ -46,17 +47,22 @@ func (s *set) saveDocument() *tool.Tool {
 		return s.save(w, "Saved", memory.Document{
 			Path: args.Path, Content: args.Content, Title: strings.TrimSpace(args.Title), Summary: strings.TrimSpace(args.Summary),
 			Folder: args.Folder, Canvas: args.Canvas,
-		})
+		}, args.Sensitive)
 	})
 }
 
-func (s *set) save(w *vault.Writer, verb string, d memory.Document) (string, error) {
+func (s *set) save(w *vault.Writer, verb string, d memory.Document, sensitive *bool) (string, error) {
 	meant := spelledBy(&w.Reader, d.Path)
 	h, err := w.SaveDocument(d)
 	if err != nil {
 		return "", err
 	}
 	text := fmt.Sprintf("%s %s, revision %d.", verb, d.Ref(), w.Document(h).Revision) + meant
+	if sensitive != nil {
+		published := w.Publication(h).Visibility != memory.Private
+		w.Mark(h, vault.MarkChange{Sensitive: sensitive})
+		text += when(*sensitive, " It is sensitive"+when(published, ", and no longer published")+".")
+	}
 	switch p := w.Publication(h); p.Visibility {
 	case memory.Public:
 		text += " It is published, so this revision is now live at " + s.pageURL(p) + "."
@@ -100,7 +106,7 @@ func (s *set) updateDocument() *tool.Tool {
 			d.Content = withBlankLine(w.Document(h).Content)
 		}
 		d.Content += fmt.Sprintf("[%s] [%s] [%s] %s", day(w.Now), args.EntryType, args.Confidence, args.Entry)
-		return s.save(w, "Added the entry to", d)
+		return s.save(w, "Added the entry to", d, nil)
 	})
 }
 

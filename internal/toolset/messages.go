@@ -21,6 +21,7 @@ type messageArgs struct {
 	Conversation string `arg:"conversationId" limit:"name" doc:"The same for every message of one conversation, so that each is found and read in context."`
 	ID           string `arg:"id" limit:"name" doc:"Your own id for the message. A known id is never stored twice, so a retry is safe."`
 	Timestamp    string `arg:"timestamp" doc:"When it was said: RFC 3339, YYYY-MM-DD HH:MM, or Unix seconds or milliseconds. Default: now."`
+	Sensitive    bool   `arg:"sensitive" doc:"Store it as sensitive, so that it shows only to an explicit search or read."`
 }
 
 // message returns the message that the arguments describe. Its id is empty if
@@ -28,7 +29,7 @@ type messageArgs struct {
 func (a *messageArgs) message(defaultSource string, now time.Time) (m memory.Message, dated bool, err error) {
 	m = memory.Message{
 		ID: a.ID, Role: a.Role, Author: strings.TrimSpace(a.Author), Source: cmp.Or(strings.TrimSpace(a.Source), defaultSource),
-		Conversation: a.Conversation, Time: now, Content: a.Content,
+		Conversation: a.Conversation, Time: now, Content: a.Content, Marks: memory.Marks{Sensitive: a.Sensitive},
 	}
 	if strings.TrimSpace(m.ID) == "" {
 		m.ID = ""
@@ -59,9 +60,10 @@ func (s *set) captureMessage() *tool.Tool {
 		case err != nil:
 			return "", err
 		case outcomes[0] == vault.Added:
-			return "Captured message " + m.ID + ".", nil
+			return "Captured message " + m.ID + when(m.Sensitive, " as sensitive") + ".", nil
 		}
 		return "Already captured (id " + m.ID + "); no duplicate created." +
+			when(outcomes[0] == vault.Duplicate && m.Sensitive, " Its marks are unchanged; mark sets them.") +
 			when(outcomes[0] == vault.Forgotten, " That message was forgotten and stays so; use a new id to store this one."), nil
 	})
 }

@@ -55,6 +55,19 @@ func TestSensitiveItemsShowOnlyWhenAskedFor(t *testing.T) {
 	c.refuses("mark", args{"type": "fact", "id": "health/biopsy"}).has("pinned or sensitive")
 }
 
+func TestItemsCanBeSensitiveFromTheStart(t *testing.T) {
+	c := start(t)
+	c.call("captureMessage", args{"content": "Northgate biopsy SECRET1", "sensitive": true}).has("as sensitive")
+	c.call("importMessages", args{"messages": []args{{"content": "Northgate biopsy SECRET2", "sensitive": true}, {"content": "Northgate car park"}}})
+	c.call("saveDocument", args{"path": "letter", "content": "Dear doctor"})
+	c.call("publishDocument", args{"path": "letter"})
+	c.call("saveDocument", args{"path": "letter", "content": "Northgate biopsy", "sensitive": true}).has("no longer published")
+	c.call("saveDocument", args{"path": "letter", "content": "Northgate biopsy SECRET3"}).lacks("live")
+	c.call("getContext", nil).has("car park").lacks("SECRET")
+	c.call("searchMindscape", args{"relatedTo": "I am going back to Northgate about the biopsy"}).has("car park").lacks("SECRET")
+	c.search("biopsy").has("SECRET1", "SECRET2", "SECRET3")
+}
+
 func TestForgottenItemsStayGone(t *testing.T) {
 	c := start(t)
 	history := turns("t", "walrus in a message", "a turn that stays")
