@@ -32,7 +32,7 @@ var mapReaders = []struct {
 }
 
 // mapping times `mycelium enrich` on vaults whose messages have planted vectors,
-// at a tenth of the size and at the whole, and then times the readers of the map.
+// at a tenth of the size and at the whole, and then times the map's readers and forget.
 func mapping(flags *flag.FlagSet) func(workspace) error {
 	size := flags.Int("n", 100_000, "the messages in the larger vault")
 	years := flags.Int("years", 5, "the years that they span")
@@ -40,10 +40,11 @@ func mapping(flags *flag.FlagSet) func(workspace) error {
 		const dim, topics, families, wordsInMessage = 384, 200, 12, 30
 		fmt.Printf("%9s  %-12s %8s %8s %8s\n", "messages", "run", "seconds", "CPU s", "peak MB")
 		var vault string
+		var messages []planted.Message
 		for _, n := range []int{*size / 10, *size} {
 			world := planted.New(1, dim, topics, families)
 			world.Noise, world.Words, vault = 1.5, wordsInMessage, fmt.Sprint("map", n)
-			messages := world.History(n+n/10, time.Now().AddDate(-*years, 0, 0), time.Now())
+			messages = world.History(n+n/10, time.Now().AddDate(-*years, 0, 0), time.Now())
 			for i, part := range [][]planted.Message{messages[:n], messages[n:]} {
 				if err := planted.Store(context.Background(), filepath.Join(w.dir, vault), benchKey, part); err != nil {
 					return err
@@ -53,8 +54,24 @@ func mapping(flags *flag.FlagSet) func(workspace) error {
 				}
 			}
 		}
-		return timeMapReaders(w, vault)
+		if err := timeMapReaders(w, vault); err != nil {
+			return err
+		}
+		return serving(func() (server, error) { return w.start(vault) }, func(s server) error { return timeForgets(s, messages) })
 	}
+}
+
+// timeForgets forgets messages that have vectors and a place in the map.
+func timeForgets(s server, messages []planted.Message) error {
+	seconds := make([]float64, callRounds)
+	for i := range seconds {
+		var err error
+		if _, seconds[i], err = s.timed(request("forget", object{"type": "message", "id": messages[i*len(messages)/callRounds].ID})); err != nil {
+			return err
+		}
+	}
+	fmt.Printf("%8.1f %8.1f  forget\n", 1000*seconds[0], percentile(seconds, 50))
+	return nil
 }
 
 func timeMapping(w workspace, vault, label string) error {
