@@ -1,4 +1,4 @@
-.PHONY: test ci long bench release
+.PHONY: test ci long fuzz bench release
 
 test:
 	go test ./...
@@ -12,6 +12,13 @@ long:
 	bash test/bridge/homeassistant/install
 	MYCELIUM_TEST_EXTERNAL=1 MYCELIUM_TEST_LONG=1 go test -timeout 3h -skip TestSoak ./...
 	MYCELIUM_TEST_LONG=1 go test -race -timeout 1h -run TestSoak ./test/faults
+
+# Every fuzz target in turn. Left to minimise what it finds, the fuzzer spends its time on that.
+FUZZTIME ?= 30s
+fuzz:
+	git grep -o '^func Fuzz[A-Za-z0-9]*' -- '*_test.go' | sed 's|/[^/]*:func | |' | while read -r package name; do \
+		go test ./$$package -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 5x || exit; \
+	done
 
 # Speed at three sizes, beside FTS5 and the peers. docs/benchmarks.md has the others.
 bench:
