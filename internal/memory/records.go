@@ -132,4 +132,9 @@ const (
 	Workouts       Metric = "workouts"
 	WorkoutMinutes Metric = "workout_min"
 	MindfulMinutes Metric = "mindful_min"
+	// These two are times of day, in minutes after midnight.
+	Bedtime Metric = "bedtime_min"
+	Waking  Metric = "waking_min"
+	// WorkoutsOf starts the name of the count of one type, as in workouts_of_yoga.
+	WorkoutsOf Metric = "workouts_of_"
 )

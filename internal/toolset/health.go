@@ -2,7 +2,9 @@ package toolset
 
 import (
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -99,6 +101,14 @@ func healthRow(d memory.HealthDay) reply.Line {
 	for _, m := range metrics {
 		if value, ok := d.Values[m.Metric]; ok {
 			values = append(values, m.label+" "+m.format(value))
+		}
+	}
+	for _, metric := range slices.Sorted(maps.Keys(d.Values)) {
+		minutes := int(d.Values[metric])
+		if name, ok := strings.CutPrefix(string(metric), string(memory.WorkoutsOf)); ok {
+			values = append(values, strings.ReplaceAll(name, "_", " ")+" workouts "+rounded(0, "")(d.Values[metric]))
+		} else if metric == memory.Bedtime || metric == memory.Waking {
+			values = append(values, fmt.Sprintf("%s %02d:%02d", strings.TrimSuffix(string(metric), "_min"), minutes/60, minutes%60))
 		}
 	}
 	return reply.NewLine(d.Date+": "+strings.Join(values, ", "), "", 0)

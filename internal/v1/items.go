@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"mycelium/internal/memory"
 	"mycelium/internal/whole"
@@ -141,36 +139,5 @@ func (r *reader) tasks() error {
 			t.Content += " (due: " + due + ")"
 		}
 		return row.put(whole.Task{Task: t})
-	})
-}
-
-var healthColumns = []struct {
-	column string
-	metric memory.Metric
-}{
-	{"sleep_duration_min", memory.Sleep}, {"sleep_deep_min", memory.SleepDeep}, {"sleep_rem_min", memory.SleepREM}, {"sleep_core_min", memory.SleepCore},
-	{"hrv_avg", memory.HRV}, {"resting_hr", memory.RestingHR}, {"steps", memory.Steps}, {"active_energy_kcal", memory.ActiveEnergy},
-	{"workout_count", memory.Workouts}, {"workout_minutes", memory.WorkoutMinutes}, {"mindful_minutes", memory.MindfulMinutes},
-}
-
-func (r *reader) health() error {
-	return r.each("health_daily", func(row *row) error {
-		if row.flag("forgotten_at") {
-			return nil
-		}
-		date := row.name("date")
-		day := memory.HealthDay{Date: date[:min(len(date), len(time.DateOnly))], Values: map[memory.Metric]float64{}}
-		for _, c := range healthColumns {
-			text := row.word(c.column)
-			if text == "" || text == "null" || text == "undefined" || text == "nan" { // how JavaScript spells none
-				continue
-			}
-			if value, err := strconv.ParseFloat(text, 64); err == nil {
-				day.Values[c.metric] = value
-			} else {
-				r.sink.Skip(row.place(), "has a "+c.column+" that is not a number")
-			}
-		}
-		return row.put(whole.HealthDay{HealthDay: day})
 	})
 }

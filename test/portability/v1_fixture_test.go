@@ -93,8 +93,9 @@ CREATE TABLE tasks (id, title, description, status, priority, due_date, metadata
 INSERT INTO tasks VALUES
   ('t1', sealed('mend…'), sealed('mend the kite'), 'completed', 'high', '2030-01-31', sealed('{"project_path":"kites"}'), '2024-01-01T00:00:00Z', '2024-01-02T00:00:00Z'),
   ('t2', sealed('water'), NULL, 'pending', 'low', 'tomorrow', NULL, '2024-01-01T00:00:00Z', NULL);
-CREATE TABLE health_daily (date, sleep_duration_min, sleep_start, hrv_avg, resting_hr, steps);
-INSERT INTO health_daily VALUES ('2024-03-01', '431.5', sealed('23:10'), NULL, sealed('52'), '0');
+CREATE TABLE health_daily (date, sleep_duration_min, sleep_start, sleep_end, hrv_avg, resting_hr, steps, workout_types);
+INSERT INTO health_daily VALUES ('2024-03-01', '431.5', sealed('2024-02-29T23:10:00+01:00'), sealed('2024-02-29T21:40:00.000Z'), NULL, sealed('52'), '0',
+  sealed('["yoga","strengthTraining","yoga"]'));
 `
 
 // newV1 writes the fictional vault as a V1 that was killed leaves it: with its

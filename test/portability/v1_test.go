@@ -54,7 +54,7 @@ func TestAV1VaultComesOverWhole(t *testing.T) {
 		"mind_files":       {"model.md * quince mind", "plain.md * MINDFUL and plain", "snapshots/model.md/2024-01-01.md | model.md * earlier mind"},
 		"attachments":      {"a1 | kite.png | image/png * 6 | photo", "a3 * upload-a3"},
 		"attachment_parts": {"a1 | 0 | \x89PNG\x00\xff", "a3 | 0 | a plain upload"},
-		"health":           {"2024-03-01 | resting_hr_bpm | 52", "2024-03-01 | sleep_min | 431.5", "2024-03-01 | steps | 0"},
+		"health":           {"bedtime_min", "2024-03-01 | resting_hr_bpm | 52", "2024-03-01 | sleep_min | 431.5", "2024-03-01 | steps | 0", "waking_min", "strength", "yoga"},
 	} {
 		if len(got[table]) != len(rows) {
 			t.Fatalf("%s holds %q, want %q", table, got[table], rows)
@@ -64,6 +64,7 @@ func TestAV1VaultComesOverWhole(t *testing.T) {
 		}
 	}
 	lacks(t, fmt.Sprint(got), "dodo")
+	has(t, call(h, "getHealthData", args{"to": "2024-03-01"}), "bedtime 23:10, waking 06:40, strength training workouts 1, yoga workouts 2")
 	has(t, h.Must("search", "привет"), "[message:iso]")
 	has(t, call(h, "importMessages", args{"messages": []args{{"id": "gone", "content": "dodo"}}}), "forgotten")
 	h.Must("check")
