@@ -45,6 +45,9 @@ func TestNotes(t *testing.T) {
 	if notes := got.report.Total().Notes; len(notes) != 1 || !strings.Contains(notes[0].String(), "template.md has front matter that is not valid YAML") {
 		t.Errorf("got %q", notes)
 	}
+	if path := mustRead(t, filepath.Dir(vault)).documents[1].Path; path != "notes/Studio/a/Kiln.md" {
+		t.Errorf("from the folder above the vault, got %q", path)
+	}
 	zipped := readText(t, zipOf(t, zip.Deflate, "Studio/.trash/old.md", "deleted", "Studio/a/Kiln.md", kilnNote, "../../up.md", "x"))
 	if paths := []string{mustRead(t, kiln).documents[0].Path, zipped.documents[0].Path, zipped.documents[1].Path}; !slices.Equal(paths, []string{"notes/Studio/a/Kiln.md", "notes/Studio/a/Kiln.md", "notes/up.md"}) {
 		t.Errorf("got %q", paths)

@@ -32,7 +32,7 @@ func (c *collector) Message(m memory.Message) error {
 	return m.Check()
 }
 
-func (c *collector) Document(d memory.Document) error {
+func (c *collector) Document(d memory.Document, _ []string) error {
 	c.documents = append(c.documents, d)
 	return memory.CheckPath("path", d.Path)
 }

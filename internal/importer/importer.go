@@ -22,7 +22,8 @@ type Sink interface {
 	Message(memory.Message) error
 	// Document receives a document with Path, Title and Content set, and
 	// its times if known. The path has passed [memory.CheckPath].
-	Document(memory.Document) error
+	// otherPaths are those that a note has if another of its folders is imported.
+	Document(d memory.Document, otherPaths []string) error
 	// Entity receives an entity with Name and Summary set, and Type if known.
 	Entity(memory.Entity) error
 	// HealthExport receives one file's daily figures, of at least one day.
@@ -59,7 +60,7 @@ func Read(ctx context.Context, paths []string, sink Sink, opts Options) (Report,
 	if err := checkPaths(paths); err != nil {
 		return report, err
 	}
-	scan := scanner{ctx: ctx, report: &report, skip: opts.Skip, seen: map[string]bool{}, roots: map[string]string{}}
+	scan := scanner{ctx: ctx, report: &report, skip: opts.Skip, seen: map[string]bool{}, roots: noteRoots{}}
 	defer scan.close()
 	for _, path := range paths {
 		scan.named(path)

@@ -64,11 +64,11 @@ func TestMissingPathIsReportedFirst(t *testing.T) {
 // sinkFunc is a sink that calls itself for every record.
 type sinkFunc func() error
 
-func (f sinkFunc) Message(memory.Message) error        { return f() }
-func (f sinkFunc) Document(memory.Document) error      { return f() }
-func (f sinkFunc) Entity(memory.Entity) error          { return f() }
-func (f sinkFunc) HealthExport(health.Export) error    { return f() }
-func (f sinkFunc) HealthSamples([]health.Sample) error { return f() }
+func (f sinkFunc) Message(memory.Message) error             { return f() }
+func (f sinkFunc) Document(memory.Document, []string) error { return f() }
+func (f sinkFunc) Entity(memory.Entity) error               { return f() }
+func (f sinkFunc) HealthExport(health.Export) error         { return f() }
+func (f sinkFunc) HealthSamples([]health.Sample) error      { return f() }
 
 func TestStopping(t *testing.T) {
 	paths := []string{write(t, t.TempDir(), "a", array(oneLiner("a", "one"), oneLiner("b", "two")))}

@@ -4,15 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"io"
-	"os"
 	"path"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"time"
 
 	"go.yaml.in/yaml/v3"
-	"golang.org/x/text/unicode/norm"
 
 	"mycelium/internal/memory"
 )
@@ -47,35 +44,6 @@ func readNote(r io.Reader, out *output) error {
 	readFrontMatter(&d, out)
 	_, err = out.document("", d)
 	return err
-}
-
-// notePath makes a document's path of a note's. A Mac spells accents in file
-// names apart from their letters; other systems do not.
-func notePath(name string) string {
-	segments := []string{"notes"}
-	for segment := range strings.SplitSeq(printable(norm.NFC.String(name)), "/") {
-		if strings.Trim(segment, ". ") != "" {
-			segments = append(segments, segment)
-		}
-	}
-	joined := []rune(strings.Join(segments, "/"))
-	if len(joined) > memory.MaxName {
-		return string(joined[:memory.MaxName-20]) + "~" + digest(10, name)
-	}
-	return string(joined)
-}
-
-// notesRoot returns the folder that the paths of the notes in dir start with:
-// the Obsidian vault that holds dir, or else dir itself.
-func notesRoot(dir string) string {
-	for above := dir; ; above = filepath.Dir(above) {
-		if info, err := os.Stat(filepath.Join(above, ".obsidian")); err == nil && info.IsDir() {
-			return above
-		}
-		if above == filepath.Dir(above) {
-			return dir
-		}
-	}
 }
 
 var frontMatter = regexp.MustCompile(`(?s)\A---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\z)`)

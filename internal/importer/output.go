@@ -52,7 +52,7 @@ func (o *output) document(place string, d memory.Document) (bool, error) {
 	if err := o.ctx.Err(); err != nil {
 		return false, err
 	}
-	if err := o.sink.Document(d); err != nil {
+	if err := o.sink.Document(d, o.in.otherPaths()); err != nil {
 		return false, err
 	}
 	o.file.Documents++

@@ -21,6 +21,9 @@ type input struct {
 	open   func() (io.ReadCloser, error)
 	// notePath is where the file would go among notes, with "/" between folders.
 	notePath string
+	// onDisk and roots are set for a note that is not in a zip.
+	onDisk   string
+	roots    noteRoots
 	modified time.Time // zero if unknown
 }
 
@@ -31,9 +34,9 @@ type scanner struct {
 	inputs []input
 	seen   map[string]bool // real paths of folders, zips and inputs
 	skip   func(string, fs.FileInfo) bool
-	root   string            // the folder that the paths of notes now start with
-	roots  map[string]string // such folders, by name
-	zips   []io.Closer       // held open for their inputs
+	root   string // the folder that the paths of notes now start with
+	roots  noteRoots
+	zips   []io.Closer // held open for their inputs
 }
 
 func checkPaths(paths []string) error {
@@ -64,17 +67,6 @@ func (s *scanner) named(path string) {
 	}
 	s.root = notesRoot(dir)
 	s.path(path)
-}
-
-// notePath keeps apart two folders of one name that are imported together.
-func (s *scanner) notePath(path string) string {
-	name := filepath.Base(s.root)
-	if first, taken := s.roots[name]; !taken {
-		s.roots[name] = s.root
-	} else if first != s.root {
-		name += "-" + digest(6, s.root)
-	}
-	return name + "/" + filepath.ToSlash(strings.TrimPrefix(absolute(path), s.root))
 }
 
 func absolute(path string) string {
@@ -111,6 +103,10 @@ func (s *scanner) folder(dir string) {
 	if !s.firstVisit(dir) {
 		return
 	}
+	if isObsidianVault(dir) {
+		defer func(outer string) { s.root = outer }(s.root)
+		s.root = absolute(dir)
+	}
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		s.fail(printable(dir), explain(err))
@@ -146,7 +142,8 @@ func (s *scanner) file(path string, info fs.FileInfo) {
 	}
 	if in.format = found.format; !found.zip {
 		if in.format.name == notes {
-			in.notePath = s.notePath(path)
+			in.onDisk, in.roots = absolute(path), s.roots
+			in.notePath = s.roots.place(s.root, in.onDisk)
 		}
 		s.inputs = append(s.inputs, in)
 		return

@@ -19,9 +19,14 @@ const (
 	itemWeight = 20
 )
 
+type document struct {
+	memory.Document
+	otherPaths []string
+}
+
 type batch struct {
 	messages  []memory.Message
-	documents []memory.Document
+	documents []document
 	entities  []memory.Entity
 	// A batch with either of these holds nothing else.
 	export  health.Export
@@ -42,8 +47,8 @@ func (s *batcher) Message(m memory.Message) error {
 	return s.grew(1, len(m.Content)+len(m.Metadata))
 }
 
-func (s *batcher) Document(d memory.Document) error {
-	s.current.documents = append(s.current.documents, d)
+func (s *batcher) Document(d memory.Document, otherPaths []string) error {
+	s.current.documents = append(s.current.documents, document{d, otherPaths})
 	return s.grew(itemWeight, len(d.Content))
 }
 
@@ -100,7 +105,8 @@ func storeBatch(ctx context.Context, v *vault.Vault, b *batch) (done outcomes, e
 			done.days = b.storeHealth(w)
 			return nil
 		}
-		if done.documents, err = storeEach(b.documents, w.ReviseDocument); err != nil {
+		revise := func(d document) (vault.Outcome, error) { return w.ReviseDocument(d.Document, d.otherPaths...) }
+		if done.documents, err = storeEach(b.documents, revise); err != nil {
 			return err
 		}
 		if done.entities, err = storeEach(b.entities, w.MergeEntity); err != nil {
@@ -141,7 +147,7 @@ func (seen rehearsal) judge(r vaultView, b *batch) (done outcomes) {
 		done.messages = append(done.messages, seen.once(m.Ref(), admit(m.ID)))
 	}
 	for _, d := range b.documents {
-		done.documents = append(done.documents, seen.once(d.Ref(), r.DocumentOutcome(d)))
+		done.documents = append(done.documents, seen.once(d.Ref(), r.DocumentOutcome(d.Document, d.otherPaths...)))
 	}
 	for _, e := range b.entities {
 		done.entities = append(done.entities, seen.once(memory.Ref{Kind: memory.KindEntity, ID: e.Type + "/" + e.Name}, r.EntityOutcome(e)))
@@ -169,7 +175,7 @@ func (seen rehearsal) once(ref memory.Ref, outcome vault.Outcome) vault.Outcome 
 // vaultView is what foreseeing an import needs of a [vault.Reader].
 type vaultView interface {
 	Admission(memory.Kind) func(key string) vault.Outcome
-	DocumentOutcome(memory.Document) vault.Outcome
+	DocumentOutcome(memory.Document, ...string) vault.Outcome
 	EntityOutcome(memory.Entity) vault.Outcome
 	HealthDays(first, last string) []memory.HealthDay
 	HealthSamples(from, to time.Time) []health.Sample
@@ -181,7 +187,7 @@ type emptyVault struct{}
 func (emptyVault) Admission(memory.Kind) func(string) vault.Outcome {
 	return func(string) vault.Outcome { return vault.Added }
 }
-func (emptyVault) DocumentOutcome(memory.Document) vault.Outcome { return vault.Added }
-func (emptyVault) EntityOutcome(memory.Entity) vault.Outcome     { return vault.Added }
-func (emptyVault) HealthDays(_, _ string) []memory.HealthDay     { return nil }
-func (emptyVault) HealthSamples(_, _ time.Time) []health.Sample  { return nil }
+func (emptyVault) DocumentOutcome(memory.Document, ...string) vault.Outcome { return vault.Added }
+func (emptyVault) EntityOutcome(memory.Entity) vault.Outcome                { return vault.Added }
+func (emptyVault) HealthDays(_, _ string) []memory.HealthDay                { return nil }
+func (emptyVault) HealthSamples(_, _ time.Time) []health.Sample             { return nil }

@@ -8,10 +8,26 @@ import (
 )
 
 // DocumentOutcome says what [Writer.ReviseDocument] would do with d.
-func (r *Reader) DocumentOutcome(d memory.Document) Outcome {
-	h, exists := r.DocumentAt(d.Path)
+func (r *Reader) DocumentOutcome(d memory.Document, otherPaths ...string) Outcome {
+	return r.placed(&d, otherPaths)
+}
+
+// placed gives d the path that an earlier import stored it under, if any did.
+func (r *Reader) placed(d *memory.Document, otherPaths []string) Outcome {
+	outcome := r.outcomeAt(d.Path, d)
+	for i := 0; i < len(otherPaths) && outcome == Added; i++ {
+		// A shorter path tells less of where its file was, so other words there may be a namesake's.
+		if there := r.outcomeAt(otherPaths[i], d); there != Added && (there != Updated || len(otherPaths[i]) > len(d.Path)) {
+			d.Path, outcome = otherPaths[i], there
+		}
+	}
+	return outcome
+}
+
+func (r *Reader) outcomeAt(path string, d *memory.Document) Outcome {
+	h, exists := r.DocumentAt(path)
 	if !exists {
-		return r.Admission(memory.KindDocument)(d.Path)
+		return r.Admission(memory.KindDocument)(path)
 	}
 	stored := r.storedDocument(h)
 	if stored.Content == d.Content {
@@ -29,16 +45,17 @@ func (r *Reader) DocumentOutcome(d memory.Document) Outcome {
 		}
 	}
 	// The path has been used again, but d may hold the very words that were forgotten.
-	if r.tombstones(memory.KindDocument)(d.Path) {
+	if r.tombstones(memory.KindDocument)(path) {
 		return Forgotten
 	}
 	return Updated
 }
 
 // ReviseDocument stores an imported document, as a new revision if its path is
-// taken and its text has changed. A path that was forgotten stays so.
-func (w *Writer) ReviseDocument(d memory.Document) (Outcome, error) {
-	outcome := w.DocumentOutcome(d)
+// taken and its text has changed. A path that was forgotten stays so. If its
+// path is new, it is looked for at otherPaths.
+func (w *Writer) ReviseDocument(d memory.Document, otherPaths ...string) (Outcome, error) {
+	outcome := w.placed(&d, otherPaths)
 	if outcome == Duplicate || outcome == Forgotten {
 		return outcome, nil
 	}

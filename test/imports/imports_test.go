@@ -36,6 +36,35 @@ func TestChangedNotesBecomeRevisions(t *testing.T) {
 	equal(t, "forgotten", imported(home, "Studio").Documents, jobs.Tally{Forgotten: 1})
 }
 
+func TestANoteIsKnownWhicheverOfItsFoldersIsNamed(t *testing.T) {
+	t.Parallel()
+	for _, first := range []struct{ folder, prefix string }{{"Notes", "notes/Notes/Work/"}, {"Notes/Work", "notes/Work/"}} {
+		home := harness.NewHome(t)
+		write(home, "Notes/Work/kept.md", "cone six")
+		write(home, "Notes/Work/secret.md", "dodo")
+		imported(home, first.folder)
+		home.Stdio().Call("forget", args{"type": "document", "id": first.prefix + "secret.md"})
+		for _, again := range [][]string{{"Notes"}, {"Notes/Work"}, {"--dry-run", "Notes"}, {"Notes/Work/kept.md", "Notes/Work/secret.md"}} {
+			equal(t, fmt.Sprint(first.folder, " and then ", again), imported(home, again...).Documents, jobs.Tally{Duplicate: 1, Forgotten: 1})
+		}
+		write(home, "Notes/Work/kept.md", "cone ten")
+		equal(t, "the changed file alone", imported(home, "Notes/Work/kept.md").Documents, jobs.Tally{Updated: 1})
+		has(t, home.Stdio().Call("getItem", args{"type": "document", "id": first.prefix + "kept.md"}), "cone ten")
+	}
+}
+
+func TestNamesakeNotesStayApart(t *testing.T) {
+	t.Parallel()
+	home := harness.NewHome(t)
+	for _, name := range []string{"Diary/2024/May/1.md", "Diary/2025/May/1.md", "a/Work/To/do.md", "b/Work/To/do.md", "docs/docs/x.md", "docs/docs/docs/x.md"} {
+		write(home, name, "in "+name)
+	}
+	imported(home, "Diary/2025/May")
+	equal(t, "another May", imported(home, "Diary").Documents, jobs.Tally{New: 1, Duplicate: 1})
+	equal(t, "another Work", imported(home, "a/Work", "b/Work/To").Documents, jobs.Tally{New: 2})
+	equal(t, "a folder in its namesake", imported(home, "docs/docs").Documents, jobs.Tally{New: 2})
+}
+
 func TestEntitiesMergeAndStayForgotten(t *testing.T) {
 	t.Parallel()
 	home := harness.NewHome(t)

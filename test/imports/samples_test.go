@@ -49,7 +49,7 @@ type records struct {
 }
 
 func (r *records) Message(m memory.Message) error { r.messages = append(r.messages, m); return nil }
-func (r *records) Document(d memory.Document) error {
+func (r *records) Document(d memory.Document, _ []string) error {
 	r.documents = append(r.documents, d)
 	return nil
 }
