@@ -71,12 +71,20 @@ func External(t testing.TB, needs string) {
 // Root returns a path inside the repository, which must exist.
 func Root(t testing.TB, path string) string {
 	t.Helper()
-	_, file, _, _ := runtime.Caller(0)
-	path = filepath.Join(filepath.Dir(file), "..", "..", path)
+	dir, _ := os.Getwd() // a failure shows below
+	for !fileExists(filepath.Join(dir, "go.mod")) && dir != filepath.Dir(dir) {
+		dir = filepath.Dir(dir)
+	}
+	path = filepath.Join(dir, path)
 	if _, err := os.Stat(path); err != nil {
 		t.Fatalf("%v; run .ci/install", err)
 	}
 	return path
+}
+
+func fileExists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 // Home is a scratch home folder, and the whole environment of its processes.
