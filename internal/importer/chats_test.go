@@ -41,6 +41,7 @@ func TestWhatsAppKeepsWhatWasTyped(t *testing.T) {
 		t.Errorf("got %+v, %+v", m, f)
 	}
 	readText(t, androidChat).wantTexts(t, "ok", "ok", "ok", "the glaze", "<b>\n[09:00, 1/1/24] Cy: pasted", "another phone")
+	readText(t, "15.01.25, 10:32 - Ana: one\n"+strings.ReplaceAll("15.01.25, 10:33 - Bo: and two\n", " ", "\u00a0")).wantTexts(t, "one", "and two")
 }
 
 func TestWhatsAppLocales(t *testing.T) {

@@ -40,6 +40,9 @@ func visible(text string) string {
 // a line in another must be a whole message as phones export it: anything else
 // was typed or pasted into that entry.
 func parseHeader(line, style string) (h chatHeader, ok bool) {
+	if !strings.Contains(line, " ") { // copied from a page that made every space unbreakable
+		line = strings.ReplaceAll(line, "\u00a0", " ")
+	}
 	line, bracketed := strings.CutPrefix(strings.TrimLeft(line, unseen), "[")
 	styles := []string{" - ", " – ", ": "}
 	if bracketed {
