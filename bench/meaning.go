@@ -211,7 +211,7 @@ func (l *library) compare(r *vault.Reader, queries [][]float32) {
 		}
 	}
 	for q, query := range queries {
-		found := r.Probe(memory.KindMessage, query).Nearest(func(index.Item) bool { return true })
+		found := r.Probe(memory.KindMessage, query).Seek(func(index.Item) bool { return true })()
 		for _, near := range found[:min(top, len(found))] {
 			if slices.ContainsFunc(exact[q], func(hit index.Hit) bool { return hit.Num == near.Num }) {
 				l.agreement += 1 / float64(top*len(queries))

@@ -47,18 +47,27 @@ func (f *finder) measure(near vault.Near) likeness {
 	return likeness{Span{Start: near.Start, End: near.End}, float32(max(0, value)), true}
 }
 
+// seek starts the search by meaning, which needs nothing from the one by words.
+func (f *finder) seek(q *Query) {
+	f.probe, f.likenesses = f.r.Probe(f.kind, q.meaning.vectorFor(f.kind)), map[uint32]likeness{}
+	if q.phrases != nil { // an item that holds a phrase is found by its words
+		return
+	}
+	keep := f.keep
+	f.scans = append(f.scans, f.probe.Seek(keep))
+	if period := q.period; period.named() {
+		f.scans = append(f.scans, f.probe.Seek(func(item index.Item) bool { return period.holds(item.Time) && keep(item) }))
+	}
+}
+
 // blend ranks the leaders by words and by meaning together.
 func (f *finder) blend() []index.Hit {
-	f.probe, f.likenesses = f.r.Probe(f.kind, f.query.meaning.vectorFor(f.kind)), map[uint32]likeness{}
 	var nums []uint32
 	for _, hit := range f.byWords(blendDepth) {
 		nums = append(nums, hit.Num)
 	}
-	if f.query.phrases == nil { // an item that holds a phrase is found by its words
-		nums = append(nums, f.byMeaning(f.keep)...)
-		if period := f.query.period; period.named() {
-			nums = append(nums, f.byMeaning(func(item index.Item) bool { return period.holds(item.Time) && f.keep(item) })...)
-		}
+	for _, nearest := range f.scans {
+		nums = append(nums, f.byMeaning(nearest())...)
 	}
 	slices.Sort(nums)
 	nums = slices.Compact(nums)
@@ -89,8 +98,8 @@ func (f *finder) blend() []index.Hit {
 }
 
 // byMeaning returns the items that are like the query, and the replies to the nearest.
-func (f *finder) byMeaning(keep func(index.Item) bool) (nums []uint32) {
-	for i, near := range f.probe.Nearest(keep) {
+func (f *finder) byMeaning(nearest []vault.Near) (nums []uint32) {
+	for i, near := range nearest {
 		l := f.measure(near)
 		if f.likenesses[near.Num] = l; i >= blendDepth || l.value < foundLikeness {
 			continue

@@ -66,8 +66,9 @@ type finder struct {
 	scores *index.Scores
 	around *surroundings // nil except for messages
 
-	// These two are nil in a search by keyword alone.
+	// These are nil in a search by keyword alone.
 	probe      *vault.Probe
+	scans      []func() []vault.Near
 	likenesses map[uint32]likeness
 }
 
@@ -77,22 +78,28 @@ func Find(r *vault.Reader, kind memory.Kind, q *Query, filter Filter, n int) (Re
 	if filter.MessagesOnly() && kind != memory.KindMessage {
 		return Results{}, nil
 	}
+	if q.meaning != nil && q.meaning.space.Generation != r.Embedding().Generation {
+		q.meaning, q.ranking = nil, Ranking{Mode: Keyword, Shortfall: "the embedder has just changed"}
+	}
+	if q.related != nil && len(q.terms) == 0 { // small talk is like other small talk, but has no subject
+		return Results{}, nil
+	}
+	f := &finder{r: r, kind: kind, keep: filter.keep(r, q.related == nil)}
+	if q.meaning != nil {
+		f.seek(q)
+	}
 	query, err := q.termsFor(r, kind)
 	if err != nil {
 		return Results{}, err
 	}
-	scores, err := r.Score(kind, query)
-	if err != nil {
+	if f.scores, err = r.Score(kind, query); err != nil {
 		return Results{}, err
 	}
-	defer scores.Release()
+	defer f.scores.Release()
 
-	f := &finder{matcher: newMatcher(q, query, scores.Rarity), r: r, kind: kind, keep: filter.keep(r, q.related == nil), scores: scores}
+	f.matcher = newMatcher(q, query, f.scores.Rarity)
 	if kind == memory.KindMessage {
-		f.around = newSurroundings(scores, q, query, f.keep)
-	}
-	if q.meaning != nil && q.meaning.space.Generation != r.Embedding().Generation {
-		q.meaning, q.ranking = nil, Ranking{Mode: Keyword, Shortfall: "the embedder has just changed"}
+		f.around = newSurroundings(f.scores, q, query, f.keep)
 	}
 	if q.related != nil {
 		return Results{f.relatives(n), f.matcher}, nil

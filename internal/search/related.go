@@ -89,11 +89,9 @@ func RelatedTo(text string) *Query {
 // relatives returns up to n items that are really related to the query's text.
 func (f *finder) relatives(n int) (hits []Hit) {
 	var ranked []index.Hit
-	switch {
-	case len(f.query.terms) == 0: // small talk is like other small talk, but has no subject
-	case f.query.meaning != nil:
+	if f.query.meaning != nil {
 		ranked = f.blend()
-	default:
+	} else {
 		ranked = f.byWords(relatedDepth)
 	}
 	// The best of N unrelated items has a likeness of about √(2 ln N) by chance.

@@ -77,17 +77,27 @@ func (r *Reader) Probe(kind memory.Kind, query []float32) *Probe {
 // shortlist is how many passages a search reads and compares in full.
 const shortlist = 300
 
-// Nearest returns the items most like the query, best first, among those that
-// keep accepts. The further down, the likelier that a better one was missed.
-func (p *Probe) Nearest(keep func(index.Item) bool) []Near {
+// Seek starts a scan for the items most like the query, among those that keep
+// accepts, and lets the caller work meanwhile: keep must not use the reader.
+// nearest waits, and returns them best first. The further down, the likelier that
+// a better one was missed.
+func (p *Probe) Seek(keep func(index.Item) bool) (nearest func() []Near) {
 	items, err := p.r.vault.indexes[p.kind].Items(p.r.store())
 	if p.r.fail(err); err != nil {
-		return nil
+		return func() []Near { return nil }
 	}
-	places := p.r.codes()[tables[p.kind].corpus].Shortlist(p.centred, shortlist, func(num uint32) bool {
-		item, ok := items.At(num)
-		return ok && keep(item)
-	})
+	codes, scanned := p.r.codes()[tables[p.kind].corpus], make(chan []vectors.Place, 1)
+	go func() {
+		scanned <- codes.Shortlist(p.centred, shortlist, func(num uint32) bool {
+			item, ok := items.At(num)
+			return ok && keep(item)
+		})
+	}()
+	return sync.OnceValue(func() []Near { return p.ranked(<-scanned) })
+}
+
+// ranked compares passages in full, and keeps the best of each item.
+func (p *Probe) ranked(places []vectors.Place) []Near {
 	found := make([]Near, 0, len(places))
 	for _, at := range places {
 		if near, ok := p.among(at.Num, int(at.Passage), 1); ok {

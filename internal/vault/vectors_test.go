@@ -39,7 +39,7 @@ func embedWaiting(t *testing.T, w *Writer) {
 func nearest(t *testing.T, v *Vault, query []float32) (found []Near) {
 	t.Helper()
 	ok(t, v.Read(t.Context(), func(r *Reader) error {
-		found = r.Probe(memory.KindMessage, query).Nearest(func(index.Item) bool { return true })
+		found = r.Probe(memory.KindMessage, query).Seek(func(index.Item) bool { return true })()
 		return nil
 	}))
 	return found
