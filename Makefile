@@ -20,10 +20,10 @@ fuzz:
 		go test ./$$package -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 5x || exit; \
 	done
 
-# Speed at three sizes, beside FTS5 and the peers. docs/benchmarks.md has the others.
+# Speed at every size, beside FTS5 and the peers. docs/benchmarks.md has the others.
 bench:
 	bash bench/install-peers
-	go run ./bench speed -messages 1000,10000,100000 -peers .cache/peers -patience 150s
+	go run ./bench speed -messages 300,1000,10000,100000 -peers .cache/peers -patience 240s
 	go run ./bench speed -messages 1000000
 	for size in 10000 100000 1000000; do go run ./bench meaning -real 42000 -messages $$size || exit; done
 

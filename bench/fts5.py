@@ -10,6 +10,8 @@ import sys
 import time
 
 SEARCH = "SELECT id, content FROM messages WHERE messages MATCH ? ORDER BY bm25(messages) LIMIT 10"
+# The file itself lacks what is still in the write-ahead log.
+SIZE = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
 
 
 def main(path: str) -> None:
@@ -39,6 +41,7 @@ def main(path: str) -> None:
                 db.executemany("INSERT INTO messages VALUES (?, ?, ?, ?, ?)", rows)
         seconds = time.perf_counter() - start
         answer = {"seconds": seconds, "hits": [hit[0] for hit in hits], "version": sqlite3.sqlite_version}
+        answer["bytes"] = db.execute(SIZE).fetchone()[0]
         print(json.dumps(answer), flush=True)
 
 

@@ -39,6 +39,7 @@ const (
 const ours = "Mycelium"
 
 type fts5Answer struct {
+	Bytes   float64
 	Seconds float64
 	Hits    []string
 	Version string
@@ -81,7 +82,7 @@ func speed(flags *flag.FlagSet) func(workspace) error {
 }
 
 func (r *race) run(python string, stages ...func() error) (err error) {
-	cmd := exec.Command(python, "-c", fts5Script, r.baselineFile())
+	cmd := exec.Command(python, "-c", fts5Script, filepath.Join(r.dir, r.vault+".fts5"))
 	cmd.Stderr = os.Stderr
 	if r.baseline, err = startProcess(cmd); err != nil {
 		return err
@@ -94,8 +95,6 @@ func (r *race) run(python string, stages ...func() error) (err error) {
 	}
 	return nil
 }
-
-func (r *race) baselineFile() string { return filepath.Join(r.dir, r.vault+".fts5") }
 
 // serving runs work against a server that start has just started.
 func serving(start func() (server, error), work func(server) error) error {
@@ -158,9 +157,9 @@ func (r *race) addSearches(contender string, s searches) {
 func (r *race) search() error {
 	return serving(r.startOurs, func(s server) error {
 		var keyword, baseline searches
+		var answer fts5Answer
 		for _, q := range r.questions {
 			reply, took, err := s.timed(searchRequest(q.text, "keyword"))
-			var answer fts5Answer
 			if err := errors.Join(err, r.baseline.exchange(jsonLine(object{"words": q.words}), &answer)); err != nil {
 				return err
 			}
@@ -171,7 +170,7 @@ func (r *race) search() error {
 		r.addSearches(r.fts5, baseline)
 		r.add(searchPeak, ours+" keyword", s.megabytes("VmHWM"))
 		r.add(diskSize, ours, diskMegabytes(filepath.Join(r.dir, r.vault)))
-		r.add(diskSize, r.fts5, diskMegabytes(r.baselineFile()))
+		r.add(diskSize, r.fts5, answer.Bytes/1e6)
 		return nil
 	})
 }
