@@ -20,14 +20,15 @@ func Dir(t testing.TB) string {
 		}
 		return dir
 	}
-	dir := filepath.Join(moduleRoot(t), "..", "shared", "data")
+	dir := filepath.Join(Root(t), "..", "shared", "data")
 	if !isDir(dir) {
 		t.Skipf("no sample data at %s; set MYCELIUM_SAMPLES to run this test", dir)
 	}
 	return dir
 }
 
-func moduleRoot(t testing.TB) string {
+// Root returns the folder of the repository.
+func Root(t testing.TB) string {
 	t.Helper()
 	dir, err := os.Getwd()
 	if err != nil {
@@ -39,7 +40,7 @@ func moduleRoot(t testing.TB) string {
 		}
 		parent := filepath.Dir(dir)
 		if parent == dir {
-			t.Skip("not run inside the repository; set MYCELIUM_SAMPLES to run this test")
+			t.Fatal("this test must be run inside the repository")
 		}
 		dir = parent
 	}

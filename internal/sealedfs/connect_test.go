@@ -125,11 +125,12 @@ func TestExplain(t *testing.T) {
 		sqlite3.READONLY_DIRECTORY: memory.Unavailable,
 		sqlite3.CANTOPEN:           memory.Unavailable,
 		sqlite3.IOERR_GETTEMPPATH:  memory.Unavailable,
+		sqlite3.IOERR_WRITE:        memory.Unavailable,
 		sqlite3.IOERR_CORRUPTFS:    memory.Unavailable,
 	} {
 		wantCode(t, Explain(fmt.Errorf("saving: %w", err)), want)
 	}
-	for _, err := range []error{nil, sqlite3.CONSTRAINT, sqlite3.INTERRUPT, sqlite3.IOERR_WRITE, memory.Errorf(memory.Invalid, "no")} {
+	for _, err := range []error{nil, sqlite3.CONSTRAINT, sqlite3.INTERRUPT, memory.Errorf(memory.Invalid, "no")} {
 		if got := Explain(err); got != err {
 			t.Errorf("%v became %v", err, got)
 		}

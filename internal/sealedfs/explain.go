@@ -41,6 +41,9 @@ func Explain(err error) error {
 	case errors.Is(err, sqlite3.IOERR_CORRUPTFS):
 		return memory.Errorf(memory.Unavailable,
 			"the disk failed to read the vault: check the disk, then run `mycelium check`")
+	case isAny(err, sqlite3.IOERR_WRITE, sqlite3.IOERR_FSYNC, sqlite3.IOERR_TRUNCATE):
+		return memory.Errorf(memory.Unavailable,
+			"the disk failed to write the vault: check the disk, and any limit on the size of a file, then try again")
 	}
 	return err
 }

@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"mycelium/internal/cli"
+	"mycelium/internal/samples"
 )
 
 // Key is the recovery key of every scratch vault.
@@ -71,20 +72,11 @@ func External(t testing.TB, needs string) {
 // Root returns a path inside the repository, which must exist.
 func Root(t testing.TB, path string) string {
 	t.Helper()
-	dir, _ := os.Getwd() // a failure shows below
-	for !fileExists(filepath.Join(dir, "go.mod")) && dir != filepath.Dir(dir) {
-		dir = filepath.Dir(dir)
-	}
-	path = filepath.Join(dir, path)
+	path = filepath.Join(samples.Root(t), path)
 	if _, err := os.Stat(path); err != nil {
 		t.Fatalf("%v; run .ci/install", err)
 	}
 	return path
-}
-
-func fileExists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 // Home is a scratch home folder, and the whole environment of its processes.
