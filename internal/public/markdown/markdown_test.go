@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"html"
 	"regexp"
 	"strings"
 	"testing"
@@ -62,13 +63,21 @@ var (
 	anyTag   = regexp.MustCompile(`<[^>]*>?`)
 	inertTag = regexp.MustCompile(`^</?(p|h[1-6]|a|em|strong|del|code|pre|blockquote|[uo]l|li|hr|br|img|input|t(able|head|body|r|h|d)|sup|div)` +
 		`( (id|class|role|href|title|alt|align|start|type|checked|disabled)="[^"]*"| src="(?i:data:image/)[^"]*")*>$`)
-	scriptLink = regexp.MustCompile(`(?i)href="\s*(javascript|vbscript|data:text)[^"]*[:,]`)
+	anyLink      = regexp.MustCompile(` href="([^"]*)"`)
+	scriptScheme = regexp.MustCompile(`(?i)^[\x00- ]*(javascript:|vbscript:|data:text)`)
 )
+
+// runsScript reads a tag's link as a browser does.
+func runsScript(tag string) bool {
+	link := anyLink.FindStringSubmatch(tag)
+	return link != nil && scriptScheme.MatchString(strings.NewReplacer("\t", "", "\n", "", "\r", "").Replace(html.UnescapeString(link[1])))
+}
 
 func FuzzNothingRunsOrLoads(f *testing.F) {
 	for _, source := range []string{
 		"<script>alert(1)</script>", "a <img src=x onerror=alert(1)> b", "<style>*{}</style>", "<br onclick=x>",
 		"[a](javascript:alert(1))", "[a](JaVaScRiPt:alert(1))", "[a](javascript&colon;alert(1))", "[a](&#106;avascript:alert(1))",
+		"[a](java&Tab;script:alert(1))", "[a](&#1;javascript:alert(1))", "[a](javascripts:alert(1))",
 		"<javascript:alert(1)>", "[a](data:text/html,x)", "[a]\n\n[a]: javascript:alert(1)", `[a](/x "\" onclick=\"x")`,
 		`![" onerror="x](data:image/png;base64,AAAA)`, "![a](data:image/svg+xml,x)", "![a](//example.com/a.png)", "![a](javascript:alert(1))",
 		"```\"><script>\nx\n```", `# "><script>`, "a[^\"><b>]\n\n[^\"><b>]: c",
@@ -78,7 +87,7 @@ func FuzzNothingRunsOrLoads(f *testing.F) {
 	f.Fuzz(func(t *testing.T, source string) {
 		body, _ := HTML(source)
 		for _, tag := range anyTag.FindAllString(body, -1) {
-			if !inertTag.MatchString(tag) || scriptLink.MatchString(tag) {
+			if !inertTag.MatchString(tag) || runsScript(tag) {
 				t.Errorf("%q gives %s", source, tag)
 			}
 		}
