@@ -109,8 +109,8 @@ func TestSampleStates(t *testing.T) {
 }
 
 // agreesWith compares ha_state with Home Assistant's own list: only attributes
-// that carry a token may be missing. It returns how many were. Entities in the
-// changing domains need only be readable.
+// that carry a token may be missing. It returns how many were. A password field's
+// state must be withheld. Entities in the changing domains need only be readable.
 func agreesWith(m *muse, list string, changing []string) (withheld int) {
 	var states []object
 	check(m.T, json.Unmarshal([]byte(list), &states))
@@ -123,6 +123,9 @@ func agreesWith(m *muse, list string, changing []string) (withheld int) {
 				delete(attributes, name)
 				withheld++
 			}
+		}
+		if attributes["mode"] == "password" {
+			state["state"] = "[withheld]"
 		}
 		got, want := m.reply("ha_state", args{"entity_id": id}), object{"entity_id": id, "state": state["state"], "attributes": attributes}
 		changes := slices.ContainsFunc(changing, func(prefix string) bool { return strings.HasPrefix(id, prefix) })
