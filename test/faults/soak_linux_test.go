@@ -46,9 +46,11 @@ func TestSoak(t *testing.T) {
 	remote := harness.Connect(t, &mcp.StreamableClientTransport{Endpoint: urls["MCP over HTTP"], HTTPClient: oauth2.NewClient(t.Context(), token), DisableStandaloneSSE: true})
 	origin := strings.Fields(urls["Muse bridge"])[0]
 	bridge := harness.Connect(t, &mcp.StreamableClientTransport{Endpoint: origin + "/mcp-soak-token-0123456789/mcp", DisableStandaloneSSE: true})
+	pace := time.Tick(time.Second / 40) // the bridge refuses over 50 requests a second
 	clients := []func(n int){
 		converse(stdio, "stdio"), converse(remote, "http"), browse(t, urls["Portal"]),
 		func(n int) {
+			<-pace
 			bridge.Call([]string{"household_todos", "household_chores", "muse_list_media", "muse_guide"}[n%4], nil)
 			if n%50 == 0 && n < 50*500 { // the queue holds 1,000
 				bridge.Call("ask_muse", args{"message": fmt.Sprint("Question ", n)})
