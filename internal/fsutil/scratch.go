@@ -33,15 +33,20 @@ type Scratch struct {
 // NewScratch makes a scratch folder, after deleting those that kills have left.
 func NewScratch(ctx context.Context, kind ScratchKind) (*Scratch, error) {
 	SweepScratch()
-	dir, err := os.MkdirTemp("", "mycelium-"+string(kind)+"-")
-	if err != nil {
-		return nil, err
+	for {
+		dir, err := os.MkdirTemp("", "mycelium-"+string(kind)+"-")
+		if err != nil {
+			return nil, err
+		}
+		lock, err := tryHold(filepath.Join(dir, scratchLock), false)
+		if lock != nil {
+			return &Scratch{dir, func() { _ = lock.Close() }}, nil
+		}
+		// With no error, a sweep got to the new lock first and the folder is lost.
+		if err = errors.Join(err, ctx.Err(), os.RemoveAll(dir)); err != nil {
+			return nil, err
+		}
 	}
-	unlock, err := Lock(ctx, filepath.Join(dir, scratchLock))
-	if err != nil {
-		return nil, errors.Join(err, os.RemoveAll(dir))
-	}
-	return &Scratch{dir, unlock}, nil
 }
 
 // Remove deletes the folder and all that it holds.
@@ -53,8 +58,6 @@ func (s *Scratch) Remove() error {
 // SweepScratch deletes the scratch folders that no process is using. One that
 // cannot be deleted is left for the next sweep.
 func SweepScratch() {
-	now, cancel := context.WithCancel(context.Background())
-	cancel()
 	entries, _ := os.ReadDir(os.TempDir())
 	for _, entry := range entries {
 		if !scratchName.MatchString(entry.Name()) {
@@ -65,14 +68,28 @@ func SweepScratch() {
 		if err != nil || !info.IsDir() || runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0 {
 			continue
 		}
-		dir := filepath.Join(os.TempDir(), entry.Name())
-		lock := filepath.Join(dir, scratchLock)
+		sweep(filepath.Join(os.TempDir(), entry.Name()), time.Since(info.ModTime()))
+	}
+}
+
+// sweep deletes dir unless it is in use. It creates no lock, which would get in
+// the way of an owner who is deleting the folder.
+func sweep(dir string, age time.Duration) {
+	lock, err := os.OpenFile(filepath.Join(dir, scratchLock), os.O_RDWR, 0)
+	if err != nil {
 		// Without a lock it is either just being made, or was half deleted.
-		if _, err := os.Lstat(lock); err != nil && time.Since(info.ModTime()) < time.Minute {
-			continue
+		if errors.Is(err, os.ErrNotExist) && age >= time.Minute {
+			_ = os.RemoveAll(dir)
 		}
-		if unlock, err := Lock(now, lock); err == nil {
-			_ = (&Scratch{dir, unlock}).Remove()
-		}
+		return
+	}
+	held, _ := tryLock(lock, false)
+	if held {
+		_ = os.RemoveAll(dir) // under the lock, so that no owner moves in meanwhile
+	}
+	_ = lock.Close()
+	if held { // Windows has kept the open file
+		_ = os.Remove(lock.Name())
+		_ = os.Remove(dir)
 	}
 }

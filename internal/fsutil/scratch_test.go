@@ -1,8 +1,10 @@
 package fsutil
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
+	"sync"
 	"testing"
 	"time"
 )
@@ -41,5 +43,29 @@ func TestSweepTakesOnlyAbandonedScratchFolders(t *testing.T) {
 	must(t, live.Remove())
 	if _, err := os.Stat(live.Dir); err == nil {
 		t.Error("a removed folder is still there")
+	}
+}
+
+func TestSweepsSpareFoldersBeingMadeOrRemoved(t *testing.T) {
+	temp := t.TempDir()
+	t.Setenv("TMPDIR", temp)
+	t.Setenv("TMP", temp)
+	var owners sync.WaitGroup
+	for range 4 {
+		owners.Go(func() {
+			for range 500 {
+				s, err := NewScratch(t.Context(), V1Copy) // sweeps the others' folders too
+				if err == nil {
+					err = errors.Join(os.WriteFile(filepath.Join(s.Dir, "words"), nil, 0o600), s.Remove())
+				}
+				if err != nil {
+					t.Error(err)
+				}
+			}
+		})
+	}
+	owners.Wait()
+	if left, err := os.ReadDir(temp); err != nil || len(left) > 0 {
+		t.Errorf("left behind: %v, %v", left, err)
 	}
 }
