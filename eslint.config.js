@@ -5,5 +5,5 @@ export default [
   { ignores: [".venv/", "dist/", ".cache/"] },
   js.configs.recommended,
   { files: ["*.js", "test/**"], languageOptions: { globals: globals.node } },
-  { files: ["internal/portal/static/**"], languageOptions: { globals: globals.browser } },
+  { files: ["internal/serve/portal/static/**"], languageOptions: { globals: globals.browser } },
 ];

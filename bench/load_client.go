@@ -16,8 +16,8 @@ import (
 
 	"golang.org/x/oauth2"
 
+	"mycelium/internal/admin/verify"
 	"mycelium/internal/app"
-	"mycelium/internal/verify"
 )
 
 var loadOwner = verify.Owner{Email: "bench@mycelium.local", Password: "a password for a scratch vault"}

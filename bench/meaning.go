@@ -17,12 +17,12 @@ import (
 
 	"mycelium/internal/app"
 	"mycelium/internal/config"
-	"mycelium/internal/index"
-	"mycelium/internal/index/vectors"
 	"mycelium/internal/jobs"
 	"mycelium/internal/memory"
 	"mycelium/internal/search/models"
-	"mycelium/internal/vault"
+	"mycelium/internal/store/index"
+	"mycelium/internal/store/index/vectors"
+	"mycelium/internal/store/vault"
 )
 
 func init() { benchmarks["meaning"] = meaning }

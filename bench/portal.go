@@ -17,12 +17,12 @@ import (
 	"sync/atomic"
 	"time"
 
+	"mycelium/internal/admin/demo"
 	"mycelium/internal/app"
 	"mycelium/internal/config"
-	"mycelium/internal/demo"
-	"mycelium/internal/keys"
-	"mycelium/internal/sealedfs"
-	"mycelium/internal/vault"
+	"mycelium/internal/store/keys"
+	"mycelium/internal/store/sealedfs"
+	"mycelium/internal/store/vault"
 )
 
 func init() { benchmarks["portal"] = portal }

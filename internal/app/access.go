@@ -3,8 +3,8 @@ package app
 import (
 	"context"
 
-	"mycelium/internal/tool"
-	"mycelium/internal/vault"
+	"mycelium/internal/serve/tool"
+	"mycelium/internal/store/vault"
 )
 
 // startAccessLog records the registry's calls in the vault until stop is called.

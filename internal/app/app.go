@@ -9,12 +9,12 @@ import (
 	"log/slog"
 
 	"mycelium/internal/config"
-	"mycelium/internal/keys"
-	"mycelium/internal/mcpserver"
 	"mycelium/internal/search"
-	"mycelium/internal/tool"
-	"mycelium/internal/toolset"
-	"mycelium/internal/vault"
+	"mycelium/internal/serve/mcpserver"
+	"mycelium/internal/serve/tool"
+	"mycelium/internal/serve/toolset"
+	"mycelium/internal/store/keys"
+	"mycelium/internal/store/vault"
 )
 
 // Version is the release. A build may set it with -ldflags "-X".

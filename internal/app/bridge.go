@@ -12,11 +12,11 @@ import (
 	"mycelium/internal/bridge"
 	"mycelium/internal/bridge/household"
 	"mycelium/internal/config"
-	"mycelium/internal/listener"
-	"mycelium/internal/mcpserver"
 	"mycelium/internal/memory"
-	"mycelium/internal/tool"
-	"mycelium/internal/toolset"
+	"mycelium/internal/serve/listener"
+	"mycelium/internal/serve/mcpserver"
+	"mycelium/internal/serve/tool"
+	"mycelium/internal/serve/toolset"
 )
 
 // BridgeToken returns the source of the secret in the bridge's URL.

@@ -14,8 +14,8 @@ import (
 	"mycelium/internal/bridge/program"
 	"mycelium/internal/config"
 	"mycelium/internal/memory"
-	"mycelium/internal/tool"
-	"mycelium/internal/vault"
+	"mycelium/internal/serve/tool"
+	"mycelium/internal/store/vault"
 )
 
 // exampleModule selects the sample data, unless a module of that name exists.

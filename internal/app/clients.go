@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"mycelium/internal/admin/connect"
 	"mycelium/internal/config"
-	"mycelium/internal/connect"
 	"mycelium/internal/fsutil"
 )
 

@@ -6,10 +6,10 @@ import (
 	"os"
 	"strconv"
 
+	"mycelium/internal/admin/demo"
 	"mycelium/internal/config"
-	"mycelium/internal/demo"
-	"mycelium/internal/keys"
-	"mycelium/internal/oauth"
+	"mycelium/internal/serve/oauth"
+	"mycelium/internal/store/keys"
 )
 
 // Demo serves the portal on a scratch vault of fictional data until ctx ends, and

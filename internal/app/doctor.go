@@ -13,13 +13,13 @@ import (
 	"strings"
 	"time"
 
+	"mycelium/internal/admin/connect"
 	"mycelium/internal/config"
-	"mycelium/internal/connect"
 	"mycelium/internal/fsutil"
-	"mycelium/internal/listener"
 	"mycelium/internal/memory"
-	"mycelium/internal/sealedfs"
-	"mycelium/internal/vault"
+	"mycelium/internal/serve/listener"
+	"mycelium/internal/store/sealedfs"
+	"mycelium/internal/store/vault"
 )
 
 // Level is how much a finding matters.

@@ -7,7 +7,7 @@ import (
 
 	"mycelium/internal/config"
 	"mycelium/internal/memory"
-	"mycelium/internal/vault"
+	"mycelium/internal/store/vault"
 )
 
 // examineMeaning loads the models as a search would. It downloads nothing.

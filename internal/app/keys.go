@@ -7,11 +7,11 @@ import (
 
 	"mycelium/internal/config"
 	"mycelium/internal/jobs"
-	"mycelium/internal/keys"
 	"mycelium/internal/memory"
-	"mycelium/internal/oauth"
-	"mycelium/internal/sealedfs"
-	"mycelium/internal/vault"
+	"mycelium/internal/serve/oauth"
+	"mycelium/internal/store/keys"
+	"mycelium/internal/store/sealedfs"
+	"mycelium/internal/store/vault"
 )
 
 // FoundKey is a recovery key and where it is kept.

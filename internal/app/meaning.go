@@ -9,12 +9,12 @@ import (
 	"mycelium/internal/config"
 	"mycelium/internal/fsutil"
 	"mycelium/internal/jobs"
-	"mycelium/internal/listener"
 	"mycelium/internal/memory"
-	"mycelium/internal/rest"
 	"mycelium/internal/search"
 	"mycelium/internal/search/models"
-	"mycelium/internal/vault"
+	"mycelium/internal/serve/listener"
+	"mycelium/internal/serve/rest"
+	"mycelium/internal/store/vault"
 )
 
 func (a *App) newSearcher() *search.Searcher {

@@ -1,6 +1,6 @@
 package app
 
-import "mycelium/internal/portal"
+import "mycelium/internal/serve/portal"
 
 // Portal returns the REST API with the portal's pages beside it.
 func (a *App) Portal() (Service, error) { return a.portal(false) }

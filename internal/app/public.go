@@ -5,9 +5,9 @@ import (
 	"strconv"
 
 	"mycelium/internal/config"
-	"mycelium/internal/listener"
-	"mycelium/internal/public"
-	"mycelium/internal/toolset"
+	"mycelium/internal/serve/listener"
+	"mycelium/internal/serve/public"
+	"mycelium/internal/serve/toolset"
 )
 
 // The public server's files lie beside the vault, under its name and this suffix.

@@ -14,12 +14,12 @@ import (
 
 	"mycelium/internal/config"
 	"mycelium/internal/jobs"
-	"mycelium/internal/listener"
-	"mycelium/internal/mcpserver"
 	"mycelium/internal/memory"
-	"mycelium/internal/oauth"
-	"mycelium/internal/rest"
-	"mycelium/internal/tool"
+	"mycelium/internal/serve/listener"
+	"mycelium/internal/serve/mcpserver"
+	"mycelium/internal/serve/oauth"
+	"mycelium/internal/serve/rest"
+	"mycelium/internal/serve/tool"
 )
 
 // RemoteName is the name under which [App.Remote] is announced.

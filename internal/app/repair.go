@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"mycelium/internal/memory"
-	"mycelium/internal/vault"
+	"mycelium/internal/store/vault"
 )
 
 // Repair replaces a damaged vault with one made from all that can be read of it,

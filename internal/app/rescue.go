@@ -7,8 +7,8 @@ import (
 	"os"
 
 	"mycelium/internal/fsutil"
-	"mycelium/internal/keys"
 	"mycelium/internal/memory"
+	"mycelium/internal/store/keys"
 )
 
 // A key that is piped into a rotation may come straight from a generator, and be

@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"mycelium/internal/jobs"
-	"mycelium/internal/keys"
 	"mycelium/internal/memory"
-	"mycelium/internal/sealedfs"
-	"mycelium/internal/vault"
+	"mycelium/internal/store/keys"
+	"mycelium/internal/store/sealedfs"
+	"mycelium/internal/store/vault"
 )
 
 // Restoration reports what [Host.Restore] did.

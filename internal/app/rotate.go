@@ -6,10 +6,10 @@ import (
 	"errors"
 
 	"mycelium/internal/config"
-	"mycelium/internal/keys"
 	"mycelium/internal/memory"
-	"mycelium/internal/sealedfs"
-	"mycelium/internal/vault"
+	"mycelium/internal/store/keys"
+	"mycelium/internal/store/sealedfs"
+	"mycelium/internal/store/vault"
 )
 
 // Rotation reports what [Host.Rotate] did.

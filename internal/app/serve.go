@@ -9,8 +9,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"mycelium/internal/config"
-	"mycelium/internal/listener"
-	"mycelium/internal/rest"
+	"mycelium/internal/serve/listener"
+	"mycelium/internal/serve/rest"
 )
 
 // Service is one HTTP surface of the daemon.

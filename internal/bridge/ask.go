@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"mycelium/internal/tool"
+	"mycelium/internal/serve/tool"
 )
 
 type askArgs struct {

@@ -12,7 +12,7 @@ import (
 	"mycelium/internal/bridge/hass"
 	"mycelium/internal/bridge/household"
 	"mycelium/internal/bridge/program"
-	"mycelium/internal/tool"
+	"mycelium/internal/serve/tool"
 )
 
 // Name is what the server calls itself.

@@ -12,7 +12,7 @@ import (
 	"mycelium/internal/bridge/media"
 	"mycelium/internal/bridge/queue"
 	"mycelium/internal/memory"
-	"mycelium/internal/reply"
+	"mycelium/internal/serve/reply"
 )
 
 // The id of a record names the files it was made from, so that recording twice

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"mycelium/internal/listener"
+	"mycelium/internal/serve/listener"
 )
 
 // The rate limit, far above what a conversation needs. Only requests that hold

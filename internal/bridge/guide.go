@@ -4,7 +4,7 @@ import (
 	"context"
 	"strings"
 
-	"mycelium/internal/tool"
+	"mycelium/internal/serve/tool"
 )
 
 // GuideURI names the guide as a resource.

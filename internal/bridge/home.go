@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"mycelium/internal/bridge/household"
-	"mycelium/internal/tool"
+	"mycelium/internal/serve/tool"
 )
 
 // maxItems bounds a list of to-dos or chores. The counts are of them all.

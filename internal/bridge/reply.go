@@ -9,7 +9,7 @@ import (
 	"syscall"
 
 	"mycelium/internal/memory"
-	"mycelium/internal/tool"
+	"mycelium/internal/serve/tool"
 )
 
 const askInstead = "Do not guess. Correct the call if the error says how; otherwise put the question to ask_muse."

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"mycelium/internal/bridge/household"
-	"mycelium/internal/tool"
+	"mycelium/internal/serve/tool"
 )
 
 // failing is a backend whose to-dos are whatever the function does.

@@ -12,7 +12,7 @@ import (
 
 	"mycelium/internal/bridge/queue"
 	"mycelium/internal/memory"
-	"mycelium/internal/tool"
+	"mycelium/internal/serve/tool"
 )
 
 type storeArgs struct {

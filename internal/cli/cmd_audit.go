@@ -14,7 +14,7 @@ import (
 
 	"mycelium/internal/app"
 	"mycelium/internal/memory"
-	"mycelium/internal/vault"
+	"mycelium/internal/store/vault"
 )
 
 type auditOptions struct {

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"mycelium/internal/app"
-	"mycelium/internal/keys"
 	"mycelium/internal/memory"
+	"mycelium/internal/store/keys"
 )
 
 // stages shows the progress of work that counts in ints.

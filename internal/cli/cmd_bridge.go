@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"mycelium/internal/admin/verify"
 	"mycelium/internal/app"
 	"mycelium/internal/bridge/queue"
 	"mycelium/internal/memory"
-	"mycelium/internal/reply"
-	"mycelium/internal/verify"
+	"mycelium/internal/serve/reply"
 )
 
 func bridgeCommands() []*cobra.Command {

@@ -11,8 +11,8 @@ import (
 
 	"mycelium/internal/app"
 	"mycelium/internal/memory"
-	"mycelium/internal/tool"
-	"mycelium/internal/toolset"
+	"mycelium/internal/serve/tool"
+	"mycelium/internal/serve/toolset"
 )
 
 func callCommand() *cobra.Command {

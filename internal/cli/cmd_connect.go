@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"mycelium/internal/admin/connect"
 	"mycelium/internal/app"
-	"mycelium/internal/connect"
 )
 
 func setupCommands() []*cobra.Command {

@@ -13,7 +13,7 @@ import (
 	"mycelium/internal/app"
 	"mycelium/internal/config"
 	"mycelium/internal/search/models"
-	"mycelium/internal/vault"
+	"mycelium/internal/store/vault"
 )
 
 func enrichCommands() []*cobra.Command {

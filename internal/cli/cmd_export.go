@@ -9,7 +9,7 @@ import (
 	"mycelium/internal/app"
 	"mycelium/internal/jobs"
 	"mycelium/internal/memory"
-	"mycelium/internal/vault"
+	"mycelium/internal/store/vault"
 )
 
 func portabilityCommands() []*cobra.Command {

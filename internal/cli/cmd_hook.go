@@ -12,11 +12,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"mycelium/internal/app"
-	"mycelium/internal/importer"
 	"mycelium/internal/jobs"
 	"mycelium/internal/memory"
-	"mycelium/internal/reply"
-	"mycelium/internal/tool"
+	"mycelium/internal/serve/reply"
+	"mycelium/internal/serve/tool"
+	"mycelium/internal/transfer/importer"
 )
 
 func hookCommand() *cobra.Command {

@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"mycelium/internal/app"
-	"mycelium/internal/importer"
 	"mycelium/internal/jobs"
-	"mycelium/internal/vault"
+	"mycelium/internal/store/vault"
+	"mycelium/internal/transfer/importer"
 )
 
 // importMemory is where an import starts to collect garbage harder. It leaves

@@ -7,8 +7,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"mycelium/internal/importer"
 	"mycelium/internal/jobs"
+	"mycelium/internal/transfer/importer"
 )
 
 // A ChatGPT zip holds hundreds of images, and a folder thousands of notes.

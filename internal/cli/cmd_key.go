@@ -12,8 +12,8 @@ import (
 	"golang.org/x/term"
 
 	"mycelium/internal/app"
-	"mycelium/internal/keys"
 	"mycelium/internal/memory"
+	"mycelium/internal/store/keys"
 )
 
 func initCommand() *cobra.Command {

@@ -12,10 +12,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"mycelium/internal/admin/verify"
 	"mycelium/internal/app"
 	"mycelium/internal/memory"
-	"mycelium/internal/oauth"
-	"mycelium/internal/verify"
+	"mycelium/internal/serve/oauth"
 )
 
 func remoteCommands() []*cobra.Command {

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"mycelium/internal/app"
-	"mycelium/internal/keys"
 	"mycelium/internal/memory"
+	"mycelium/internal/store/keys"
 )
 
 func keyRotateCommand() *cobra.Command {

@@ -15,7 +15,7 @@ import (
 
 	"mycelium/internal/app"
 	"mycelium/internal/memory"
-	"mycelium/internal/vault"
+	"mycelium/internal/store/vault"
 )
 
 // status is what `status --json` prints.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mycelium/internal/verify"
+	"mycelium/internal/admin/verify"
 )
 
 func verifyCommand() *cobra.Command {

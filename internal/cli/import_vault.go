@@ -5,8 +5,8 @@ import (
 
 	"mycelium/internal/app"
 	"mycelium/internal/jobs"
-	"mycelium/internal/keys"
 	"mycelium/internal/memory"
+	"mycelium/internal/store/keys"
 )
 
 // wholeVaultOptions gives an import what it needs if a path is a V1 vault or an export.

@@ -9,7 +9,7 @@ import (
 	"mycelium/internal/app"
 	"mycelium/internal/config"
 	"mycelium/internal/jobs"
-	"mycelium/internal/vault"
+	"mycelium/internal/store/vault"
 )
 
 type backupStatus struct {

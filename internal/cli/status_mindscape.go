@@ -8,7 +8,7 @@ import (
 	"mycelium/internal/config"
 	"mycelium/internal/memory"
 	"mycelium/internal/mindscape"
-	"mycelium/internal/vault"
+	"mycelium/internal/store/vault"
 )
 
 type mindscapeStatus struct {

@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 
-	"mycelium/internal/importer"
 	"mycelium/internal/memory"
-	"mycelium/internal/vault"
+	"mycelium/internal/store/vault"
+	"mycelium/internal/transfer/importer"
 	"mycelium/internal/whole"
 )
 

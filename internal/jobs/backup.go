@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"mycelium/internal/memory"
-	"mycelium/internal/sealedfs"
-	"mycelium/internal/vault"
+	"mycelium/internal/store/sealedfs"
+	"mycelium/internal/store/vault"
 )
 
 // DailyBackup is the job that backs the vault up into Dir on each local day,

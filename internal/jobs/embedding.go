@@ -8,7 +8,7 @@ import (
 
 	"mycelium/internal/search"
 	"mycelium/internal/search/models"
-	"mycelium/internal/vault"
+	"mycelium/internal/store/vault"
 )
 
 const (

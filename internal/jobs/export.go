@@ -3,9 +3,9 @@ package jobs
 import (
 	"context"
 
-	"mycelium/internal/export"
 	"mycelium/internal/memory"
-	"mycelium/internal/vault"
+	"mycelium/internal/store/vault"
+	"mycelium/internal/transfer/export"
 	"mycelium/internal/whole"
 )
 

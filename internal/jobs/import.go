@@ -7,8 +7,8 @@ import (
 	"maps"
 	"slices"
 
-	"mycelium/internal/importer"
-	"mycelium/internal/vault"
+	"mycelium/internal/store/vault"
+	"mycelium/internal/transfer/importer"
 )
 
 // Tally counts what became of the records of one kind.

@@ -8,7 +8,7 @@ import (
 
 	"mycelium/internal/health"
 	"mycelium/internal/memory"
-	"mycelium/internal/vault"
+	"mycelium/internal/store/vault"
 )
 
 // A batch is stored when it reaches either size. Each is one transaction.

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"mycelium/internal/health"
-	"mycelium/internal/importer"
 	"mycelium/internal/memory"
-	"mycelium/internal/vault"
+	"mycelium/internal/store/vault"
+	"mycelium/internal/transfer/importer"
 )
 
 // IngestHealth stores a post from Health Auto Export, and returns a line that

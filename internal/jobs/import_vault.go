@@ -10,13 +10,13 @@ import (
 	"slices"
 	"time"
 
-	"mycelium/internal/export"
-	"mycelium/internal/importer"
-	"mycelium/internal/keys"
 	"mycelium/internal/memory"
-	"mycelium/internal/sealedfs"
-	"mycelium/internal/v1"
-	"mycelium/internal/vault"
+	"mycelium/internal/store/keys"
+	"mycelium/internal/store/sealedfs"
+	"mycelium/internal/store/vault"
+	"mycelium/internal/transfer/export"
+	"mycelium/internal/transfer/importer"
+	"mycelium/internal/transfer/v1"
 	"mycelium/internal/whole"
 )
 

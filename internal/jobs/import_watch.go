@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"mycelium/internal/memory"
-	"mycelium/internal/vault"
+	"mycelium/internal/store/vault"
 )
 
 // Watching polls, which works alike on every system and on synced and network

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"mycelium/internal/memory"
-	"mycelium/internal/vault"
+	"mycelium/internal/store/vault"
 )
 
 // Job is work that one process at a time does for the whole vault.

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"mycelium/internal/vault"
+	"mycelium/internal/store/vault"
 )
 
 var errLeaseLost = errors.New("another process took over the background work")

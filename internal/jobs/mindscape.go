@@ -11,7 +11,7 @@ import (
 	"mycelium/internal/mindscape/calendar"
 	"mycelium/internal/mindscape/space"
 	"mycelium/internal/mindscape/words"
-	"mycelium/internal/vault"
+	"mycelium/internal/store/vault"
 )
 
 // The stages of mapping.

@@ -8,8 +8,8 @@ import (
 
 	"mycelium/internal/memory"
 	"mycelium/internal/mindscape"
-	"mycelium/internal/sealedfs"
-	"mycelium/internal/vault"
+	"mycelium/internal/store/sealedfs"
+	"mycelium/internal/store/vault"
 	"mycelium/test/mindscape/planted"
 )
 

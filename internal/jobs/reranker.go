@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"mycelium/internal/search/models"
-	"mycelium/internal/vault"
+	"mycelium/internal/store/vault"
 )
 
 const rerankerName = "reranker download"

@@ -15,7 +15,7 @@ import (
 
 	"mycelium/internal/memory"
 	"mycelium/internal/search/models"
-	"mycelium/internal/vault"
+	"mycelium/internal/store/vault"
 )
 
 const (

@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"mycelium/internal/memory"
-	"mycelium/internal/sealedfs"
-	"mycelium/internal/vault"
+	"mycelium/internal/store/sealedfs"
+	"mycelium/internal/store/vault"
 )
 
 const testPoll = 5 * time.Millisecond

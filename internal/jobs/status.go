@@ -3,7 +3,7 @@ package jobs
 import (
 	"mycelium/internal/search"
 	"mycelium/internal/search/models"
-	"mycelium/internal/vault"
+	"mycelium/internal/store/vault"
 )
 
 // Status says how far search by meaning has got, and how background work fares.

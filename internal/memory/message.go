@@ -9,10 +9,11 @@ import (
 	"time"
 )
 
-// The two roles a message can have.
+// The roles a message can have.
 const (
-	RoleUser      = "user"
+	RoleUser      = "user" // the owner of the vault
 	RoleAssistant = "assistant"
+	RoleOther     = "other" // any person who is not known to be the owner
 )
 
 // SourceMuse is the source of what arrives through the bridge. Strangers may
@@ -54,8 +55,8 @@ func (m *Message) Check() error {
 	switch {
 	case strings.TrimSpace(m.Content) == "":
 		return Errorf(Invalid, "content is empty; give the message's text")
-	case m.Role != RoleUser && m.Role != RoleAssistant:
-		return Errorf(Invalid, "role must be user or assistant")
+	case m.Role != RoleUser && m.Role != RoleAssistant && m.Role != RoleOther:
+		return Errorf(Invalid, "role must be user, assistant or other")
 	case m.ID == "":
 		return Errorf(Invalid, "id is empty; give one or leave it out")
 	case m.Time.IsZero():

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"mycelium/internal/index/terms"
 	"mycelium/internal/mindscape/words"
+	"mycelium/internal/store/index/terms"
 )
 
 type clusterStems struct{ name, essence map[string]bool }

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"mycelium/internal/index"
-	"mycelium/internal/vault"
+	"mycelium/internal/store/index"
+	"mycelium/internal/store/vault"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"mycelium/internal/vault"
+	"mycelium/internal/store/vault"
 )
 
 // embed gives each waiting message a vector of the likeness that is listed for

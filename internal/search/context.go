@@ -4,9 +4,9 @@ import (
 	"math/bits"
 	"slices"
 
-	"mycelium/internal/index"
 	"mycelium/internal/memory"
-	"mycelium/internal/vault"
+	"mycelium/internal/store/index"
+	"mycelium/internal/store/vault"
 )
 
 // A message is rarely understood alone: an answer leans on its question's

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"time"
 
-	"mycelium/internal/index"
 	"mycelium/internal/memory"
-	"mycelium/internal/vault"
+	"mycelium/internal/store/index"
+	"mycelium/internal/store/vault"
 )
 
 // Filter narrows a search. The zero value accepts everything.

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"mycelium/internal/memory"
-	"mycelium/internal/sealedfs"
-	"mycelium/internal/vault"
+	"mycelium/internal/store/sealedfs"
+	"mycelium/internal/store/vault"
 )
 
 // now is a Wednesday.

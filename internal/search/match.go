@@ -3,8 +3,8 @@ package search
 import (
 	"slices"
 
-	"mycelium/internal/index"
-	"mycelium/internal/index/terms"
+	"mycelium/internal/store/index"
+	"mycelium/internal/store/index/terms"
 )
 
 // What a passage gains from a stop word of the query, from two of the query's

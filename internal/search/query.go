@@ -10,8 +10,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"mycelium/internal/index"
-	"mycelium/internal/index/terms"
+	"mycelium/internal/store/index"
+	"mycelium/internal/store/index/terms"
 )
 
 // Query is what to look for.

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"sync"
 
-	"mycelium/internal/index"
-	"mycelium/internal/index/terms"
 	"mycelium/internal/memory"
-	"mycelium/internal/vault"
+	"mycelium/internal/store/index"
+	"mycelium/internal/store/index/terms"
+	"mycelium/internal/store/vault"
 )
 
 const (

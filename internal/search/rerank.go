@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"mycelium/internal/index"
 	"mycelium/internal/memory"
 	"mycelium/internal/search/models"
-	"mycelium/internal/vault"
+	"mycelium/internal/store/index"
+	"mycelium/internal/store/vault"
 )
 
 const (

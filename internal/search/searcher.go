@@ -10,7 +10,7 @@ import (
 	"mycelium/internal/config"
 	"mycelium/internal/memory"
 	"mycelium/internal/search/models"
-	"mycelium/internal/vault"
+	"mycelium/internal/store/vault"
 )
 
 // Mode says what a search ranks by. The zero value asks for the best that is at hand.

@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"mycelium/internal/index"
-	"mycelium/internal/index/terms"
 	"mycelium/internal/memory"
-	"mycelium/internal/vault"
+	"mycelium/internal/store/index"
+	"mycelium/internal/store/index/terms"
+	"mycelium/internal/store/vault"
 )
 
 // inOwnVoice rewords a query as the authors whom it names would put it: "Where

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"mycelium/internal/samples"
+	"mycelium/test/samples"
 )
 
 // Install Home Assistant once, then run the test:

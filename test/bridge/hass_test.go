@@ -15,7 +15,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"mycelium/internal/samples"
+	"mycelium/test/samples"
 )
 
 const haToken = "ha-token-9Vd3kPq8"

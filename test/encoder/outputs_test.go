@@ -14,7 +14,7 @@ import (
 
 	"mycelium/internal/encoder"
 	"mycelium/internal/encoder/hub"
-	"mycelium/internal/samples"
+	"mycelium/test/samples"
 )
 
 const leastCosine, leastCosine8 = 0.9999, 0.99

@@ -10,7 +10,7 @@ import (
 
 	"mycelium/internal/encoder/hub"
 	"mycelium/internal/encoder/tokenizer"
-	"mycelium/internal/samples"
+	"mycelium/test/samples"
 )
 
 // eachTokenizer skips a model whose tokenizer is the same file as an earlier one's.

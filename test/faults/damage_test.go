@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"mycelium/internal/samples"
 	"mycelium/test/harness"
+	"mycelium/test/samples"
 )
 
 func TestDamageIsReportedAndNeverMisread(t *testing.T) {

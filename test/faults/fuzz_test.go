@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"mycelium/internal/memory"
-	"mycelium/internal/tool"
+	"mycelium/internal/serve/tool"
 	"mycelium/test/harness"
 )
 

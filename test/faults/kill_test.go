@@ -15,8 +15,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"mycelium/internal/samples"
 	"mycelium/test/harness"
+	"mycelium/test/samples"
 )
 
 // ledger is what the vault has acknowledged. A message that is not in it may or

@@ -20,8 +20,8 @@ import (
 	"golang.org/x/oauth2"
 
 	"mycelium/internal/app"
-	"mycelium/internal/samples"
 	"mycelium/test/harness"
+	"mycelium/test/samples"
 )
 
 // gauge is a figure that must stay flat: from the first half of the run to the

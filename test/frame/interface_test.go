@@ -14,8 +14,8 @@ import (
 	"mycelium/internal/bridge"
 	"mycelium/internal/cli"
 	"mycelium/internal/config"
-	"mycelium/internal/samples"
-	"mycelium/internal/tool"
+	"mycelium/internal/serve/tool"
+	"mycelium/test/samples"
 )
 
 func allTools() []*tool.Tool { return append(everyTool(), bridge.New(bridge.Options{}).Tools()...) }

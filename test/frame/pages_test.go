@@ -14,8 +14,8 @@ import (
 	"mycelium/internal/cli"
 	"mycelium/internal/config"
 	"mycelium/internal/memory"
-	"mycelium/internal/tool"
-	"mycelium/internal/toolset"
+	"mycelium/internal/serve/tool"
+	"mycelium/internal/serve/toolset"
 )
 
 var update = flag.Bool("update", false, "rewrite the generated pages, and add to the released interface")

@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	"mycelium/internal/cli"
-	"mycelium/internal/samples"
+	"mycelium/test/samples"
 )
 
 // Key is the recovery key of every scratch vault.

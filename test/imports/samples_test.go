@@ -13,10 +13,10 @@ import (
 	"time"
 
 	"mycelium/internal/health"
-	"mycelium/internal/importer"
 	"mycelium/internal/memory"
-	"mycelium/internal/samples"
+	"mycelium/internal/transfer/importer"
 	"mycelium/test/harness"
+	"mycelium/test/samples"
 )
 
 // expectation is a sample's entry in expected.json.

@@ -14,9 +14,9 @@ import (
 
 	"mycelium/internal/mindscape/cluster"
 	"mycelium/internal/mindscape/space"
-	"mycelium/internal/samples"
 	"mycelium/test/harness"
 	"mycelium/test/mindscape/planted"
+	"mycelium/test/samples"
 )
 
 // Liminal points belong to no territory, so both methods are scored on the

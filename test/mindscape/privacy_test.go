@@ -7,9 +7,9 @@ import (
 	"slices"
 	"testing"
 
-	"mycelium/internal/keys"
 	"mycelium/internal/memory"
-	"mycelium/internal/sealedfs"
+	"mycelium/internal/store/keys"
+	"mycelium/internal/store/sealedfs"
 	"mycelium/test/harness"
 	"mycelium/test/mindscape/planted"
 )

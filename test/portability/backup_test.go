@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"mycelium/internal/jobs"
-	"mycelium/internal/vault"
+	"mycelium/internal/store/vault"
 	"mycelium/test/harness"
 )
 

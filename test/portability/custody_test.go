@@ -9,7 +9,7 @@ import (
 
 	"mycelium/internal/config"
 	"mycelium/internal/jobs"
-	"mycelium/internal/vault"
+	"mycelium/internal/store/vault"
 	"mycelium/test/harness"
 )
 

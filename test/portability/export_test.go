@@ -16,7 +16,7 @@ import (
 
 	"mycelium/internal/jobs"
 	"mycelium/internal/memory"
-	"mycelium/internal/vault"
+	"mycelium/internal/store/vault"
 	"mycelium/test/harness"
 )
 

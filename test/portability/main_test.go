@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"mycelium/internal/jobs"
-	"mycelium/internal/keys"
-	"mycelium/internal/sealedfs"
-	"mycelium/internal/vault"
+	"mycelium/internal/store/keys"
+	"mycelium/internal/store/sealedfs"
+	"mycelium/internal/store/vault"
 	"mycelium/test/harness"
 )
 

@@ -11,9 +11,9 @@ import (
 
 	"mycelium/internal/health"
 	"mycelium/internal/memory"
-	"mycelium/internal/samples"
-	"mycelium/internal/vault"
+	"mycelium/internal/store/vault"
 	"mycelium/test/harness"
+	"mycelium/test/samples"
 )
 
 var (

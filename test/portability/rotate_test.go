@@ -17,10 +17,10 @@ import (
 
 	"mycelium/internal/app"
 	"mycelium/internal/config"
-	"mycelium/internal/keys"
-	"mycelium/internal/samples"
-	"mycelium/internal/vault"
+	"mycelium/internal/store/keys"
+	"mycelium/internal/store/vault"
 	"mycelium/test/harness"
+	"mycelium/test/samples"
 )
 
 const dieAtVariable = "PORTABILITY_DIE_AT"

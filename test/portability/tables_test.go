@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/ncruces/go-sqlite3"
 
-	"mycelium/internal/sealedfs"
+	"mycelium/internal/store/sealedfs"
 	"mycelium/test/harness"
 )
 

@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"mycelium/internal/memory"
-	"mycelium/internal/samples"
-	"mycelium/internal/vault"
+	"mycelium/internal/store/vault"
 	"mycelium/test/harness"
+	"mycelium/test/samples"
 )
 
 func ms(text string) string {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"mycelium/internal/vault"
+	"mycelium/internal/store/vault"
 	"mycelium/test/harness"
 )
 

@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/oauth2"
 
-	"mycelium/internal/verify"
+	"mycelium/internal/admin/verify"
 	"mycelium/test/harness"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"mycelium/internal/reply"
+	"mycelium/internal/serve/reply"
 )
 
 // Sizes in bytes that leave a name room for a suffix, a sidecar's ending and a

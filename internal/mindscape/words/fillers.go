@@ -1,6 +1,6 @@
 package words
 
-import "mycelium/internal/index/terms"
+import "mycelium/internal/store/index/terms"
 
 // greetings are the words that a person's name tends to follow.
 var greetings = terms.Set(`

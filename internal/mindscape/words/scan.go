@@ -9,7 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"mycelium/internal/index/terms"
+	"mycelium/internal/store/index/terms"
 )
 
 const (

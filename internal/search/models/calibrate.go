@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"mycelium/internal/index/vectors"
 	"mycelium/internal/memory"
-	"mycelium/internal/vault"
+	"mycelium/internal/store/index/vectors"
+	"mycelium/internal/store/vault"
 )
 
 // strangers are everyday texts, no two on one subject.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"mycelium/internal/index/vectors"
-	"mycelium/internal/vault"
+	"mycelium/internal/store/index/vectors"
+	"mycelium/internal/store/vault"
 )
 
 // Task says what a text is embedded for.

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"mycelium/internal/config"
-	"mycelium/internal/index/vectors"
 	"mycelium/internal/memory"
+	"mycelium/internal/store/index/vectors"
 )
 
 const (

@@ -13,11 +13,11 @@ import (
 	"strings"
 	"time"
 
-	"mycelium/internal/index/vectors"
-	"mycelium/internal/keys"
 	"mycelium/internal/memory"
-	"mycelium/internal/sealedfs"
-	"mycelium/internal/vault"
+	"mycelium/internal/store/index/vectors"
+	"mycelium/internal/store/keys"
+	"mycelium/internal/store/sealedfs"
+	"mycelium/internal/store/vault"
 )
 
 // Message is a message on a topic.

@@ -1,0 +1,138 @@
+package portal
+
+import (
+	"html/template"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mycelium/internal/memory"
+	"mycelium/internal/store/vault"
+)
+
+// revisionsShown is how many of a document's revisions its page lists.
+const revisionsShown = 12
+
+type libraryView struct {
+	Folder    string
+	Folders   []vault.Folder
+	Documents []shelved
+	Pager     pager
+}
+
+type shelved struct {
+	card
+	Visibility memory.Visibility
+}
+
+func library(r *vault.Reader, q url.Values) (any, error) {
+	v := libraryView{Folder: q.Get("folder"), Folders: r.Folders(12)}
+	var prefix string
+	if v.Folder != "" {
+		prefix = v.Folder + "/"
+	}
+	var shown []vault.Handle
+	shown, v.Pager = paged(r.Documents(prefix), q, pageSize)
+	for _, h := range shown {
+		v.Documents = append(v.Documents, shelved{cardOf(r, h), r.Publication(h).Visibility})
+	}
+	return v, nil
+}
+
+type documentView struct {
+	Card     card
+	Document memory.Document
+	// Titled is set if the text opens with a heading of its own.
+	Titled bool
+	// Hidden is set if the text holds words that only the editor shows.
+	Hidden      bool
+	Body        template.HTML
+	Revisions   []memory.Revision
+	Publication memory.Publication
+	// Addresses are those at which others can read it now.
+	Addresses []string
+	Serving   bool
+	Linked    []card
+}
+
+func (p *Portal) document(r *vault.Reader, q url.Values) (any, error) {
+	h, err := find(r, memory.KindDocument, q)
+	if err != nil {
+		return nil, err
+	}
+	d := r.Document(h)
+	v := documentView{Card: documentCard(d), Document: d, Hidden: hidesText(d.Content), Publication: r.Publication(h), Linked: cardsOf(r, r.LinkedEntities(h))}
+	var opening string
+	v.Body, opening = prose(d.Content)
+	v.Titled = opening != ""
+	v.Revisions = []memory.Revision{{Number: d.Revision, Saved: d.Updated, Size: len(d.Content)}}
+	for revision := range r.Revisions(h) {
+		if v.Revisions = append(v.Revisions, revision); len(v.Revisions) == revisionsShown {
+			break
+		}
+	}
+	if v.Publication.Visibility != memory.Private {
+		v.Addresses, v.Serving = p.Addresses(v.Publication, r.Now)
+	}
+	return v, nil
+}
+
+type editorView struct {
+	memory.Document
+	ID        string
+	Published bool
+}
+
+func editor(r *vault.Reader, q url.Values) (any, error) {
+	if !q.Has("id") {
+		return editorView{}, nil
+	}
+	h, err := find(r, memory.KindDocument, q)
+	if err != nil {
+		return nil, err
+	}
+	return editorView{r.Document(h), spelling(r.Ref(h)), r.Publication(h).Visibility != memory.Private}, nil
+}
+
+// checkUnchanged refuses a save over text that the editor never saw. A new
+// document is based on revision 0.
+func checkUnchanged(r *vault.Reader, path, basedOn string) error {
+	h, exists := r.DocumentAt(strings.TrimSpace(path))
+	switch {
+	case !exists || strconv.Itoa(r.Document(h).Revision) == basedOn:
+		return nil
+	case basedOn == "0":
+		return memory.Errorf(memory.Invalid, "a document with that path exists already; choose another path")
+	}
+	return memory.Errorf(memory.Invalid, "the document has changed since you opened it, so nothing was saved. Copy your text, then reload the page")
+}
+
+type compareView struct {
+	Card     card
+	Old, New memory.Document
+	Latest   int
+	Lines    []diffLine
+	Cut      bool
+}
+
+func compare(r *vault.Reader, q url.Values) (any, error) {
+	h, err := find(r, memory.KindDocument, q)
+	if err != nil {
+		return nil, err
+	}
+	current := r.Document(h)
+	v := compareView{Card: documentCard(current), Latest: current.Revision}
+	to := whole(q, "to", v.Latest, 1, v.Latest)
+	if v.New, err = r.DocumentRevision(h, to); err != nil {
+		return nil, err
+	}
+	if v.Old, err = r.DocumentRevision(h, whole(q, "from", to-1, 1, v.Latest)); err != nil {
+		return nil, err
+	}
+	v.Lines = differences(v.Old.Content, v.New.Content)
+	if v.Cut = len(v.Lines) > maxDiffLines; v.Cut {
+		v.Lines = slices.Clip(v.Lines[:maxDiffLines])
+	}
+	return v, nil
+}

@@ -1,0 +1,184 @@
+package toolset
+
+import (
+	"fmt"
+	"iter"
+	"regexp"
+	"slices"
+	"strings"
+
+	"mycelium/internal/memory"
+	"mycelium/internal/serve/reply"
+	"mycelium/internal/serve/tool"
+	"mycelium/internal/store/vault"
+)
+
+type contextArgs struct {
+	Recent  int      `arg:"recentMessages" clamp:"1,40" default:"10" doc:"How many of the latest messages to show."`
+	Include []string `arg:"include" enum:"mind,facts,people,messages,phase,health,tasks,requests" doc:"Only these sections. Default: all."`
+}
+
+// section is one part of the briefing.
+type section struct {
+	heading string
+	weight  int // its share of the reply, against the other sections'
+	need    int // the bytes it takes in full; 0 if it is empty
+	// render fits it in so many bytes, apart from a line on what it left out.
+	render func(budget int) string
+}
+
+const (
+	// sectionOverhead is set aside for each section's heading and closing line.
+	sectionOverhead = 160
+	// dueSoonDays is how far ahead the briefing looks for deadlines.
+	dueSoonDays = 7
+	// pinnedSize is how much of a pinned message is shown.
+	pinnedSize = 2000
+)
+
+const newVaultHint = "This memory is empty so far. Call captureMessage for turns worth keeping, and remember for lasting facts. " +
+	"To bring in past conversations, the person can run `mycelium import FILE` on a ChatGPT or Claude export."
+
+func (s *set) getContext() *tool.Tool {
+	return reading(s, tool.Spec{
+		Name:  "getContext",
+		Title: "Get the briefing",
+		Description: "Call this first in every conversation. It gives the current time, your notes on the person, what you flagged to discuss, known facts and people, " +
+			"tasks that are overdue or due soon, pinned and recent messages, how their topics are shifting, and the week's health. Sensitive items are left out. For anything older or more specific, call searchMindscape.",
+	}, func(r *vault.Reader, args contextArgs) (string, error) {
+		sections := slices.DeleteFunc(s.briefing(r, &args), func(s section) bool { return s.need == 0 })
+		needs, weights := make([]int, len(sections)), make([]int, len(sections))
+		for i, section := range sections {
+			needs[i], weights[i] = section.need, section.weight
+		}
+		text := "# Context\nCurrent time: " + r.Now.Format("Monday 2006-01-02 15:04") + " (" + zoneName(r.Now) + ").\n"
+		for i, share := range reply.Share(reply.Budget-len(sections)*sectionOverhead, needs, weights) {
+			text += "\n## " + sections[i].heading + "\n" + sections[i].render(share)
+		}
+		if len(sections) == 0 && isEmpty(r) {
+			text += "\n" + newVaultHint
+		}
+		return text, nil
+	})
+}
+
+func isEmpty(r *vault.Reader) bool {
+	kinds := []memory.Kind{memory.KindMessage, memory.KindDocument, memory.KindFact, memory.KindEntity, memory.KindTask, memory.KindMindFile}
+	return !slices.ContainsFunc(kinds, func(kind memory.Kind) bool { return r.Count(kind) > 0 })
+}
+
+// briefing returns the sections asked for, in order.
+func (s *set) briefing(r *vault.Reader, args *contextArgs) []section {
+	var sections []section
+	wanted := func(name string) bool { return len(args.Include) == 0 || slices.Contains(args.Include, name) }
+	if wanted("mind") {
+		sections = append(sections, mindSection(r, "Internal model", modelFile, 4), mindSection(r, "Flagged for discussion", flaggedFile, 2))
+	}
+	if wanted("facts") {
+		sections = append(sections, listSection("Facts", 5, listOf(r, r.Facts(false), briefSize), `searchMindscape with scope "facts" lists all`))
+	}
+	if wanted("people") {
+		sections = append(sections, listSection("People, projects and places", 3, listOf(r, r.Entities(false), briefSize), `searchMindscape with scope "entities" lists all`))
+	}
+	if wanted("tasks") {
+		due := r.TasksDueBefore(memory.AddDays(r.Now, dueSoonDays+1))
+		sections = append(sections, listSection("Tasks overdue or due soon", 2, listOf(r, due, briefSize), "listTasks lists all"))
+	}
+	if wanted("requests") {
+		sections = append(sections, s.requestsSection())
+	}
+	if wanted("messages") {
+		sections = append(sections, pinnedSection(r), recentSection(r, args.Recent))
+	}
+	if wanted("phase") {
+		sections = append(sections, phaseSection(r))
+	}
+	if wanted("health") {
+		summary := healthSummary(r.HealthDays(day(memory.AddDays(r.Now, 1-defaultHealthDays)), day(memory.AddDays(r.Now, 1))))
+		sections = append(sections, listSection("Health, last 7 days", 2, summary, "getHealthData has all"))
+	}
+	return sections
+}
+
+// listSection shows the start of a listing, and says where the rest is.
+func listSection(heading string, weight int, list reply.List, rest string) section {
+	lines := list.Take(0, list.Count, reply.Budget)
+	return section{heading, weight, reply.Size(lines), func(budget int) string {
+		shown := reply.Lines(lines).Take(0, len(lines), budget)
+		return reply.Render(shown, budget) + leftOut(list.Count-len(shown), rest)
+	}}
+}
+
+func leftOut(n int, rest string) string {
+	return when(n > 0, fmt.Sprintf("(%d more left out; %s.)\n", n, rest))
+}
+
+func pinnedSection(r *vault.Reader) section {
+	return listSection("Pinned messages and documents", 3, listOf(r, r.Pinned(), pinnedSize), "searchMindscape finds them")
+}
+
+// recentSection shows the latest messages, oldest first. When space is short it
+// is the oldest that go.
+func recentSection(r *vault.Reader, n int) section {
+	newest := messageLines(r.RecentMessages(), n)
+	return section{"Recent messages", 5, reply.Size(newest), func(budget int) string {
+		shown := reply.Lines(newest).Take(0, n, budget)
+		slices.Reverse(shown)
+		return leftOut(len(newest)-len(shown), "getDailyMessages has them") + reply.Render(shown, budget)
+	}}
+}
+
+func messageLines(messages iter.Seq[memory.Message], n int) []reply.Line {
+	var lines []reply.Line
+	for m := range messages {
+		if lines = append(lines, messageEntry(m).line(briefSize)); len(lines) == n {
+			break
+		}
+	}
+	return lines
+}
+
+// mindSection shows a mind file as a quotation, so that its headings stay its own.
+func mindSection(r *vault.Reader, heading, name string, weight int) section {
+	content, _ := r.MindFile(name)
+	var lines []string
+	need := 0
+	for line := range strings.Lines(content) {
+		if line = reply.Fold(line); line != "" {
+			lines = append(lines, "> "+line+"\n")
+			need += len(line) + len("> \n")
+		}
+	}
+	return section{heading, weight, need, func(budget int) string {
+		text := strings.Join(withoutOldest(lines, need-budget), "")
+		if len(text) > budget {
+			text = reply.Prefix(text, budget-len("…\n")) + "…\n"
+		}
+		return text + when(need > budget, "(Part of it is left out; readMindFile "+name+" has all.)\n")
+	}}
+}
+
+var entryDate = regexp.MustCompile(`^> - .*?(\d{4}-\d\d-\d\d)[\])]`)
+
+// withoutOldest drops dated entries, oldest first, until excess bytes are gone.
+// The newest entry always stays.
+func withoutOldest(lines []string, excess int) []string {
+	if excess <= 0 {
+		return lines
+	}
+	var dated []int
+	dates := make([]string, len(lines))
+	for i, line := range lines {
+		if m := entryDate.FindStringSubmatch(reply.Prefix(line, briefSize)); m != nil {
+			dated, dates[i] = append(dated, i), m[1]
+		}
+	}
+	slices.SortStableFunc(dated, func(a, b int) int { return strings.Compare(dates[a], dates[b]) })
+	kept := slices.Clone(lines)
+	for _, i := range dated[:max(0, len(dated)-1)] {
+		if excess > 0 {
+			excess, kept[i] = excess-len(kept[i]), ""
+		}
+	}
+	return kept
+}

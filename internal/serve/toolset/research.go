@@ -1,0 +1,232 @@
+package toolset
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/url"
+	"slices"
+	"sort"
+	"strconv"
+	"strings"
+
+	"mycelium/internal/memory"
+	"mycelium/internal/search"
+	"mycelium/internal/serve/reply"
+	"mycelium/internal/serve/tool"
+	"mycelium/internal/store/vault"
+)
+
+// Research says whether to offer the pair of tools that ChatGPT's deep research needs.
+type Research struct{ ResearchTools bool }
+
+func (s *set) researchTools() []*tool.Tool {
+	if !s.ResearchTools {
+		return nil
+	}
+	return []*tool.Tool{s.search(), s.fetch()}
+}
+
+// source is an item as deep research sees it: a hit, or a part of its text.
+type source struct {
+	ID    string `json:"id"`
+	Title string `json:"title"`
+	Text  string `json:"text"`
+	URL   string `json:"url"`
+	// Metadata tells of a text that comes in parts.
+	Metadata map[string]string `json:"metadata,omitempty"`
+}
+
+// Deep research passes nothing but an id, so a later part has an id of its own:
+// the item's ref, and then this and the offset in characters.
+const offsetMark = "?offset="
+
+// sourceOf describes an item. Its URL serves as a citation, and leads nowhere:
+// the item is private.
+func sourceOf(ref memory.Ref, e entry) source {
+	return source{
+		ID:    ref.String(),
+		Title: reply.Short(titleOf(ref, e), 10*titleSize), // roomy, as it may end in the sensitive mark
+		Text:  e.text,
+		URL:   "mycelium://" + string(ref.Kind) + "/" + (&url.URL{Path: ref.ID}).EscapedPath(),
+	}
+}
+
+// titleOf is an entry's head, with its ref put in words.
+func titleOf(ref memory.Ref, e entry) string {
+	kind := strings.ToUpper(string(ref.Kind[:1])) + string(ref.Kind[1:])
+	return kind + when(ref.Kind == memory.KindFact, " "+ref.ID) + ":" + strings.TrimPrefix(e.head, ref.String())
+}
+
+func asJSON(value any) string {
+	var b bytes.Buffer
+	encoder := json.NewEncoder(&b)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // it holds only strings
+	return strings.TrimSuffix(b.String(), "\n")
+}
+
+type researchArgs struct {
+	Query string `arg:"query,required" limit:"query" doc:"What to find: a question, a few words or an identifier. \"Quoted phrases\" must match."`
+}
+
+// researchHits is how many hits of each kind a search gives.
+const researchHits = 10
+
+func (s *set) search() *tool.Tool {
+	return tool.New(tool.Spec{
+		Name:  "search",
+		Title: "Search for research",
+		Description: "Search the person's messages, documents, facts and entities. Gives JSON: results, each with an id, a title, a url to cite and the passage that matched as text. " +
+			"Read one in full with fetch. Made for deep research; to filter or page, use searchMindscape.",
+		Effect: tool.Effect{ReadOnly: true, Idempotent: true},
+	}, func(ctx context.Context, args researchArgs) (text string, err error) {
+		query := search.Parse(args.Query, s.Vault.Now())
+		s.Searcher.Prepare(ctx, query, "")
+		err = s.Vault.Read(ctx, func(r *vault.Reader) (err error) {
+			text, err = researchReply(r, query)
+			return err
+		})
+		return text, err
+	})
+}
+
+func researchReply(r *vault.Reader, query *search.Query) (string, error) {
+	var kinds []search.Results
+	for _, scope := range scopes {
+		results, err := search.Find(r, scope.kind, query, search.Filter{}, researchHits+1)
+		if err != nil {
+			return "", err
+		}
+		kinds = append(kinds, results)
+	}
+	hits, more := bestOfEach(r, kinds)
+	ranking := query.Ranking()
+	note := when(ranking.Shortfall != "" || ranking.Waiting > 0, rankingNote(ranking)+" ") +
+		when(len(hits) > 0, zoneNote(r.Now)) + when(more, " More items match; search again with more telling words.")
+	return asJSON(struct {
+		Results []source `json:"results"`
+		Note    string   `json:"note,omitempty"`
+	}{hits, strings.TrimSpace(note)}), nil
+}
+
+// bestOfEach lets the kinds take turns, since their scores do not compare, until
+// the reply is full. more reports whether any hit was left out.
+func bestOfEach(r *vault.Reader, kinds []search.Results) (hits []source, more bool) {
+	hits = []source{}
+	room := reply.Budget
+	for rank := range researchHits + 1 {
+		for _, results := range kinds {
+			if rank >= len(results.Hits) {
+				continue
+			}
+			hit := sourceOf(r.Ref(results.Hits[rank].Handle), hitEntry(r, results, results.Hits[rank]))
+			if room -= len(asJSON(hit)) + len(","); room < 0 || rank == researchHits {
+				return hits, true
+			}
+			hits = append(hits, hit)
+		}
+	}
+	return hits, false
+}
+
+type fetchArgs struct {
+	ID string `arg:"id,required" doc:"The id of a search result, or the one that a partial text ends with."`
+}
+
+func (s *set) fetch() *tool.Tool {
+	return reading(s, tool.Spec{
+		Name:  "fetch",
+		Title: "Fetch for research",
+		Description: "Read one result of search in full: a document, a message with the turns around it, a fact with its earlier values, or an entity with its linked items. " +
+			"Gives JSON: id, title, text and url. A long text comes in parts, and each ends with the id that fetches the next.",
+	}, func(r *vault.Reader, args fetchArgs) (string, error) {
+		h, offset, err := findSource(r, args.ID)
+		if err != nil {
+			return "", err
+		}
+		return partAsJSON(sourceOf(r.Ref(h), inFull(r, h)), offset)
+	})
+}
+
+// findSource reads a ref, with or without its brackets, or a source's URL.
+func findSource(r *vault.Reader, id string) (h vault.Handle, offset int, err error) {
+	id = strings.TrimSpace(id)
+	if end := strings.LastIndex(id, "]"+offsetMark) + 1; end > 0 {
+		if offset, err = strconv.Atoi(id[end+len(offsetMark):]); err != nil || offset < 0 {
+			return h, 0, memory.Errorf(memory.Invalid, "id has an offset that is not a count of characters; copy the id from the end of the part before")
+		}
+		id = id[:end]
+	}
+	kind, _, _ := strings.Cut(strings.TrimPrefix(id, "["), ":")
+	if u, err := url.Parse(id); err == nil && u.Scheme == "mycelium" {
+		kind = u.Host
+		id = memory.Ref{Kind: memory.Kind(kind), ID: strings.TrimPrefix(u.Path, "/")}.String()
+	}
+	if !slices.Contains([]memory.Kind{memory.KindMessage, memory.KindDocument, memory.KindFact, memory.KindEntity, memory.KindTask}, memory.Kind(kind)) {
+		return h, 0, memory.Errorf(memory.Invalid, "id must be one that search gave, such as [document:notes/travel]")
+	}
+	h, err = find(r, memory.Kind(kind), id)
+	return h, offset, err
+}
+
+// inFull returns an item's whole text, followed by what getItem shows around it.
+func inFull(r *vault.Reader, h vault.Handle) entry {
+	var view itemView
+	switch h.Kind {
+	case memory.KindMessage:
+		view = messageView(r, h, 2)
+	case memory.KindFact:
+		view = factView(r, h)
+	case memory.KindEntity:
+		view = entityView(r, h)
+	default:
+		return entryWhole(r, h)
+	}
+	section := func(heading, lines string) string {
+		return when(lines != "", "\n\n## "+heading+"\n"+strings.TrimSuffix(lines, "\n"))
+	}
+	var listed strings.Builder
+	for i := range view.list.Count {
+		listed.WriteString(reply.Render([]reply.Line{view.list.Line(i)}, reply.Budget))
+	}
+	view.text += section("Before", view.before) + section("After", view.after) + section(view.listHeading, listed.String())
+	return view.entry
+}
+
+func entryWhole(r *vault.Reader, h vault.Handle) entry {
+	if h.Kind != memory.KindDocument {
+		return entryOf(r, h)
+	}
+	d := r.Document(h)
+	e := documentEntry(d)
+	e.text = d.Content
+	return e
+}
+
+// partAsJSON encodes as much of a source's text, from offset, as fits a reply.
+// Escapes can make it six times longer, so the encoding is what is measured.
+func partAsJSON(whole source, offset int) (string, error) {
+	longest, err := reply.PartOf(whole.Text, offset, memory.MaxReply)
+	if err != nil {
+		return "", err
+	}
+	encode := func(size int) string {
+		part, _ := reply.PartOf(longest.Text, 0, size) // no text ends before 0
+		part.Start, part.End, part.Total = offset, offset+part.End, longest.Total
+		s := whole
+		if s.Text = part.Warning() + part.Text; part.Warning() != "" {
+			s.Metadata = map[string]string{"part": fmt.Sprintf("characters %d to %d of %d", part.Start, part.End, part.Total)}
+		}
+		if part.End < part.Total {
+			s.Metadata["next"] = whole.ID + offsetMark + strconv.Itoa(part.End)
+			s.Text += "\n\n(For the rest, call fetch with id " + s.Metadata["next"] + ")"
+		}
+		return asJSON(s)
+	}
+	if all := encode(len(longest.Text)); len(all) <= memory.MaxReply {
+		return all, nil
+	}
+	return encode(sort.Search(len(longest.Text), func(size int) bool { return len(encode(size+1)) > memory.MaxReply })), nil
+}

@@ -1,0 +1,107 @@
+package index
+
+import (
+	"slices"
+	"strings"
+
+	"mycelium/internal/store/index/terms"
+)
+
+// Batch gathers items to be added together. A large one is analysed on another
+// goroutine, while its caller stores the items. The zero value is ready.
+type Batch struct {
+	waiting []unanalysed
+	// analysed yields once the records handed off so far are done: what they
+	// panicked with, or nil.
+	analysed chan any
+
+	scanner    terms.Scanner
+	lists      map[string]*growingList
+	bySpelling []*growingList // spares most tokens a second look-up
+	inItem     []*growingList // the lists that the current item adds to
+	nums       []uint32
+	items      []Item
+}
+
+// handOff is how many records go to another goroutine at a time.
+const handOff = 128
+
+type unanalysed struct {
+	num  uint32
+	item Item
+	text Text
+}
+
+type growingList struct {
+	list
+	freq uint32 // in the current item
+}
+
+// Add takes one record. Numbers start at 1, must ascend within a batch, and
+// must not be in the index already: to revise an item, remove it first.
+func (b *Batch) Add(num uint32, item Item, text Text) {
+	if b.waiting = append(b.waiting, unanalysed{num, item, text}); len(b.waiting) < handOff {
+		return
+	}
+	records, before, done := b.waiting, b.analysed, make(chan any, 1)
+	b.waiting, b.analysed = make([]unanalysed, 0, handOff), done
+	go func() {
+		defer func() { done <- recover() }()
+		b.analyse(before, records)
+	}()
+}
+
+// analyse adds records to the lists, once those before them are in.
+func (b *Batch) analyse(before chan any, records []unanalysed) {
+	if before == nil {
+		b.lists = map[string]*growingList{}
+	} else if failure := <-before; failure != nil {
+		panic(failure)
+	}
+	for _, r := range records {
+		r.item.Length, r.item.present = 0, true
+		r.text.scan(&b.scanner, func(term string, spelling uint32) {
+			l := b.listOf(term, spelling)
+			if l.freq++; l.freq == 1 {
+				b.inItem = append(b.inItem, l)
+			}
+			r.item.Length++
+		})
+		for _, l := range b.inItem {
+			l.add(r.num, l.freq)
+			l.freq = 0
+		}
+		b.inItem = b.inItem[:0]
+		b.nums, b.items = append(b.nums, r.num), append(b.items, r.item)
+	}
+}
+
+func (b *Batch) listOf(term string, spelling uint32) *growingList {
+	for int(spelling) >= len(b.bySpelling) {
+		b.bySpelling = append(b.bySpelling, nil)
+	}
+	l := b.bySpelling[spelling]
+	if l != nil {
+		return l
+	}
+	if l = b.lists[term]; l == nil {
+		l = &growingList{list: list{term: term}}
+		b.lists[term] = l
+	}
+	if spelling != 0 {
+		b.bySpelling[spelling] = l
+	}
+	return l
+}
+
+// sorted ends the batch, and returns its lists.
+func (b *Batch) sorted() block {
+	b.analyse(b.analysed, b.waiting)
+	lists := make(block, 0, len(b.lists))
+	for _, l := range b.lists {
+		lists = append(lists, l.list)
+	}
+	*b = Batch{nums: b.nums, items: b.items}
+	slices.SortFunc(lists, func(a, b list) int { return strings.Compare(a.term, b.term) })
+	return lists
+}

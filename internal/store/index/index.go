@@ -1,0 +1,109 @@
+// Package index is an inverted index with exact BM25 scores, kept in an ordered
+// key-value store that its caller supplies.
+//
+// Postings are grouped in segments of 65,536 item numbers, and packed into
+// blocks of neighbouring terms. Recent items sit in one small block, the tail,
+// until there are enough to merge. Removing an item rewrites its blocks, so no
+// trace of its terms remains.
+package index
+
+import (
+	"encoding/binary"
+	"sync/atomic"
+
+	"mycelium/internal/memory"
+	"mycelium/internal/store/index/terms"
+)
+
+// Reader is one consistent view of an ordered key-value store. The slices it
+// returns are the caller's to keep.
+type Reader interface {
+	// Get returns the value at key, or nil.
+	Get(key []byte) ([]byte, error)
+	// First returns the entry with the least key in [from, to), or a nil key.
+	First(from, to []byte) (key, value []byte, err error)
+	// Last returns the entry with the greatest key in [from, to], or a nil key.
+	Last(from, to []byte) (key, value []byte, err error)
+	// NextKey returns the least key in (after, to), or nil.
+	NextKey(after, to []byte) ([]byte, error)
+}
+
+// Writer is a [Reader] whose changes commit or vanish together.
+type Writer interface {
+	Reader
+	Put(key, value []byte) error
+	Delete(key []byte) error
+}
+
+// Item is what ranking and filters know of an indexed record.
+type Item struct {
+	Time     int64  // Unix milliseconds
+	Position int64  // orders the items of a thread, with ties by number
+	Thread   uint32 // a small number shared by a conversation, or 0
+	Speaker  uint32 // opaque to the index
+	// Length is the number of terms indexed. The index sets it.
+	Length    uint32
+	Sensitive bool
+	present   bool
+}
+
+// Text is the words of a record.
+type Text struct {
+	Fields []string
+	// Author's words are indexed apart, as [AuthorTerm] spells them.
+	Author string
+}
+
+// AuthorTerm returns the term under which a word of an author's name is indexed.
+func AuthorTerm(term string) string { return "\x01" + term }
+
+// scan calls emit for each occurrence of each term of the text. spelling is as
+// in [terms.Token].
+func (t Text) scan(s *terms.Scanner, emit func(term string, spelling uint32)) {
+	for _, field := range t.Fields {
+		s.Scan(field, func(token terms.Token) { emit(token.Term, token.Spelling) })
+	}
+	s.Scan(t.Author, func(token terms.Token) { emit(AuthorTerm(token.Term), 0) })
+}
+
+// Index is one corpus in a store. It holds only caches, which follow whatever
+// view of the store each call is given, and is safe for concurrent use.
+type Index struct {
+	corpus byte
+	layout layout
+
+	view atomic.Pointer[view]
+	// spare is the memory of the last query. A pool would keep one for each core,
+	// and lose them to every collection.
+	spare atomic.Pointer[Scores]
+}
+
+// layout holds the sizes of the stored structures. Tests shrink them.
+type layout struct {
+	segmentBits int // item numbers in a segment, as a power of two
+	blockBytes  int // a block is split past this size
+	tailBytes   int // the tail is merged past this size
+}
+
+// New returns the index of one corpus. Its keys all start with that byte.
+func New(corpus byte) *Index {
+	return &Index{corpus: corpus, layout: layout{segmentBits: 16, blockBytes: 3900, tailBytes: 32 << 10}}
+}
+
+func (x *Index) headKey() []byte { return []byte{x.corpus, 'h'} }
+
+func (x *Index) tailKey() []byte { return []byte{x.corpus, 't'} }
+
+func (x *Index) chunkKey(chunk int) []byte {
+	return binary.BigEndian.AppendUint32([]byte{x.corpus, 'i'}, uint32(chunk))
+}
+
+// blockKey names the block that starts with term. With no term, it is below
+// every key of the segment.
+func (x *Index) blockKey(segment uint32, term string) []byte {
+	return append(binary.BigEndian.AppendUint32([]byte{x.corpus, 'p'}, segment), term...)
+}
+
+func (x *Index) segmentOf(num uint32) uint32 { return num >> x.layout.segmentBits }
+
+var errDamaged = memory.Errorf(memory.Damaged, "the vault is damaged: its search index cannot be read; run `mycelium check`")
