@@ -90,7 +90,7 @@ func toolsPage() string {
 
 Every tool gives the same text over MCP, [REST](rest.md) and %[1]smycelium call%[1]s. The last four are listed only when a setting asks: see [the bridge](bridge.md), which has eight tools of its own, and [deep research](deep-research.md).
 
-- **Arguments** may be sent loosely: numbers, booleans, arrays and objects as strings, and enums in any letter case. Nulls and unknown keys are dropped. A %[1]slimit%[1]s out of range is clamped.
+- **Arguments** may be sent loosely: numbers, booleans, arrays and objects as strings, and enums in any letter case. Nulls and unknown keys are dropped, but a write is refused if an unknown key looks like one of its arguments; the error names the right one. A %[1]slimit%[1]s out of range is clamped.
 - **Replies** are one Markdown text of at most %[2]d bytes. A longer result ends by naming the %[1]spage%[1]s or %[1]soffset%[1]s that gets the rest.
 - **Refs** such as %[1]s[message:ID]%[1]s, %[1]s[document:PATH]%[1]s and %[1]s[fact:CATEGORY/KEY]%[1]s name every item shown. Pass the two halves as %[1]stype%[1]s and %[1]sid%[1]s.
 - **Dates** may be RFC 3339, %[1]sYYYY-MM-DD[ HH:MM[:SS]]%[1]s, Unix seconds or milliseconds, %[1]stoday%[1]s, %[1]syesterday%[1]s or %[1]stomorrow%[1]s. Days are cut in %[1]sMYCELIUM_TZ%[1]s.

@@ -58,7 +58,8 @@ func decodeText(text []byte, p *Param, name string, v reflect.Value) error {
 		return err
 	}
 	// JavaScript clients send lone surrogates when they cut a string.
-	d := decoder{in: jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))}
+	in := jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	d := decoder{in: in, meanings: map[unknownKey]meaning{}}
 	given, err := d.value(p, name, v)
 	if _, end := d.in.ReadToken(); d.broken || !errors.Is(end, io.EOF) {
 		return memory.Errorf(memory.Invalid, "%s is not valid JSON (near byte %d); send a JSON %s", name, d.in.InputOffset(), p.Type)
@@ -66,7 +67,7 @@ func decodeText(text []byte, p *Param, name string, v reflect.Value) error {
 	if !given { // null or a blank, in place of the arguments
 		return decodeText([]byte("{}"), p, name, v)
 	}
-	return err
+	return cmp.Or(d.refusal, err)
 }
 
 // decoder reads arguments in one pass. Each method consumes a whole value even
@@ -74,6 +75,9 @@ func decodeText(text []byte, p *Param, name string, v reflect.Value) error {
 type decoder struct {
 	in     *jsontext.Decoder
 	broken bool // a syntax error was met; nothing more can be read
+	// refusal reports a misnamed argument. It fails the whole call, even from inside a skippable item.
+	refusal  error
+	meanings map[unknownKey]meaning
 }
 
 func (d *decoder) token() jsontext.Token {
@@ -123,12 +127,15 @@ func (d *decoder) value(p *Param, name string, v reflect.Value) (given bool, err
 func (d *decoder) object(p *Param, v reflect.Value) error {
 	var problem error
 	var given uint64 // one bit a field
+	var misnamed []meaning
 	d.token()
 	for d.more('}') {
 		key := d.token().String()
 		i := slices.IndexFunc(p.Fields, func(f *Param) bool { return f.Name == key })
 		if i < 0 {
-			d.raw()
+			if m := d.unknown(p, key); m.err != nil && !slices.Contains(misnamed, m) {
+				misnamed = append(misnamed, m)
+			}
 			continue
 		}
 		ok, err := d.value(p.Fields[i], key, v.FieldByIndex(p.Fields[i].index))
@@ -137,6 +144,11 @@ func (d *decoder) object(p *Param, v reflect.Value) error {
 		}
 		if problem == nil || memory.CodeOf(err) == memory.TooLarge {
 			problem = err
+		}
+	}
+	for _, m := range misnamed {
+		if m.always || given&(1<<m.field) == 0 {
+			d.refusal = cmp.Or(d.refusal, m.err)
 		}
 	}
 	for i, field := range p.Fields {

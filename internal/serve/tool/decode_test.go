@@ -53,7 +53,7 @@ type needs struct {
 
 // decode returns, as JSON, the arguments that a tool receives.
 func decode[A any](arguments string) (string, error) {
-	registry, err := NewRegistry(slog.New(slog.DiscardHandler), New(Spec{Name: "t"}, func(_ context.Context, a A) (string, error) {
+	registry, err := NewRegistry(slog.New(slog.DiscardHandler), New(Spec{Name: "t", Effect: Effect{ReadOnly: true}}, func(_ context.Context, a A) (string, error) {
 		text, err := json.Marshal(a)
 		return string(text), err
 	}))

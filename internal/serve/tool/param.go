@@ -45,6 +45,7 @@ type Param struct {
 	Fields   []*Param // of an object with declared fields
 
 	mayBeEmpty bool
+	write      bool // whether it belongs to a tool that changes something
 	clamp      bool
 	limit      string
 	index      []int // of the struct field

@@ -38,6 +38,9 @@ type Tool struct {
 // malformed declaration.
 func New[A any](spec Spec, run func(context.Context, A) (string, error)) *Tool {
 	root := &Param{Type: TypeObject, Fields: fieldsOf(reflect.TypeFor[A]())}
+	if !spec.ReadOnly {
+		root.markWrite()
+	}
 	return &Tool{
 		Spec:   spec,
 		Params: root.Fields,
