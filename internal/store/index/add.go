@@ -26,6 +26,9 @@ func (x *Index) Add(w Writer, b *Batch) error {
 	if err := edit.save(); err != nil {
 		return err
 	}
+	if err := x.putFilters(w, b.nums, b.filters); err != nil {
+		return err
+	}
 	tail, err := x.readTail(w)
 	if err != nil {
 		return err
@@ -38,8 +41,7 @@ func (x *Index) Add(w Writer, b *Batch) error {
 	}
 	segments := x.bySegment(lists)
 	for _, segment := range slices.Sorted(maps.Keys(segments)) {
-		err := x.editBlocks(w, segment, segments[segment], func(stored, part block) block { return merge(stored, part) })
-		if err != nil {
+		if err := x.editBlocks(w, segment, segments[segment], merge); err != nil {
 			return err
 		}
 	}
@@ -61,7 +63,11 @@ func (x *Index) bySegment(b block) map[uint32]block {
 		return x.segmentOf(first), x.segmentOf(first) == x.segmentOf(l.last)
 	}
 	only, _ := segmentOfAll(b[0])
-	if !slices.ContainsFunc(b, func(l list) bool { segment, one := segmentOfAll(l); return !one || segment != only }) {
+	strays := func(l list) bool {
+		segment, one := segmentOfAll(l)
+		return !one || segment != only
+	}
+	if !slices.ContainsFunc(b, strays) {
 		return map[uint32]block{only: b}
 	}
 	segments := map[uint32]block{}

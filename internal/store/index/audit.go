@@ -21,6 +21,8 @@ type Audit struct {
 	records int
 	wrong   int // records whose item differs
 	sum     uint64
+
+	words []uint64 // the hashes of the current record's words
 }
 
 // Audit starts a comparison. Call Expect for every record, then Finish.
@@ -31,17 +33,40 @@ func (x *Index) Audit(r Reader) (*Audit, error) {
 	return &Audit{x: x, r: r, view: v, seed: maphash.MakeSeed()}, err
 }
 
+// subtractFilters takes the stored pair filters from the sum.
+func (a *Audit) subtractFilters() error {
+	for group := range a.view.slots() / filterGroup {
+		filters, err := a.x.readFilters(a.r, group)
+		if err != nil {
+			return err
+		}
+		for i, filter := range filters {
+			if len(filter) > 0 {
+				a.sum -= a.hash(string(filter), group*filterGroup+uint32(i))
+			}
+		}
+	}
+	return nil
+}
+
 func (a *Audit) hash(term string, num uint32) uint64 {
 	return maphash.Comparable(a.seed, [2]uint64{maphash.String(a.seed, term), uint64(num)})
 }
 
 // Expect says that the index should hold this record.
 func (a *Audit) Expect(num uint32, item Item, text Text) {
-	item.Length, item.present = 0, true
-	text.scan(&a.scanner, func(term string, _ uint32) {
-		a.sum += a.hash(term, num)
+	item.Num, item.Length, item.present = num, 0, true
+	a.words = a.words[:0]
+	text.scan(&a.scanner, func(t terms.Token) {
+		a.sum += a.hash(t.Term, num)
 		item.Length++
+		if t.Spells() {
+			a.words = append(a.words, hashTerm(t.Term))
+		}
 	})
+	if filter := newPairFilter(a.words); filter != nil {
+		a.sum += a.hash(string(filter), num)
+	}
 	a.records++
 	if num >= a.view.slots() || a.view.item(num) != item {
 		a.wrong++
@@ -65,6 +90,9 @@ func (a *Audit) Finish() (problems []string, err error) {
 				malformed++
 			}
 		}
+	}
+	if err := a.subtractFilters(); err != nil {
+		return nil, err
 	}
 	tail, err := a.x.readTail(a.r)
 	if err != nil {

@@ -21,6 +21,8 @@ type Batch struct {
 	inItem     []*growingList // the lists that the current item adds to
 	nums       []uint32
 	items      []Item
+	filters    []pairFilter
+	words      []uint64 // the hashes of the current item's words, in order
 }
 
 // handOff is how many records go to another goroutine at a time.
@@ -35,6 +37,7 @@ type unanalysed struct {
 type growingList struct {
 	list
 	freq uint32 // in the current item
+	hash uint64 // of the term
 }
 
 // Add takes one record. Numbers start at 1, must ascend within a batch, and
@@ -60,8 +63,11 @@ func (b *Batch) analyse(before chan any, records []unanalysed) {
 	}
 	for _, r := range records {
 		r.item.Length, r.item.present = 0, true
-		r.text.scan(&b.scanner, func(term string, spelling uint32) {
-			l := b.listOf(term, spelling)
+		r.text.scan(&b.scanner, func(t terms.Token) {
+			l := b.listOf(t.Term, t.Spelling)
+			if t.Spells() {
+				b.words = append(b.words, l.hash)
+			}
 			if l.freq++; l.freq == 1 {
 				b.inItem = append(b.inItem, l)
 			}
@@ -71,7 +77,8 @@ func (b *Batch) analyse(before chan any, records []unanalysed) {
 			l.add(r.num, l.freq)
 			l.freq = 0
 		}
-		b.inItem = b.inItem[:0]
+		b.filters = append(b.filters, newPairFilter(b.words))
+		b.inItem, b.words = b.inItem[:0], b.words[:0]
 		b.nums, b.items = append(b.nums, r.num), append(b.items, r.item)
 	}
 }
@@ -85,7 +92,7 @@ func (b *Batch) listOf(term string, spelling uint32) *growingList {
 		return l
 	}
 	if l = b.lists[term]; l == nil {
-		l = &growingList{list: list{term: term}}
+		l = &growingList{list: list{term: term}, hash: hashTerm(term)}
 		b.lists[term] = l
 	}
 	if spelling != 0 {
@@ -101,7 +108,7 @@ func (b *Batch) sorted() block {
 	for _, l := range b.lists {
 		lists = append(lists, l.list)
 	}
-	*b = Batch{nums: b.nums, items: b.items}
+	*b = Batch{nums: b.nums, items: b.items, filters: b.filters}
 	slices.SortFunc(lists, func(a, b list) int { return strings.Compare(a.term, b.term) })
 	return lists
 }

@@ -2,6 +2,7 @@ package index
 
 import (
 	"cmp"
+	"iter"
 	"math/bits"
 	"slices"
 )
@@ -18,6 +19,21 @@ func (s *Scores) Compare(a, b Hit) int {
 		return cmp.Compare(b.Score, a.Score)
 	}
 	return cmp.Or(cmp.Compare(s.Item(b.Num).Time, s.Item(a.Num).Time), cmp.Compare(b.Num, a.Num))
+}
+
+// Matches yields the items that hold every required term, and a term with each
+// of the flags. The last stored comes first.
+func (s *Scores) Matches(flags uint16) iter.Seq[uint32] {
+	return func(yield func(uint32) bool) {
+		for i, word := range slices.Backward(s.touched) {
+			for word = bits.Reverse64(word); word != 0; word &= word - 1 {
+				num := uint32(64*i + 63 - bits.TrailingZeros64(word))
+				if c := s.cells[num]; c.required == s.required && c.flags&flags == flags && !yield(num) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Best returns the n best items, best first, among those that hold every

@@ -151,13 +151,13 @@ func (b block) holds(term string) bool {
 	return found
 }
 
-// without returns b less one item's postings in the lists that holds selects,
+// without returns b less some items' postings in the lists that holds selects,
 // and the sum of the counts removed.
-func (b block) without(item uint32, holds func(term string) bool) (rest block, removed uint32) {
+func (b block) without(items []uint32, holds func(term string) bool) (rest block, removed uint64) {
 	for _, l := range b {
 		if holds(l.term) {
-			var freq uint32
-			l, freq = l.without(item)
+			var freq uint64
+			l, freq = l.without(items)
 			removed += freq
 		}
 		if l.count > 0 {

@@ -7,6 +7,8 @@ type columns struct {
 	weights  [chunkSize]weight
 	times    [chunkSize]int64
 	speakers [chunkSize]uint32
+	// assistants has a bit for each item of an assistant's, so that counting them is quick.
+	assistants [chunkSize / 64]uint64
 }
 
 // weight is what scoring needs of an item. It is zero for an empty slot.
@@ -18,6 +20,9 @@ type weight struct {
 func (w weight) length() uint32  { return w.marked >> flagBits }
 func (w weight) present() bool   { return w.marked&flagPresent != 0 }
 func (w weight) sensitive() bool { return w.marked&flagSensitive != 0 }
+
+// side is 1 for an assistant's item and 0 for any other.
+func (w weight) side() uint32 { return w.marked / flagAssistant & 1 }
 
 // noColumns stands for a chunk without items.
 var noColumns columns
@@ -33,7 +38,8 @@ func decodeColumns(data []byte) (*columns, error) {
 		length, speaker, lag := c.uint(), c.uint(), c.int()
 		time += c.int()
 		thread += c.int()
-		col.weights[i] = weight{uint32(length<<flagBits | flags&(flagPresent|flagSensitive)), uint32(thread)}
+		col.weights[i] = weight{uint32(length<<flagBits | flags&(1<<flagBits-1)), uint32(thread)}
+		col.assistants[i/64] |= uint64(col.weights[i].side()) << (i % 64)
 		col.times[i], col.speakers[i] = time, uint32(speaker)
 		if lag != 0 {
 			if col.lags == nil {
@@ -52,7 +58,12 @@ func (c *columns) position(slot uint32) int64 {
 	return c.times[slot] + c.lags[slot]
 }
 
-func (c *columns) item(slot uint32) Item {
+func (c *columns) item(num uint32) Item {
+	slot := num % chunkSize
 	w := c.weights[slot]
-	return Item{c.times[slot], c.position(slot), w.thread, c.speakers[slot], w.length(), w.sensitive(), w.present()}
+	return Item{
+		Num: num, Time: c.times[slot], Position: c.position(slot), Thread: w.thread, Speaker: c.speakers[slot],
+		Length: w.length(), Sensitive: w.sensitive(), present: w.present(),
+		Assistant: w.marked&flagAssistant != 0, Superseded: w.marked&flagSuperseded != 0,
+	}
 }

@@ -5,6 +5,9 @@
 // blocks of neighbouring terms. Recent items sit in one small block, the tail,
 // until there are enough to merge. Removing an item rewrites its blocks, so no
 // trace of its terms remains.
+//
+// Postings hold no positions. For phrases, each item has a small filter of the
+// pairs of words that it has in a row.
 package index
 
 import (
@@ -37,6 +40,8 @@ type Writer interface {
 
 // Item is what ranking and filters know of an indexed record.
 type Item struct {
+	// Num is the item's number. The index sets it.
+	Num      uint32
 	Time     int64  // Unix milliseconds
 	Position int64  // orders the items of a thread, with ties by number
 	Thread   uint32 // a small number shared by a conversation, or 0
@@ -44,7 +49,12 @@ type Item struct {
 	// Length is the number of terms indexed. The index sets it.
 	Length    uint32
 	Sensitive bool
-	present   bool
+	// Assistant marks what an assistant wrote. Such items are scored against one
+	// another, and so are all the rest: the two differ widely in length and words.
+	Assistant bool
+	// Superseded marks a message that was edited away.
+	Superseded bool
+	present    bool
 }
 
 // Text is the words of a record.
@@ -57,13 +67,12 @@ type Text struct {
 // AuthorTerm returns the term under which a word of an author's name is indexed.
 func AuthorTerm(term string) string { return "\x01" + term }
 
-// scan calls emit for each occurrence of each term of the text. spelling is as
-// in [terms.Token].
-func (t Text) scan(s *terms.Scanner, emit func(term string, spelling uint32)) {
+// scan calls emit for each occurrence of each term of the text.
+func (t Text) scan(s *terms.Scanner, emit func(terms.Token)) {
 	for _, field := range t.Fields {
-		s.Scan(field, func(token terms.Token) { emit(token.Term, token.Spelling) })
+		s.Scan(field, emit)
 	}
-	s.Scan(t.Author, func(token terms.Token) { emit(AuthorTerm(token.Term), 0) })
+	s.Scan(t.Author, func(token terms.Token) { emit(terms.Token{Term: AuthorTerm(token.Term), Class: terms.Part}) })
 }
 
 // Index is one corpus in a store. It holds only caches, which follow whatever
@@ -83,11 +92,13 @@ type layout struct {
 	segmentBits int // item numbers in a segment, as a power of two
 	blockBytes  int // a block is split past this size
 	tailBytes   int // the tail is merged past this size
+	sweepItems  int // removing more items than this from a segment reads all of it
 }
 
 // New returns the index of one corpus. Its keys all start with that byte.
 func New(corpus byte) *Index {
-	return &Index{corpus: corpus, layout: layout{segmentBits: 16, blockBytes: 3900, tailBytes: 32 << 10}}
+	sizes := layout{segmentBits: 16, blockBytes: 3900, tailBytes: 32 << 10, sweepItems: 256}
+	return &Index{corpus: corpus, layout: sizes}
 }
 
 func (x *Index) headKey() []byte { return []byte{x.corpus, 'h'} }
@@ -106,4 +117,5 @@ func (x *Index) blockKey(segment uint32, term string) []byte {
 
 func (x *Index) segmentOf(num uint32) uint32 { return num >> x.layout.segmentBits }
 
-var errDamaged = memory.Errorf(memory.Damaged, "the vault is damaged: its search index cannot be read; run `mycelium check`")
+var errDamaged = memory.Errorf(memory.Damaged,
+	"the vault is damaged: its search index cannot be read; run `mycelium check`")

@@ -52,6 +52,7 @@ func (m *model) draw(t *rapid.T) record {
 	return record{words: words, item: Item{
 		Time: rapid.Int64Range(-3, 3).Draw(t, "time"), Position: rapid.Int64Range(0, 5).Draw(t, "position"),
 		Thread: rapid.Uint32Range(0, 3).Draw(t, "thread"), Sensitive: rapid.Bool().Draw(t, "sensitive"),
+		Assistant: rapid.Bool().Draw(t, "assistant"), Superseded: rapid.Bool().Draw(t, "superseded"),
 	}}
 }
 
@@ -73,27 +74,36 @@ func (m *model) pick(t *rapid.T) uint32 {
 	return rapid.SampledFrom(slices.Sorted(maps.Keys(m.records))).Draw(t, "item")
 }
 
-func (m *model) remove(t *rapid.T) uint32 {
-	num := m.pick(t)
-	old := m.records[num]
-	text := old.text()
-	if rapid.IntRange(0, 4).Draw(t, "analysis changed") == 0 {
-		text = record{words: old.words[:len(old.words)/2]}.text()
+// remove takes out one item or a few, and returns their numbers.
+func (m *model) remove(t *rapid.T) []uint32 {
+	nums := []uint32{m.pick(t)}
+	for range rapid.SampledFrom([]int{0, 0, 1, 5}).Draw(t, "more") {
+		nums = append(nums, m.pick(t))
 	}
-	if err := m.writer.Remove(m.store, num, text); err != nil {
+	changed := rapid.IntRange(0, 4).Draw(t, "analysis changed") == 0
+	err := m.writer.Remove(m.store, nums, func(num uint32) Text {
+		old := m.records[num]
+		if changed {
+			old.words = old.words[:len(old.words)/2]
+		}
+		return old.text()
+	})
+	if err != nil {
 		t.Fatal(err)
 	}
-	delete(m.records, num)
-	for _, word := range old.words {
-		if word[0] == 'u' && m.store.holds(word) {
-			t.Fatalf("%s outlived its only item", word)
+	for _, num := range nums {
+		for _, word := range m.records[num].words {
+			if word[0] == 'u' && m.store.holds(word) {
+				t.Fatalf("%s outlived its only item", word)
+			}
 		}
+		delete(m.records, num)
 	}
-	return num
+	return slices.Compact(slices.Sorted(slices.Values(nums)))
 }
 
-// naiveBM25 scores texts straight from the textbook formula.
-func naiveBM25(texts map[uint32][]string, lengths map[uint32]int, query []Term) map[uint32]float64 {
+// naiveBM25 scores some of all texts straight from the formula.
+func naiveBM25(texts map[uint32][]string, lengths map[uint32]int, all int, query []Term) map[uint32]float64 {
 	total := 0
 	for _, length := range lengths {
 		total += length
@@ -103,14 +113,16 @@ func naiveBM25(texts map[uint32][]string, lengths map[uint32]int, query []Term) 
 		freqs := map[uint32]float64{}
 		for num, words := range texts {
 			for _, word := range words {
-				if word == term.Text {
+				if word == term.Text || slices.Contains(term.Also, word) {
 					freqs[num]++
 				}
 			}
 		}
-		idf := math.Log(1 + (n-float64(len(freqs))+0.5)/(float64(len(freqs))+0.5))
+		holders := 1 + float64(len(freqs)-1)*float64(all)/n
+		idf := math.Log(1 + (float64(all)-holders+0.5)/(holders+0.5))
 		for num, tf := range freqs {
-			scores[num] += term.Weight * idf * tf * 2.2 / (tf + 1.2*(0.25+0.75*float64(lengths[num])/(float64(total)/n)))
+			relative := float64(lengths[num]) / (float64(total) / n)
+			scores[num] += term.Weight * idf * tf * 2.2 / (tf + 1.2*(0.25+0.75*relative))
 		}
 	}
 	return scores
@@ -121,12 +133,18 @@ func near(got float32, want float64) bool { return math.Abs(float64(got)-want) <
 func (m *model) check(t *rapid.T) {
 	// A search in an older transaction leaves the cache many changes behind.
 	m.history = append(m.history, maps.Clone(m.store))
-	if _, err := m.reader.Items(m.history[len(m.history)-1-rapid.IntRange(0, len(m.history)-1).Draw(t, "age")]); err != nil {
+	age := rapid.IntRange(0, len(m.history)-1).Draw(t, "age")
+	if _, err := m.reader.Items(m.history[len(m.history)-1-age]); err != nil {
 		t.Fatal(err)
 	}
 	var query []Term
 	for _, word := range rapid.SliceOfNDistinct(wordGen, 1, 4, rapid.ID).Draw(t, "query") {
-		query = append(query, Term{Text: word, Weight: rapid.SampledFrom([]float64{0.3, 1}).Draw(t, "weight"), Required: rapid.IntRange(0, 5).Draw(t, "required") == 0})
+		term := Term{Text: word, Weight: rapid.SampledFrom([]float64{0.3, 1}).Draw(t, "weight")}
+		term.Required = rapid.IntRange(0, 5).Draw(t, "required") == 0
+		if other := wordGen.Draw(t, "other"); other < "w13" && other != word && !term.Required {
+			term.Also = []string{other}
+		}
+		query = append(query, term)
 	}
 	scores, err := m.reader.Score(m.store, query)
 	if err != nil {
@@ -134,10 +152,18 @@ func (m *model) check(t *rapid.T) {
 	}
 	defer scores.Release()
 
-	texts, lengths := map[uint32][]string{}, map[uint32]int{}
+	want := map[uint32]float64{}
+	for _, assistant := range []bool{false, true} {
+		texts, lengths := map[uint32][]string{}, map[uint32]int{}
+		for num, r := range m.records {
+			if r.item.Assistant == assistant {
+				texts[num], lengths[num] = r.words, len(r.words)
+			}
+		}
+		maps.Copy(want, naiveBM25(texts, lengths, len(m.records), query))
+	}
 	threadTexts, threadLengths := map[uint32][]string{}, map[uint32]int{}
-	for num, r := range m.records {
-		texts[num], lengths[num] = r.words, len(r.words)
+	for _, r := range m.records {
 		if thread := r.item.Thread; thread != 0 {
 			threadLengths[thread] += len(r.words)
 			if !r.item.Sensitive {
@@ -145,22 +171,27 @@ func (m *model) check(t *rapid.T) {
 			}
 		}
 	}
-	want, wantThreads := naiveBM25(texts, lengths, query), naiveBM25(threadTexts, threadLengths, query)
+	wantThreads := naiveBM25(threadTexts, threadLengths, len(threadLengths), query)
 	var matches []Hit
 	for num, r := range m.records {
 		if !near(scores.Of(num), want[num]) || !near(scores.OfThread(r.item.Thread), wantThreads[r.item.Thread]) {
-			t.Fatalf("item %d scores %v and its thread %v, want %v and %v", num, scores.Of(num), scores.OfThread(r.item.Thread), want[num], wantThreads[r.item.Thread])
+			t.Fatalf("item %d scores %v and its thread %v, want %v and %v",
+				num, scores.Of(num), scores.OfThread(r.item.Thread), want[num], wantThreads[r.item.Thread])
 		}
-		lacks := slices.ContainsFunc(query, func(term Term) bool { return term.Required && !slices.Contains(r.words, term.Text) })
+		lacks := slices.ContainsFunc(query, func(term Term) bool {
+			return term.Required && !slices.Contains(r.words, term.Text)
+		})
 		if want[num] > 0 && !lacks && r.item.Time >= -1 {
 			matches = append(matches, Hit{num, scores.Of(num)})
 		}
 	}
 	slices.SortFunc(matches, func(a, b Hit) int {
-		return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(m.records[b.Num].item.Time, m.records[a.Num].item.Time), cmp.Compare(b.Num, a.Num))
+		return cmp.Or(cmp.Compare(b.Score, a.Score),
+			cmp.Compare(m.records[b.Num].item.Time, m.records[a.Num].item.Time), cmp.Compare(b.Num, a.Num))
 	})
 	n := rapid.IntRange(1, 6).Draw(t, "n")
-	if got := scores.Best(n, func(item Item) bool { return item.Time >= -1 }); !slices.Equal(got, matches[:min(n, len(matches))]) {
+	got := scores.Best(n, func(item Item) bool { return item.Time >= -1 })
+	if !slices.Equal(got, matches[:min(n, len(matches))]) {
 		t.Fatalf("the best %d are %v, want the first of %v", n, got, matches)
 	}
 	m.checkNeighbours(t, scores)
@@ -212,8 +243,10 @@ func TestIndexAgreesWithNaiveScorer(t *testing.T) {
 			segmentBits: rapid.SampledFrom([]int{8, 10, 16}).Draw(t, "segmentBits"),
 			blockBytes:  rapid.IntRange(20, 200).Draw(t, "blockBytes"),
 			tailBytes:   rapid.IntRange(0, 400).Draw(t, "tailBytes"),
+			sweepItems:  3,
 		}
-		m := &model{store: mapStore{}, writer: &Index{corpus: 'm', layout: sizes}, reader: &Index{corpus: 'm', layout: sizes}, records: map[uint32]record{}}
+		m := &model{store: mapStore{}, records: map[uint32]record{}}
+		m.writer, m.reader = &Index{corpus: 'm', layout: sizes}, &Index{corpus: 'm', layout: sizes}
 		t.Repeat(map[string]func(*rapid.T){
 			"add": func(t *rapid.T) {
 				var nums []uint32
@@ -223,14 +256,14 @@ func TestIndexAgreesWithNaiveScorer(t *testing.T) {
 				}
 				m.add(t, nums...)
 			},
-			"revise": func(t *rapid.T) { m.add(t, m.remove(t)) },
+			"revise": func(t *rapid.T) { m.add(t, m.remove(t)...) },
 			"forget": func(t *rapid.T) { m.remove(t) },
 			"mark": func(t *rapid.T) {
 				num := m.pick(t)
 				r := m.records[num]
 				r.item.Sensitive = !r.item.Sensitive
 				m.records[num] = r
-				if err := m.writer.SetSensitive(m.store, num, r.item.Sensitive); err != nil {
+				if err := m.writer.SetSensitive(m.store, []uint32{num}, r.item.Sensitive); err != nil {
 					t.Fatal(err)
 				}
 			},
@@ -247,7 +280,7 @@ func TestIndexAgreesWithNaiveScorer(t *testing.T) {
 
 // sample returns a small index with both blocks and a tail.
 func sample(t testing.TB) (*Index, mapStore, map[uint32]record) {
-	x, store, records := &Index{corpus: 'm', layout: layout{4, 60, 60}}, mapStore{}, map[uint32]record{}
+	x, store, records := &Index{corpus: 'm', layout: layout{4, 60, 60, 2}}, mapStore{}, map[uint32]record{}
 	for num := uint32(1); num <= 41; num++ {
 		records[num] = record{words: []string{"w1", "w1", fmt.Sprint("w", num%9)}, item: Item{Thread: num % 3}}
 		var batch Batch

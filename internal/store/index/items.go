@@ -14,6 +14,8 @@ type chunk [chunkSize]Item
 const (
 	flagPresent = 1 << iota
 	flagSensitive
+	flagAssistant
+	flagSuperseded
 	flagBits = iota
 )
 
@@ -32,6 +34,12 @@ func (c *chunk) encode() []byte {
 		flags := byte(flagPresent)
 		if item.Sensitive {
 			flags |= flagSensitive
+		}
+		if item.Assistant {
+			flags |= flagAssistant
+		}
+		if item.Superseded {
+			flags |= flagSuperseded
 		}
 		data = binary.AppendUvarint(append(data, flags), uint64(item.Length))
 		data = binary.AppendUvarint(data, uint64(item.Speaker))
@@ -135,13 +143,15 @@ func putOrDelete(w Writer, key, value []byte) error {
 	return w.Put(key, value)
 }
 
-// SetSensitive changes that flag of an indexed item.
-func (x *Index) SetSensitive(w Writer, num uint32, sensitive bool) error {
+// SetSensitive changes that flag of indexed items.
+func (x *Index) SetSensitive(w Writer, nums []uint32, sensitive bool) error {
 	edit := x.editItems(w)
-	item, err := edit.at(num)
-	if err != nil {
-		return err
+	for _, num := range nums {
+		item, err := edit.at(num)
+		if err != nil {
+			return err
+		}
+		item.Sensitive = sensitive
 	}
-	item.Sensitive = sensitive
 	return edit.save()
 }

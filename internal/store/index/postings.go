@@ -87,15 +87,19 @@ func union(a, b list) list {
 	return out
 }
 
-// without returns l less the posting of one item, and that posting's count.
-func (l *list) without(item uint32) (rest list, removed uint32) {
-	if item > l.last {
+// without returns l less the postings of some items, in ascending order, and the sum of their counts.
+func (l *list) without(items []uint32) (rest list, removed uint64) {
+	if items[0] > l.last {
 		return *l, 0
 	}
 	rest = list{term: l.term, data: make([]byte, 0, len(l.data))}
 	for num, freq := range l.all() {
-		if num == item {
-			removed = freq
+		if len(items) > 0 && items[0] < num {
+			next, _ := slices.BinarySearch(items, num)
+			items = items[next:]
+		}
+		if len(items) > 0 && items[0] == num {
+			items, removed = items[1:], removed+uint64(freq)
 		} else {
 			rest.add(num, freq)
 		}

@@ -1,43 +1,74 @@
 package index
 
-// Remove takes an item out of the index, given the text it was added with.
-// Afterwards no key or value holds a term that only this item had.
-func (x *Index) Remove(w Writer, num uint32, text Text) error {
-	edit := x.editItems(w)
-	slot, err := edit.at(num)
-	if err != nil {
-		return err
+import (
+	"slices"
+	"sort"
+)
+
+// Remove takes items out of the index. Afterwards no key or value holds a term
+// that only they had. textOf gives the text that an item was added with; it is
+// not called where so many go that reading all their segment is quicker.
+func (x *Index) Remove(w Writer, nums []uint32, textOf func(num uint32) Text) error {
+	if nums = slices.Compact(slices.Sorted(slices.Values(nums))); len(nums) == 0 {
+		return nil
 	}
-	left := slot.Length
-	*slot = Item{}
+	edit := x.editItems(w)
+	lengths := map[uint32]uint64{} // of the items, by segment
+	for _, num := range nums {
+		slot, err := edit.at(num)
+		if err != nil {
+			return err
+		}
+		lengths[x.segmentOf(num)] += uint64(slot.Length)
+		*slot = Item{}
+	}
 	if err := edit.save(); err != nil {
 		return err
 	}
+	if err := x.putFilters(w, nums, make([]pairFilter, len(nums))); err != nil {
+		return err
+	}
+	for len(nums) > 0 {
+		segment := x.segmentOf(nums[0])
+		end := sort.Search(len(nums), func(i int) bool { return x.segmentOf(nums[i]) > segment })
+		if err := x.removePostings(w, nums[:end], lengths[segment], textOf); err != nil {
+			return err
+		}
+		nums = nums[end:]
+	}
+	return nil
+}
 
+// removePostings removes those of items that share a segment, and that hold left terms in all.
+func (x *Index) removePostings(w Writer, nums []uint32, left uint64, textOf func(num uint32) Text) error {
 	tail, err := x.readTail(w)
 	if err != nil {
 		return err
 	}
-	if tail, removed := tail.without(num, everyTerm); removed > 0 {
-		// An item is wholly in the tail or wholly in its segment.
-		return putOrDelete(w, x.tailKey(), tail.encode())
-	}
-
-	var own Batch
-	own.Add(num, Item{}, text)
-	segment := x.segmentOf(num)
-	err = x.editBlocks(w, segment, own.sorted(), func(stored, part block) block {
-		rest, removed := stored.without(num, part.holds)
+	if rest, removed := tail.without(nums, everyTerm); removed > 0 {
+		if err := putOrDelete(w, x.tailKey(), rest.encode()); err != nil || removed == left {
+			return err
+		}
 		left -= removed
-		return rest
-	})
-	if err != nil || left == 0 {
-		return err
 	}
-	// The text now gives other terms than it did, as it may under newer Unicode
-	// tables. Sweeping the segment finds the rest.
+	segment := x.segmentOf(nums[0])
+	if len(nums) <= x.layout.sweepItems {
+		var own Batch
+		for _, num := range nums {
+			own.Add(num, Item{}, textOf(num))
+		}
+		err = x.editBlocks(w, segment, own.sorted(), func(stored, part block) block {
+			rest, removed := stored.without(nums, part.holds)
+			left -= removed
+			return rest
+		})
+		// Some are left if a text now gives other terms than it did, as it may under newer Unicode tables.
+		if err != nil || left == 0 {
+			return err
+		}
+	}
 	return eachBlock(w, x.blockKey(segment, ""), x.blockKey(segment+1, ""), func(key []byte, b block) error {
-		if rest, removed := b.without(num, everyTerm); removed > 0 {
+		if rest, removed := b.without(nums, everyTerm); removed > 0 {
 			return x.replaceBlock(w, segment, key, rest)
 		}
 		return nil

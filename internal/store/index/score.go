@@ -1,17 +1,10 @@
 package index
 
-import "math"
-
-// BM25's usual constants: how fast repeats stop counting, and how much a long
-// item is discounted.
-const (
-	saturation = 1.2
-	lengthBias = 0.75
-)
-
 // Term is one term of a query.
 type Term struct {
-	Text   string
+	Text string
+	// Also lists other spellings, each of which counts as the term itself.
+	Also   []string
 	Weight float64 // multiplies the term's score; above zero
 	// Required terms must all be in an item for it to match.
 	Required bool
@@ -21,8 +14,8 @@ type Term struct {
 
 // Scores holds the BM25 score of every item for one query. Release it when done.
 type Scores struct {
-	// Rarity is the inverse document frequency of each term of the query, or 0
-	// for a term that no item holds.
+	// Rarity is the inverse document frequency of each term of the query among
+	// all items, or 0 for a term that none holds.
 	Rarity []float64
 
 	x        *Index
@@ -65,16 +58,17 @@ func (x *Index) Score(r Reader, query []Term) (*Scores, error) {
 		if term.Required {
 			s.required++
 		}
-		lists, count, err := x.listsOf(r, term.Text, x.segments(v), tail)
+		lists, count, err := x.listsOfAny(r, term, x.segments(v), tail)
 		if err != nil {
 			return nil, err
 		}
 		if count == 0 {
 			continue
 		}
-		s.Rarity[i] = rarity(v.count, count)
+		s.Rarity[i] = rarity(v.count, float64(count))
+		formulas := v.formulas(term.Weight, lists, count)
 		for _, l := range lists {
-			if err := s.addItems(l, term, s.Rarity[i]); err != nil {
+			if err := s.addItems(l, term, &formulas); err != nil {
 				return nil, err
 			}
 		}
@@ -104,7 +98,7 @@ func (x *Index) Rarity(r Reader, terms []string) ([]float64, error) {
 			return nil, err
 		}
 		if count > 0 {
-			rarities[i] = rarity(v.count, count)
+			rarities[i] = rarity(v.count, float64(count))
 		}
 	}
 	return rarities, nil
@@ -124,26 +118,6 @@ func (x *Index) segments(v *view) uint32 {
 	return x.segmentOf(v.slots()-1) + 1
 }
 
-// rarity is the inverse document frequency that never goes negative.
-func rarity(items, holders int) float64 {
-	return math.Log(1 + (float64(items-holders)+0.5)/(float64(holders)+0.5))
-}
-
-// bm25 scores one term's occurrences.
-type bm25 struct{ gain, base, perLength float32 }
-
-func newBM25(weight float64, totalLength uint64, count int) bm25 {
-	return bm25{
-		gain:      float32(weight * (saturation + 1)),
-		base:      saturation * (1 - lengthBias),
-		perLength: float32(saturation * lengthBias * float64(count) / float64(totalLength)),
-	}
-}
-
-func (b bm25) score(freq, length uint32) float32 {
-	return b.gain * float32(freq) / (float32(freq) + b.base + b.perLength*float32(length))
-}
-
 // occurrence is a posting on its way to being scored.
 type occurrence struct {
 	num, freq uint32
@@ -151,23 +125,22 @@ type occurrence struct {
 	score     float32 // from earlier terms
 }
 
-func (s *Scores) addItems(l list, term Term, rarity float64) error {
-	formula := newBM25(term.Weight*rarity, s.view.length, s.view.count)
+func (s *Scores) addItems(l list, term Term, formulas *[2]bm25) error {
 	run := make([]occurrence, 0, 128)
 	for num, freq := range l.all() {
 		if int(num) >= len(s.cells) {
 			return errDamaged
 		}
 		if run = append(run, occurrence{num: num, freq: freq}); len(run) == cap(run) {
-			s.addRun(run, term, formula)
+			s.addRun(run, term, formulas)
 			run = run[:0]
 		}
 	}
-	s.addRun(run, term, formula)
+	s.addRun(run, term, formulas)
 	return nil
 }
 
-func (s *Scores) addRun(run []occurrence, term Term, formula bm25) {
+func (s *Scores) addRun(run []occurrence, term Term, formulas *[2]bm25) {
 	// In a loop with nothing else, the processor waits for many reads at once.
 	chunks, cells := s.view.chunks, s.cells
 	for i := range run {
@@ -177,7 +150,7 @@ func (s *Scores) addRun(run []occurrence, term Term, formula bm25) {
 	for _, o := range run {
 		s.touched[o.num/64] |= 1 << (o.num % 64)
 		c := &cells[o.num]
-		c.score = o.score + formula.score(o.freq, o.weight.length())
+		c.score = o.score + formulas[o.weight.side()].score(o.freq, o.weight.length())
 		c.flags |= term.Flags
 		if term.Required {
 			c.required++
@@ -195,7 +168,7 @@ func (s *Scores) addRun(run []occurrence, term Term, formula bm25) {
 
 func (s *Scores) addThreads(term Term) {
 	v := s.view
-	formula := newBM25(term.Weight*rarity(v.threadCount, len(s.inTerm)), v.threadTotal, v.threadCount)
+	formula := newBM25(term.Weight*rarity(v.threadCount, float64(len(s.inTerm))), v.threadTotal, v.threadCount)
 	for _, thread := range s.inTerm {
 		t := &s.threads[thread]
 		if t.score == 0 {

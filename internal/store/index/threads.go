@@ -51,7 +51,8 @@ func eachChange(n int, c, other *columns, fn func(num uint32, w weight)) {
 		return
 	}
 	for slot := range uint32(chunkSize) {
-		if w := c.weights[slot]; w.present() && (w != other.weights[slot] || c.position(slot) != other.position(slot)) {
+		w := c.weights[slot]
+		if w.present() && (w != other.weights[slot] || c.position(slot) != other.position(slot)) {
 			fn(uint32(n)*chunkSize+slot, w)
 		}
 	}
@@ -68,7 +69,8 @@ func (d *derivation) edit(num uint32) *neighbours {
 
 func (d *derivation) remove(num uint32, w weight) {
 	d.count--
-	d.length -= uint64(w.length())
+	d.sides[w.side()].count--
+	d.sides[w.side()].length -= uint64(w.length())
 	if w.thread == 0 {
 		return
 	}
@@ -88,7 +90,8 @@ func (d *derivation) remove(num uint32, w weight) {
 
 func (d *derivation) add(num uint32, w weight) {
 	d.count++
-	d.length += uint64(w.length())
+	d.sides[w.side()].count++
+	d.sides[w.side()].length += uint64(w.length())
 	if w.thread == 0 {
 		return
 	}
@@ -117,10 +120,8 @@ func (d *derivation) extend(t *thread, num uint32) {
 
 // order compares two items of a thread.
 func (v *view) order(a, b uint32) int {
-	if p, q := v.chunks[a/chunkSize].position(a%chunkSize), v.chunks[b/chunkSize].position(b%chunkSize); p != q {
-		return cmp.Compare(p, q)
-	}
-	return cmp.Compare(a, b)
+	p, q := v.chunks[a/chunkSize].position(a%chunkSize), v.chunks[b/chunkSize].position(b%chunkSize)
+	return cmp.Or(cmp.Compare(p, q), cmp.Compare(a, b))
 }
 
 func (d *derivation) reorder(t *thread) {

@@ -1,6 +1,10 @@
 package index
 
-import "golang.org/x/sync/errgroup"
+import (
+	"iter"
+
+	"golang.org/x/sync/errgroup"
+)
 
 // view is every item as of one head, with what follows from them. It is never
 // changed, so searches share it without a lock, and later views share its chunks.
@@ -15,13 +19,19 @@ type view struct {
 }
 
 type totals struct {
-	count       int    // of items
-	length      uint64 // of all items
-	threadCount int    // of threads that hold an item
-	threadTotal uint64 // the length of all threads
+	count       int     // of items
+	sides       [2]side // people's items, and assistants'
+	threadCount int     // of threads that hold an item
+	threadTotal uint64  // the length of all threads
 }
 
-func (v *view) item(num uint32) Item { return v.chunks[num/chunkSize].item(num % chunkSize) }
+// side is the items that are scored against one another.
+type side struct {
+	count  int
+	length uint64
+}
+
+func (v *view) item(num uint32) Item { return v.chunks[num/chunkSize].item(num) }
 
 func (v *view) near(num uint32) neighbours { return v.links[num/chunkSize][num%chunkSize] }
 
@@ -43,6 +53,17 @@ func (i Items) At(num uint32) (item Item, ok bool) {
 		item = i.view.item(num)
 	}
 	return item, item.present
+}
+
+// All yields every item, the last stored first.
+func (i Items) All() iter.Seq2[uint32, Item] {
+	return func(yield func(uint32, Item) bool) {
+		for num := i.view.slots(); num > 0; num-- {
+			if item := i.view.item(num - 1); item.present && !yield(num-1, item) {
+				return
+			}
+		}
+	}
 }
 
 // viewOf returns the view that r holds, reading only the chunks that differ

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"mycelium/internal/memory"
+	"mycelium/internal/store/index"
 )
 
 // Forgetting reports what [Vault.Forget] did.
@@ -79,7 +80,7 @@ var dependents = map[memory.Kind][]string{
 func (w *Writer) destroy(h Handle) {
 	if w.vault.indexes[h.Kind] != nil {
 		item, text := w.Indexed(h)
-		w.fail(w.vault.indexes[h.Kind].Remove(w.store(), h.Num, text))
+		w.fail(w.vault.indexes[h.Kind].Remove(w.store(), []uint32{h.Num}, func(uint32) index.Text { return text }))
 		w.unembed(h)
 		w.exec("DELETE FROM links WHERE kind = ? AND item = ?", h.Kind, h.Num)
 		if h.Kind == memory.KindMessage {

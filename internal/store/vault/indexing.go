@@ -62,7 +62,7 @@ func (w *Writer) index(h Handle) {
 // before changing the item.
 func (w *Writer) unindex(h Handle) {
 	_, text := w.Indexed(h)
-	w.fail(w.vault.indexes[h.Kind].Remove(w.store(), h.Num, text))
+	w.fail(w.vault.indexes[h.Kind].Remove(w.store(), []uint32{h.Num}, func(uint32) index.Text { return text }))
 	w.unembed(h)
 }
 

@@ -129,7 +129,7 @@ func (w *Writer) Mark(h Handle, change MarkChange) memory.Marks {
 		w.exec("UPDATE "+tables[h.Kind].name+" SET pinned = ?, sensitive = ? WHERE num = ?", marks.Pinned, marks.Sensitive, h.Num)
 	}
 	if marks.Sensitive != old.Sensitive {
-		w.fail(w.vault.indexes[h.Kind].SetSensitive(w.store(), h.Num, marks.Sensitive))
+		w.fail(w.vault.indexes[h.Kind].SetSensitive(w.store(), []uint32{h.Num}, marks.Sensitive))
 	}
 	if old.Sensitive && !marks.Sensitive { // it may have been kept from an outside embedder
 		w.Requeue(h)

@@ -47,12 +47,15 @@ func TestTerms(t *testing.T) {
 }
 
 func FuzzScan(f *testing.F) {
-	for _, seed := range []string{"It's aB_c’t 图\u0301ｶﾞ", "\xff\xe2a'\xcc", "\u0301\u200d'", "ﷺ ㍿ ½", "ก" + strings.Repeat("\u0e48", 80)} {
+	for _, seed := range []string{
+		"It's aB_c’t 图\u0301ｶﾞ", "\xff\xe2a'\xcc", "\u0301\u200d'", "ﷺ ㍿ ½", "ก" + strings.Repeat("\u0e48", 80),
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		new(Scanner).Scan(text, func(token Token) {
-			if token.Term == "" || token.Term[0] < ' ' || !utf8.ValidString(token.Term) || token.Start < 0 || token.Start >= token.End || token.End > len(text) {
+			if token.Term == "" || token.Term[0] < ' ' || !utf8.ValidString(token.Term) ||
+				token.Start < 0 || token.Start >= token.End || token.End > len(text) {
 				t.Errorf("bad token %+v", token)
 			}
 		})

@@ -85,7 +85,8 @@ func (t Table) closestSigns(query []uint64, n int, keep func(uint32) bool) []can
 	var scanning sync.WaitGroup
 	for i := range parts {
 		first := i * scanChunks
-		scanning.Go(func() { parts[len(parts)-1-i] = t[first:min(first+scanChunks, len(t))].scan(first, query, n, keep) })
+		stretch := t[first:min(first+scanChunks, len(t))]
+		scanning.Go(func() { parts[len(parts)-1-i] = stretch.scan(first, query, n, keep) })
 	}
 	scanning.Wait()
 	found := slices.Concat(parts...)

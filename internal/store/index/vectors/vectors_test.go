@@ -60,7 +60,8 @@ func TestShortlistHoldsTheNearestThatIsKept(t *testing.T) {
 			if got := table.Shortlist(query, 5, everything); len(got) != 5 || got[0].Num != num {
 				t.Errorf("%d dimensions: wanted %d first, got %v", dim, num, got)
 			}
-			if got := table.Shortlist(query, 5, func(n uint32) bool { return n == 77 }); !slices.Equal(got, []Place{{Num: 77}}) {
+			got := table.Shortlist(query, 5, func(n uint32) bool { return n == 77 })
+			if !slices.Equal(got, []Place{{Num: 77}}) {
 				t.Errorf("a narrow filter gave %v", got)
 			}
 			table[num/ChunkSize] = table[num/ChunkSize].Without(num)
@@ -79,7 +80,8 @@ func TestALargeTableIsScannedInParts(t *testing.T) {
 	}
 	query := signs(randomUnit(random, 384))
 	keep := func(num uint32) bool { return num/ChunkSize%3 != 0 }
-	if got, want := table.closestSigns(query, 50, keep), table.scan(0, query, 50, keep); len(got) < 50 || !slices.Equal(got, want) {
+	got, want := table.closestSigns(query, 50, keep), table.scan(0, query, 50, keep)
+	if len(got) < 50 || !slices.Equal(got, want) {
 		t.Errorf("in parts: %v\nwhole: %v", got, want)
 	}
 }
@@ -100,7 +102,8 @@ func TestMalformedCodesAreSkipped(t *testing.T) {
 	query := []float32{1, -1}
 	whole := Codes{}.Append(Place{Num: 1}, query)
 	for size := range len(whole) {
-		if cut := slices.Clone(whole[:size]); len((Table{cut}).Shortlist(query, 1, everything)) > 0 || cut.Without(9).Len() > 0 {
+		cut := slices.Clone(whole[:size])
+		if len((Table{cut}).Shortlist(query, 1, everything)) > 0 || cut.Without(9).Len() > 0 {
 			t.Errorf("%d bytes were read as a code", size)
 		}
 	}
