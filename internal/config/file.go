@@ -1,15 +1,15 @@
 package config
 
 import (
-	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"strings"
 	"syscall"
-	"unicode/utf16"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"mycelium/internal/memory"
 )
@@ -34,10 +34,14 @@ func readFile(path string) (*file, error) {
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return f, nil
 	}
-	if err != nil {
-		return nil, memory.Errorf(memory.Unavailable, "cannot read the config file (%v): make it a file that this user can read", err)
+	var text string
+	if err == nil { // Windows PowerShell writes UTF-16, with a byte order mark
+		text, _, err = transform.String(unicode.BOMOverride(transform.Nop), string(data))
 	}
-	text := decode(data)
+	if err != nil {
+		return nil, memory.Errorf(memory.Unavailable,
+			"cannot read the config file (%v): make it a file that this user can read", err)
+	}
 	if strings.Contains(text, "\r\n") {
 		f.newline = "\r\n"
 	}
@@ -46,40 +50,27 @@ func readFile(path string) (*file, error) {
 		f.lines = append(f.lines, line)
 		name, value, ok := parseLine(line)
 		switch s, known := lookup(name); {
+		case strings.ContainsRune(line, 0):
+			return nil, memory.Errorf(memory.Invalid,
+				"line %d of %s is not UTF-8 text: save the file as UTF-8", len(f.lines), path)
 		case !ok:
-			return nil, memory.Errorf(memory.Invalid, "line %d of %s is not NAME=VALUE with matching quotes: correct it, or start it with #", len(f.lines), path)
+			return nil, memory.Errorf(memory.Invalid,
+				"line %d of %s is not NAME=VALUE with matching quotes: correct it, or start it with #", len(f.lines),
+				path)
 		case name == "":
 		case !known:
-			f.warnings = append(f.warnings, fmt.Sprintf("line %d of %s names no known setting and is ignored: check its spelling", len(f.lines), path))
+			f.warnings = append(f.warnings, fmt.Sprintf(
+				"line %d of %s names no known setting and is ignored: check its spelling", len(f.lines), path))
 		case s.EnvOnly && value != "":
-			return nil, memory.Errorf(memory.Invalid, "%s on line %d of %s is read from the environment only: keep a copy of the key, remove the line, then store the recovery key with `mycelium key restore`", name, len(f.lines), path)
+			return nil, memory.Errorf(memory.Invalid,
+				"%s on line %d of %s is read from the environment only: keep a copy of the key, "+
+					"remove the line, then store the recovery key with `mycelium key restore`", name, len(f.lines),
+				path)
 		default:
 			f.values[name] = value
 		}
 	}
 	return f, nil
-}
-
-// decode accepts UTF-8, and the UTF-16 that Windows PowerShell writes. Without
-// a byte order mark, UTF-16 shows by the zero half of its first character.
-func decode(data []byte) string {
-	var order binary.ByteOrder
-	switch {
-	case len(data) < 2:
-	case bytes.HasPrefix(data, []byte{0xff, 0xfe}), data[1] == 0:
-		order = binary.LittleEndian
-	case bytes.HasPrefix(data, []byte{0xfe, 0xff}), data[0] == 0:
-		order = binary.BigEndian
-	}
-	text := string(data)
-	if order != nil {
-		units := make([]uint16, len(data)/2)
-		for i := range units {
-			units[i] = order.Uint16(data[2*i:])
-		}
-		text = string(utf16.Decode(units))
-	}
-	return strings.TrimPrefix(text, "\ufeff")
 }
 
 // parseLine reads one line. The name is "" for a blank line or a comment.
@@ -89,8 +80,7 @@ func parseLine(line string) (name, value string, ok bool) {
 	}
 	name, raw, ok := strings.Cut(line, "=")
 	name = strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(name), "export "))
-	// Zero bytes mean that two encodings were mixed, and names would be missed.
-	if !ok || name == "" || strings.ContainsRune(line, 0) {
+	if !ok || name == "" {
 		return "", "", false
 	}
 	if v := strings.TrimSpace(raw); v != "" && (v[0] == '"' || v[0] == '\'') {
@@ -115,7 +105,8 @@ func isComment(text string) bool {
 func (f *file) set(name, value string) error {
 	line, ok := formatLine(name, value)
 	if !ok {
-		return memory.Errorf(memory.Invalid, "%s cannot be written to the config file: remove line breaks and quotes from its value", name)
+		return memory.Errorf(memory.Invalid,
+			"%s cannot be written to the config file: remove line breaks and quotes from its value", name)
 	}
 	f.values[name] = value
 	for i := len(f.lines) - 1; i >= 0; i-- {

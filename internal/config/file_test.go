@@ -29,7 +29,6 @@ func TestFileEncodings(t *testing.T) {
 	for name, data := range map[string]string{
 		"UTF-8":           text,
 		"UTF-8 marked":    "\ufeff" + text,
-		"UTF-16LE":        encodeUTF16(binary.LittleEndian, text),
 		"UTF-16LE marked": encodeUTF16(binary.LittleEndian, "\ufeff"+text),
 		"UTF-16BE marked": encodeUTF16(binary.BigEndian, "\ufeff"+text),
 	} {

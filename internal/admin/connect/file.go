@@ -20,11 +20,14 @@ type object = map[string]any
 // syntax is a config language.
 type syntax interface {
 	decode(text []byte) (object, error)
-	// rewrite changes as little of text as makes it decode to want.
-	rewrite(text []byte, want object) ([]byte, error)
+	// rewrite edits text, which decodes to have, as little as it can so that it decodes to want.
+	rewrite(text []byte, have, want object) ([]byte, error)
 }
 
-const byteOrderMark = "\uFEFF"
+const (
+	byteOrderMark = "\uFEFF"
+	editByHand    = "Edit it by hand; --print shows what to add"
+)
 
 // file is a config file as it was read.
 type file struct {
@@ -46,21 +49,22 @@ func (c Client) open(path string) (f file, err error) {
 		return f, memory.Errorf(memory.Unavailable, "cannot read the config of %s: %v", c.Title, err)
 	}
 	if f.value, err = f.decode(f.text()); err != nil {
-		return f, memory.Errorf(memory.Invalid, "%s cannot be understood, and was left as it is: %v. Mend it, and try again", path, err)
+		return f, memory.Errorf(memory.Invalid,
+			"%s cannot be understood, and was left as it is: %v. Fix it, and try again", path, err)
 	}
 	return f, nil
 }
 
 func (f file) text() []byte { return bytes.TrimPrefix(f.stored, []byte(byteOrderMark)) }
 
-// changed returns the file's new content, having checked that it means just what
-// change made of the old.
+// changed applies change to the file's settings, and returns the new content. It fails unless that content reads
+// back as exactly the changed settings.
 func (f file) changed(change func(object) error) ([]byte, error) {
 	want, _ := f.decode(f.text()) // a copy of f.value
 	if err := change(want); err != nil || reflect.DeepEqual(want, f.value) {
 		return f.stored, err
 	}
-	text, err := f.rewrite(f.text(), want)
+	text, err := f.rewrite(f.text(), f.value, want)
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +80,7 @@ func (f file) changed(change func(object) error) ([]byte, error) {
 	return text, nil
 }
 
-// sameSettings takes an empty section for none, as TOML may keep its heading.
+// sameSettings treats an empty section as a missing one, because TOML may keep the heading of an emptied table.
 func sameSettings(got, want object) bool {
 	for key := range got {
 		if want[key] == nil {
@@ -99,7 +103,7 @@ func (c Client) edit(path string, change func(object) error) (Change, error) {
 	}
 	text, err := f.changed(change)
 	if err != nil {
-		return Change{}, memory.Errorf(memory.Invalid, "%s was left as it is: %v. Edit it by hand; --print shows what to add", path, err)
+		return Change{}, memory.Errorf(memory.Invalid, "%s was left as it is: %v. %s", path, err, editByHand)
 	}
 	if bytes.Equal(text, f.stored) {
 		return Change{}, nil
@@ -114,13 +118,13 @@ func (c Client) edit(path string, change func(object) error) (Change, error) {
 		err = fsutil.WriteFile(path, text)
 	}
 	if err != nil {
-		return Change{}, memory.Errorf(memory.Unavailable, "cannot update %s: %v. Edit it by hand; --print shows what to add", path, err)
+		return Change{}, memory.Errorf(memory.Unavailable, "cannot update %s: %v. %s", path, err, editByHand)
 	}
 	return done, nil
 }
 
 func (c Client) snippet(path string, change func(object) error) (string, error) {
-	text, err := file{syntax: c.syntaxOf(path)}.changed(change)
+	text, err := file{syntax: c.syntaxOf(path), value: object{}}.changed(change)
 	return string(text), err
 }
 

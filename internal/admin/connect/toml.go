@@ -25,7 +25,7 @@ func (tomlSyntax) decode(text []byte) (object, error) {
 }
 
 // rewrite takes the table's expressions out, and writes it afresh at the end.
-func (s tomlSyntax) rewrite(text []byte, want object) ([]byte, error) {
+func (s tomlSyntax) rewrite(text []byte, _, want object) ([]byte, error) {
 	var rest []byte
 	var heading []string
 	var parser unstable.Parser
