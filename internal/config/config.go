@@ -66,8 +66,8 @@ const (
 // Origin reports where the named setting came from.
 func (c *Config) Origin(name string) Origin { return c.origins[name] }
 
-// Given returns the settings of this run that another process needs in its
-// environment to act alike: those from flags and variables, but for secrets.
+// Given returns the settings that another process needs in order to act like this one: those that came from flags
+// and variables. Secrets are left out.
 func (c *Config) Given() map[string]string {
 	given := maps.Clone(c.passed)
 	delete(given, Debug)
@@ -124,7 +124,7 @@ func Load(flags map[string]string, getenv func(string) string) (*Config, error) 
 // apply parses text into the setting's field.
 func (c *Config) apply(s Setting, text string, origin Origin) error {
 	in := input{text: strings.TrimSpace(text), home: c.folders.home}
-	in.settled = new(in.text)
+	in.resolved = new(in.text)
 	where := "the environment"
 	switch origin {
 	case FromFlag:
@@ -137,7 +137,9 @@ func (c *Config) apply(s Setting, text string, origin Origin) error {
 		return memory.Errorf(memory.Invalid, "%s from %s is empty: give it a value, or leave it out", s.Name, where)
 	case !s.Secret && looksLikeKey(in.text):
 		// Accepted, it would turn up in messages and file names.
-		return memory.Errorf(memory.Invalid, "%s from %s looks like a key: remove it, and pass a key in %s or to `mycelium key restore`", s.Name, where, UserMasterKey)
+		return memory.Errorf(memory.Invalid,
+			"%s from %s looks like a key: remove it, and pass a key in %s or to `mycelium key restore`", s.Name, where,
+			UserMasterKey)
 	}
 	if err := s.set(c, in); err != nil {
 		shown := strconv.Quote(in.text)
@@ -146,9 +148,9 @@ func (c *Config) apply(s Setting, text string, origin Origin) error {
 		}
 		return memory.Errorf(memory.Invalid, "%s from %s is %s: %v", s.Name, where, shown, err)
 	}
-	// An address with an @ may hold a password.
-	if (origin == FromEnv || origin == FromFlag) && !s.Secret && (!strings.Contains(in.text, "://") || !strings.Contains(in.text, "@")) {
-		c.passed[s.Name] = *in.settled
+	mayHoldPassword := strings.Contains(in.text, "://") && strings.Contains(in.text, "@")
+	if (origin == FromEnv || origin == FromFlag) && !s.Secret && !mayHoldPassword {
+		c.passed[s.Name] = *in.resolved
 	}
 	return nil
 }
@@ -159,7 +161,8 @@ func (c *Config) complete(getenv func(string) string) error {
 		c.DataDir = under(c.folders.data, appFolder)
 	}
 	if c.DataDir == "" {
-		return memory.Errorf(memory.Invalid, "this account has no home folder to keep the vault in: set %s or HOME", DataDir)
+		return memory.Errorf(memory.Invalid,
+			"this account has no home folder to keep the vault in: set %s or HOME", DataDir)
 	}
 	if c.DB == "" {
 		c.DB = filepath.Join(c.DataDir, "mycelium.db")
@@ -179,7 +182,8 @@ func (c *Config) complete(getenv func(string) string) error {
 		}
 	}
 	if c.KCUser == c.KCSystem {
-		return memory.Errorf(memory.Invalid, "%s (%s) and %s (%s) name the same keychain entry, so one key would replace the other: change either",
+		return memory.Errorf(memory.Invalid,
+			"%s (%s) and %s (%s) name the same keychain entry, so one key would replace the other: change either",
 			KCUser, c.origins[KCUser], KCSystem, c.origins[KCSystem])
 	}
 	return nil

@@ -83,7 +83,8 @@ func (c *Config) linkPlainFolders() (warnings []string) {
 		from, to := filepath.Join(plain, name), filepath.Join(chosen, name)
 		if err := linkFolder(from, to); err != nil {
 			warnings = append(warnings, fmt.Sprintf(
-				"a client started without %s will use %s, not %s (%v): set %[1]s in that client's configuration", variable, from, to, err))
+				"a client started without %s will use %s, not %s (%v): set %[1]s in that client's configuration",
+				variable, from, to, err))
 		}
 	}
 	f := c.folders

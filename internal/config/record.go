@@ -46,13 +46,14 @@ func (c *Config) Remember(source string) (warnings []string, err error) {
 		add(OPSystem, c.OPSystem)
 	}
 	err = c.edit(func(f *file) error {
-		settled := f.values[KeySource] != ""
+		recorded := f.values[KeySource] != ""
 		for _, w := range wanted {
 			switch name, value := w[0], w[1]; {
 			case f.values[name] == value:
-			case settled || f.values[name] != "":
+			case recorded || f.values[name] != "":
 				warnings = append(warnings, fmt.Sprintf(
-					"%s already says where a key is kept, and was left so: to use this key from now on, set %s=%s there", c.File, name, value))
+					"%s already says where a key is kept, and was not changed: to use this key from now on, "+
+						"set %s=%s there", c.File, name, value))
 			default:
 				if err := c.put(f, name, value); err != nil {
 					return err
@@ -67,7 +68,8 @@ func (c *Config) Remember(source string) (warnings []string, err error) {
 func (c *Config) put(f *file, name, value string) error {
 	s, ok := lookup(name)
 	if !ok || s.EnvOnly {
-		return memory.Errorf(memory.Invalid, "%s is not a setting of the config file: check its spelling, or set it in the environment", name)
+		return memory.Errorf(memory.Invalid,
+			"%s is not a setting of the config file: check its spelling, or set it in the environment", name)
 	}
 	scratch := *c
 	if err := scratch.apply(s, value, FromFile); err != nil {
@@ -79,10 +81,13 @@ func (c *Config) put(f *file, name, value string) error {
 // edit rewrites the config file under a lock, so that racing edits all count.
 func (c *Config) edit(change func(*file) error) error {
 	if c.File == "" {
-		return memory.Errorf(memory.Unavailable, "this account has no home folder to keep a config file in: set HOME, or give the settings in the environment")
+		return memory.Errorf(memory.Unavailable,
+			"this account has no home folder to keep a config file in: set HOME, "+
+				"or give the settings in the environment")
 	}
 	failed := func(err error) error {
-		return memory.Errorf(memory.Unavailable, "cannot update %s (%v): make its folder writable, or give the settings in the environment", c.File, err)
+		return memory.Errorf(memory.Unavailable,
+			"cannot update %s (%v): make its folder writable, or give the settings in the environment", c.File, err)
 	}
 	dir := filepath.Dir(c.File)
 	if err := fsutil.PrivateDir(dir); err != nil {

@@ -36,7 +36,9 @@ const (
 // Settings returns every setting, in the order the docs list them.
 func Settings() []Setting { return slices.Clone(table) }
 
-var table = slices.Concat(vaultSettings, meaningSettings, backupSettings, remoteSettings, publicSettings, bridgeSettings)
+var table = slices.Concat(
+	vaultSettings, meaningSettings, backupSettings, remoteSettings, publicSettings, bridgeSettings,
+)
 
 var vaultSettings = []Setting{
 	{
@@ -80,7 +82,8 @@ var vaultSettings = []Setting{
 		set:         into(parseKeySource, func(c *Config) *string { return &c.KeySource }),
 	},
 	{
-		Name: KeyFile, Flag: "key-file", Computed: "a systemd credential, else mycelium-key/recovery.key in the user's config folder",
+		Name: KeyFile, Flag: "key-file",
+		Computed:    "a systemd credential, else mycelium-key/recovery.key in the user's config folder",
 		Description: "File that holds the recovery key: mode 0600, outside the data folder",
 		set:         into(parsePath, func(c *Config) *string { return &c.KeyFile }),
 	},

@@ -41,8 +41,9 @@ var meaningSettings = []Setting{
 	},
 	{
 		Name: EmbedModel, Computed: "the English model",
-		Description: "Embedding model: multilingual, a hub name or a folder; with " + EmbedURL + ", that service's name for it",
-		set:         into(parseModel, func(c *Config) *string { return &c.Meaning.EmbedModel }),
+		Description: "Embedding model: multilingual, a hub name or a folder; with " + EmbedURL +
+			", that service's name for it",
+		set: into(parseModel, func(c *Config) *string { return &c.Meaning.EmbedModel }),
 	},
 	{
 		Name: RerankModel, Computed: "the English reranker, or none with a multilingual or outside embedder",
@@ -55,9 +56,10 @@ var meaningSettings = []Setting{
 		set:         into(parsePath, func(c *Config) *string { return &c.Meaning.modelDir }),
 	},
 	{
-		Name:        EmbedURL,
-		Description: "An outside embedder to use instead: an OpenAI-style service, such as Ollama's http://127.0.0.1:11434, or V1's",
-		set:         into(parseBaseURL, func(c *Config) *string { return &c.Meaning.EmbedURL }),
+		Name: EmbedURL,
+		Description: "An outside embedder to use instead: an OpenAI-style service, " +
+			"such as Ollama's http://127.0.0.1:11434, or V1's",
+		set: into(parseBaseURL, func(c *Config) *string { return &c.Meaning.EmbedURL }),
 	},
 	{
 		Name: EmbedToken, Secret: true,

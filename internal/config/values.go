@@ -27,8 +27,8 @@ type input struct {
 	text string
 	home string
 	base string // what a relative path starts from; "" for the working directory
-	// settled, if set, receives a path as it reads from any folder.
-	settled *string
+	// resolved, if set, receives the absolute form of a path.
+	resolved *string
 }
 
 // A setter stores one setting. Its error is the remedy, and omits the value.
@@ -45,8 +45,8 @@ func parseText[T ~string](in input) (T, error) { return T(in.text), nil }
 
 func parsePath(in input) (string, error) {
 	path, err := absolutePath(in)
-	if in.settled != nil {
-		*in.settled = path
+	if in.resolved != nil {
+		*in.resolved = path
 	}
 	return path, err
 }

@@ -18,7 +18,9 @@ import (
 	"mycelium/internal/app"
 )
 
-var everyTarget = []string{"linux/amd64", "linux/arm64", "darwin/amd64", "darwin/arm64", "windows/amd64", "windows/arm64"}
+var everyTarget = []string{
+	"linux/amd64", "linux/arm64", "darwin/amd64", "darwin/arm64", "windows/amd64", "windows/arm64",
+}
 
 func main() {
 	version := flag.String("version", app.Version, "the release's version")
@@ -84,7 +86,8 @@ func build(version, system, arch string) (program member, err error) {
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 	program = member{name: "mycelium", mode: 0o755}
 	path := filepath.Join(dir, program.name)
-	cmd := exec.Command("go", "build", "-trimpath", "-buildvcs=false", "-ldflags", "-s -w -X mycelium/internal/app.Version="+version, "-o", path, "./cmd/mycelium")
+	cmd := exec.Command("go", "build", "-trimpath", "-buildvcs=false",
+		"-ldflags", "-s -w -X mycelium/internal/app.Version="+version, "-o", path, "./cmd/mycelium")
 	cmd.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+arch)
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return program, fmt.Errorf("building for %s/%s: %w\n%s", system, arch, err, output)

@@ -17,8 +17,8 @@ import (
 
 const defaultEndpoint = "https://huggingface.co"
 
-// patience is how long a hub may stay silent, and pause is the wait before a retry.
-var patience, pause = time.Minute, time.Second
+// idleTimeout is how long a hub may stay silent, and retryPause is the wait before a retry.
+var idleTimeout, retryPause = time.Minute, time.Second
 
 // A client asks a hub for the files of one model.
 type client struct {
@@ -28,7 +28,9 @@ type client struct {
 
 func newClient(name string) (*client, error) {
 	if slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(os.Getenv("HF_HUB_OFFLINE"))) {
-		return nil, memory.Errorf(memory.Unavailable, "the model %s must be downloaded, but HF_HUB_OFFLINE is set: unset it, or name a folder that holds the model", name)
+		return nil, memory.Errorf(memory.Unavailable,
+			"the model %s must be downloaded, but HF_HUB_OFFLINE is set: unset it, "+
+				"or name a folder that holds the model", name)
 	}
 	endpoint, err := url.Parse(cmp.Or(os.Getenv("HF_ENDPOINT"), defaultEndpoint))
 	if err != nil || endpoint.Host == "" || endpoint.Scheme != "https" && endpoint.Scheme != "http" {
@@ -42,8 +44,10 @@ func newClient(name string) (*client, error) {
 // where the file is stored.
 func (c *client) ask(ctx context.Context, method, revision, file, byteRange string) (*http.Response, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
-	body := &watched{client: c, cancel: cancel, timer: time.AfterFunc(patience, func() { cancel(errors.New("it stopped answering")) })}
-	request, err := http.NewRequestWithContext(ctx, method, c.endpoint.JoinPath(c.name, "resolve", revision, file).String(), nil)
+	timer := time.AfterFunc(idleTimeout, func() { cancel(errors.New("it stopped answering")) })
+	body := &timedBody{client: c, cancel: cancel, timer: timer}
+	address := c.endpoint.JoinPath(c.name, "resolve", revision, file)
+	request, err := http.NewRequestWithContext(ctx, method, address.String(), nil)
 	if err != nil {
 		return nil, errors.Join(err, body.Close())
 	}
@@ -72,7 +76,8 @@ func (c *client) ask(ctx context.Context, method, revision, file, byteRange stri
 	}
 	_ = body.Close()
 	if slices.Contains([]int{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound}, reply.StatusCode) {
-		return nil, memory.Errorf(memory.NotFound, "%s has no public model %s with a %s (HTTP %d): check the name, or name a folder that holds the model",
+		return nil, memory.Errorf(memory.NotFound,
+			"%s has no public model %s with a %s (HTTP %d): check the name, or name a folder that holds the model",
 			c.shown, c.name, file, reply.StatusCode)
 	}
 	return nil, c.unreachable(errors.New(http.StatusText(reply.StatusCode)))
@@ -82,20 +87,22 @@ func (c *client) unreachable(cause error) error {
 	if request, ok := errors.AsType[*url.Error](cause); ok {
 		cause = request.Err // the address may hold a password or a signature
 	}
-	return memory.Errorf(memory.Unavailable, "cannot download the model %s from %s (%v): try again, set HF_ENDPOINT to a mirror, or name a folder that holds the model",
+	return memory.Errorf(memory.Unavailable,
+		"cannot download the model %s from %s (%v): try again, set HF_ENDPOINT to a mirror, "+
+			"or name a folder that holds the model",
 		c.name, c.shown, cause)
 }
 
-// watched is a reply's body that fails when no bytes come for too long.
-type watched struct {
+// timedBody is a reply's body that fails when no bytes come for too long.
+type timedBody struct {
 	client *client
 	source io.ReadCloser
 	timer  *time.Timer
 	cancel context.CancelCauseFunc
 }
 
-func (w *watched) Read(p []byte) (int, error) {
-	w.timer.Reset(patience)
+func (w *timedBody) Read(p []byte) (int, error) {
+	w.timer.Reset(idleTimeout)
 	n, err := w.source.Read(p)
 	if err != nil && !errors.Is(err, io.EOF) {
 		err = w.client.unreachable(err)
@@ -103,7 +110,7 @@ func (w *watched) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func (w *watched) Close() error {
+func (w *timedBody) Close() error {
 	defer w.cancel(nil)
 	if w.timer.Stop(); w.source == nil {
 		return nil

@@ -29,7 +29,8 @@ func (c *client) download(ctx context.Context, m Manifest, name, path string, pr
 		if err != nil {
 			return err
 		}
-		t := &transfer{client: c, revision: m.Revision, name: name, size: m.Files[name].Size, file: file, progress: progress}
+		t := &transfer{client: c, revision: m.Revision, name: name, size: m.Files[name].Size, file: file,
+			progress: progress}
 		if t.done, err = file.Seek(0, io.SeekEnd); err != nil {
 			return errors.Join(err, file.Close())
 		}
@@ -44,7 +45,9 @@ func (c *client) download(ctx context.Context, m Manifest, name, path string, pr
 			return err
 		}
 		if !resumed { // otherwise the fault may lie in what was kept
-			return memory.Errorf(memory.Damaged, "the %s of %s from %s does not match its SHA-256, and was discarded: try again, or check HF_ENDPOINT", name, c.name, c.shown)
+			return memory.Errorf(memory.Damaged,
+				"the %s of %s from %s does not match its SHA-256, and was discarded: try again, or check HF_ENDPOINT",
+				name, c.name, c.shown)
 		}
 	}
 	if err := os.Rename(part, path); err != nil {
@@ -78,7 +81,7 @@ func (t *transfer) complete(ctx context.Context) error {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-time.After(time.Duration(failures) * pause):
+		case <-time.After(time.Duration(failures) * retryPause):
 		}
 	}
 	return nil

@@ -26,7 +26,8 @@ type Progress struct {
 
 // String says what is being fetched, and from where.
 func (p Progress) String() string {
-	return fmt.Sprintf("downloading %s (revision %.7s, %d MB) from %s", p.Model, p.Revision, (p.Total+999_999)/1e6, p.From)
+	return fmt.Sprintf("downloading %s (revision %.7s, %d MB) from %s", p.Model, p.Revision, (p.Total+999_999)/1e6,
+		p.From)
 }
 
 // Fetch is [Locate], but downloads whatever is missing or damaged, from the hub
@@ -53,12 +54,14 @@ func Fetch(ctx context.Context, dir, name string, progress func(Progress)) (stri
 	case memory.CodeOf(err) != memory.Internal:
 		return "", err
 	}
-	return "", memory.Errorf(memory.Unavailable, "cannot store the model %s in %s (%v): free some space, or choose another folder", name, dir, err)
+	return "", memory.Errorf(memory.Unavailable,
+		"cannot store the model %s in %s (%v): free some space, or choose another folder", name, dir, err)
 }
 
 func fetch(ctx context.Context, folder, name string, progress func(Progress)) error {
 	m, isPinned := pinned(folder, name)
-	if onDisk, err := ReadManifest(folder); err == nil && onDisk.Revision == m.Revision && len(lacking(folder, m)) == 0 {
+	onDisk, err := ReadManifest(folder)
+	if err == nil && onDisk.Revision == m.Revision && len(missingFiles(folder, m)) == 0 {
 		return nil // without writing, since the folder may be read-only
 	}
 	hub, err := newClient(name)
@@ -89,7 +92,7 @@ func fetch(ctx context.Context, folder, name string, progress func(Progress)) er
 		return err
 	}
 
-	missing := lacking(folder, m)
+	missing := missingFiles(folder, m)
 	state := Progress{Model: name, Revision: m.Revision, From: hub.shown, Done: m.Size(), Total: m.Size()}
 	for _, file := range missing {
 		state.Done -= m.Files[file].Size
@@ -111,8 +114,8 @@ func fetch(ctx context.Context, folder, name string, progress func(Progress)) er
 	return nil
 }
 
-// lacking lists the files that are absent or not as m says.
-func lacking(folder string, m Manifest) (names []string) {
+// missingFiles lists the files that are absent or not as m says.
+func missingFiles(folder string, m Manifest) (names []string) {
 	for _, name := range files {
 		if want, ok := m.Files[name]; ok && !want.matches(filepath.Join(folder, name)) {
 			names = append(names, name)

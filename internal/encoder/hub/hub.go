@@ -65,8 +65,9 @@ func ReadManifest(folder string) (m Manifest, err error) {
 	if err != nil {
 		return m, err
 	}
+	unknown := func(name string) bool { return !slices.Contains(files, name) }
 	if json.Unmarshal(data, &m) != nil || !commitID.MatchString(m.Revision) || m.Files[WeightsFile].Size < 1 ||
-		slices.ContainsFunc(slices.Collect(maps.Keys(m.Files)), func(name string) bool { return !slices.Contains(files, name) }) {
+		slices.ContainsFunc(slices.Collect(maps.Keys(m.Files)), unknown) {
 		return Manifest{}, fmt.Errorf("%s is malformed", manifestFile)
 	}
 	return m, nil
@@ -104,7 +105,8 @@ func place(dir, name string) (folder string, local bool, err error) {
 		return folder, true, err
 	}
 	if !hubName.MatchString(name) || strings.Contains(name, "--") || strings.Contains(name, "..") {
-		return "", false, memory.Errorf(memory.Invalid, "%q is neither a folder that holds %s nor a model's name, such as %s",
+		return "", false, memory.Errorf(memory.Invalid,
+			"%q is neither a folder that holds %s nor a model's name, such as %s",
 			name, WeightsFile, Catalog()[0].Name)
 	}
 	return filepath.Join(dir, strings.ReplaceAll(name, "/", "--")), false, nil

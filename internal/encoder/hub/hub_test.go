@@ -43,9 +43,9 @@ func newMock(t *testing.T) *mock {
 	m.address = server.URL
 	t.Setenv("HF_ENDPOINT", server.URL)
 	t.Setenv("HF_HUB_OFFLINE", "")
-	usual, usualPause := patience, pause
-	pause = time.Millisecond
-	t.Cleanup(func() { patience, pause = usual, usualPause })
+	usual, usualPause := idleTimeout, retryPause
+	retryPause = time.Millisecond
+	t.Cleanup(func() { idleTimeout, retryPause = usual, usualPause })
 	return m
 }
 
@@ -145,7 +145,8 @@ func TestFetchSaysWhatItFetchesAndThenNeedsNoHub(t *testing.T) {
 	}); err != nil {
 		t.Fatal(err)
 	}
-	if want := "downloading example/tiny (revision 0123456, 1 MB) from " + m.address; last.String() != want || last.Done != last.Total {
+	want := "downloading example/tiny (revision 0123456, 1 MB) from " + m.address
+	if last.String() != want || last.Done != last.Total {
 		t.Errorf("ended with %q at %d of %d", last, last.Done, last.Total)
 	}
 	before := m.requests
@@ -177,7 +178,7 @@ func TestASpoiledPartIsFetchedAfresh(t *testing.T) {
 func TestASilentHubIsAskedAgain(t *testing.T) {
 	m := newMock(t)
 	m.interrupt()
-	patience = time.Second
+	idleTimeout = time.Second
 	m.onWeights(func(_ http.ResponseWriter, r *http.Request, count int) bool {
 		if count == 1 {
 			<-r.Context().Done()

@@ -25,7 +25,8 @@ func (c *client) pin(ctx context.Context) (Manifest, error) {
 		return m, err
 	}
 	if !commitID.MatchString(m.Revision) || m.Files[WeightsFile] == (File{}) {
-		return m, memory.Errorf(memory.Unsupported, "%s gives no revision and SHA-256 for %s, so it cannot be verified: check HF_ENDPOINT", c.shown, c.name)
+		return m, memory.Errorf(memory.Unsupported,
+			"%s gives no revision and SHA-256 for %s, so it cannot be verified: check HF_ENDPOINT", c.shown, c.name)
 	}
 	for _, name := range files[:len(files)-1] {
 		data, err := c.read(ctx, m.Revision, name)
@@ -37,7 +38,8 @@ func (c *client) pin(ctx context.Context) (Manifest, error) {
 		}
 		if name == ConfigFile {
 			if _, err := bert.ParseConfig(data); err != nil {
-				return m, memory.Errorf(memory.Unsupported, "cannot use the model %s (%v): choose a BERT model made for sentence-transformers", c.name, err)
+				return m, memory.Errorf(memory.Unsupported,
+					"cannot use the model %s (%v): choose a BERT model made for sentence-transformers", c.name, err)
 			}
 		}
 		if m.Files[name], err = measure(bytes.NewReader(data)); err != nil {
@@ -71,7 +73,8 @@ func (c *client) read(ctx context.Context, revision, name string) ([]byte, error
 	defer reply.Body.Close() //nolint:errcheck // only read
 	data, err := io.ReadAll(io.LimitReader(reply.Body, MaxSmallFile+1))
 	if len(data) > MaxSmallFile {
-		return nil, memory.Errorf(memory.Unsupported, "the %s of %s is over %s: choose another model", name, c.name, memory.Size(MaxSmallFile))
+		return nil, memory.Errorf(memory.Unsupported,
+			"the %s of %s is over %s: choose another model", name, c.name, memory.Size(MaxSmallFile))
 	}
 	return data, err
 }

@@ -18,10 +18,10 @@ import (
 )
 
 const (
-	// requestPatience allows for a server that loads its model on first use.
-	requestPatience = 2 * time.Minute
-	healthPatience  = 5 * time.Second
-	maxAnswer       = 64 << 20
+	// requestTimeout allows for a server that loads its model on first use.
+	requestTimeout = 2 * time.Minute
+	healthTimeout  = 5 * time.Second
+	maxAnswer      = 64 << 20
 )
 
 // service is an outside embedder, of either protocol.
@@ -45,7 +45,7 @@ func tunnelOnly(request *http.Request) (*url.URL, error) {
 func findService(ctx context.Context, settings config.Meaning) *service {
 	base := settings.EmbedURL
 	s := &service{url: base, model: settings.EmbedModel, token: string(settings.EmbedToken), client: &http.Client{
-		Timeout:   requestPatience,
+		Timeout:   requestTimeout,
 		Transport: &http.Transport{Proxy: tunnelOnly, ForceAttemptHTTP2: true, IdleConnTimeout: time.Minute},
 		// Texts go to the address that the person chose, and to no other.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
@@ -58,7 +58,7 @@ func findService(ctx context.Context, settings config.Meaning) *service {
 		s.v1 = true
 	default:
 		// llama.cpp has a /health too, but names no dimension there.
-		ctx, cancel := context.WithTimeout(ctx, healthPatience)
+		ctx, cancel := context.WithTimeout(ctx, healthTimeout)
 		defer cancel()
 		var health struct{ Dim int }
 		if s.v1 = s.exchange(ctx, http.MethodGet, base+"/health", nil, &health) == nil && health.Dim > 0; s.v1 {
@@ -81,8 +81,10 @@ func outsideError(format string, args ...any) error {
 }
 
 var (
-	errMalformed = refusal{outsideError("did not answer with one vector for each text; check that the address is an embedding service's")}
-	errUnsteady  = outsideError("gives different vectors for one text, or gives them out of order; check that one model answers there")
+	errMalformed = refusal{outsideError("did not answer with one vector for each text; " +
+		"check that the address is an embedding service's")}
+	errUnsteady = outsideError("gives different vectors for one text, or gives them out of order; " +
+		"check that one model answers there")
 )
 
 func (s *service) exchange(ctx context.Context, method, address string, body []byte, answer any) error {
@@ -103,10 +105,13 @@ func (s *service) exchange(ctx context.Context, method, address string, body []b
 	case http.StatusOK:
 	case http.StatusUnauthorized, http.StatusForbidden:
 		return outsideError("answered HTTP %d; check %s", status, config.EmbedToken)
-	case http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity, http.StatusInternalServerError:
-		return refusal{outsideError("answered HTTP %d; check its log, and that %s names one of its models", status, config.EmbedModel)}
+	case http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity,
+		http.StatusInternalServerError:
+		return refusal{outsideError("answered HTTP %d; check its log, and that %s names one of its models", status,
+			config.EmbedModel)}
 	default:
-		return outsideError("answered HTTP %d; check the address, and that %s names one of its models", status, config.EmbedModel)
+		return outsideError("answered HTTP %d; check the address, and that %s names one of its models", status,
+			config.EmbedModel)
 	}
 	if json.NewDecoder(io.LimitReader(response.Body, maxAnswer)).Decode(answer) != nil {
 		return cmp.Or[error](ctx.Err(), errMalformed)
@@ -208,7 +213,8 @@ func connect(ctx context.Context, settings config.Meaning, swapped func(*Embedde
 			return nil, errMalformed
 		}
 		model = strings.Join(strings.FieldsFunc(clip(model, memory.MaxName), memory.IsControl), " ")
-		o.witnesses[task], e.witness, e.Dim, e.ID = found[0], found[0], len(found[0]), cmp.Or(model, "unnamed")+" (outside)"
+		o.witnesses[task], e.witness = found[0], found[0]
+		e.Dim, e.ID = len(found[0]), cmp.Or(model, "unnamed")+" (outside)"
 	}
 	o.swapped = func() { swapped(e) }
 	return e, nil
