@@ -24,6 +24,8 @@ var idleTimeout, retryPause = time.Minute, time.Second
 type client struct {
 	endpoint    *url.URL
 	shown, name string
+	// waiting is told of each pause that the hub asks for.
+	waiting func(time.Duration)
 }
 
 func newClient(name string) (*client, error) {
@@ -36,13 +38,31 @@ func newClient(name string) (*client, error) {
 	if err != nil || endpoint.Host == "" || endpoint.Scheme != "https" && endpoint.Scheme != "http" {
 		return nil, memory.Errorf(memory.Invalid, "HF_ENDPOINT must be an address such as %s", defaultEndpoint)
 	}
-	return &client{endpoint, endpoint.Scheme + "://" + endpoint.Host + strings.TrimRight(endpoint.Path, "/"), name}, nil
+	shown := endpoint.Scheme + "://" + endpoint.Host + strings.TrimRight(endpoint.Path, "/")
+	return &client{endpoint: endpoint, shown: shown, name: name}, nil
 }
 
-// ask sends one request, and returns a reply of any status below 400. A HEAD
+// ask is [client.send], but waits out a rate limit for as long as the hub asks, up to one window in all.
+func (c *client) ask(ctx context.Context, method, revision, file, byteRange string) (*http.Response, error) {
+	for try, waited := 1, time.Duration(0); ; try++ {
+		reply, err := c.send(ctx, method, revision, file, byteRange)
+		limited, ok := errors.AsType[rateLimited](err)
+		if waited += limited.wait; !ok || waited > rateWindow || try > maxWaits {
+			return reply, err
+		}
+		c.waiting(limited.wait)
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(limited.wait + retryPause):
+		}
+	}
+}
+
+// send sends one request, and returns a reply of any status below 400. A HEAD
 // stops at the first reply that describes a large file, which is a redirect to
 // where the file is stored.
-func (c *client) ask(ctx context.Context, method, revision, file, byteRange string) (*http.Response, error) {
+func (c *client) send(ctx context.Context, method, revision, file, byteRange string) (*http.Response, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	timer := time.AfterFunc(idleTimeout, func() { cancel(errors.New("it stopped answering")) })
 	body := &timedBody{client: c, cancel: cancel, timer: timer}
@@ -75,12 +95,7 @@ func (c *client) ask(ctx context.Context, method, revision, file, byteRange stri
 		return reply, nil
 	}
 	_ = body.Close()
-	if slices.Contains([]int{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound}, reply.StatusCode) {
-		return nil, memory.Errorf(memory.NotFound,
-			"%s has no public model %s with a %s (HTTP %d): check the name, or name a folder that holds the model",
-			c.shown, c.name, file, reply.StatusCode)
-	}
-	return nil, c.unreachable(errors.New(http.StatusText(reply.StatusCode)))
+	return nil, c.refusal(reply, file)
 }
 
 func (c *client) unreachable(cause error) error {

@@ -75,7 +75,8 @@ func (t *transfer) complete(ctx context.Context) error {
 		if err == nil {
 			break
 		}
-		if failures++; failures == tries || memory.CodeOf(err) != memory.Unavailable {
+		_, limited := errors.AsType[rateLimited](err) // and already waited for
+		if failures++; failures == tries || limited || memory.CodeOf(err) != memory.Unavailable {
 			return err
 		}
 		select {

@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
 	"mycelium/internal/fsutil"
 	"mycelium/internal/memory"
@@ -22,6 +23,8 @@ type Progress struct {
 	From            string // the hub's address, without any password
 	File            string
 	Done, Total     int64 // bytes, over all the model's files
+	// Wait is how long the hub has asked us to pause, or 0 while the download runs.
+	Wait time.Duration
 }
 
 // String says what is being fetched, and from where.
@@ -68,6 +71,12 @@ func fetch(ctx context.Context, folder, name string, progress func(Progress)) er
 	if err != nil {
 		return err
 	}
+	state := Progress{Model: name, From: hub.shown}
+	hub.waiting = func(wait time.Duration) {
+		paused := state
+		paused.Wait = wait
+		progress(paused)
+	}
 	if !isPinned { // before anything is written, so that a mistyped name leaves nothing
 		if m, err = hub.pin(ctx); err != nil {
 			return err
@@ -93,7 +102,7 @@ func fetch(ctx context.Context, folder, name string, progress func(Progress)) er
 	}
 
 	missing := missingFiles(folder, m)
-	state := Progress{Model: name, Revision: m.Revision, From: hub.shown, Done: m.Size(), Total: m.Size()}
+	state.Revision, state.Done, state.Total = m.Revision, m.Size(), m.Size()
 	for _, file := range missing {
 		state.Done -= m.Files[file].Size
 		// A damaged file must not pass for a whole one while its repair is under way.
