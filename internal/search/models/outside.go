@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -242,19 +243,32 @@ func (o *outside) witnessed(ctx context.Context, texts []string, task Task) ([][
 	return nil, ErrSwapped
 }
 
-// embed keeps one text that the server refuses from holding up all the others.
+// maxTexts, with the witness, makes the 32 inputs that Text Embeddings Inference takes by default.
+const maxTexts = 31
+
+// embed halves a request that the server refuses. So neither a lower limit on inputs nor one bad text holds up the
+// other texts.
 func (o *outside) embed(ctx context.Context, texts []string, task Task, _ int) ([][]float32, error) {
-	found, err := o.witnessed(ctx, texts, task)
-	if !errors.As(err, new(refusal)) {
-		return found, err
-	}
-	found = make([][]float32, len(texts))
-	for i, text := range texts {
-		if found[i], err = o.embedAlone(ctx, text, task); err != nil {
+	return o.embedInParts(ctx, texts, task, maxTexts)
+}
+
+func (o *outside) embedInParts(ctx context.Context, texts []string, task Task, size int) ([][]float32, error) {
+	var all [][]float32
+	for part := range slices.Chunk(texts, size) {
+		found, err := o.witnessed(ctx, part, task)
+		switch refused := errors.As(err, new(refusal)); {
+		case refused && len(part) > 1:
+			found, err = o.embedInParts(ctx, part, task, (len(part)+1)/2)
+		case refused:
+			found = make([][]float32, 1)
+			found[0], err = o.embedAlone(ctx, part[0], task)
+		}
+		if err != nil {
 			return nil, err
 		}
+		all = append(all, found...)
 	}
-	return found, nil
+	return all, nil
 }
 
 // embedAlone tries ever less of a text, and gives it up only while the server
