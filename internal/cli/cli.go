@@ -143,6 +143,7 @@ func loadHost(cmd *cobra.Command) (*app.Host, error) {
 			flags[s.Flag] = flag.Value.String()
 		}
 	}
+	moved := config.MoveOldFolders(flags, os.Getenv)
 	cfg, err := config.Load(flags, os.Getenv)
 	for _, s := range config.Settings() {
 		if s.Secret { // so that no program started from here inherits it
@@ -153,7 +154,7 @@ func loadHost(cmd *cobra.Command) (*app.Host, error) {
 		return nil, err
 	}
 	host := &app.Host{Config: cfg, Log: slog.New(newLogHandler(cfg.Debug))}
-	for _, warning := range cfg.Warnings {
+	for _, warning := range append(moved, cfg.Warnings...) {
 		host.Log.Warn(warning)
 	}
 	return host, nil

@@ -4,6 +4,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -21,6 +22,7 @@ type Config struct {
 	DB      string
 	Zone    *time.Location
 	Debug   bool
+	Tools   ToolSet
 
 	RESTPort  int // 0 means any free port
 	RESTHost  string
@@ -50,7 +52,18 @@ type Config struct {
 	folders folders
 	origins map[string]Origin
 	passed  map[string]string // what [Config.Given] returns
+	// hasRelativePaths is whether the config file gives a path from its own folder.
+	hasRelativePaths bool
 }
+
+// ToolSet says which tools a client is shown.
+type ToolSet string
+
+// The tool sets.
+const (
+	AllTools  ToolSet = "all"
+	CoreTools ToolSet = "core" // the few that daily work needs
+)
 
 // Origin says where a setting's value came from.
 type Origin string
@@ -77,17 +90,23 @@ func (c *Config) Given() map[string]string {
 	return given
 }
 
-// UserFolders returns the user's home and config folders.
-func (c *Config) UserFolders() (home, config string) { return c.folders.home, c.folders.config }
+// UserFolders returns the user's home folder, and the folder where other programs keep their settings.
+func (c *Config) UserFolders() (home, config string) {
+	return c.folders.home, cmp.Or(c.folders.roaming, c.folders.config)
+}
 
 // Load resolves every setting, and writes nothing. flags holds the flags that
 // were given, keyed by [Setting.Flag]. An empty variable counts as unset. A bad
 // value is a [memory.Invalid] error.
 func Load(flags map[string]string, getenv func(string) string) (*Config, error) {
-	f := findFolders(runtime.GOOS, getenv, accountHome)
+	return load(runtime.GOOS, flags, getenv)
+}
+
+func load(goos string, flags map[string]string, getenv func(string) string) (*Config, error) {
+	f := findFolders(goos, getenv, accountHome)
 	c := &Config{
-		File:           under(f.config, appFolder, "config.env"),
-		KeyDir:         under(f.config, keyFolder),
+		File:           under(f.configFolder().current(), configFile),
+		KeyDir:         f.keyFolder().current(),
 		CredentialsDir: getenv("CREDENTIALS_DIRECTORY"),
 		folders:        f,
 		origins:        make(map[string]Origin, len(table)),
@@ -148,6 +167,9 @@ func (c *Config) apply(s Setting, text string, origin Origin) error {
 		}
 		return memory.Errorf(memory.Invalid, "%s from %s is %s: %v", s.Name, where, shown, err)
 	}
+	if origin == FromFile && *in.resolved != in.text && !filepath.IsAbs(in.text) && in.text[0] != '~' {
+		c.hasRelativePaths = true
+	}
 	mayHoldPassword := strings.Contains(in.text, "://") && strings.Contains(in.text, "@")
 	if (origin == FromEnv || origin == FromFlag) && !s.Secret && !mayHoldPassword {
 		c.passed[s.Name] = *in.resolved
@@ -158,14 +180,14 @@ func (c *Config) apply(s Setting, text string, origin Origin) error {
 // complete fills in the computed defaults.
 func (c *Config) complete(getenv func(string) string) error {
 	if c.DataDir == "" {
-		c.DataDir = under(c.folders.data, appFolder)
+		c.DataDir = c.folders.dataFolder().current()
 	}
 	if c.DataDir == "" {
 		return memory.Errorf(memory.Invalid,
 			"this account has no home folder to keep the vault in: set %s or HOME", DataDir)
 	}
 	if c.DB == "" {
-		c.DB = filepath.Join(c.DataDir, "mycelium.db")
+		c.DB = filepath.Join(c.DataDir, vaultFile)
 	}
 	if c.Zone == nil {
 		c.Zone = systemZone(getenv("TZ"), "/etc/localtime")

@@ -10,7 +10,9 @@ import (
 )
 
 const (
-	appFolder = "mycelium"
+	appFolder  = "mycelium"
+	vaultFile  = "mycelium.db"
+	configFile = "config.env"
 	// The key's folder is a sibling, because the config folder is also the data
 	// folder on macOS, and a copy of the data must not carry the key.
 	keyFolder = "mycelium-key"
@@ -22,6 +24,8 @@ type folders struct {
 	// Where a process without the XDG variables looks. Set only where those
 	// variables apply.
 	plainConfig, plainData string
+	// The two halves of AppData. Set only on Windows.
+	roaming, local string
 }
 
 // findFolders follows the conventions of goos. MCP clients often start a
@@ -47,8 +51,9 @@ func findFolders(goos string, getenv func(string) string, fallbackHome func() st
 		f.config = under(f.home, "Library", "Application Support")
 		f.data = f.config
 	case "windows":
-		f.config = env("APPDATA", under(f.home, "AppData", "Roaming"))
-		f.data = env("LOCALAPPDATA", under(f.home, "AppData", "Local"))
+		f.config, f.data = under(f.home, ".config"), under(f.home, ".local", "share") // see appdata.go
+		f.roaming = env("APPDATA", under(f.home, "AppData", "Roaming"))
+		f.local = env("LOCALAPPDATA", under(f.home, "AppData", "Local"))
 	default:
 		f.plainConfig, f.plainData = under(f.home, ".config"), under(f.home, ".local", "share")
 		f.config, f.data = env("XDG_CONFIG_HOME", f.plainConfig), env("XDG_DATA_HOME", f.plainData)

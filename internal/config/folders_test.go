@@ -18,7 +18,7 @@ func TestFoldersWithEmptyEnvironment(t *testing.T) {
 		for goos, want := range map[string][2]string{
 			"linux":   {".config", ".local/share"},
 			"darwin":  {"Library/Application Support", "Library/Application Support"},
-			"windows": {"AppData/Roaming", "AppData/Local"},
+			"windows": {".config", ".local/share"},
 		} {
 			f := findFolders(goos, func(string) string { return value }, func() string { return string(h) })
 			equal(t, f.config, h.path(want[0]))
@@ -33,8 +33,11 @@ func TestNoHomeGivesNoRelativeFolders(t *testing.T) {
 
 func TestKeyFolderIsOutsideDataWhenBasesCoincide(t *testing.T) {
 	h := newHome(t)
+	if runtime.GOOS == "windows" {
+		t.Skip("the two folders never coincide here")
+	}
 	base := h.path("both")
-	c := h.load(t, nil, vars{"XDG_CONFIG_HOME": base, "XDG_DATA_HOME": base, "APPDATA": base, "LOCALAPPDATA": base})
+	c := h.load(t, nil, vars{"XDG_CONFIG_HOME": base, "XDG_DATA_HOME": base})
 	equal(t, filepath.Dir(c.File), c.DataDir)
 	equal(t, fsutil.Within(c.DataDir, c.KeyDir), false)
 }

@@ -19,6 +19,8 @@ type Setting struct {
 // The settings that code refers to by name.
 const (
 	DataDir       = "MYCELIUM_DATA_DIR"
+	DB            = "MYCELIUM_DB"
+	Tools         = "MYCELIUM_TOOLS"
 	Debug         = "MYCELIUM_DEBUG"
 	RESTPort      = "MYCELIUM_REST_PORT"
 	RESTHost      = "MYCELIUM_REST_HOST"
@@ -47,7 +49,7 @@ var vaultSettings = []Setting{
 		set:         into(parsePath, func(c *Config) *string { return &c.DataDir }),
 	},
 	{
-		Name: "MYCELIUM_DB", Flag: "db", Computed: "mycelium.db in the data folder",
+		Name: DB, Flag: "db", Computed: "mycelium.db in the data folder",
 		Description: "The vault file",
 		set:         into(parsePath, func(c *Config) *string { return &c.DB }),
 	},
@@ -55,6 +57,11 @@ var vaultSettings = []Setting{
 		Name: "MYCELIUM_TZ", Computed: "the system's zone",
 		Description: "Time zone that days are counted in, such as Europe/Lisbon",
 		set:         setZone,
+	},
+	{
+		Name: Tools, Default: string(AllTools),
+		Description: "Tools that a client is shown: all, or core for the few that daily work needs",
+		set:         into(parseToolSet, func(c *Config) *ToolSet { return &c.Tools }),
 	},
 	{
 		Name: Debug, Flag: "debug", Default: "false", Switch: true,

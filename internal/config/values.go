@@ -124,6 +124,13 @@ func parseKeySource(in input) (string, error) {
 	return "", errors.New("use env, keychain, 1password or file")
 }
 
+func parseToolSet(in input) (ToolSet, error) {
+	if set := ToolSet(strings.ToLower(in.text)); set == AllTools || set == CoreTools {
+		return set, nil
+	}
+	return "", errors.New("use all or core")
+}
+
 func parseReference(in input) (string, error) {
 	if !strings.HasPrefix(in.text, "op://") {
 		return "", errors.New("use a secret reference, such as op://Private/Mycelium/password")
