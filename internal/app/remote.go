@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"net/http"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -18,6 +19,7 @@ import (
 	"mycelium/internal/serve/listener"
 	"mycelium/internal/serve/mcpserver"
 	"mycelium/internal/serve/oauth"
+	"mycelium/internal/serve/quota"
 	"mycelium/internal/serve/rest"
 	"mycelium/internal/serve/tool"
 )
@@ -31,18 +33,20 @@ func (a *App) Remote() (Service, error) {
 	if err := checkCredentials(a.Config); err != nil {
 		return Service{}, err
 	}
-	store, err := oauth.OpenStore(c.AuthDB, *a.systemKey)
+	store, err := a.openAuthStore()
 	if err != nil {
 		return Service{}, err
 	}
-	tools := named(a.toolsByScope())
+	limiter := quota.New(c.DailyQuota, a.disk(filepath.Dir(a.Config.DB)))
+	tools := named(limited(limiter, a.toolsByScope()))
 	server, err := oauth.NewServer(store, oauth.Options{
-		BaseURL: c.BaseURL, Secret: string(c.AuthSecret), Log: a.Log,
-		Email: c.Email, Password: string(c.Password), ShowEmail: a.Config.Origin(config.UserEmail) == config.FromDefault,
+		BaseURL: c.BaseURL, Secret: string(c.AuthSecret), Log: a.Log, OfferDocuments: a.Config.OfferClientDocuments(),
+		Email: c.Email, Password: string(c.Password),
+		ShowEmail: a.Config.Origin(config.UserEmail) == config.FromDefault,
 		Resources: []oauth.Resource{
 			{Pattern: oauth.MCPPath, Needs: oauth.Read, Handler: tools},
 			{Pattern: oauth.MCPPath + "/{$}", Needs: oauth.Read, Handler: tools},
-			{Pattern: rest.IngestPrefix, Needs: oauth.Ingest, Handler: named(a.ingest())},
+			{Pattern: rest.IngestPrefix, Needs: oauth.Ingest, Handler: named(limited(limiter, a.ingest()))},
 		},
 	})
 	if err != nil {
@@ -84,12 +88,12 @@ func (a *App) toolsByScope() http.Handler {
 	readOnly := a.Registry.Withhold(func(t *tool.Tool) bool { return !t.ReadOnly },
 		"this connection has the scope read. To change the vault, the person must connect it again and allow writing")
 	full := mcpserver.SessionHandler(mcpserver.New(a.Registry, serverInfo()))
-	limited := mcpserver.SessionHandler(mcpserver.New(readOnly, serverInfo()))
+	reading := mcpserver.SessionHandler(mcpserver.New(readOnly, serverInfo()))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if oauth.GrantOf(r.Context()).Scope.Allows(oauth.Write) {
 			full.ServeHTTP(w, r)
 		} else {
-			limited.ServeHTTP(w, r)
+			reading.ServeHTTP(w, r)
 		}
 	})
 }
@@ -101,6 +105,19 @@ func (a *App) ingest() http.Handler {
 			return jobs.IngestHealth(ctx, a.Vault, body)
 		},
 	})
+}
+
+// limited counts what each grant writes against its quota.
+func limited(limiter *quota.Limiter, next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		ctx, done := limiter.Begin(r.Context(), oauth.GrantOf(r.Context()).ID)
+		defer done()
+		next.ServeHTTP(w, r.WithContext(ctx))
+	})
+}
+
+func (h *Host) disk(dir string) quota.Disk {
+	return quota.Disk{Dir: dir, Reserve: h.Config.Remote.DiskReserve}
 }
 
 // named names the caller by its grant, with the id that revokes it.
@@ -130,6 +147,15 @@ func (a *App) RevokeGrant(id string) error {
 	return a.withAuthStore(func(store *oauth.Store) error { return store.Revoke(id) })
 }
 
+// RevokeAllGrants ends every grant, also those whose code is still unused, and returns them.
+func (a *App) RevokeAllGrants() (revoked []oauth.Grant, err error) {
+	err = a.withAuthStore(func(store *oauth.Store) (err error) {
+		revoked, err = store.RevokeAll()
+		return err
+	})
+	return revoked, err
+}
+
 // CreateToken returns a new bearer token for a script.
 func (a *App) CreateToken(name string, scope oauth.Scope) (token string, err error) {
 	err = a.withAuthStore(func(store *oauth.Store) (err error) {
@@ -142,8 +168,12 @@ func (a *App) CreateToken(name string, scope oauth.Scope) (token string, err err
 	return token, err
 }
 
+func (a *App) openAuthStore() (*oauth.Store, error) {
+	return oauth.OpenStore(a.Config.Remote.AuthDB, *a.systemKey)
+}
+
 func (a *App) withAuthStore(use func(*oauth.Store) error) error {
-	store, err := oauth.OpenStore(a.Config.Remote.AuthDB, *a.systemKey)
+	store, err := a.openAuthStore()
 	if err != nil {
 		return err
 	}

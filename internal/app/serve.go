@@ -24,26 +24,26 @@ type Service struct {
 	// Run, if set, is the service's background work. It starts once the port is
 	// bound, with the bound URL, and must return when ctx ends.
 	Run func(ctx context.Context, url string) error
+	// Announced, if set, is called with the bound URL once that has been announced.
+	Announced func(url string)
 	// Close, if set, frees what the handler uses once it has stopped.
 	Close func() error
 }
 
-// shortToken is the length under which a token might be guessed.
-const shortToken = 16
-
 // REST returns the REST API as a service.
-func (a *App) REST() (Service, error) { return a.restWith(nil) }
+func (a *App) REST() (Service, error) { return a.restWith(nil, nil) }
 
-func (a *App) restWith(pages http.Handler) (Service, error) {
+func (a *App) restWith(pages http.Handler, signIn *rest.SignIn) (Service, error) {
 	c := a.Config
 	token := string(c.RESTToken)
-	if token != "" && len(token) < shortToken {
-		a.Log.Warn(config.RESTToken + " is short, and guesses at it are not slowed down; use the output of `openssl rand -hex 32`")
-	}
 	return Service{
 		Name: "REST API", Path: "/api/v1/tools",
-		Listen:  listener.Config{Host: c.RESTHost, Port: strconv.Itoa(c.RESTPort), HostSetting: config.RESTHost, PortSetting: config.RESTPort},
-		Handler: rest.Handler(rest.Options{Registry: a.Registry, Attachments: a.Vault, Token: token, Version: Version, Pages: pages}),
+		Listen: listener.Config{
+			Host: c.RESTHost, Port: strconv.Itoa(c.RESTPort), HostSetting: config.RESTHost, PortSetting: config.RESTPort,
+		},
+		Handler: rest.Handler(rest.Options{
+			Registry: a.Registry, Attachments: a.Vault, Token: token, SignIn: signIn, Version: Version, Pages: pages,
+		}),
 	}, rest.CheckBind(c.RESTHost, token)
 }
 
@@ -81,6 +81,9 @@ func (h *Host) Serve(ctx context.Context, builders []func() (Service, error), re
 			ready(service.Home, l.URL())
 		}
 		ready(service.Name, l.URL()+service.Path)
+		if service.Announced != nil {
+			service.Announced(l.URL())
+		}
 	}
 	return group.Wait()
 }

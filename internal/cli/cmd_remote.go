@@ -107,18 +107,18 @@ func clientsRevokeCommand() *cobra.Command {
 			return errors.New("give one id or name from `mycelium clients list`, or --all")
 		},
 		RunE: withVault(func(_ context.Context, a *app.App, args []string) error {
-			grants, err := a.Grants()
-			if err == nil && !all {
-				grants, err = pickGrants(grants, args[0])
+			var grants []oauth.Grant
+			var err error
+			if all {
+				grants, err = a.RevokeAllGrants()
+			} else {
+				grants, err = revokeOne(a, args[0])
 			}
 			if err != nil {
 				return err
 			}
 			var report strings.Builder
 			for _, g := range grants {
-				if err := a.RevokeGrant(g.ID); err != nil {
-					return err
-				}
 				fmt.Fprintf(&report, "Revoked %s (%s).\n", g.Name, g.ID)
 			}
 			return printText(cmp.Or(report.String(), "There was nothing to revoke."))
@@ -126,6 +126,17 @@ func clientsRevokeCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "Revoke every client and token")
 	return cmd
+}
+
+func revokeOne(a *app.App, word string) ([]oauth.Grant, error) {
+	grants, err := a.Grants()
+	if err == nil {
+		grants, err = pickGrants(grants, word)
+	}
+	for _, g := range grants {
+		err = errors.Join(err, a.RevokeGrant(g.ID))
+	}
+	return grants, err
 }
 
 // pickGrants finds grants by id, by OAuth client id, or by a name that only one

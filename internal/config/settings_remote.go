@@ -17,6 +17,18 @@ type Remote struct {
 	AuthSecret Secret
 	Email      string
 	Password   Secret
+
+	DailyQuota  int64 // bytes that one client may write in a day
+	DiskReserve int64 // bytes that remote writes leave free
+
+	clientDocuments bool
+}
+
+// OfferClientDocuments reports whether to invite clients to use metadata documents.
+// Those that are invited no longer register, so they need this machine to be online.
+func (c *Config) OfferClientDocuments() bool {
+	return c.Remote.clientDocuments || c.Origin(clientDocuments) == FromDefault &&
+		strings.HasPrefix(c.Remote.BaseURL, "https:")
 }
 
 // The settings of remote access that code refers to by name.
@@ -28,6 +40,8 @@ const (
 	AuthSecret   = "MYCELIUM_AUTH_SECRET"
 	UserEmail    = "MYCELIUM_USER_EMAIL"
 	UserPassword = "MYCELIUM_USER_PASSWORD"
+
+	clientDocuments = "MYCELIUM_CLIENT_DOCUMENTS"
 )
 
 var remoteSettings = []Setting{
@@ -63,13 +77,28 @@ var remoteSettings = []Setting{
 	},
 	{
 		Name: UserPassword, Secret: true,
-		Description: "Password to sign in with, of 12 or more characters; needed by --http",
+		Description: "Password to sign in with, of 12 or more characters; needed by --http; changing it signs clients out",
 		set:         into(parseText[Secret], func(c *Config) *Secret { return &c.Remote.Password }),
 	},
 	{
 		Name: AuthDB, Default: "auth.db",
 		Description: "File of connected clients and token hashes; the default is in the data folder",
 		set:         setAuthDB,
+	},
+	{
+		Name: clientDocuments, Computed: "true if MYCELIUM_BASE_URL is https", Switch: true,
+		Description: "Invite OAuth clients to identify themselves by a metadata document instead of registering",
+		set:         into(parseSwitch, func(c *Config) *bool { return &c.Remote.clientDocuments }),
+	},
+	{
+		Name: "MYCELIUM_REMOTE_QUOTA", Default: "1GiB",
+		Description: "Most that one remote client or token may write in a day",
+		set:         into(parseQuota, func(c *Config) *int64 { return &c.Remote.DailyQuota }),
+	},
+	{
+		Name: "MYCELIUM_DISK_RESERVE", Default: "256MiB",
+		Description: "Disk space that remote clients and the bridge must leave free",
+		set:         into(parseQuota, func(c *Config) *int64 { return &c.Remote.DiskReserve }),
 	},
 }
 

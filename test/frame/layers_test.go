@@ -17,9 +17,9 @@ import (
 // the packages under it that are not listed themselves. A package may import
 // those of its own folder and of lower layers.
 var layers = [][]string{
-	{"memory", "fsutil", "credentials"},
+	{"serve/peer", "memory", "fsutil", "credentials"},
 	{"health", "whole"},
-	{"config", "store", "encoder", "transfer/extract", "serve/tool", "serve/reply", "serve/listener"},
+	{"config", "store", "encoder", "transfer/extract", "serve/tool", "serve/reply", "serve/listener", "serve/quota"},
 	{"mindscape", "transfer/importer", "transfer/export", "transfer/v1"},
 	{"store/vault", "transfer/formats", "serve/mcpserver"},
 	{"search", "transfer"},

@@ -183,13 +183,6 @@ func TestTokenIsAskedForAsAPassword(t *testing.T) {
 	}
 }
 
-func TestOnlyAShortTokenIsWarnedOf(t *testing.T) {
-	t.Parallel()
-	for token, want := range map[string]string{"sesame": "is short", "sixteen-or-more!": "!is short"} {
-		expect(t, newSite(t, "MYCELIUM_REST_TOKEN="+token).daemon.Log(), want)
-	}
-}
-
 func TestNoPortal(t *testing.T) {
 	t.Parallel()
 	home := harness.NewHome(t)

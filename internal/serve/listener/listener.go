@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"mycelium/internal/memory"
+	"mycelium/internal/serve/peer"
 )
 
 // Config describes a listener. Only Port and PortSetting are usually set.
@@ -110,6 +111,7 @@ func (l *Listener) Serve(ctx context.Context, handler http.Handler) error {
 		DisableGeneralOptionsHandler: true,
 		ErrorLog:                     slog.NewLogLogger(l.config.Log.Handler(), slog.LevelDebug),
 		BaseContext:                  func(net.Listener) context.Context { return requests },
+		ConnContext:                  peer.WithConn,
 		ConnState:                    conns.track,
 	}
 	// Browsers open spare connections, which Shutdown would wait seconds for.

@@ -12,6 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"mycelium/internal/memory"
+	"mycelium/internal/serve/quota"
 	"mycelium/internal/serve/tool"
 )
 
@@ -87,6 +88,13 @@ func handler(registry *tool.Registry, t *tool.Tool) mcp.ToolHandler {
 		// The arguments and the reply travel beside the SDK: see [call].
 		if e, ok := ctx.Value(exchangeKey{}).(*exchange); ok {
 			var err error
+			if !t.ReadOnly && t.Name != "forget" { // forgetting frees space
+				err = quota.Charge(e.caller, quota.PerWrite+int64(len(e.arguments)))
+			}
+			if err != nil {
+				registry.Observed(e.caller, t.Name, true)
+				return result("", err), nil
+			}
 			e.text, err = registry.Call(e.caller, t.Name, e.arguments)
 			return result("", err), nil
 		}

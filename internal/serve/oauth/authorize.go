@@ -20,7 +20,7 @@ type request struct {
 
 // readRequest checks an authorization request, or answers r with what is wrong.
 func (s *Server) readRequest(w http.ResponseWriter, r *http.Request, query string) (request, bool) {
-	q, refused := s.identify(query)
+	q, refused := s.identify(r, query)
 	if refused != nil {
 		s.showProblem(w, r, refused)
 		return q, false
@@ -31,7 +31,7 @@ func (s *Server) readRequest(w http.ResponseWriter, r *http.Request, query strin
 	}
 	// Anyone can register an address, so only the owner is sent on to one:
 	// otherwise this host would lend its name to any link.
-	if s.session(r) == "" {
+	if s.session(r, q) == "" {
 		s.showProblem(w, r, refused)
 	} else {
 		s.sendBack(w, r, q, url.Values{"error": {refused.Code}, "error_description": {refused.Description}})
@@ -40,7 +40,7 @@ func (s *Server) readRequest(w http.ResponseWriter, r *http.Request, query strin
 }
 
 // identify finds a request's client and redirect.
-func (s *Server) identify(query string) (q request, refused *refusal) {
+func (s *Server) identify(r *http.Request, query string) (q request, refused *refusal) {
 	var err error
 	if q.params, err = url.ParseQuery(query); err != nil || q.params.Get("client_id") == "" {
 		return q, badRequest("invalid_request", "This link is incomplete. Start again from your assistant.")
@@ -48,8 +48,18 @@ func (s *Server) identify(query string) (q request, refused *refusal) {
 	if refused := checkRepeats(q.params); refused != nil {
 		return q, refused
 	}
+	id := q.params.Get("client_id")
+	if host := documentHost(id); host != "" && s.session(r, q) == "" {
+		// Until the owner signs in, nothing is fetched, and so no redirect is trusted.
+		q.client = client{id: id, name: host}
+		return q, nil
+	} else if host != "" && r.Method == http.MethodGet {
+		if refused := s.loadDocument(r.Context(), id); refused != nil {
+			return q, refused
+		}
+	}
 	var known bool
-	if err := s.store.read(func(c *conn) { q.client, known = s.store.client(c, q.params.Get("client_id")) }); err != nil {
+	if err := s.store.read(func(c *conn) { q.client, known = s.store.client(c, id) }); err != nil {
 		return q, s.failure(err)
 	}
 	if !known {
@@ -99,7 +109,7 @@ func (s *Server) authorize(w http.ResponseWriter, r *http.Request) {
 	if !ok {
 		return
 	}
-	if session := s.session(r); session != "" {
+	if session := s.session(r, q); session != "" {
 		s.showConsent(w, r, q, s.csrfToken(session, q))
 	} else {
 		s.showSignIn(w, r, q, http.StatusOK, "")
@@ -117,7 +127,7 @@ func (s *Server) consent(w http.ResponseWriter, r *http.Request) {
 	if !ok {
 		return
 	}
-	session, choices := s.session(r), q.choices()
+	session, choices := s.session(r, q), q.choices()
 	scope := cmp.Or(knownScopes(r.PostFormValue("scope")), choices[0])
 	switch {
 	case session == "":
@@ -133,13 +143,14 @@ func (s *Server) consent(w http.ResponseWriter, r *http.Request) {
 
 func (s *Server) approve(w http.ResponseWriter, r *http.Request, q request, scope Scope) {
 	var code string
-	err := s.store.write(func(c *conn) {
+	g := Grant{
+		Name: q.client.name, Scope: scope, ClientID: q.client.id, redirect: q.redirect, audience: s.audience(),
+		challenge: challengeOf(q.params), secretHash: s.secretHash, passwordHash: s.passwordHash,
+	}
+	err := s.revoking(func(c *conn) {
 		c.exec("UPDATE clients SET approved = 1 WHERE id = ?", q.client.id)
-		id := s.store.addGrant(c, Grant{
-			Name: q.client.name, Scope: scope, ClientID: q.client.id,
-			redirect: q.redirect, challenge: challengeOf(q.params), audience: s.audience(), era: s.era,
-		})
-		code = s.store.mint(c, id, codeKind, scope)
+		revokeWider(c, g)
+		code = s.store.mint(c, s.store.addGrant(c, g), codeKind, scope)
 	})
 	if err != nil {
 		s.showProblem(w, r, s.failure(err))

@@ -35,13 +35,15 @@ func (s *Store) client(c *conn, id string) (found client, ok bool) {
 	return found, ok
 }
 
-// addClient makes room by dropping the oldest unused client. Refusing the new
-// one instead would let one flood shut the owner out for days.
+// addClient stores or updates a client. It makes room by dropping the oldest
+// unused one: refusing the new one would let one flood shut the owner out for days.
 func (s *Store) addClient(added client) error {
 	return s.write(func(c *conn) {
-		c.exec("INSERT INTO clients (id, name, redirects, secret, created) VALUES (?, ?, ?, ?, ?)",
+		c.exec(`INSERT INTO clients (id, name, redirects, secret, created) VALUES (?1, ?2, ?3, ?4, ?5)
+			ON CONFLICT DO UPDATE SET name = ?2, redirects = ?3, created = ?5`,
 			added.id, added.name, strings.Join(added.redirects, " "), added.secret, s.now().Unix())
-		c.exec("DELETE FROM clients WHERE rowid IN (SELECT rowid FROM clients WHERE NOT approved ORDER BY rowid DESC LIMIT -1 OFFSET ?)", maxUnusedClients)
+		c.exec(`DELETE FROM clients WHERE rowid IN
+			(SELECT rowid FROM clients WHERE NOT approved ORDER BY rowid DESC LIMIT -1 OFFSET ?)`, maxUnusedClients)
 	})
 }
 

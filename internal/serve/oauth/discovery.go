@@ -60,6 +60,7 @@ func (s *Server) serverMetadata(w http.ResponseWriter, r *http.Request) {
 		"code_challenge_methods_supported":               []string{"S256"},
 		"token_endpoint_auth_methods_supported":          authMethods,
 		"revocation_endpoint_auth_methods_supported":     authMethods,
+		"client_id_metadata_document_supported":          s.options.OfferDocuments,
 		"authorization_response_iss_parameter_supported": true,
 	})
 }

@@ -5,12 +5,8 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"net/http"
-	"time"
+	"net/url"
 )
-
-// replayWindow is how long a spent refresh token still works. Clients refresh
-// from several processes at once, and lose replies.
-const replayWindow = 30 * time.Minute
 
 type tokenReply struct {
 	Access    string `json:"access_token"`
@@ -46,7 +42,7 @@ func (s *Server) answerForm(w http.ResponseWriter, r *http.Request, answer func(
 	if r.ParseForm() != nil {
 		refused = badRequest("invalid_request", "Send the parameters as application/x-www-form-urlencoded, in up to 64 KiB.")
 	} else if refused = checkRepeats(r.PostForm); refused == nil {
-		if err := s.store.write(func(c *conn) { reply, refused = answer(c) }); err != nil {
+		if err := s.revoking(func(c *conn) { reply, refused = answer(c) }); err != nil {
 			refused = s.failure(err)
 		}
 	}
@@ -60,12 +56,13 @@ func (s *Server) answerForm(w http.ResponseWriter, r *http.Request, answer func(
 	writeRefusal(w, refused)
 }
 
-// authenticate returns the id of the client that sent r. One that names none is
-// taken for presumed, and must still show that client's secret.
+// authenticate returns the id of the client that sent r. If r names no client, the
+// presumed one is used, and r must still show that client's secret.
 func (s *Server) authenticate(c *conn, r *http.Request, presumed string) (string, *refusal) {
-	// Ids and secrets hold nothing that Basic authentication would escape.
 	basicID, basicSecret, _ := r.BasicAuth()
-	id, secret := cmp.Or(basicID, r.PostForm.Get("client_id"), presumed), cmp.Or(basicSecret, r.PostForm.Get("client_secret"))
+	basicID, _ = url.QueryUnescape(basicID) // a malformed id counts as none; secrets need no escaping
+	id := cmp.Or(basicID, r.PostForm.Get("client_id"), presumed)
+	secret := cmp.Or(basicSecret, r.PostForm.Get("client_secret"))
 	if id == "" {
 		return "", nil
 	}
@@ -91,7 +88,7 @@ func (s *Server) redeem(c *conn, r *http.Request) (any, *refusal) {
 	if !live {
 		return nil, invalidGrant("The code is unknown or has expired.")
 	}
-	s.store.spend(c, code)
+	c.exec("UPDATE tokens SET spent = ? WHERE hash = ? AND spent = 0", s.store.now().Unix(), code.hash)
 	verifier := r.PostForm.Get("code_verifier")
 	digest := sha256.Sum256([]byte(verifier))
 	switch g := code.grant; {
@@ -103,37 +100,16 @@ func (s *Server) redeem(c *conn, r *http.Request) (any, *refusal) {
 		return nil, invalidGrant("redirect_uri is not the one that the code was sent to.")
 	case !code.spent.IsZero():
 		// Checked last, or whoever saw a code in a URL could revoke its grant.
-		revoke(c, g.ID)
+		revoke(c, "id = ?", g.ID)
 		return nil, invalidGrant("The code was used before, so its tokens are revoked.")
 	}
-	return s.issue(c, code.grant, code.scope), nil
+	return s.issue(c, code.grant, code.scope, s.store.mint(c, code.grant.ID, refreshKind, code.grant.Scope)), nil
 }
 
-// refresh rotates a refresh token.
-func (s *Server) refresh(c *conn, r *http.Request) (any, *refusal) {
-	old, live := s.find(c, r.PostForm.Get("refresh_token"), refreshKind)
-	sender, refused := s.authenticate(c, r, old.grant.ClientID)
-	scope := old.scope & cmp.Or(knownScopes(r.PostForm.Get("scope")), Write)
-	switch {
-	case refused != nil:
-		return nil, refused
-	case !live || sender != old.grant.ClientID:
-		return nil, invalidGrant("The refresh token is unknown, expired or revoked.")
-	case !old.spent.IsZero() && s.store.now().Sub(old.spent) > replayWindow:
-		revoke(c, old.grant.ID)
-		s.options.Log.Warn("an old refresh token was used again, so its client is signed out", "name", old.grant.Name)
-		return nil, invalidGrant("The refresh token was replaced earlier, so its grant is revoked.")
-	case scope == 0:
-		return nil, badRequest("invalid_scope", "The owner granted only the scope "+old.scope.String()+".")
-	}
-	s.store.spend(c, old)
-	return s.issue(c, old.grant, scope), nil
-}
-
-func (s *Server) issue(c *conn, g Grant, scope Scope) tokenReply {
+func (s *Server) issue(c *conn, g Grant, scope Scope, refresh string) tokenReply {
 	return tokenReply{
-		Access: s.store.mint(c, g.ID, accessKind, scope), Type: "Bearer", ExpiresIn: int(lifetimes[accessKind].Seconds()),
-		Refresh: s.store.mint(c, g.ID, refreshKind, g.Scope), Scope: scope.spelledOut(),
+		Access: s.store.mint(c, g.ID, accessKind, scope), Type: "Bearer", Refresh: refresh,
+		ExpiresIn: int(lifetimes[accessKind].Seconds()), Scope: scope.spelledOut(),
 	}
 }
 
@@ -152,7 +128,7 @@ func (s *Server) revoke(w http.ResponseWriter, r *http.Request) {
 		case t.kind == accessKind:
 			c.exec("DELETE FROM tokens WHERE hash = ?", t.hash)
 		default:
-			revoke(c, t.grant.ID)
+			revoke(c, "id = ?", t.grant.ID)
 		}
 		return struct{}{}, nil
 	})

@@ -184,8 +184,10 @@ var hiddenField = regexp.MustCompile(`type="hidden" name="(\w+)" value="([^"]*)"
 // consentForm signs in, and returns the consent page's form with Allow pressed.
 func (s *site) consentForm(query string) (fields url.Values, cookie string) {
 	s.t.Helper()
-	fields, cookie = url.Values{"decision": {"allow"}}, s.signIn(query)
-	page := s.expect(s.do("GET", authorizePath+"?"+query, "", "Cookie", cookie), 200, consentPath)
+	signedIn := s.expect(s.trySignIn(query, password), 303)
+	cookie, _, _ = strings.Cut(signedIn.header.Get("Set-Cookie"), ";")
+	fields = url.Values{"decision": {"allow"}}
+	page := s.expect(s.do("GET", signedIn.header.Get("Location"), "", "Cookie", cookie), 200, consentPath)
 	for _, m := range hiddenField.FindAllStringSubmatch(page.body, -1) {
 		fields.Set(m[1], html.UnescapeString(m[2]))
 	}

@@ -188,7 +188,7 @@ func TestTheStoreKeepsNoSecret(t *testing.T) {
 
 func TestANewerStoreIsLeftAlone(t *testing.T) {
 	s := newSite(t)
-	must(t, s.store.write(func(c *conn) { c.exec("PRAGMA user_version = 2") }))
+	must(t, s.store.write(func(c *conn) { c.exec("PRAGMA user_version = 99") }))
 	if _, err := OpenStore(s.store.path, systemKey); memory.CodeOf(err) != memory.Unsupported {
 		t.Errorf("got %v", err)
 	}
@@ -219,11 +219,13 @@ func TestLoopbackClientNeverGetsTheOwnersCookie(t *testing.T) {
 		return response, err
 	}
 	query := ask(s.register(theirs), "redirect_uri", theirs)
+	s.expect(s.do("GET", authorizePath+"?"+query, "", "Cookie", s.signIn(query)), 200, signInPath) // the cookie is not enough
 	for name, leave := range map[string]func() reply{
 		"allowing less": func() reply { return s.decideLocally(query, "scope", "read") },
 		"denying":       func() reply { return s.decideLocally(query, "decision", "deny") },
 		"a bad request": func() reply {
-			return s.do("GET", authorizePath+"?"+strings.Replace(query, "S256", "plain", 1), "", "Cookie", s.signIn(query))
+			fields, cookie := s.consentForm(query)
+			return s.do("GET", authorizePath+"?"+strings.Replace(fields.Get("request"), "S256", "plain", 1), "", "Cookie", cookie)
 		},
 	} {
 		next, err := url.Parse(s.expect(leave(), 303, theirs).header.Get("Location"))

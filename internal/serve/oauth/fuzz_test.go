@@ -31,7 +31,7 @@ func FuzzEndpoints(f *testing.F) {
 	s := newSite(f)
 	c := s.connect()
 	// Each input gets fresh limits, so that they hide nothing behind them.
-	roomy := rate{1 << 20, time.Second}
+	roomy := limit{1 << 20, time.Second}
 	known := strings.NewReplacer("CLIENT", c.id, "CODE", c.code)
 
 	f.Fuzz(func(t *testing.T, index uint8, input, authorization, cookie string) {

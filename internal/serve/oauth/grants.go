@@ -26,16 +26,19 @@ type Grant struct {
 	redirect  string
 	challenge string
 	audience  string // see [Server.audience]
-	era       string // see [Store.era]
+	// A grant works only under the auth secret and the password that it was made under.
+	secretHash, passwordHash string
 }
 
-const grantColumns = "g.id, g.name, g.scope, g.client, g.redirect, g.challenge, g.audience, g.era, g.created, g.used"
+const grantColumns = `g.id, g.name, g.scope, g.client, g.redirect, g.challenge, g.audience, g.era, g.password,
+	g.created, g.used`
 
 func scanGrant(row *sqlite3.Stmt) Grant {
 	g := Grant{
 		ID: row.ColumnText(0), Name: row.ColumnText(1), Scope: Scope(row.ColumnInt(2)), ClientID: row.ColumnText(3),
-		redirect: row.ColumnText(4), challenge: row.ColumnText(5), audience: row.ColumnText(6), era: row.ColumnText(7),
-		Created: moment(row.ColumnInt64(8)), LastUsed: moment(row.ColumnInt64(9)),
+		redirect: row.ColumnText(4), challenge: row.ColumnText(5), audience: row.ColumnText(6),
+		secretHash: row.ColumnText(7), passwordHash: row.ColumnText(8),
+		Created: moment(row.ColumnInt64(9)), LastUsed: moment(row.ColumnInt64(10)),
 	}
 	if g.redirect != "" {
 		g.Origin = destinationOf(g.redirect).Name
@@ -54,34 +57,29 @@ func moment(seconds int64) time.Time {
 // addGrant stores g under a new id, which it returns.
 func (s *Store) addGrant(c *conn, g Grant) string {
 	id := strings.ToLower(rand.Text()[:10])
-	c.exec("INSERT INTO grants (id, name, scope, client, redirect, challenge, audience, era, created) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-		id, g.Name, g.Scope, g.ClientID, g.redirect, g.challenge, g.audience, g.era, s.now().Unix())
+	c.exec(`INSERT INTO grants (id, name, scope, client, redirect, challenge, audience, era, password, created)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		id, g.Name, g.Scope, g.ClientID, g.redirect, g.challenge, g.audience, g.secretHash, g.passwordHash, s.now().Unix())
 	return id
 }
 
 // Grants lists the grants that have a live token, oldest first.
 func (s *Store) Grants() (grants []Grant, err error) {
 	err = s.read(func(c *conn) {
-		c.each(func(row *sqlite3.Stmt) { grants = append(grants, scanGrant(row)) }, "SELECT "+grantColumns+` FROM grants g
-			WHERE EXISTS (SELECT 1 FROM tokens WHERE grant_id = g.id AND kind != ? AND expires > ?) ORDER BY g.rowid`, codeKind, s.now().Unix())
+		grants = grantsWhere(c, "EXISTS (SELECT 1 FROM tokens WHERE grant_id = g.id AND kind != ? AND expires > ?)",
+			codeKind, s.now().Unix())
 	})
 	return grants, err
 }
 
-// Revoke ends a grant and all its tokens, from the next request on.
-func (s *Store) Revoke(id string) error {
-	var found bool
-	err := s.write(func(c *conn) { found = revoke(c, id) })
-	if err == nil && !found {
-		return memory.Errorf(memory.NotFound, "no client or token has that id; `mycelium clients list` shows them")
-	}
-	return err
+func grantsWhere(c *conn, condition string, args ...any) (grants []Grant) {
+	c.each(func(row *sqlite3.Stmt) { grants = append(grants, scanGrant(row)) },
+		"SELECT "+grantColumns+" FROM grants g WHERE "+condition+" ORDER BY g.rowid", args...)
+	return grants
 }
 
-func revoke(c *conn, id string) bool { return c.exec("DELETE FROM grants WHERE id = ?", id) > 0 }
-
-// era stands for an auth secret. A grant works only in the era that it was made in.
-func (s *Store) era(secret string) string { return s.hash("era", secret) }
+// hashSecret returns what the column era holds for an auth secret.
+func (s *Store) hashSecret(secret string) string { return s.hash("era", secret) }
 
 // CreateToken returns a bearer token that lasts until it is revoked, or until
 // the auth secret changes. It belongs to the secret given, or if that is empty
@@ -92,23 +90,13 @@ func (s *Store) CreateToken(name string, scope Scope, secret string) (token stri
 	}
 	err = s.write(func(c *conn) {
 		g := Grant{Name: name, Scope: scope}
-		c.each(func(row *sqlite3.Stmt) { g.era = row.ColumnText(0) }, "SELECT era FROM store")
-		if current = secret == "" || g.era == "" || g.era == s.era(secret); secret != "" {
-			g.era = s.era(secret)
+		c.each(func(row *sqlite3.Stmt) { g.secretHash = row.ColumnText(0) }, "SELECT era FROM store")
+		if current = secret == "" || g.secretHash == "" || g.secretHash == s.hashSecret(secret); secret != "" {
+			g.secretHash = s.hashSecret(secret)
 		}
 		token = s.mint(c, s.addGrant(c, g), scriptKind, scope)
 	})
 	return token, current, err
-}
-
-// enter makes era the current one, and revokes the grants of every other.
-func (s *Store) enter(era string) (revoked int64, err error) {
-	err = s.write(func(c *conn) {
-		c.exec("UPDATE grants SET era = ? WHERE era = ''", era)
-		revoked = c.exec("DELETE FROM grants WHERE era != ?", era)
-		c.exec("UPDATE store SET era = ?", era)
-	})
-	return revoked, err
 }
 
 // noteUse records that a grant was used, at most once a minute.
@@ -122,9 +110,9 @@ func (s *Store) noteUse(g Grant) error {
 	})
 }
 
-// sweep deletes what has expired.
+// sweep deletes what has expired, and reports again the revocations that OnRevoke failed on.
 func (s *Store) sweep() error {
-	return s.write(func(c *conn) {
+	return s.revoking(func(c *conn) {
 		c.exec("DELETE FROM tokens WHERE expires <= ?", s.now().Unix())
 		c.exec("DELETE FROM grants WHERE id NOT IN (SELECT grant_id FROM tokens)")
 		c.exec("DELETE FROM clients WHERE NOT approved AND created <= ?", s.now().Add(-unusedClientLife).Unix())

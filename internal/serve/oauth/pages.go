@@ -37,6 +37,7 @@ type view struct {
 
 	Action, Request, CSRF string
 	Client, Email         string
+	DocumentHost          string // where the client's description came from, unless it registered
 	Destination           destination
 	Choices               []choice
 }
@@ -84,6 +85,7 @@ func (s *Server) showConsent(w http.ResponseWriter, r *http.Request, q request, 
 	v := view{
 		Title: "Allow access", Action: consentPath, Request: q.params.Encode(), CSRF: csrf,
 		Client: q.client.name, Email: s.options.Email, Destination: destinationOf(q.redirect),
+		DocumentHost: documentHost(q.client.id),
 	}
 	for _, scope := range q.choices() {
 		v.Choices = append(v.Choices, choice{scope, choiceTexts[scope].title, choiceTexts[scope].detail})

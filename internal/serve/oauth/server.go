@@ -21,14 +21,16 @@ type Options struct {
 	// BaseURL is the scheme and host that clients call. If it is empty, that is
 	// whichever local address each request names.
 	BaseURL string
-	// Secret dates every grant: under another one, none of them works.
+	// Secret is the auth secret. Changing it revokes every grant.
 	Secret string
 	// Email and Password are the owner's.
 	Email, Password string
 	// ShowEmail fills the email in on the sign-in page.
 	ShowEmail bool
-	Resources []Resource
-	Log       *slog.Logger
+	// OfferDocuments tells clients that they may identify themselves by a metadata document.
+	OfferDocuments bool
+	Resources      []Resource
+	Log            *slog.Logger
 }
 
 // Resource is a route that needs a bearer token. Its handler finds the token's
@@ -44,9 +46,11 @@ type Server struct {
 	options Options
 	store   *Store
 	base    url.URL // BaseURL, parsed
-	era     string
 	mux     *http.ServeMux
+	// documents fetches clients' metadata documents.
+	documents *http.Client
 
+	secretHash, passwordHash string
 	passwords, registrations *throttle
 }
 
@@ -62,9 +66,12 @@ func NewServer(store *Store, options Options) (*Server, error) {
 		}
 	}
 	s := &Server{
-		options: options, store: store, base: *base, era: store.era(options.Secret), mux: http.NewServeMux(),
-		passwords:     newThrottle(rate{5, 30 * time.Second}, rate{20, 15 * time.Second}),
-		registrations: newThrottle(rate{60, 5 * time.Second}, rate{200, time.Second}),
+		options: options, store: store, base: *base, mux: http.NewServeMux(), documents: newDocumentClient(),
+		secretHash: store.hashSecret(options.Secret),
+		// With the secret mixed in, the store alone cannot confirm a guessed password.
+		passwordHash:  store.hash("password", options.Secret, strings.TrimSpace(options.Password)),
+		passwords:     newThrottle(limit{5, 30 * time.Second}, limit{20, 15 * time.Second}),
+		registrations: newThrottle(limit{60, 5 * time.Second}, limit{200, time.Second}),
 	}
 	for pattern, handler := range s.routes() {
 		s.mux.Handle(pattern, handler)
@@ -109,19 +116,19 @@ func (s *Server) noRoute(w http.ResponseWriter, r *http.Request) {
 	deny(w, r, http.StatusNotFound, "No such route. Give an MCP client "+s.issuer(r)+MCPPath+".")
 }
 
-// Run revokes what an earlier secret granted, and then deletes what expires
+// Run revokes what an earlier secret or password granted, and then deletes what expires
 // until ctx ends.
 func (s *Server) Run(ctx context.Context) error {
-	revoked, err := s.store.enter(s.era)
+	revoked, err := s.revokeOutdated()
 	if err != nil {
 		return err
 	}
 	if revoked > 0 {
-		s.options.Log.Warn("MYCELIUM_AUTH_SECRET has changed, so earlier clients and tokens are signed out", "count", revoked)
+		s.options.Log.Warn("MYCELIUM_AUTH_SECRET or the password has changed, so earlier clients are signed out", "count", revoked)
 	}
 	for hourly := time.Tick(time.Hour); ; {
 		if err := s.store.sweep(); err != nil {
-			s.options.Log.Warn("expired tokens were not deleted", "error", err)
+			s.options.Log.Warn("the hourly cleanup of clients and tokens failed", "error", err)
 		}
 		select {
 		case <-hourly:

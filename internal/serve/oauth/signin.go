@@ -12,6 +12,10 @@ import (
 // clients that were approved meanwhile.
 const sessionLife = time.Hour
 
+// signInParam holds the second half of a sign-in made without https. Browsers send
+// a cookie to every port of a host, so there the cookie alone must open nothing.
+const signInParam = "sign_in"
+
 // signIn checks the owner's email and password, and leads on to consent.
 func (s *Server) signIn(w http.ResponseWriter, r *http.Request) {
 	q, ok := s.readRequest(w, r, r.PostFormValue("request"))
@@ -31,7 +35,10 @@ func (s *Server) signIn(w http.ResponseWriter, r *http.Request) {
 	default:
 		cookie := s.cookie()
 		claim := strconv.FormatInt(s.store.now().Add(sessionLife).Unix(), 10) + "." + rand.Text()
-		cookie.Value = claim + "~" + s.sign(claim)
+		if !cookie.Secure {
+			q.params.Set(signInParam, rand.Text())
+		}
+		cookie.Value = claim + "~" + s.sign(claim, q)
 		http.SetCookie(w, cookie)
 		http.Redirect(w, r, authorizePath+"?"+q.params.Encode(), http.StatusSeeOther)
 	}
@@ -43,8 +50,9 @@ func (s *Server) credentials(email, password string) string {
 }
 
 // sign vouches for a cookie until the secret, the email or the password changes.
-func (s *Server) sign(claim string) string {
-	return s.store.hash("session", s.era, s.credentials(s.options.Email, s.options.Password), claim)
+func (s *Server) sign(claim string, q request) string {
+	owner := s.credentials(s.options.Email, s.options.Password)
+	return s.store.hash("session", s.secretHash, owner, claim, q.params.Get(signInParam))
 }
 
 // cookie returns the sign-in cookie, without its value.
@@ -58,8 +66,7 @@ func (s *Server) cookie() *http.Cookie {
 }
 
 // signOutUnlessSecure takes the cookie back before the browser leaves for a
-// client. One on another port of this host could name a callback under the
-// cookie's path, and with the cookie approve itself for any scope.
+// client. A client on another port of this host would otherwise be sent it.
 func (s *Server) signOutUnlessSecure(w http.ResponseWriter) {
 	if cookie := s.cookie(); !cookie.Secure {
 		cookie.MaxAge = -1
@@ -68,12 +75,12 @@ func (s *Server) signOutUnlessSecure(w http.ResponseWriter) {
 }
 
 // session returns what tells this sign-in from others, or "" if r is not the owner's.
-func (s *Server) session(r *http.Request) string {
+func (s *Server) session(r *http.Request, q request) string {
 	for _, cookie := range r.CookiesNamed(s.cookie().Name) {
 		claim, signature, _ := strings.Cut(cookie.Value, "~")
 		until, _, _ := strings.Cut(claim, ".")
 		expires, err := strconv.ParseInt(until, 10, 64)
-		if err == nil && equal(signature, s.sign(claim)) && s.store.now().Unix() < expires {
+		if err == nil && equal(signature, s.sign(claim, q)) && s.store.now().Unix() < expires {
 			return claim
 		}
 	}

@@ -20,11 +20,15 @@ import (
 	"mycelium/internal/store/sealedfs"
 )
 
-//go:embed schema.sql
-var schema string
+// Each script takes a store from the format before it to its own.
+var (
+	//go:embed schema.sql
+	schema1 string
+	//go:embed schema2.sql
+	schema2 string
 
-// format is the user_version that schema sets.
-const format = 1
+	migrations = []string{schema1, schema2}
+)
 
 // SealKeys returns the keys that seal the store under a system key. Nothing in
 // the store depends on them, so resealing the file is all that a rotation needs.
@@ -35,6 +39,10 @@ func SealKeys(system keys.Key) sealedfs.Keys {
 // Store holds clients, grants and the hashes of tokens. It is safe for
 // concurrent use, and caches nothing that another process could change.
 type Store struct {
+	// OnRevoke, if set, is given the ids of revoked grants, however they were revoked.
+	// It is given them again later until it returns nil. Set it before using the store.
+	OnRevoke func(ids []string) error
+
 	path string
 	file *sealedfs.File
 	// Checking a token never waits for a commit to reach the disk.
@@ -64,21 +72,26 @@ func OpenStore(path string, system keys.Key) (*Store, error) {
 	return s, nil
 }
 
-// prepare gives a new store its tables, and reads the hash key.
+// prepare brings the store to the current format, and reads the hash key.
 func (s *Store) prepare() error {
 	var found int
 	err := s.write(func(c *conn) {
 		c.each(func(row *sqlite3.Stmt) { found = row.ColumnInt(0) }, "PRAGMA user_version")
-		if found == 0 && c.err == nil {
-			c.err = c.db.Exec(schema)
+		if found > len(migrations) {
+			return
+		}
+		for _, script := range migrations[found:] {
+			if c.err == nil {
+				c.err = c.db.Exec(script)
+			}
+		}
+		if found == 0 {
 			key := keys.Generate()
 			c.exec("INSERT INTO store VALUES (?, '')", key[:])
 		}
-		if found <= format {
-			c.each(func(row *sqlite3.Stmt) { s.hashKey = row.ColumnBlob(0, nil) }, "SELECT hash_key FROM store")
-		}
+		c.each(func(row *sqlite3.Stmt) { s.hashKey = row.ColumnBlob(0, nil) }, "SELECT hash_key FROM store")
 	})
-	if err == nil && found > format {
+	if err == nil && found > len(migrations) {
 		return memory.Errorf(memory.Unsupported, "%s is from a newer Mycelium, and was left untouched; upgrade Mycelium", s.path)
 	}
 	return err
@@ -110,15 +123,22 @@ func (s *Store) explain(err error) error {
 
 // hash returns a keyed hash of parts, of which the first names its purpose.
 func (s *Store) hash(parts ...string) string {
+	return base64.RawURLEncoding.EncodeToString(s.mac(parts...))
+}
+
+func (s *Store) mac(parts ...string) []byte {
 	mac := hmac.New(sha256.New, s.hashKey)
 	for _, part := range parts {
 		mac.Write(fmt.Appendf(nil, "%d:%s", len(part), part))
 	}
-	return base64.RawURLEncoding.EncodeToString(mac.Sum(nil))
+	return mac.Sum(nil)
 }
 
 // equal compares two hashes in constant time.
 func equal(a, b string) bool { return hmac.Equal([]byte(a), []byte(b)) }
 
-// newSecret returns 256 random bits, after a prefix that secret scanners can find.
-func newSecret() string { return "myc_" + rand.Text() + rand.Text() }
+// secretPrefix lets secret scanners find a token.
+const secretPrefix = "myc_"
+
+// newSecret returns 256 random bits as text.
+func newSecret() string { return secretPrefix + rand.Text() + rand.Text() }

@@ -1,6 +1,7 @@
 package oauth
 
 import (
+	"cmp"
 	"maps"
 	"net/http"
 	"net/netip"
@@ -8,43 +9,31 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"golang.org/x/time/rate"
 )
 
-// rate allows a burst, and then one more at each interval.
-type rate struct {
+// limit allows a burst, and then one more at each interval.
+type limit struct {
 	burst    int
 	interval time.Duration
 }
 
-// wait returns how long a bucket that will be full again at full has no room.
-func (r rate) wait(full, now time.Time) time.Duration {
-	if full.Before(now) {
-		return 0
-	}
-	return full.Sub(now) - time.Duration(r.burst-1)*r.interval
-}
-
-// charge returns when the bucket will be full again after one more use.
-func (r rate) charge(full, now time.Time) time.Time {
-	if full.Before(now) {
-		full = now
-	}
-	return full.Add(r.interval)
-}
+func (l limit) limiter() *rate.Limiter { return rate.NewLimiter(rate.Every(l.interval), l.burst) }
 
 // throttle limits each source, so that one stranger does not hold up the owner,
 // and all together, since a source can be disguised. The second limit also
 // bounds how many sources are remembered.
 type throttle struct {
-	each, all rate
+	each limit
+	all  *rate.Limiter
 
 	mu      sync.Mutex
-	sources map[netip.Addr]time.Time
-	total   time.Time
+	sources map[netip.Addr]*rate.Limiter
 }
 
-func newThrottle(each, all rate) *throttle {
-	return &throttle{each: each, all: all, sources: map[netip.Addr]time.Time{}}
+func newThrottle(each, all limit) *throttle {
+	return &throttle{each: each, all: all.limiter(), sources: map[netip.Addr]*rate.Limiter{}}
 }
 
 // attempt returns how long source must wait, or 0 if it may go ahead. An attempt
@@ -52,10 +41,13 @@ func newThrottle(each, all rate) *throttle {
 func (t *throttle) attempt(source netip.Addr, now time.Time, counts bool) time.Duration {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	wait := max(0, t.each.wait(t.sources[source], now), t.all.wait(t.total, now))
-	if wait == 0 && counts {
-		maps.DeleteFunc(t.sources, func(_ netip.Addr, full time.Time) bool { return full.Before(now) })
-		t.sources[source], t.total = t.each.charge(t.sources[source], now), t.all.charge(t.total, now)
+	maps.DeleteFunc(t.sources, func(_ netip.Addr, l *rate.Limiter) bool { return int(l.TokensAt(now)) == l.Burst() })
+	t.sources[source] = cmp.Or(t.sources[source], t.each.limiter())
+	own, shared := t.sources[source].ReserveN(now, 1), t.all.ReserveN(now, 1)
+	wait := max(own.DelayFrom(now), shared.DelayFrom(now))
+	if wait > 0 || !counts {
+		own.CancelAt(now)
+		shared.CancelAt(now)
 	}
 	return wait
 }

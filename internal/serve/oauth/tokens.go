@@ -1,6 +1,7 @@
 package oauth
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -41,11 +42,16 @@ type token struct {
 // mint adds a token to a grant, and returns its text, which is not kept.
 func (s *Store) mint(c *conn, grantID string, k kind, scope Scope) string {
 	text := newSecret()
+	s.addToken(c, text, grantID, k, scope)
+	return text
+}
+
+func (s *Store) addToken(c *conn, text, grantID string, k kind, scope Scope) {
 	c.exec("INSERT INTO tokens (hash, grant_id, kind, scope, expires) VALUES (?, ?, ?, ?, ?)",
 		s.hash("token", text), grantID, k, scope, s.now().Add(lifetimes[k]).Unix())
-	c.exec("DELETE FROM tokens WHERE rowid IN (SELECT rowid FROM tokens WHERE grant_id = ? AND kind = ? ORDER BY rowid DESC LIMIT -1 OFFSET ?)",
+	c.exec(`DELETE FROM tokens WHERE rowid IN
+		(SELECT rowid FROM tokens WHERE grant_id = ? AND kind = ? ORDER BY rowid DESC LIMIT -1 OFFSET ?)`,
 		grantID, k, maxTokens)
-	return text
 }
 
 // find returns the token with that text, if it is of one of the kinds, has not
@@ -53,18 +59,15 @@ func (s *Store) mint(c *conn, grantID string, k kind, scope Scope) string {
 func (s *Server) find(c *conn, text string, kinds ...kind) (t token, ok bool) {
 	t.hash = s.store.hash("token", text)
 	c.each(func(row *sqlite3.Stmt) {
-		t.grant, t.kind, t.scope, t.spent = scanGrant(row), kind(row.ColumnText(10)), Scope(row.ColumnInt(11)), moment(row.ColumnInt64(12))
-	}, "SELECT "+grantColumns+", t.kind, t.scope, t.spent FROM tokens t JOIN grants g ON g.id = t.grant_id WHERE t.hash = ? AND t.expires > ?",
-		t.hash, s.store.now().Unix())
-	sameEra := t.grant.era == s.era || t.grant.era == ""
+		t.grant, t.kind, t.scope = scanGrant(row), kind(row.ColumnText(11)), Scope(row.ColumnInt(12))
+		t.spent = moment(row.ColumnInt64(13))
+	}, "SELECT "+grantColumns+`, t.kind, t.scope, t.spent FROM tokens t JOIN grants g ON g.id = t.grant_id
+		WHERE t.hash = ? AND t.expires > ?`, t.hash, s.store.now().Unix())
+	sameSecret := cmp.Or(t.grant.secretHash, s.secretHash) == s.secretHash
+	samePassword := cmp.Or(t.grant.passwordHash, s.passwordHash) == s.passwordHash
 	sameAudience := t.kind == scriptKind || t.grant.audience == s.audience()
-	if c.err != nil || !slices.Contains(kinds, t.kind) || !sameEra || !sameAudience {
+	if c.err != nil || !slices.Contains(kinds, t.kind) || !sameSecret || !samePassword || !sameAudience {
 		return token{}, false
 	}
 	return t, true
-}
-
-// spend records the first exchange of a code or refresh token.
-func (s *Store) spend(c *conn, t token) {
-	c.exec("UPDATE tokens SET spent = ? WHERE hash = ? AND spent = 0", s.now().Unix(), t.hash)
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"mycelium/internal/memory"
+	"mycelium/internal/serve/quota"
 )
 
 // body is a request body of limited size, whose read errors are all a
@@ -15,20 +16,30 @@ type body struct {
 	reader io.Reader
 	what   string
 	limit  int
+	// chunked is the request, if it declared no length and so is charged as it is read.
+	chunked *http.Request
 }
 
-// limitBody refuses at once a request that declares more than limit bytes.
-// Errors call the body what.
+// limitBody refuses at once a request that declares more than limit bytes, or
+// more than its sender's quota. Errors call the body what.
 func limitBody(w http.ResponseWriter, r *http.Request, what string, limit int) (io.Reader, error) {
-	b := &body{http.MaxBytesReader(w, r.Body, int64(limit)), what, limit}
+	b := &body{reader: http.MaxBytesReader(w, r.Body, int64(limit)), what: what, limit: limit}
 	if r.ContentLength > int64(limit) {
 		return nil, b.tooLarge()
 	}
-	return b, nil
+	if r.ContentLength < 0 {
+		b.chunked = r
+	}
+	return b, quota.Charge(r.Context(), quota.PerWrite+max(r.ContentLength, 0))
 }
 
 func (b *body) Read(p []byte) (int, error) {
 	n, err := b.reader.Read(p)
+	if b.chunked != nil {
+		if err := quota.Charge(b.chunked.Context(), int64(n)); err != nil {
+			return 0, err
+		}
+	}
 	if err == nil || err == io.EOF {
 		return n, err
 	}

@@ -24,7 +24,7 @@ func EnrichHandler(e Enricher, token string) http.Handler {
 		w.Header().Set("Content-Type", "application/json")
 		_ = json.NewEncoder(w).Encode(value) // the caller has gone
 	}
-	return guard(Options{Token: token}, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	return newGuard(Options{Token: token}, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch r.Method + " " + r.URL.Path {
 		case "GET /health":
 			answer(w, map[string]any{"ok": true, "dim": e.Dim(r.Context())})

@@ -1,15 +1,21 @@
 package rest
 
 import (
-	"crypto/sha256"
-	"crypto/subtle"
+	"cmp"
 	"net/http"
 	"slices"
 	"strings"
+	"time"
+
+	"golang.org/x/time/rate"
 
 	"mycelium/internal/memory"
 	"mycelium/internal/serve/listener"
+	"mycelium/internal/serve/peer"
 )
+
+// shortToken is the length under which a token might be guessed.
+const shortToken = 16
 
 // CheckBind refuses to serve beyond loopback without a token. Call it before
 // binding host; an empty host is the listener's loopback default.
@@ -17,33 +23,94 @@ func CheckBind(host, token string) error {
 	if token != "" || host == "" || listener.IsLoopback(host) {
 		return nil
 	}
-	return memory.Errorf(memory.Invalid, "the REST API has no sign-in, so listening on %s would open the vault to the network; set MYCELIUM_REST_TOKEN, or listen on 127.0.0.1", host)
+	return memory.Errorf(memory.Invalid,
+		"other machines need a token to reach the REST API on %s; set MYCELIUM_REST_TOKEN, or listen on 127.0.0.1", host)
 }
 
-// guard lets a request through to next only if it comes straight from a
-// program, or from a page that this server served.
-func guard(options Options, next http.Handler) http.Handler {
-	token := sha256.Sum256([]byte(options.Token))
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		h := w.Header()
-		h.Set("Cache-Control", "no-store")
-		h.Set("X-Content-Type-Options", "nosniff")
-		h.Set("Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'; sandbox")
-		h.Set("Cross-Origin-Resource-Policy", "same-origin")
-		if options.isPage(r) && refusePage(w, r, options, token) {
-			return
+// guard lets a request through to next only if it is the owner's, and comes straight
+// from a program or from a page that this server served.
+type guard struct {
+	Options
+	next    http.Handler
+	guesses *rate.Limiter // wrong guesses at a short token
+}
+
+func newGuard(options Options, next http.Handler) *guard {
+	options.SignIn = cmp.Or(options.SignIn, &SignIn{})
+	return &guard{options, next, rate.NewLimiter(rate.Every(10*time.Second), 10)}
+}
+
+func (g *guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	h := w.Header()
+	h.Set("Cache-Control", "no-store")
+	h.Set("X-Content-Type-Options", "nosniff")
+	h.Set("Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'; sandbox")
+	h.Set("Cross-Origin-Resource-Policy", "same-origin")
+	page, reason := g.isPage(r), forbidden(r, g.Options)
+	followsLink := page && r.Method == http.MethodGet && r.URL.Path == signInPath
+	switch {
+	case reason != "" && page:
+		http.Error(w, "To open the portal, type its address into the address bar: other sites cannot link to it.\n\n"+
+			reason, http.StatusForbidden)
+	case reason != "":
+		refuse(w, http.StatusForbidden, reason)
+	case followsLink && (g.SignIn.redeem(w, r) || g.isOwner(r)):
+		http.Redirect(w, r, "/", http.StatusSeeOther)
+	case g.isOwner(r):
+		g.next.ServeHTTP(w, r)
+	case page:
+		g.askBrowserToSignIn(w)
+	default:
+		h.Set("WWW-Authenticate", `Bearer realm="mycelium"`)
+		message := "The token is missing or wrong; send MYCELIUM_REST_TOKEN as Authorization: Bearer TOKEN."
+		if g.Token == "" {
+			message = "This program does not seem to run as the vault's owner. " +
+				"Start Mycelium with MYCELIUM_REST_TOKEN set, and send that as Authorization: Bearer TOKEN."
 		}
-		if reason := forbidden(r, options); reason != "" {
-			refuse(w, http.StatusForbidden, reason)
-			return
-		}
-		if options.Token != "" && !bears(r, token) {
-			h.Set("WWW-Authenticate", `Bearer realm="mycelium"`)
-			refuse(w, http.StatusUnauthorized, "The token is missing or wrong; send MYCELIUM_REST_TOKEN as Authorization: Bearer TOKEN.")
-			return
-		}
-		next.ServeHTTP(w, r)
-	})
+		refuse(w, http.StatusUnauthorized, message)
+	}
+}
+
+func (o Options) isPage(r *http.Request) bool {
+	return o.Pages != nil && !strings.HasPrefix(r.URL.Path, "/api/")
+}
+
+// isOwner reports whether r speaks for the owner. A token, once set, is asked of the
+// owner's programs too, since one of them may be a tunnel that adds no header.
+func (g *guard) isOwner(r *http.Request) bool {
+	if g.SignIn.accepts(r) {
+		return true
+	}
+	if g.Token == "" {
+		return peer.Of(r.Context()).Self
+	}
+	given := credential(r)
+	right := sameSecret(given, g.Token)
+	if given == "" || len(g.Token) >= shortToken || peer.Of(r.Context()).Self {
+		return right
+	}
+	// While strangers guess at a short token, even the right one fails for them.
+	now := time.Now()
+	guess := g.guesses.ReserveN(now, 1)
+	tooSoon := guess.DelayFrom(now) > 0
+	if right || tooSoon {
+		guess.CancelAt(now)
+	}
+	return right && !tooSoon
+}
+
+// askBrowserToSignIn asks for the token as a password, which a browser sends to this port alone.
+func (g *guard) askBrowserToSignIn(w http.ResponseWriter) {
+	message := "This browser does not seem to run as the vault's owner. " +
+		"Run `mycelium serve` in a terminal to get a sign-in link, or set MYCELIUM_REST_TOKEN."
+	if g.SignIn.offer() {
+		message = "To sign in, open the latest link in the terminal where `mycelium serve` runs."
+	}
+	if g.Token != "" {
+		w.Header().Set("WWW-Authenticate", `Basic realm="Mycelium", charset="UTF-8"`)
+		message = "Sign in with any name, and MYCELIUM_REST_TOKEN as the password."
+	}
+	http.Error(w, message, http.StatusUnauthorized)
 }
 
 // forbidden says why no token could admit r, or returns "".
@@ -94,12 +161,13 @@ func isForwarding(name string) bool {
 		slices.ContainsFunc(forwardingPrefixes, func(p string) bool { return strings.HasPrefix(name, p) })
 }
 
-// bears compares digests, so that the time taken reveals not even the token's length.
-func bears(r *http.Request, token [sha256.Size]byte) bool {
-	scheme, credential, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+// credential returns the bearer token or Basic password that r carries, or "".
+func credential(r *http.Request) string {
 	if _, password, ok := r.BasicAuth(); ok {
-		scheme, credential = "Bearer", password
+		return strings.TrimSpace(password)
 	}
-	given := sha256.Sum256([]byte(strings.TrimSpace(credential)))
-	return subtle.ConstantTimeCompare(given[:], token[:]) == 1 && strings.EqualFold(scheme, "Bearer")
+	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		return strings.TrimSpace(token)
+	}
+	return ""
 }

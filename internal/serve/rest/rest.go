@@ -1,5 +1,5 @@
 // Package rest serves a tool registry, uploads and downloads as JSON over HTTP,
-// to programs on this machine and to no web page.
+// to the owner's programs and to no web page.
 package rest
 
 import (
@@ -22,8 +22,10 @@ type Options struct {
 	Registry    *tool.Registry
 	Attachments Attachments
 	// Token, if set, must be sent with every request as a bearer token. Without
-	// one, only loopback clients are served: see [CheckBind].
+	// one, only the owner's programs on this machine are served: see [CheckBind].
 	Token string
+	// SignIn, if set, also lets in the browsers that followed one of its links.
+	SignIn *SignIn
 	// Hosts are the names accepted in Host besides loopback and the bound address.
 	Hosts []string
 	// Version is the release named by the OpenAPI document.
@@ -46,7 +48,7 @@ func Handler(options Options) http.Handler {
 	mux.Handle(prefix+"attachments/{id}", only(http.MethodGet, a.download))
 	mux.HandleFunc(prefix+"{tool}", a.call)
 	mux.HandleFunc("/", noRoute)
-	return guard(options, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	return newGuard(options, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if options.isPage(r) {
 			options.Pages.ServeHTTP(w, r)
 			return

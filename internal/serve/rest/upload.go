@@ -46,6 +46,12 @@ func (a *api) store(w http.ResponseWriter, r *http.Request) (uploaded, error) {
 	if err != nil {
 		return uploaded{}, memory.Errorf(memory.Invalid, "the query string is malformed; percent-encode filename and type")
 	}
+	for name := range query {
+		if strings.Contains(strings.ToLower(name), "sensitive") {
+			return uploaded{}, memory.Errorf(memory.Invalid, "an upload cannot be marked sensitive as it is sent, "+
+				"so nothing was stored; upload it with asMessage=1, and then mark that message")
+		}
+	}
 	asMessage, err := strconv.ParseBool(cmp.Or(query.Get("asMessage"), "0"))
 	if err != nil {
 		return uploaded{}, memory.Errorf(memory.Invalid, "asMessage must be 1 or 0")
