@@ -39,23 +39,14 @@ type App struct {
 	stopAccessLog func()
 }
 
-// Open opens the vault, creating it if there is a key but no vault yet.
-func (h *Host) Open(ctx context.Context) (*App, error) {
-	found, err := h.Key(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return h.openWith(ctx, found)
-}
-
-func (h *Host) openWith(ctx context.Context, found FoundKey) (*App, error) {
-	v, err := vault.Open(ctx, h.Config.DB, h.vaultOptions(found.Key))
-	if err != nil {
-		return nil, err
-	}
-	a := &App{Host: h, Vault: v, KeyPlace: found.Where, systemKey: new(found.Key.System())}
+// newApp builds the tools around an open vault, which it closes if it fails.
+func (h *Host) newApp(v *vault.Vault, found keys.Result) (a *App, err error) {
+	a = &App{Host: h, Vault: v, KeyPlace: found.Where, systemKey: new(found.Key.System())}
 	a.Searcher = a.newSearcher()
-	tools := toolset.Tools(toolset.Options{Vault: v, Searcher: a.Searcher, SetAside: h.setAside, Publishing: a.publishing(), Research: a.research(), Bridge: a.bridgeLink()})
+	tools := toolset.Tools(toolset.Options{
+		Vault: v, Searcher: a.Searcher, SetAside: h.Storage().SetAside,
+		Publishing: a.publishing(), Research: a.research(), Bridge: a.bridgeLink(),
+	})
 	if a.Registry, err = tool.NewRegistry(h.Log, tools...); err != nil {
 		return nil, errors.Join(err, v.Close())
 	}
@@ -84,13 +75,4 @@ func (a *App) Serve(ctx context.Context, builders []func() (Service, error), rea
 
 func serverInfo() mcpserver.Info {
 	return mcpserver.Info{Name: "mycelium", Title: "Mycelium", Version: Version, Instructions: toolset.Instructions}
-}
-
-// Check verifies the whole vault. It needs the key, but not a vault that opens.
-func (h *Host) Check(ctx context.Context, progress func(stage string, done, total int)) (vault.Findings, error) {
-	found, err := h.Key(ctx)
-	if err != nil {
-		return vault.Findings{}, err
-	}
-	return vault.Check(ctx, h.Config.DB, h.vaultOptions(found.Key), progress)
 }

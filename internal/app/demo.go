@@ -30,7 +30,7 @@ func (h *Host) Demo(ctx context.Context, ready func(name, url string)) (err erro
 		return err
 	}
 	scratch.Config.Zone = h.Config.Zone
-	a, err := scratch.openWith(ctx, FoundKey{Key: keys.Generate()})
+	a, err := scratch.openWith(ctx, keys.Result{Key: keys.Generate()})
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"mycelium/internal/config"
-	"mycelium/internal/fsutil"
 	"mycelium/internal/jobs"
 	"mycelium/internal/memory"
 	"mycelium/internal/search"
@@ -44,7 +43,6 @@ func (a *App) runner(list ...jobs.Job) *jobs.Runner {
 // startBackground loads the models and does the vault's background work, until
 // stop is called.
 func (a *App) startBackground(ctx context.Context) (stop func()) {
-	fsutil.SweepScratch()
 	ctx, cancel := context.WithCancel(ctx)
 	var running sync.WaitGroup
 	running.Go(a.Searcher.Warm(ctx))

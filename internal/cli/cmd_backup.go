@@ -24,7 +24,8 @@ func withExistingVault(run func(ctx context.Context, a *app.App, path string) er
 	return withHost(func(ctx context.Context, host *app.Host, args []string) error {
 		exists, err := host.HasVault()
 		if err == nil && !exists {
-			err = memory.Errorf(memory.NotFound, "there is no vault at %s: check MYCELIUM_DATA_DIR, or run `mycelium init`", host.Config.DB)
+			err = memory.Errorf(memory.NotFound,
+				"there is no vault at %s: check MYCELIUM_DATA_DIR, or run `mycelium init`", host.Config.DB)
 		}
 		if err != nil {
 			return err
@@ -39,14 +40,16 @@ func withExistingVault(run func(ctx context.Context, a *app.App, path string) er
 
 func backupCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:     "backup FILE",
-		Short:   "Write an encrypted, verified copy of the vault",
-		Long:    "Write a consistent copy of the vault to a new file, sealed under the same recovery key,\nand read it back to verify it. The vault may be in use.",
+		Use:   "backup FILE",
+		Short: "Write an encrypted, verified copy of the vault",
+		Long: "Write a consistent copy of the vault to a new file, sealed under the same recovery key,\n" +
+			"and read it back to verify it. The file's folder must exist. The vault may be in use.",
 		Example: "  mycelium backup /mnt/usb/mycelium-june.backup",
 		Args:    cobra.ExactArgs(1),
 		RunE: withExistingVault(func(ctx context.Context, a *app.App, path string) error {
 			if info, err := os.Stat(path); err == nil && info.IsDir() {
-				return memory.Errorf(memory.Invalid, "%s is a folder: name a new file, such as %s", path, filepath.Join(path, "mycelium.backup"))
+				return memory.Errorf(memory.Invalid,
+					"%s is a folder: name a new file, such as %s", path, filepath.Join(path, "mycelium.backup"))
 			}
 			var bar progress
 			b, err := a.Vault.Backup(ctx, path, false, bar.stages)
@@ -54,7 +57,8 @@ func backupCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return printText(fmt.Sprintf("Backed up to %s (%s, verified). Only the current recovery key opens it.", b.Path, humanize.Bytes(uint64(b.Bytes))))
+			return printText(fmt.Sprintf("Backed up to %s (%s, verified). Only the current recovery key opens it.",
+				b.Path, humanize.Bytes(uint64(b.Bytes))))
 		}),
 	}
 }
@@ -64,7 +68,8 @@ func restoreCommand() *cobra.Command {
 		Use:   "restore FILE",
 		Short: "Replace the vault with a backup",
 		Long: "Verify a backup and put it in the vault's place. The current vault is set aside, never deleted,\n" +
-			"and no other process may have it open. A backup from before a key rotation needs its older key on stdin.",
+			"and no other process may have it open.\n" +
+			"A backup from before a key rotation needs its older key on stdin.",
 		Example: "  mycelium restore /mnt/usb/mycelium-june.backup",
 		Args:    cobra.ExactArgs(1),
 		RunE: withHost(func(ctx context.Context, host *app.Host, args []string) error {
@@ -73,7 +78,8 @@ func restoreCommand() *cobra.Command {
 				return err
 			}
 			var bar progress
-			r, err := host.Restore(ctx, path, func() (keys.Key, error) { return readKey(ctx, "The backup's own recovery key: ") }, bar.stages)
+			ask := func() (keys.Key, error) { return readKey(ctx, "The backup's own recovery key: ") }
+			r, err := host.Storage().Restore(ctx, path, ask, bar.stages)
 			bar.clear()
 			if err != nil {
 				return err
@@ -82,12 +88,15 @@ func restoreCommand() *cobra.Command {
 			if !r.Taken.IsZero() {
 				text += ", taken " + r.Taken.Format(time.DateTime)
 			}
-			text += ". The current recovery key opens the vault.\nAnything forgotten or unpublished since that backup is back: forget or unpublish it again.\n"
+			text += ". The current recovery key opens the vault.\n" +
+				"Anything forgotten or unpublished since that backup is back: forget or unpublish it again.\n"
 			if r.Aside != "" {
-				text += "The earlier vault is kept as " + r.Aside + "; restore that to undo this, or delete it once you are sure.\n"
+				text += "The earlier vault is kept as " + r.Aside +
+					"; restore that to undo this, or delete it once you are sure.\n"
 			}
 			if r.AuthAside != "" {
-				text += "The auth store belonged to another key and is kept as " + r.AuthAside + "; clients must sign in again.\n"
+				text += "The auth store belonged to another key and is kept as " + r.AuthAside +
+					"; clients must sign in again.\n"
 			}
 			return printText(text)
 		}),

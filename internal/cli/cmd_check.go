@@ -16,17 +16,21 @@ func checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check",
 		Short: "Verify every page, the database and the search index",
-		Long:  "Verify the tag of every page, SQLite's structures, and the search index against the content.\nWithout --repair it changes nothing, and may run while the vault is in use.",
-		Args:  cobra.NoArgs,
+		Long: "Verify the tag of every page, SQLite's structures, and the search index against the content.\n" +
+			"Without --repair it changes nothing, and may run while the vault is in use.",
+		Args: cobra.NoArgs,
 		RunE: withHost(func(ctx context.Context, host *app.Host, _ []string) error {
 			var bar progress
-			found, err := host.Check(ctx, func(stage string, done, total int) { bar.set("Checking "+stage, int64(done), int64(total)) })
+			found, err := host.Storage().Check(ctx, func(stage string, done, total int) {
+				bar.stages("Checking "+stage, done, total)
+			})
 			bar.clear()
 			if err != nil {
 				return err
 			}
 			if len(found.Problems) == 0 {
-				return printText(fmt.Sprintf("OK: %s authentic, the database sound, and the index matches %s.", count(found.Pages, "page"), count(found.Items, "item")))
+				return printText(fmt.Sprintf("OK: %s authentic, the database sound, and the index matches %s.",
+					count(found.Pages, "page"), count(found.Items, "item")))
 			}
 			if err := printText("DAMAGED:\n- " + strings.Join(found.Problems, "\n- ")); err != nil {
 				return err
@@ -34,23 +38,34 @@ func checkCommand() *cobra.Command {
 			if repair {
 				return repairVault(ctx, host)
 			}
-			return errors.New("the vault is damaged. Stop every Mycelium process and run `mycelium check --repair`, which keeps a copy of the damaged file " +
-				"and says if anything was lost; or put back a backup with `mycelium restore FILE`")
+			return errors.New("the vault is damaged. Stop every Mycelium process and run `mycelium check --repair`, " +
+				"which keeps a copy of the damaged file and says if anything was lost; " +
+				"or put back a backup with `mycelium restore FILE`")
 		}),
 	}
-	cmd.Flags().BoolVar(&repair, "repair", false, "Rebuild a damaged vault and its index from all that can be read, keeping the damaged file")
+	cmd.Flags().BoolVar(&repair, "repair", false,
+		"Rebuild a damaged vault and its index from all that can be read, keeping the damaged file")
 	return cmd
 }
 
 func repairVault(ctx context.Context, host *app.Host) error {
 	var bar progress
-	result, aside, err := host.Repair(ctx, func(stage string, done, total int) { bar.set(stage, int64(done), int64(total)) })
+	result, err := host.Storage().Repair(ctx, bar.stages)
 	bar.clear()
 	if err != nil {
 		return err
 	}
 	text := "REPAIRED: the vault was rebuilt, with a new index of " + count(result.Items, "item") + "."
-	if len(result.Partial) == 0 {
+	var losses []string
+	if result.LostWrites > 0 {
+		losses = append(losses, "the last "+count(result.LostWrites, "write")+
+			" before the crash, or more, could not be saved from the write-ahead log")
+	}
+	if len(result.Partial) > 0 {
+		losses = append(losses, "some rows of these tables could not be read, and are missing now: "+
+			strings.Join(result.Partial, ", "))
+	}
+	if len(losses) == 0 {
 		text += " Nothing was lost."
 	}
 	if result.Vectors {
@@ -58,10 +73,11 @@ func repairVault(ctx context.Context, host *app.Host) error {
 	} else if result.Map {
 		text += "\nIts mindscape will be drawn again in the background, or by `mycelium enrich`."
 	}
-	err = printText(text + "\nThe damaged file is at " + aside + ". `forget` does not reach it, so delete it once you are content.")
-	if err != nil || len(result.Partial) == 0 {
+	err = printText(text + "\nThe damaged file is at " + result.Aside +
+		". `forget` does not reach it, so delete it once you are content.")
+	if err != nil || len(losses) == 0 {
 		return err
 	}
-	return fmt.Errorf("some rows of these tables could not be read, and are missing now: %s. Import your exports again to fill the gaps, or put back a backup with `mycelium restore FILE`",
-		strings.Join(result.Partial, ", "))
+	return fmt.Errorf("%s. Import your exports again to fill the gaps, "+
+		"or put back a backup with `mycelium restore FILE`", strings.Join(losses, "; and "))
 }

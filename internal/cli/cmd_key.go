@@ -11,30 +11,40 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"mycelium/internal/admin/storage"
 	"mycelium/internal/app"
 	"mycelium/internal/memory"
 	"mycelium/internal/store/keys"
 )
 
 func initCommand() *cobra.Command {
-	return &cobra.Command{
+	var afresh bool
+	cmd := &cobra.Command{
 		Use:     "init",
 		Aliases: []string{"set-keys"},
 		Short:   "Make the recovery key and the vault",
-		Long:    "Make the recovery key and the vault. Neither is ever replaced.\nA new key is printed only to a terminal.",
-		Args:    cobra.NoArgs,
+		Long: "Make the recovery key and the vault. Neither is ever replaced.\n" +
+			"A new key is printed only to a terminal.",
+		Args: cobra.NoArgs,
 		RunE: withHost(func(ctx context.Context, host *app.Host, _ []string) error {
-			a, setup, err := host.Init(ctx)
+			create := storage.CreateAnother
+			if afresh {
+				create = storage.CreateAfresh
+			}
+			a, setup, err := host.OpenOrCreate(ctx, create)
 			if err != nil {
 				return err
 			}
 			return errors.Join(printText(describeSetup(host, setup, os.Stdout)), a.Close())
 		}),
 	}
+	cmd.Flags().BoolVar(&afresh, "new", false,
+		"Make an empty vault even though an earlier one is missing from this place")
+	return cmd
 }
 
 // describeSetup says what init did, for writing to out.
-func describeSetup(host *app.Host, setup app.Setup, out *os.File) string {
+func describeSetup(host *app.Host, setup storage.Setup, out *os.File) string {
 	if !setup.NewVault {
 		return fmt.Sprintf("Already set up; nothing was changed.\nVault: %s\nKey:   in %s", host.Config.DB, setup.Where)
 	}
@@ -45,7 +55,8 @@ func describeSetup(host *app.Host, setup app.Setup, out *os.File) string {
 		text += "Run `mycelium key show` and keep a copy of the key"
 	}
 	return text + " away from this machine: without it, nobody can open the vault.\n\n" +
-		"Next, bring in your history with `mycelium import EXPORT.zip`,\nand connect an assistant with `mycelium connect CLIENT`."
+		"Next, bring in your history with `mycelium import EXPORT.zip`,\n" +
+		"and connect an assistant with `mycelium connect CLIENT`."
 }
 
 func keyCommand() *cobra.Command {
@@ -61,7 +72,7 @@ func keyCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				found, err := host.RestoreKey(ctx, key)
+				found, err := host.Storage().RestoreKey(ctx, key)
 				if err != nil {
 					return err
 				}
@@ -73,7 +84,8 @@ func keyCommand() *cobra.Command {
 // noKeyArgument is [cobra.NoArgs], whose own message would repeat the key.
 func noKeyArgument(cmd *cobra.Command, args []string) error {
 	if len(args) > 0 {
-		return fmt.Errorf("key %s takes the key on stdin, never as an argument, where other programs can see it", cmd.Name())
+		return fmt.Errorf("key %s takes the key on stdin, never as an argument, where other programs can see it",
+			cmd.Name())
 	}
 	return nil
 }
@@ -86,12 +98,12 @@ func keyShowCommand() *cobra.Command {
 		Short: "Print the recovery key",
 		Args:  cobra.NoArgs,
 		RunE: withHost(func(ctx context.Context, host *app.Host, _ []string) (err error) {
-			var found app.FoundKey
+			var found keys.Result
 			switch {
 			case replaced != "":
-				found, err = host.ReplacedKey(ctx, replaced)
+				found, err = host.Storage().ReplacedKey(ctx, replaced)
 			case waiting:
-				found, err = host.NewKey(ctx)
+				found, err = host.Storage().NewKey(ctx)
 			default:
 				found, err = host.Key(ctx)
 			}
@@ -101,8 +113,10 @@ func keyShowCommand() *cobra.Command {
 			return printText(found.Key.Hex())
 		}),
 	}
-	cmd.Flags().StringVar(&replaced, "replaced", "", "Print an earlier key instead, given the `DATE-ID` that ends its name")
-	cmd.Flags().BoolVar(&waiting, "new", false, "Print the key that was piped into the last rotation, if it has yet to open the vault")
+	cmd.Flags().StringVar(&replaced, "replaced", "",
+		"Print an earlier key instead, given the `DATE-ID` that ends its name")
+	cmd.Flags().BoolVar(&waiting, "new", false,
+		"Print the key that was piped into the last rotation, if it has yet to open the vault")
 	cmd.MarkFlagsMutuallyExclusive("replaced", "new")
 	return cmd
 }
@@ -130,7 +144,8 @@ func readKey(ctx context.Context, prompt string) (keys.Key, error) {
 		return keys.Key{}, err
 	}
 	if len(bytes.TrimSpace(text)) == 0 {
-		return keys.Key{}, memory.Errorf(memory.BadKey, "no key was given on stdin: type its 64 hex digits, or pipe them in")
+		return keys.Key{}, memory.Errorf(memory.BadKey,
+			"no key was given on stdin: type its 64 hex digits, or pipe them in")
 	}
 	return keys.Parse(string(text))
 }

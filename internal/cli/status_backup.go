@@ -36,7 +36,8 @@ func (s *backupStatus) read(a *app.App, r *vault.Reader) {
 func (s *backupStatus) describe(line statusLine, zone *time.Location) {
 	switch b := s.LastBackup; {
 	case b != nil:
-		line("Last backup:", fmt.Sprintf("%s (%s), %s", b.Time.In(zone).Format("2006-01-02 15:04"), humanize.Time(b.Time), b.Path))
+		at := b.Time.In(zone).Format("2006-01-02 15:04")
+		line("Last backup:", fmt.Sprintf("%s (%s), %s", at, humanize.Time(b.Time), b.Path))
 	case s.BackupDir == "":
 		line("Last backup:", "never; run `mycelium backup FILE`, or set "+config.BackupDir)
 	default:

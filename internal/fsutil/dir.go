@@ -16,7 +16,7 @@ import (
 // other files, such as a home folder, is not ours to change.
 func PrivateDir(dir string) error {
 	dir = filepath.Clean(dir)
-	if err := makeDir(dir); err != nil {
+	if err := MakeDir(dir); err != nil {
 		return err
 	}
 	info, err := os.Stat(dir)
@@ -33,13 +33,15 @@ func PrivateDir(dir string) error {
 	return nil
 }
 
-func makeDir(dir string) error {
+// MakeDir durably makes dir and any missing parents with mode 0700. A folder that
+// exists keeps its mode.
+func MakeDir(dir string) error {
 	if info, err := os.Stat(dir); err == nil && info.IsDir() {
 		return nil
 	}
 	parent := filepath.Dir(dir)
 	if parent != dir {
-		if err := makeDir(parent); err != nil {
+		if err := MakeDir(parent); err != nil {
 			return err
 		}
 	}

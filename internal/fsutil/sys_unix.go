@@ -21,26 +21,7 @@ func SyncDir(dir string) error {
 	return errors.Join(err, f.Close())
 }
 
-func tryLock(f *os.File, shared bool) (bool, error) {
-	how := syscall.LOCK_EX
-	if shared {
-		how = syscall.LOCK_SH
-	}
-	err := syscall.Flock(int(f.Fd()), how|syscall.LOCK_NB)
-	if errors.Is(err, syscall.EWOULDBLOCK) || errors.Is(err, syscall.EINTR) {
-		return false, nil
-	}
-	return err == nil, err
+// IsDiskFull reports whether err says that the disk, or the user's quota, is full.
+func IsDiskFull(err error) bool {
+	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
 }
-
-// leave drops a hold, and removes its file if nobody else holds it.
-func leave(f *os.File) {
-	_ = syscall.Flock(int(f.Fd()), syscall.LOCK_UN) // so that of two who leave together, one is last
-	if alone, _ := tryLock(f, false); alone && stillNamed(f) {
-		_ = os.Remove(f.Name())
-	}
-	_ = f.Close()
-}
-
-// beingRemoved is never true here: a name is removed in one step.
-func beingRemoved(error) bool { return false }

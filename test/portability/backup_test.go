@@ -46,6 +46,8 @@ func TestABackupTakenInUseRestores(t *testing.T) {
 	eventually(t, "writes", func() bool { return acknowledged.Load() > 2 })
 	before := int(acknowledged.Load())
 	backup := filepath.Join(h.Dir, "disk", "vault.backup")
+	fails(t, h.Run("", "backup", backup), "there is no folder", "mount its disk")
+	check(t, os.Mkdir(filepath.Dir(backup), 0o700))
 	result := h.Run("", "backup", backup)
 	close(stop)
 	<-stopped

@@ -1,6 +1,7 @@
 package portability_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -88,15 +89,24 @@ func TestOnePasswordsProgramGetsNoSecret(t *testing.T) {
 	lacks(t, read(t, seen), secret, harness.Key)
 }
 
-func TestAServerDeletesTheCopyThatAKilledImportLeft(t *testing.T) {
+func TestDailyBackupsWaitForTheirDisk(t *testing.T) {
 	t.Parallel()
 	h := harness.NewHome(t)
-	left := filepath.Join(h.Dir, "mycelium-v1-1")
-	check(t, os.Mkdir(left, 0o700))
-	write(t, filepath.Join(left, "lock"), "")
-	write(t, filepath.Join(left, "mycelium.db"), "quince")
-	h.Stdio().Call("captureMessage", args{"content": "medlar"})
-	if _, err := os.Stat(left); err == nil {
-		t.Error("the copy is still there")
+	disk := filepath.Join(h.Dir, "disk")
+	check(t, os.Mkdir(disk, 0o700))
+	backUpDaily(t, h, noon.AddDate(0, 0, -30), disk)
+	check(t, os.Rename(disk, disk+"-away"))
+	h.Must("backup", "elsewhere.backup")
+	wantRefusal := func(reason string) {
+		inVault(h, harness.Key, func(v *vault.Vault) {
+			has(t, fmt.Sprint(jobs.DailyBackup{Vault: v, Dir: disk, Keep: 1}.Run(t.Context(), new(jobs.Shift))), reason)
+		})
+	}
+	wantRefusal("there is no folder")
+	check(t, os.Mkdir(disk, 0o700)) // an empty mount point
+	wantRefusal("may not be mounted")
+	h.Must("backup", filepath.Join(disk, "confirmed.backup"))
+	if backUpDaily(t, h, noon, disk) != 1 {
+		t.Error("no backup went into the confirmed folder")
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"mycelium/internal/admin/storage"
 	"mycelium/internal/app"
 	"mycelium/internal/config"
 	"mycelium/internal/store/keys"
@@ -32,7 +33,7 @@ func dieAt(stage string, arguments []string) {
 	if err != nil {
 		panic(err)
 	}
-	host := &app.Host{Config: cfg, Log: slog.Default()}
+	host := storage.Manager{Config: cfg, Log: slog.Default()}
 	progress := func(now string, _, _ int) {
 		if now == stage {
 			self, _ := os.FindProcess(os.Getpid())

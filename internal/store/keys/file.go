@@ -15,11 +15,13 @@ import (
 	"mycelium/internal/memory"
 )
 
+// DefaultFile is the name of the key file in [Options.KeyDir].
+const DefaultFile = "recovery.key"
+
 const (
-	defaultFileName = "recovery.key"
-	credentialName  = "mycelium-key"
-	maxFileSize     = 4096
-	asideMark       = ".replaced-"
+	credentialName = "mycelium-key"
+	maxFileSize    = 4096
+	asideMark      = ".replaced-"
 )
 
 // keyFile is the file source.
@@ -37,7 +39,7 @@ func (o Options) file() keyFile {
 		}
 	}
 	if f.path == "" && o.KeyDir != "" {
-		f.path = filepath.Join(o.KeyDir, defaultFileName)
+		f.path = filepath.Join(o.KeyDir, DefaultFile)
 	}
 	f.credential = o.CredentialsDir != "" && fsutil.Within(o.CredentialsDir, f.path)
 	return f

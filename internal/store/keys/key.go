@@ -61,6 +61,9 @@ func (k Key) Hex() string { return hex.EncodeToString(k[:]) }
 // System derives the system key from the recovery key k.
 func (k Key) System() Key { return k.derive("mycelium:system-key:v1") }
 
+// ID returns a short name for k, which reveals nothing of it.
+func (k Key) ID() string { return k.derive("mycelium:key-id:v1").Hex()[:16] }
+
 func (k Key) derive(purpose string) Key {
 	derived, err := hkdf.Key(sha256.New, k[:], nil, purpose, len(k))
 	if err != nil {

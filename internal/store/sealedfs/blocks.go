@@ -189,7 +189,7 @@ func (j journalFile) WriteAt(p []byte, off int64) (int, error) {
 	if n, err := j.blockFile.WriteAt(p, off); err != nil {
 		return n, err
 	}
-	return whole(p, j.flush())
+	return allOrNone(p, j.flush())
 }
 
 // Truncate keeps whole blocks.

@@ -27,30 +27,37 @@ const (
 	claimPatience = time.Second
 )
 
-func hold(target string, shared bool, patience time.Duration) (release func(), err error) {
+func lock(target string, shared bool, patience time.Duration) (fsutil.TempLock, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	return fsutil.Hold(ctx, target+lockSuffix, shared)
+	return fsutil.LockTemp(ctx, target+lockSuffix, shared)
 }
 
 // enter takes the lock of one more user of the file.
 func enter(target string) (leave func(), err error) {
-	switch leave, err = hold(target, true, enterPatience); {
+	held, err := lock(target, true, enterPatience)
+	switch {
 	case errors.Is(err, context.DeadlineExceeded):
-		return nil, memory.Errorf(memory.Busy, "%s is being restored, or its key rotated: try again when that has finished", target)
+		return nil, memory.Errorf(memory.Busy,
+			"%s is being restored, or its key rotated: try again when that has finished", target)
 	case isAny(err, fs.ErrPermission, syscall.EROFS):
 		return func() {}, nil // whoever cannot write the folder cannot replace the file
 	case err != nil:
 		return nil, refused("lock", target, err)
 	}
-	return leave, nil
+	return held.Unlock, nil
+}
+
+func inUse(path string) error {
+	return memory.Errorf(memory.Busy, "another process has %s open, so nothing was changed: "+
+		"stop `mycelium serve`, quit the assistants that use Mycelium, and try again", path)
 }
 
 // Claimed is sole use of a path, for replacing the file there. A replacement is
 // made at [Claimed.Next], and takes the file's place in one step.
 type Claimed struct {
-	path    string
-	release func()
+	path string
+	lock fsutil.TempLock
 }
 
 // Claim fails with [memory.Busy] while any process has the file at path open,
@@ -59,33 +66,36 @@ type Claimed struct {
 func Claim(path string) (*Claimed, error) {
 	target, err := resolve(path)
 	if err == nil {
-		err = makeFolder(filepath.Dir(target))
+		err = fsutil.MakeDir(filepath.Dir(target))
 	}
 	if err != nil {
 		return nil, refused("open", path, err)
 	}
-	release, err := hold(target, false, claimPatience)
+	held, err := lock(target, false, claimPatience)
 	if errors.Is(err, context.DeadlineExceeded) {
-		return nil, memory.Errorf(memory.Busy,
-			"another process has %s open, so nothing was changed: stop `mycelium serve`, quit the assistants that use Mycelium, and try again", path)
+		return nil, inUse(path)
 	} else if err != nil {
 		return nil, refused("lock", path, err)
 	}
+	if hasConnection(target) { // its lock file was deleted
+		held.Unlock()
+		return nil, inUse(path)
+	}
 	if err := os.RemoveAll(target + stageSuffix); err != nil {
-		release()
+		held.Unlock()
 		return nil, refused("clear", target+stageSuffix, err)
 	}
-	return &Claimed{target, release}, nil
+	return &Claimed{target, held}, nil
 }
 
 // Release ends the claim, and removes a replacement that was not installed.
 func (c *Claimed) Release() {
 	_ = os.RemoveAll(c.path + stageSuffix) // or else the next opener does
-	c.release()
+	c.lock.Unlock()
 }
 
 // Abandon ends the claim, and leaves the replacement for [Settle].
-func (c *Claimed) Abandon() { c.release() }
+func (c *Claimed) Abandon() { c.lock.Unlock() }
 
 // Open opens the claimed file.
 func (c *Claimed) Open(keys Keys) (*File, error) {
@@ -115,6 +125,20 @@ func (c *Claimed) Fetch(ctx context.Context, source string, keys Keys, opts Copy
 	return errors.Join(f.Copy(ctx, c.Next(), opts), f.Close())
 }
 
+// CopyForRepair makes a working copy of the claimed file, which the caller may
+// change and should delete. If the WAL is damaged, the copy holds all of it that
+// can be saved, and lost counts the commits that could not be.
+func (c *Claimed) CopyForRepair(keys Keys) (path string, lost int, err error) {
+	path = filepath.Join(c.path+stageSuffix, "damaged")
+	if err := copyWithWAL(c.path, path); err != nil {
+		return "", 0, err
+	}
+	if lost, err = replayDamagedLog(path, keys); memory.CodeOf(err) == memory.Internal {
+		err = refused("mend a copy of", c.path, err)
+	}
+	return path, lost, err
+}
+
 // SetAside durably copies the claimed file and its WAL, whatever their state, to
 // their names with suffix. It returns the new path, or "" if there was neither.
 // A copy, unlike a move, leaves no moment without a vault.
@@ -137,13 +161,17 @@ func (c *Claimed) SetAside(suffix string) (aside string, err error) {
 // Install durably puts the replacement in the file's place. done reports that
 // the new file is there, which it can be despite an error.
 func (c *Claimed) Install() (done bool, err error) {
+	if !c.lock.Valid() || hasConnection(c.path) {
+		return false, inUse(c.path) // someone may have written since the copy was made
+	}
 	if wal, err := os.Stat(c.Next() + "-wal"); err == nil && wal.Size() > 0 {
-		return false, memory.Errorf(memory.Unavailable, "the new copy of %s could not be finished, so nothing was changed: free some disk space and try again", c.path)
+		return false, memory.Errorf(memory.Unavailable,
+			"the new copy of %s could not be finished, so nothing was changed: free some disk space and try again", c.path)
 	}
 	if err := os.Rename(c.Next(), c.path); err != nil {
 		return false, refused("replace", c.path, err)
 	}
-	if err := syncFolder(filepath.Dir(c.path)); err != nil {
+	if err := fsutil.SyncDir(filepath.Dir(c.path)); err != nil {
 		return true, refused("sync the folder of", c.path, err)
 	}
 	// Only now is the old WAL not needed. If it stays, it reads as empty, since
@@ -185,7 +213,7 @@ func Settle(path string, keys Keys) error {
 		if err := os.Rename(nextOf(target), target); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return refused("replace", path, err)
 		}
-		if err := syncFolder(filepath.Dir(target)); err != nil {
+		if err := fsutil.SyncDir(filepath.Dir(target)); err != nil {
 			return refused("sync the folder of", path, err)
 		}
 	}
@@ -197,7 +225,7 @@ func Settle(path string, keys Keys) error {
 
 // copyWithWAL copies those of a file and its WAL that exist, byte for byte.
 func copyWithWAL(from, to string) error {
-	if err := makeFolder(filepath.Dir(to)); err != nil {
+	if err := fsutil.MakeDir(filepath.Dir(to)); err != nil {
 		return refused("create", filepath.Dir(to), err)
 	}
 	for _, side := range []string{"", "-wal"} {

@@ -8,13 +8,11 @@ import (
 	"path/filepath"
 	"slices"
 
+	"mycelium/internal/fsutil"
 	"mycelium/internal/memory"
 )
 
-const (
-	fileMode   = 0o600
-	folderMode = 0o700
-)
+const fileMode = 0o600
 
 // resolve returns path as an absolute one with no symbolic links, so that
 // every process finds the same WAL. Its end need not exist, and a link to a
@@ -49,7 +47,8 @@ func createDatabase(path string, keys Keys) error {
 	if wal, err := os.Stat(path + "-wal"); err == nil && wal.Size() > 0 {
 		if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 			return memory.Errorf(memory.Damaged,
-				"%[1]s is missing but its latest changes are in %[1]s-wal: put the vault back, or delete that file to start afresh", path)
+				"%[1]s is missing but its latest changes are in %[1]s-wal: "+
+					"put the vault back, or delete that file to start afresh", path)
 		}
 	}
 	d, err := newDraft(path, keys, walMode)
@@ -86,7 +85,7 @@ func newDraft(path string, keys Keys, mode journalMode) (*draft, error) {
 	first := make([]byte, pageSize)
 	(&sealer{aead: aead}).seal(first, firstPage(mode), kindPage, 1)
 
-	if err := makeFolder(filepath.Dir(path)); err != nil {
+	if err := fsutil.MakeDir(filepath.Dir(path)); err != nil {
 		return nil, err
 	}
 	f, err := os.CreateTemp(filepath.Dir(path), DraftPattern) // with fileMode
@@ -107,25 +106,8 @@ func (d *draft) publish(path string) error {
 	if err := moveNew(d.path, path); err != nil {
 		return err
 	}
-	return syncFolder(filepath.Dir(path))
+	return fsutil.SyncDir(filepath.Dir(path))
 }
 
 // discard removes a draft that was not published.
 func (d *draft) discard() { _ = os.Remove(d.path) }
-
-// makeFolder durably creates dir and its missing parents. A folder that exists
-// keeps its mode: it may be the user's home.
-func makeFolder(dir string) error {
-	_, err := os.Stat(dir)
-	parent := filepath.Dir(dir)
-	if !errors.Is(err, fs.ErrNotExist) || parent == dir {
-		return err
-	}
-	if err := makeFolder(parent); err != nil {
-		return err
-	}
-	if err := os.Mkdir(dir, folderMode); err != nil && !errors.Is(err, fs.ErrExist) {
-		return err
-	}
-	return syncFolder(parent)
-}

@@ -42,7 +42,7 @@ func TestFilesArePrivate(t *testing.T) {
 
 func TestSymlinksLeadToOneWAL(t *testing.T) {
 	t.Chdir(t.TempDir())
-	check(t, os.Mkdir("real", folderMode))
+	check(t, os.Mkdir("real", 0o700))
 	check(t, os.Symlink("real", "folder"))
 	check(t, os.Symlink("../real/vault.db", "real/dangling.db"))
 	check(t, os.Symlink("loop", "loop"))

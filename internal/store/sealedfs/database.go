@@ -59,7 +59,7 @@ func (d *databaseFile) ReadAt(p []byte, off int64) (int, error) {
 	if len(p) == pageSize && off%pageSize == 0 {
 		clear(p[usableSize:])
 		blind(p)
-		return whole(p, d.readPage(p, off/pageSize+1))
+		return allOrNone(p, d.readPage(p, off/pageSize+1))
 	}
 	if off+int64(len(p)) > sqliteHeaderSize {
 		return 0, sqlite3.IOERR_READ
@@ -72,7 +72,7 @@ func (d *databaseFile) ReadAt(p []byte, off int64) (int, error) {
 		return 0, io.EOF
 	}
 	copy(p, d.plain[off:])
-	return whole(p, err)
+	return allOrNone(p, err)
 }
 
 func (d *databaseFile) WriteAt(p []byte, off int64) (int, error) {
@@ -87,7 +87,7 @@ func (d *databaseFile) WriteAt(p []byte, off int64) (int, error) {
 	copy(plain, p)
 	zeroGap(plain, number)
 	d.seal(d.record[:], plain, kindPage, number)
-	return whole(p, writeRecord(d.File, d.record[:], pageOffset(number)))
+	return allOrNone(p, writeRecord(d.File, d.record[:], pageOffset(number)))
 }
 
 // Size never reports an empty database: SQLite would delete its WAL and start

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ncruces/go-sqlite3"
 
+	"mycelium/internal/fsutil"
 	"mycelium/internal/memory"
 )
 
@@ -19,14 +20,14 @@ func Explain(err error) error {
 		return err
 	case isAny(err, sqlite3.IOERR_DATA, sqlite3.CORRUPT, sqlite3.NOTADB):
 		return memory.Errorf(memory.Damaged,
-			"the vault is damaged: stored data failed its check; run `mycelium check`, and restore from a backup if it confirms this")
+			"the vault is damaged: stored data failed its check; run `mycelium check` to see what can be repaired")
 	case errors.Is(err, sqlite3.IOERR_BADKEY):
 		return memory.Errorf(memory.BadKey,
 			"the vault's file was replaced or resealed after this process opened it: start it again")
 	case contended(err):
 		return memory.Errorf(memory.Busy,
 			"the vault is busy: another process has been holding it; try again shortly")
-	case isAny(err, sqlite3.FULL, sqlite3.IOERR_SHMSIZE, syscall.ENOSPC, syscall.EDQUOT):
+	case isAny(err, sqlite3.FULL, sqlite3.IOERR_SHMSIZE), fsutil.IsDiskFull(err):
 		return memory.Errorf(memory.Unavailable,
 			"the disk is full, or the vault has reached its limit of 128 GiB: free some space and try again")
 	case isAny(err, sqlite3.READONLY, syscall.EROFS):

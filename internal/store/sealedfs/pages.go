@@ -30,7 +30,7 @@ type Page struct {
 // The caller must hold the write lock (BEGIN IMMEDIATE) on one of its
 // connections. Readers and checkpoints may go on, and no connection loses a
 // lock. Pages also runs on a vault too damaged to connect to, but may then
-// misjudge a WAL that is in use or that a crash left.
+// misjudge a WAL that is in use.
 //
 // A Page with Err set is real damage. What a crash or a running checkpoint
 // leaves unreadable, and nothing will ever read, is left out: a frame past the
@@ -69,8 +69,8 @@ const (
 	indexCheckpointedAt = 96
 )
 
-// readIndex learns from the -shm file which frames count. The WAL cannot say:
-// damage in it looks like its end. With no index, no frame counts.
+// readIndex learns from the -shm file which frames count. With no index, they
+// count only if the WAL is damaged: see [logReader.survey].
 func (s *scan) readIndex() error {
 	f, err := os.Open(s.path + "-shm")
 	if errors.Is(err, fs.ErrNotExist) {
@@ -119,6 +119,14 @@ func (s *scan) wal() error {
 		return refused("read", s.path+"-wal", err)
 	}
 	defer func() { _ = f.Close() }()
+	if s.committed == 0 {
+		found, err := (&logReader{sealer: s.sealer, log: f}).survey(s.path, size)
+		if err != nil {
+			return refused("read", f.Name(), err)
+		} else if found.damaged {
+			s.committed = found.lastCommit
+		}
+	}
 	ok, err := s.read(f, 0, walHeaderSize, kindWALHeader, 0)
 	if err == nil && !ok && s.committed > 0 {
 		err = s.fn(Page{InWAL: true, Err: memory.Errorf(memory.Damaged, "the WAL's header is damaged or missing")})

@@ -6,9 +6,10 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
-	"syscall"
 
 	"github.com/ncruces/go-sqlite3"
+
+	"mycelium/internal/fsutil"
 )
 
 const (
@@ -93,15 +94,15 @@ func writeRecord(w io.WriterAt, record []byte, off int64) error {
 // asFull gives a lack of space SQLite's own code for it. As a system error it
 // would be lost in the rollback that follows.
 func asFull(err error) error {
-	if err != nil && isAny(err, syscall.ENOSPC, syscall.EDQUOT) {
+	if fsutil.IsDiskFull(err) {
 		return sqlite3.FULL
 	}
 	return err
 }
 
-// whole turns the outcome of an all-or-nothing transfer of p into the results
+// allOrNone turns the outcome of an all-or-nothing transfer of p into the results
 // of ReadAt or WriteAt.
-func whole(p []byte, err error) (int, error) {
+func allOrNone(p []byte, err error) (int, error) {
 	if err != nil {
 		return 0, err
 	}

@@ -18,6 +18,8 @@ const alias = "sealed-database"
 
 var vfsCount atomic.Int64
 
+func newVFSName() string { return "sealed-" + strconv.FormatInt(vfsCount.Add(1), 10) }
+
 // sealedVFS serves one database and its side files, over the VFS it embeds.
 type sealedVFS struct {
 	vfs.VFS
@@ -32,7 +34,7 @@ type sealedVFS struct {
 
 // register makes a VFS known to SQLite. The caller must release it.
 func register(base vfs.VFS, path string, h *header, aead cipher.AEAD) *sealedVFS {
-	name := "sealed-" + strconv.FormatInt(vfsCount.Add(1), 10)
+	name := newVFSName()
 	v := &sealedVFS{VFS: base, name: name, path: path, header: h, aead: aead, users: 1}
 	vfs.Register(name, v)
 	return v
@@ -125,7 +127,7 @@ func (v *sealedVFS) wrapDatabase(base vfs.File) (vfs.File, error) {
 }
 
 func (v *sealedVFS) wrapWAL(base vfs.File) (vfs.File, error) {
-	return &walFile{File: base, sealer: sealer{aead: v.aead}}, nil
+	return &walFile{File: base, database: v.path, sealer: sealer{aead: v.aead}}, nil
 }
 
 func (v *sealedVFS) wrapJournal(base vfs.File) (vfs.File, error) {

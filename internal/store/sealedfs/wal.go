@@ -38,8 +38,9 @@ func locate(off int64) (frame int64, within int) {
 type walFile struct {
 	vfs.File
 	sealer
+	database string // the path of the log's database
 	// recovering is set while SQLite scans the log from its header on, which
-	// is the only time that a bad record means "the log ends here".
+	// is the only time that a bad record can mean "the log ends here".
 	recovering bool
 	// rewriting is the frame just read whole. Its header is the only one that
 	// SQLite writes with no page to follow.
@@ -82,9 +83,23 @@ func (w *walFile) ReadAt(p []byte, off int64) (int, error) {
 	}
 	if w.recovering && errors.Is(err, errSeal) {
 		clear(p) // no valid header or frame is all zeros
-		err = nil
+		err = w.checkTornEnd()
 	}
-	return whole(p, err)
+	return allOrNone(p, err)
+}
+
+// checkTornEnd fails if a bad record is damage, and not the torn end that a crash
+// leaves. SQLite then refuses to open the database, and keeps the log.
+func (w *walFile) checkTornEnd() error {
+	size, err := w.File.Size()
+	if err != nil {
+		return err
+	}
+	found, err := (&logReader{sealer: w.sealer, log: w.File}).survey(w.database, size)
+	if err == nil && found.damaged {
+		return errSeal
+	}
+	return err
 }
 
 // readSmall opens the WAL header or a frame header into w.plain.
@@ -119,7 +134,7 @@ func (w *walFile) WriteAt(p []byte, off int64) (int, error) {
 	rewriting := w.rewriting == frame
 	w.recovering, w.rewriting = false, 0
 	if within == frameHeaderSize && len(p) == pageSize {
-		return whole(p, w.writePage(p, frame))
+		return allOrNone(p, w.writePage(p, frame))
 	}
 	if err := w.flush(); err != nil {
 		return 0, err
@@ -127,12 +142,12 @@ func (w *walFile) WriteAt(p []byte, off int64) (int, error) {
 	switch {
 	case off == 0 && len(p) == walHeaderSize:
 		w.seal(w.record[:], p, kindWALHeader, 0)
-		return whole(p, writeRecord(w.File, w.record[:sealedWALHeaderSize], 0))
+		return allOrNone(p, writeRecord(w.File, w.record[:sealedWALHeaderSize], 0))
 	case within == 0 && len(p) == frameHeaderSize:
 		w.seal(w.record[:], p, kindFrameHeader, frame)
 		w.held = frame
 		if rewriting {
-			return whole(p, w.flush())
+			return allOrNone(p, w.flush())
 		}
 		return len(p), nil
 	}

@@ -23,7 +23,7 @@ func TestTornTailIsTheEndOfTheWAL(t *testing.T) {
 		if round%2 == 0 {
 			check(t, os.Truncate(path+"-wal", off))
 		} else {
-			flip(t, path+"-wal", off, 0)
+			ruin(t, path+"-wal", min(off, committed+tail-20))
 		}
 		f := open(t, path)
 		c := connect(t, f)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"iter"
 	"os"
+	"path/filepath"
 	"time"
 
 	"mycelium/internal/memory"
@@ -27,6 +28,11 @@ type Progress func(stage string, done, total int)
 // go on using it. The file takes its name only once it has been read back.
 func (v *Vault) Backup(ctx context.Context, path string, daily bool, progress Progress) (Backup, error) {
 	b := Backup{Time: v.Now(), Path: path, Daily: daily}
+	if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
+		// Making it would put the backup on this disk whenever the intended one is not mounted.
+		return b, memory.Errorf(memory.NotFound,
+			"there is no folder %s, so no backup was made: mount its disk, or create the folder", filepath.Dir(path))
+	}
 	var num uint32
 	err := v.Write(ctx, func(w *Writer) error {
 		num = w.insert("INSERT INTO backups VALUES (NULL, ?, ?, NULL, ?)", b.Time, daily, path)
@@ -45,8 +51,9 @@ func (v *Vault) Backup(ctx context.Context, path string, daily bool, progress Pr
 			return nil
 		}
 		w.exec("UPDATE backups SET bytes = ? WHERE num = ?", b.Bytes, num)
-		// Only the latest is ever read, and today's daily ones, one for each folder.
-		w.exec("DELETE FROM backups WHERE num < ? AND bytes IS NOT NULL AND (NOT daily OR time < ?)", num, b.Time.AddDate(0, 0, -2))
+		// Only the latest is ever read, and the latest daily ones, which may be in several folders.
+		w.exec("DELETE FROM backups WHERE num < ? AND bytes IS NOT NULL AND (NOT daily OR ? AND time < ?)",
+			num, daily, b.Time.AddDate(0, 0, -2))
 		return nil
 	}))
 }
@@ -83,13 +90,15 @@ func VerifiedCopy(ctx context.Context, keys *sealedfs.Keys, progress Progress) s
 func checkCopy(t *tx) error {
 	switch format := storedFormat(t); {
 	case format == 0:
-		return memory.Errorf(memory.Unsupported, "the file is sealed but holds no vault: give a file that `mycelium backup` wrote")
+		return memory.Errorf(memory.Unsupported,
+			"the file is sealed but holds no vault: give a file that `mycelium backup` wrote")
 	case format > Format:
 		return newerFormat(format)
 	}
 	var found Findings
 	if found.checkStructure(&Reader{tx: t}); len(found.Problems) > 0 {
-		return memory.Errorf(memory.Damaged, "the copy failed its check (%s) and was not kept: run `mycelium check`; `mycelium export` saves what can be read", found.Problems[0])
+		return memory.Errorf(memory.Damaged, "the copy failed its check (%s) and was not kept: "+
+			"run `mycelium check`; `mycelium export` saves what can be read", found.Problems[0])
 	}
 	return nil
 }
@@ -115,7 +124,8 @@ func (w *Writer) NoteRestored(path string, bytes int64) (taken time.Time) {
 
 // Backups yields the latest verified backups, newest first.
 func (r *Reader) Backups() iter.Seq[Backup] {
-	return scanned(r.rows("SELECT time, path, bytes, daily FROM backups WHERE bytes IS NOT NULL ORDER BY num DESC"), func(row *row) Backup {
+	const query = "SELECT time, path, bytes, daily FROM backups WHERE bytes IS NOT NULL ORDER BY num DESC"
+	return scanned(r.rows(query), func(row *row) Backup {
 		return Backup{Time: row.time(r.vault.zone), Path: row.text(), Bytes: int64(row.int()), Daily: row.bool()}
 	})
 }

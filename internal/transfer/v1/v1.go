@@ -8,17 +8,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
 
 	"github.com/ncruces/go-sqlite3"
 
-	"mycelium/internal/fsutil"
 	"mycelium/internal/memory"
 	"mycelium/internal/store/keys"
+	"mycelium/internal/store/sealedfs"
 	"mycelium/internal/whole"
 )
 
@@ -63,17 +61,11 @@ type reader struct {
 // Read hands sink the records of the V1 vault in dir, whose database must be plain
 // SQLite. What is damaged is reported, and the rest read.
 func Read(ctx context.Context, dir string, sink whole.Sink, opts Options) (err error) {
-	// Even reading may write beside a database, so SQLite is given a copy.
-	scratch, err := fsutil.NewScratch(ctx, fsutil.V1Copy)
-	if err != nil {
-		return notCopied(err)
-	}
-	defer func() { err = errors.Join(err, scratch.Remove()) }()
 	r := &reader{
 		Options: opts, ctx: ctx, dir: dir, sink: sink,
 		uploadsOf: map[string][]*upload{}, refs: map[memory.Ref]memory.Ref{}, entities: map[string]memory.Entity{},
 	}
-	if err := r.open(filepath.Join(scratch.Dir, Database)); err != nil {
+	if err := r.open(); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, r.db.Close()) }()
@@ -82,7 +74,10 @@ func Read(ctx context.Context, dir string, sink whole.Sink, opts Options) (err e
 		return err
 	}
 	r.ring = newKeyring(key)
-	for _, step := range []func() error{r.listUploads, r.messages, r.documents, r.facts, r.readEntities, r.links, r.tasks, r.mindFiles, r.attachments, r.health, r.tombstones} {
+	for _, step := range []func() error{
+		r.listUploads, r.messages, r.documents, r.facts, r.readEntities, r.links, r.tasks,
+		r.mindFiles, r.attachments, r.health, r.tombstones,
+	} {
 		if err := cmp.Or(step(), ctx.Err()); err != nil {
 			return err
 		}
@@ -90,26 +85,18 @@ func Read(ctx context.Context, dir string, sink whole.Sink, opts Options) (err e
 	return nil
 }
 
-func notCopied(err error) error {
-	return memory.Errorf(memory.Unavailable, "cannot make a working copy of the V1 database (%v): check its permissions, or set TMPDIR to a folder with room for it", err)
-}
-
-// open opens a copy of the database, made at path.
-func (r *reader) open(path string) (err error) {
+// open opens a sealed copy of the database, since even reading may write beside one.
+func (r *reader) open() error {
 	source := filepath.Join(r.dir, Database)
 	info, err := os.Stat(source)
+	if err == nil {
+		r.db, err = sealedfs.OpenPlainCopy(source)
+	}
 	if err != nil {
-		return notCopied(err)
+		return memory.Errorf(memory.Unavailable, "cannot make a working copy of the V1 database (%v): "+
+			"check its permissions, or set TMPDIR to a folder with room for it", err)
 	}
 	r.modified = info.ModTime().Truncate(time.Millisecond)
-	for _, side := range []string{"", "-wal", "-journal"} {
-		if err := copyFile(source+side, path+side); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return notCopied(err)
-		}
-	}
-	if r.db, err = sqlite3.OpenFlags(path, sqlite3.OPEN_READWRITE); err != nil {
-		return r.unreadable(err)
-	}
 	r.db.SetInterrupt(r.ctx)
 	r.db.Limit(sqlite3.LIMIT_LENGTH, maxRow)
 	// With writable_schema, a file that is cut short gives the pages that it has.
@@ -122,7 +109,9 @@ func (r *reader) open(path string) (err error) {
 	if err != nil {
 		return errors.Join(err, r.db.Close())
 	}
-	for _, table := range []string{"attachments", "messages", "documents", "facts", "entities", "entity_links", "tasks", "health_daily"} {
+	for _, table := range []string{
+		"attachments", "messages", "documents", "facts", "entities", "entity_links", "tasks", "health_daily",
+	} {
 		if r.hasTable(table) {
 			r.total += r.number("SELECT count(*) FROM " + table)
 		}
@@ -131,24 +120,8 @@ func (r *reader) open(path string) (err error) {
 }
 
 func (r *reader) unreadable(err error) error {
-	return cmp.Or(r.ctx.Err(), memory.Errorf(memory.Damaged, "the V1 database %s cannot be read (%v): quit V1 if it is running, or use another copy", filepath.Join(r.dir, Database), err))
-}
-
-func copyFile(from, to string) error {
-	if info, err := os.Stat(from); err != nil || !info.Mode().IsRegular() {
-		return cmp.Or(err, fmt.Errorf("%s is not a plain file", from))
-	}
-	in, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = in.Close() }()
-	out, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(out, in)
-	return errors.Join(err, out.Close())
+	return cmp.Or(r.ctx.Err(), memory.Errorf(memory.Damaged, "the V1 database %s cannot be read (%v): "+
+		"quit V1 if it is running, or use another copy", filepath.Join(r.dir, Database), err))
 }
 
 // keyCheck returns a test of keys: against kcv.json, or if that is lost, against

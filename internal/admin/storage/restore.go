@@ -1,13 +1,15 @@
-package app
+package storage
 
 import (
 	"context"
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
+	"mycelium/internal/config"
 	"mycelium/internal/jobs"
 	"mycelium/internal/memory"
 	"mycelium/internal/store/keys"
@@ -15,7 +17,7 @@ import (
 	"mycelium/internal/store/vault"
 )
 
-// Restoration reports what [Host.Restore] did.
+// Restoration reports what [Manager.Restore] did.
 type Restoration struct {
 	Taken     time.Time // when the backup was; zero if it is some other copy of a vault
 	Aside     string    // where the earlier vault is now; "" if there was none
@@ -25,27 +27,31 @@ type Restoration struct {
 // Restore replaces the vault with the backup at path, which it only reads, and
 // keeps a copy of the vault that was there. The result is sealed under the
 // current key; if that does not open the backup, ask supplies the one that does.
-func (h *Host) Restore(ctx context.Context, path string, ask func() (keys.Key, error), progress vault.Progress) (r Restoration, err error) {
-	backup, err := h.checkBackup(path)
+func (m Manager) Restore(
+	ctx context.Context, path string, ask func() (keys.Key, error), progress vault.Progress,
+) (r Restoration, err error) {
+	backup, err := m.checkBackup(path)
 	if err != nil {
 		return r, err
 	}
-	current, backupKey, err := h.keysToRestore(ctx, path, ask)
+	found, backupKey, err := m.keysToRestore(ctx, path, ask)
 	if err != nil {
 		return r, err
 	}
-	files, err := h.claim()
+	current := found.Key
+	files, err := m.claim()
 	if err != nil {
 		return r, err
 	}
 	defer files.release()
-	err = files.vault.Fetch(ctx, path, vaultKeys(backupKey), vault.VerifiedCopy(ctx, new(vaultKeys(current)), progress))
+	verified := vault.VerifiedCopy(ctx, new(vaultKeys(current)), progress)
+	err = files.vault.Fetch(ctx, path, vaultKeys(backupKey), verified)
 	if memory.CodeOf(err) == memory.Damaged {
 		return r, damagedBackup(path)
 	} else if err != nil {
 		return r, err
 	}
-	restored, err := vault.Open(ctx, files.vault.Next(), h.vaultOptions(current))
+	restored, err := vault.Open(ctx, files.vault.Next(), m.VaultOptions(current))
 	if err != nil {
 		return r, err
 	}
@@ -66,7 +72,8 @@ func (h *Host) Restore(ctx context.Context, path string, ask func() (keys.Key, e
 	if _, err := files.vault.Install(); err != nil {
 		return r, err
 	}
-	if auth := h.Config.Remote.AuthDB; memory.CodeOf(sealedfs.Fits(auth, authKeys(current))) == memory.BadKey {
+	m.remember(found)
+	if auth := m.Config.Remote.AuthDB; memory.CodeOf(sealedfs.Fits(auth, authKeys(current))) == memory.BadKey {
 		if r.AuthAside, err = files.auth.SetAside(suffix); err == nil {
 			err = files.auth.Remove()
 		}
@@ -81,9 +88,9 @@ func asideSuffix(action string) string {
 	return asideMark + action + "-" + time.Now().UTC().Format("20060102-150405") + "-" + memory.NewID()[:4]
 }
 
-// setAside names the files that restores and repairs have left beside the vault.
-func (h *Host) setAside() (names []string) {
-	path, err := filepath.EvalSymlinks(h.Config.DB)
+// SetAside names the files that restores and repairs have left beside the vault.
+func (m Manager) SetAside() (names []string) {
+	path, err := filepath.EvalSymlinks(m.Config.DB)
 	if err != nil {
 		return nil
 	}
@@ -97,45 +104,54 @@ func (h *Host) setAside() (names []string) {
 }
 
 // checkBackup refuses a restore that makes no sense, whatever the key.
-func (h *Host) checkBackup(path string) (os.FileInfo, error) {
+func (m Manager) checkBackup(path string) (os.FileInfo, error) {
 	switch state, err := sealedfs.Probe(path); {
 	case err != nil:
 		return nil, err
 	case state == sealedfs.Missing:
 		return nil, memory.Errorf(memory.NotFound, "there is no file at %s: check the path", path)
 	case state != sealedfs.Sealed:
-		return nil, memory.Errorf(memory.Unsupported, "%s is not a file that `mycelium backup` wrote: for an export or a V1 vault, use `mycelium import`", path)
+		return nil, memory.Errorf(memory.Unsupported,
+			"%s is not a file that `mycelium backup` wrote: for an export or a V1 vault, use `mycelium import`", path)
 	}
-	if jobs.IsV1(h.Config.DB) {
-		_, err := h.HasVault()
+	if jobs.IsV1(m.Config.DB) {
+		_, err := m.HasVault()
 		return nil, err
 	}
 	backup, err := os.Stat(path)
-	if live, liveErr := os.Stat(h.Config.DB); err == nil && liveErr == nil && os.SameFile(backup, live) {
+	if live, liveErr := os.Stat(m.Config.DB); err == nil && liveErr == nil && os.SameFile(backup, live) {
 		err = memory.Errorf(memory.Invalid, "%s is the vault itself: give a file that `mycelium backup` wrote", path)
 	}
 	return backup, err
 }
 
-// keysToRestore returns the current key and the backup's. The vault may be
-// missing, ruined or under another key, so long as one file vouches for the
-// current key: a mistyped one must not come to seal the only copy.
-func (h *Host) keysToRestore(ctx context.Context, path string, ask func() (keys.Key, error)) (current, backup keys.Key, err error) {
-	found, vaultErr := h.Key(ctx)
+// keysToRestore returns the current key and the backup's. The vault may be missing,
+// ruined or under another key. The current key must then open the backup, or be
+// known to have opened a vault before: a mistyped one must not seal the result.
+func (m Manager) keysToRestore(
+	ctx context.Context, path string, ask func() (keys.Key, error),
+) (current keys.Result, backup keys.Key, err error) {
+	current, vaultErr := m.Key(ctx)
 	switch memory.CodeOf(vaultErr) {
 	case "":
 	case memory.BadKey, memory.Damaged, memory.Unsupported:
-		if found, err = keys.Load(ctx, h.keyOptions()); err != nil {
+		if current, err = keys.Load(ctx, m.keyOptions()); err != nil {
 			return current, backup, err
 		}
 	default:
 		return current, backup, vaultErr
 	}
-	current, backup = found.Key, found.Key
+	backup = current.Key
 	err = sealedfs.Fits(path, vaultKeys(backup))
 	if memory.CodeOf(err) == memory.BadKey {
 		if memory.CodeOf(vaultErr) == memory.BadKey {
 			return current, backup, vaultErr
+		}
+		if !m.isProven(current.Key) {
+			return current, backup, memory.Errorf(memory.BadKey,
+				"wrong key: the one in %s opens neither %s nor any vault known here, so it may be mistyped, "+
+					"and nothing was changed. Make the backup's own key the current one, "+
+					"with `mycelium key restore` or %s, and try again", current.Where, path, config.UserMasterKey)
 		}
 		if backup, err = ask(); err == nil {
 			err = sealedfs.Fits(path, vaultKeys(backup))
@@ -144,13 +160,21 @@ func (h *Host) keysToRestore(ctx context.Context, path string, ask func() (keys.
 	switch memory.CodeOf(err) {
 	case memory.BadKey:
 		err = memory.Errorf(memory.BadKey,
-			"wrong key: neither the current one nor any on stdin opens %s, so nothing was changed. Give the recovery key that was in use when the backup was taken, on stdin", path)
+			"wrong key: neither the current one nor any on stdin opens %s, so nothing was changed. "+
+				"Give the recovery key that was in use when the backup was taken, on stdin", path)
 	case memory.Damaged:
 		err = damagedBackup(path)
 	}
 	return current, backup, err
 }
 
+// isProven reports whether key opens the vault or the auth store, or once opened a vault.
+func (m Manager) isProven(key keys.Key) bool {
+	return m.fits(key) == nil || sealedfs.Fits(m.Config.Remote.AuthDB, authKeys(key)) == nil ||
+		slices.ContainsFunc(m.known(), func(v knownVault) bool { return v.KeyID == key.ID() })
+}
+
 func damagedBackup(path string) error {
-	return memory.Errorf(memory.Damaged, "the backup %s is damaged or cut short, so nothing was changed: try another copy of it, or an earlier backup", path)
+	return memory.Errorf(memory.Damaged, "the backup %s is damaged or cut short, so nothing was changed: "+
+		"try another copy of it, or an earlier backup", path)
 }

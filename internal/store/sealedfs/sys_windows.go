@@ -15,6 +15,6 @@ func moveNew(from, to string) error {
 	return windows.MoveFileEx(fromPtr, toPtr, windows.MOVEFILE_WRITE_THROUGH)
 }
 
-// syncFolder has nothing to do: Windows cannot sync a folder, and moveNew
-// writes through.
-func syncFolder(string) error { return nil }
+// hasConnection is not needed on Windows, where neither an open database nor its
+// lock file can be deleted or replaced.
+func hasConnection(string) bool { return false }
