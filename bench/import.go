@@ -42,7 +42,7 @@ func importBenchmark(flags *flag.FlagSet) func(workspace) error {
 }
 
 func (w workspace) measureImport(results *report, name string, megabytes int, generate func(*exportWriter) string) (err error) {
-	const vault = "imported"
+	vault := "imported " + name // a vault that was deleted is not made again in the same place
 	path := filepath.Join(w.dir, "export")
 	file, err := os.Create(path)
 	if err != nil {

@@ -73,9 +73,6 @@ func TestAV1VaultComesOverWhole(t *testing.T) {
 	if !maps.Equal(untouched, tree(t, dir)) {
 		t.Error("the V1 folder was changed")
 	}
-	if left, _ := filepath.Glob(filepath.Join(h.Dir, "mycelium-v1-*")); len(left) > 0 {
-		t.Errorf("the working copy was left: %v", left)
-	}
 }
 
 func TestAWornV1VaultGivesWhatItCan(t *testing.T) {

@@ -114,13 +114,6 @@ func (s *site) importReport() string {
 func TestImportKeepsNoCopy(t *testing.T) {
 	t.Parallel()
 	home := harness.NewHome(t)
-	killed := filepath.Join(home.Dir, "mycelium-upload-1")
-	if err := os.Mkdir(killed, 0o700); err != nil {
-		t.Fatal(err)
-	}
-	if err := os.WriteFile(filepath.Join(killed, "lock"), nil, 0o600); err != nil {
-		t.Fatal(err)
-	}
 	s := start(home, "serve")
 	whole := export("Medlars ripen late.")
 	expect(t, s.upload("conversations.json", whole, 90), "broke off")

@@ -35,6 +35,7 @@ func TestDoctorFindsWhyAClientSeesNoData(t *testing.T) {
 	diagnose(t, home, 0, "is empty", "Cursor uses this vault")
 
 	elsewhere := home.With("MYCELIUM_DATA_DIR=" + t.TempDir())
+	elsewhere.Must("init")
 	elsewhere.Must("call", "captureMessage", `{"content":"x"}`)
 	diagnose(t, elsewhere, 1, "Messages: 1", "There is another vault", "Cursor uses another vault")
 

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"strconv"
 
-	"mycelium/internal/fsutil"
 	"mycelium/internal/memory"
 )
 
@@ -20,7 +19,7 @@ const maxUploads = 1000
 // zip cannot be read as a stream. It lies outside the data folder, which people
 // copy and sync in the belief that all of it is encrypted.
 type spool struct {
-	*fsutil.Scratch
+	Dir    string
 	paths  []string
 	fields url.Values
 }
@@ -32,7 +31,7 @@ func spoolForm(r *http.Request) (*spool, error) {
 		return nil, memory.Errorf(memory.Invalid, "send the export as a multipart form")
 	}
 	s := &spool{fields: url.Values{}}
-	if s.Scratch, err = fsutil.NewScratch(r.Context(), fsutil.Upload); err != nil {
+	if s.Dir, err = os.MkdirTemp("", "mycelium-upload-"); err != nil {
 		return nil, noRoom(err)
 	}
 	if err := s.fill(parts); err != nil {
@@ -40,6 +39,8 @@ func spoolForm(r *http.Request) (*spool, error) {
 	}
 	return s, nil
 }
+
+func (s *spool) Remove() error { return os.RemoveAll(s.Dir) }
 
 func noRoom(err error) error {
 	if failed, ok := errors.AsType[*os.PathError](err); ok {

@@ -11,16 +11,31 @@ import (
 	"github.com/ncruces/go-sqlite3/vfs"
 )
 
-// OpenPlainCopy opens a private copy of an unsealed SQLite database, with its WAL
-// or journal. SQLite may write even when it only reads, so this is the way to
-// leave the original untouched. The copy is sealed as a [TempFile] is, and lasts
-// until the connection is closed.
-func OpenPlainCopy(path string) (*sqlite3.Conn, error) {
+// PlainCopy is a connection to a private copy of an unsealed SQLite database. SQLite
+// may write even when it only reads, so this is the way to leave the original
+// untouched. The copy is sealed as a [TempFile] is, and lasts until it is closed.
+type PlainCopy struct {
+	*sqlite3.Conn
+	vfsName string
+}
+
+// OpenPlainCopy copies the database at path, with its WAL or journal.
+func OpenPlainCopy(path string) (*PlainCopy, error) {
 	name := newVFSName()
 	vfs.Register(name, &copyVFS{source: path, deleted: map[string]bool{}})
-	defer vfs.Unregister(name) // an open connection keeps its VFS
 	// Exclusive locking lets SQLite read a WAL without a -shm file.
-	return sqlite3.Open("file:" + alias + "?mode=rw&_pragma=locking_mode(exclusive)&vfs=" + name)
+	c, err := sqlite3.Open("file:" + alias + "?mode=rw&_pragma=locking_mode(exclusive)&vfs=" + name)
+	if err != nil {
+		vfs.Unregister(name)
+		return nil, err
+	}
+	return &PlainCopy{c, name}, nil
+}
+
+// Close deletes the copy.
+func (c *PlainCopy) Close() error {
+	defer vfs.Unregister(c.vfsName)
+	return c.Conn.Close()
 }
 
 // copyVFS answers each open of a file with a sealed temporary copy of it.

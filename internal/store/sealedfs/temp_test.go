@@ -81,7 +81,7 @@ func TestAPlainCopyIsSealedAndLeavesTheOriginal(t *testing.T) {
 			before, wantSealed := folder(t, crashed), watchTemp(t)
 			copied, err := OpenPlainCopy(crashed)
 			check(t, err)
-			wantNotes(t, copied, 100)
+			wantNotes(t, copied.Conn, 100)
 			wantSealed()
 			check(t, copied.Close())
 			if !maps.Equal(before, folder(t, crashed)) {

@@ -44,7 +44,7 @@ type reader struct {
 	Options
 	ctx  context.Context
 	dir  string
-	db   *sqlite3.Conn
+	db   *sealedfs.PlainCopy
 	ring *keyring
 	sink whole.Sink
 	// modified stands in for the times that a row lacks.
