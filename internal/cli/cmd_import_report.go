@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -77,7 +78,11 @@ func describeFile(b *strings.Builder, file importer.FileReport) {
 		}
 	}
 	if file.Omitted > 0 {
-		parts = append(parts, humanize.Comma(int64(file.Omitted))+" left out (notices, media and the like)")
+		var kinds []string
+		for _, kind := range slices.Sorted(maps.Keys(file.LeftOut)) {
+			kinds = append(kinds, kind+": "+humanize.Comma(int64(file.LeftOut[kind])))
+		}
+		parts = append(parts, humanize.Comma(int64(file.Omitted))+" left out ("+strings.Join(kinds, "; ")+")")
 	}
 	if len(parts) == 0 && file.Entities == 0 {
 		parts = []string{"0 messages"}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"mycelium/internal/store/vault"
+	"mycelium/internal/transfer/formats"
 	"mycelium/internal/transfer/importer"
 )
 
@@ -75,6 +76,24 @@ func Import(ctx context.Context, v *vault.Vault, paths []string, opts ImportOpti
 	return report, err
 }
 
+// ImportFiles is [Import] for files that are not on disk, such as uploads. It
+// does not read a whole vault: a Mycelium export or a V1 folder.
+func ImportFiles(ctx context.Context, v *vault.Vault, files []importer.File, opts ImportOptions) (ImportReport, error) {
+	report := ImportReport{DryRun: opts.DryRun}
+	err := report.run(ctx, v, func(ctx context.Context, sink importer.Sink) (importer.Report, error) {
+		return formats.All.ReadFiles(ctx, files, sink, opts.forVault(v))
+	})
+	return report, err
+}
+
+// forVault returns the reader's options, in the vault's zone unless one was given.
+func (opts ImportOptions) forVault(v *vault.Vault) importer.Options {
+	if opts.Zone == nil && v != nil {
+		opts.Zone = v.Now().Location()
+	}
+	return opts.Options
+}
+
 // wholeVaults imports the paths that are whole vaults, and returns the others.
 func (report *ImportReport) wholeVaults(ctx context.Context, v *vault.Vault, paths []string, opts ImportOptions) (others []string, err error) {
 	for _, path := range paths {
@@ -90,11 +109,8 @@ func (report *ImportReport) wholeVaults(ctx context.Context, v *vault.Vault, pat
 }
 
 func (report *ImportReport) files(ctx context.Context, v *vault.Vault, paths []string, opts ImportOptions) error {
-	if opts.Zone == nil && v != nil {
-		opts.Zone = v.Now().Location()
-	}
 	return report.run(ctx, v, func(ctx context.Context, sink importer.Sink) (importer.Report, error) {
-		return importer.Read(ctx, paths, sink, opts.Options)
+		return formats.All.Read(ctx, paths, sink, opts.forVault(v))
 	})
 }
 

@@ -10,6 +10,7 @@ import (
 	"mycelium/internal/health"
 	"mycelium/internal/memory"
 	"mycelium/internal/store/vault"
+	"mycelium/internal/transfer/formats/autoexport"
 	"mycelium/internal/transfer/importer"
 )
 
@@ -20,7 +21,7 @@ import (
 func IngestHealth(ctx context.Context, v *vault.Vault, body io.Reader) (string, error) {
 	var report ImportReport
 	err := report.run(ctx, v, func(ctx context.Context, sink importer.Sink) (importer.Report, error) {
-		return importer.ReadHealthPost(ctx, body, sink, importer.Options{Zone: v.Now().Location()})
+		return autoexport.Formats[0].ReadStream(ctx, body, sink, importer.Options{Zone: v.Now().Location()})
 	})
 	if err != nil {
 		return "", err

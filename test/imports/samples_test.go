@@ -14,6 +14,7 @@ import (
 
 	"mycelium/internal/health"
 	"mycelium/internal/memory"
+	"mycelium/internal/transfer/formats"
 	"mycelium/internal/transfer/importer"
 	"mycelium/test/harness"
 	"mycelium/test/samples"
@@ -63,7 +64,7 @@ func TestSamplesGiveTheirExpectedResults(t *testing.T) {
 	for name, want := range files {
 		t.Run(name, func(t *testing.T) {
 			got := records{days: health.Table{}}
-			report, err := importer.Read(t.Context(), []string{filepath.Join(dir, name)}, &got, importer.Options{})
+			report, err := formats.All.Read(t.Context(), []string{filepath.Join(dir, name)}, &got, importer.Options{})
 			if want.text("format") == "home-assistant" { // the bridge reads it
 				equal(t, "error", memory.CodeOf(err), memory.Invalid)
 				return

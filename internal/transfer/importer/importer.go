@@ -1,4 +1,5 @@
-// Package importer turns the exports of other products into records.
+// Package importer finds the files of an import, recognises them and reports
+// on them. The readers of each [Format] are under transfer/formats.
 //
 // An import has two passes. The first finds files and recognises each by its
 // opening bytes; the second streams the recognised ones to a [Sink]. Nothing
@@ -9,6 +10,7 @@ import (
 	"context"
 	"io"
 	"io/fs"
+	"slices"
 	"time"
 
 	"mycelium/internal/health"
@@ -45,8 +47,27 @@ type Options struct {
 	Zone *time.Location
 	// DateOrder, if set, overrides what a file's dates suggest.
 	DateOrder DateOrder
-	// Me is the person's name in chats between people. See [output.roleOf].
+	// Me is the person's name in chats between people. See [Output.RoleOf].
 	Me string
+}
+
+// DateOrder says how the three numbers of a date are ordered.
+type DateOrder string
+
+// The orders of a date.
+const (
+	DayFirst   DateOrder = "dmy"
+	MonthFirst DateOrder = "mdy"
+	YearFirst  DateOrder = "ymd"
+)
+
+// File is something to import that has no path on disk, such as an upload.
+type File struct {
+	// Name may have folders, parted by "/". A note is stored under it.
+	Name     string
+	Data     io.ReaderAt
+	Size     int64
+	Modified time.Time // zero if unknown
 }
 
 // Read sends every record found under paths to sink. A path is a file, a zip
@@ -55,98 +76,86 @@ type Options struct {
 // Bad records and damaged files do not stop it: see [Report.Damaged]. Finding
 // no record at all is a [memory.Invalid] error. With any error, the report
 // covers the work done so far.
-func Read(ctx context.Context, paths []string, sink Sink, opts Options) (Report, error) {
-	var report Report
+func (formats Formats) Read(ctx context.Context, paths []string, sink Sink, opts Options) (Report, error) {
 	if err := checkPaths(paths); err != nil {
-		return report, err
+		return Report{}, err
 	}
-	scan := scanner{ctx: ctx, report: &report, skip: opts.Skip, seen: map[string]bool{}, roots: noteRoots{}}
-	defer scan.close()
+	s := newScanner(ctx, formats, opts)
+	defer s.close()
 	for _, path := range paths {
-		scan.named(path)
+		s.namedPath(path)
 	}
-	if err := ctx.Err(); err != nil {
-		return report, err
-	}
+	return s.readAll(sink)
+}
 
-	progress := meter{tell: opts.Progress}
-	for _, in := range scan.inputs {
-		progress.total += in.size
+// ReadFiles is [Formats.Read] for files that are not on disk. Any may be a zip.
+func (formats Formats) ReadFiles(ctx context.Context, files []File, sink Sink, opts Options) (Report, error) {
+	s, group := newScanner(ctx, formats, opts), fileGroup{}
+	var inputs []*Input
+	for _, f := range files {
+		in := group.add(ctx, printable(f.Name), f.Name)
+		in.Modified = f.Modified
+		in.setData(f.Data, f.Size)
+		inputs = append(inputs, in)
 	}
-	progress.set(0)
-	for _, in := range scan.inputs {
-		out := output{ctx: ctx, sink: sink, opts: &opts, file: FileReport{Name: in.name, Format: in.format.name}}
-		err := readInput(in, &out, &progress)
-		report.add(out.file)
-		if err != nil {
-			return report, err
+	for _, in := range inputs {
+		s.add(in, newExpansion(in.Size))
+	}
+	return s.readAll(sink)
+}
+
+// ReadStream reads body as a file of this format, which must need only one
+// pass. Its report has one file, and finding no record is no error.
+func (f *Format) ReadStream(ctx context.Context, body io.Reader, sink Sink, opts Options) (Report, error) {
+	in := &Input{ctx: ctx, format: f, open: func() (io.ReadCloser, error) { return io.NopCloser(body), nil }}
+	file, err := in.read(sink, &opts)
+	return Report{Files: []FileReport{file}}, err
+}
+
+// readAll is the second pass: it reads the inputs that the scanner has found.
+func (s *scanner) readAll(sink Sink) (Report, error) {
+	if err := s.ctx.Err(); err != nil {
+		return s.report, err
+	}
+	var done, total int64
+	for _, in := range s.inputs {
+		total += in.Size
+	}
+	advance := func(to int64) {
+		if done = to; s.opts.Progress != nil {
+			s.opts.Progress(done, total)
 		}
 	}
-	if opts.AllowNothing {
-		return report, nil
+	advance(0)
+	for _, in := range s.inputs {
+		end := done + in.Size
+		in.progress = func(n int) { advance(min(done+int64(n), end)) }
+		file, err := in.read(sink, &s.opts)
+		if s.report.add(file); err != nil {
+			return s.report, err
+		}
+		advance(end)
 	}
-	return report, report.verdict()
+	if s.opts.AllowNothing {
+		return s.report, nil
+	}
+	mayBeEmpty := slices.ContainsFunc(s.inputs, func(in *Input) bool { return in.format.MayBeEmpty })
+	return s.report, s.report.errIfEmpty(mayBeEmpty, s.formats.accepted())
 }
 
-// ReadHealthPost is [Read] for the JSON that Health Auto Export posts. Its
-// report has one file, and finding no record is no error.
-func ReadHealthPost(ctx context.Context, body io.Reader, sink Sink, opts Options) (Report, error) {
-	out := output{ctx: ctx, sink: sink, opts: &opts, file: FileReport{Format: autoExportFormat.name}}
-	err := readInput(input{format: &autoExportFormat, open: func() (io.ReadCloser, error) { return io.NopCloser(body), nil }}, &out, &meter{})
-	return Report{Files: []FileReport{out.file}}, err
-}
-
-// readInput returns only the errors that end the whole import.
-func readInput(in input, out *output, progress *meter) error {
-	end := progress.done + in.size
-	out.in = in
-	r, err := in.open()
+// read hands the input to its format. It returns only the errors that end the whole import.
+func (in *Input) read(sink Sink, opts *Options) (FileReport, error) {
+	defer in.close()
+	out := Output{in: in, sink: sink, Options: opts, Report: FileReport{Name: in.Name, Format: in.format.Name}}
+	err := in.format.Read(in, &out)
+	if out.Err() != nil {
+		return out.Report, out.Err()
+	}
 	if err != nil {
-		out.damage("", explain(err))
-	} else {
-		defer release(r)
-		counted := watchedReader{out.ctx, r, func(n int) { progress.set(min(progress.done+int64(n), end)) }}
-		if err := in.format.read(decodeText(counted), out); err != nil {
-			return err
-		}
-	}
-	if err := out.ctx.Err(); err != nil {
-		return err
+		out.Damage("", Explain(err))
 	}
 	if out.others > 0 && !out.foundMe {
-		out.note("", "has no message from the name given as --me; spell it as the file does")
+		out.Note("", "has no message from the name given as --me; spell it as the file does")
 	}
-	progress.set(end)
-	return nil
+	return out.Report, nil
 }
-
-type meter struct {
-	tell        func(done, total int64)
-	done, total int64
-}
-
-func (m *meter) set(done int64) {
-	m.done = done
-	if m.tell != nil {
-		m.tell(done, m.total)
-	}
-}
-
-// watchedReader counts the bytes read, and fails once its context ends.
-type watchedReader struct {
-	ctx   context.Context
-	r     io.Reader
-	count func(int)
-}
-
-func (w watchedReader) Read(p []byte) (int, error) {
-	if err := w.ctx.Err(); err != nil {
-		return 0, err
-	}
-	n, err := w.r.Read(p)
-	w.count(n)
-	return n, err
-}
-
-// release closes something that was only read, where a failure loses nothing.
-func release(c io.Closer) { _ = c.Close() }

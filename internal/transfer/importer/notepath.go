@@ -1,7 +1,11 @@
 package importer
 
 import (
+	"crypto/sha256"
+	"encoding/base32"
+	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 
@@ -10,8 +14,29 @@ import (
 	"mycelium/internal/memory"
 )
 
-// notePath makes a document's path of a note's. A Mac spells accents in file
-// names apart from their letters; other systems do not.
+var lowerBase32 = base32.NewEncoding("abcdefghijklmnopqrstuvwxyz234567")
+
+// Digest returns n characters of a hash of the fields. Stored ids and paths are
+// made with it, so its result must never change.
+func Digest(n int, fields ...string) string {
+	var joined []byte
+	for _, f := range fields {
+		joined = fmt.Appendf(joined, "%d:%s", len(f), f)
+	}
+	sum := sha256.Sum256(joined)
+	return lowerBase32.EncodeToString(sum[:])[:n]
+}
+
+// DocumentPath returns where the file is stored, if its format is [Format.NamedByPath].
+func (in *Input) DocumentPath() string { return notePath(in.path) }
+
+// DocumentTitle returns the file's name without its folders and extension.
+func (in *Input) DocumentTitle() string {
+	return strings.TrimSuffix(path.Base(in.path), path.Ext(in.path))
+}
+
+// notePath turns a file's path into a document's. It composes accents, which a
+// Mac keeps apart from their letters, so that all systems give the same path.
 func notePath(name string) string {
 	segments := []string{"notes"}
 	for segment := range strings.SplitSeq(printable(norm.NFC.String(name)), "/") {
@@ -21,7 +46,7 @@ func notePath(name string) string {
 	}
 	joined := []rune(strings.Join(segments, "/"))
 	if len(joined) > memory.MaxName {
-		return string(joined[:memory.MaxName-20]) + "~" + digest(10, name)
+		return string(joined[:memory.MaxName-20]) + "~" + Digest(10, name)
 	}
 	return string(joined)
 }
@@ -44,7 +69,7 @@ func isObsidianVault(dir string) bool {
 	return err == nil && info.IsDir()
 }
 
-// noteRoots is the folders on disk that an import's notes are named after, by name.
+// noteRoots maps the first folder in the paths of an import's notes to that folder on disk.
 type noteRoots map[string]string
 
 // place returns where a file under root goes among notes. It keeps apart two
@@ -54,24 +79,24 @@ func (roots noteRoots) place(root, file string) string {
 	if first, taken := roots[name]; !taken {
 		roots[name] = root
 	} else if first != root {
-		name += "-" + digest(6, root)
+		name += "-" + Digest(6, root)
 	}
 	return name + "/" + filepath.ToSlash(strings.TrimPrefix(file, root))
 }
 
 // otherPaths returns the paths that a note gets when another of the folders
 // above it is named, the outermost first.
-func (in *input) otherPaths() (paths []string) {
-	if in.format.name != notes {
+func (in *Input) otherPaths() (paths []string) {
+	if !in.format.NamedByPath {
 		return nil
 	}
-	file := filepath.FromSlash(in.notePath)
+	file := filepath.FromSlash(in.path)
 	if in.onDisk != "" {
 		file = in.onDisk
 	}
-	segments, own := strings.Split(file, string(filepath.Separator)), notePath(in.notePath)
+	segments, own := strings.Split(file, string(filepath.Separator)), notePath(in.path)
 	for i, name := range segments[:len(segments)-1] {
-		// Where the name stands for another folder, the path is another file's.
+		// If this name already stands for another folder, the path belongs to another file.
 		if root, taken := in.roots[name]; name == "" || taken && root != strings.Join(segments[:i+1], string(filepath.Separator)) {
 			continue
 		}

@@ -1,83 +1,96 @@
 package importer
 
 import (
-	"context"
+	"cmp"
 	"strings"
+	"time"
 
+	"mycelium/internal/health"
 	"mycelium/internal/memory"
 )
 
-// output is where a format puts one file's records and remarks.
-type output struct {
-	ctx  context.Context
-	sink Sink
-	opts *Options
-	in   input
-	file FileReport
+// Output is where a format puts one file's records and remarks. A place is
+// where something stands in the file, such as "line 7", or "" for all of it.
+type Output struct {
+	Options *Options
+	Report  FileReport
 
+	in      *Input
+	sink    Sink
+	sinkErr error
 	foundMe bool
 	others  int // messages that are not from [Options.Me]
 }
 
-// message stores m, or skips it if it is not valid. It reports which.
-func (o *output) message(place string, m memory.Message) (bool, error) {
-	if len(m.Content) > memory.MaxText {
-		o.skip(place, overTextLimit)
-		return false, nil
-	}
-	if err := m.Check(); err != nil {
-		o.skip(place, "cannot be stored: "+err.Error())
-		return false, nil
-	}
-	if err := o.ctx.Err(); err != nil {
-		return false, err
-	}
-	if err := o.sink.Message(m); err != nil {
-		return false, err
-	}
-	o.file.Messages++
-	return true, nil
-}
+// Err returns the error that has ended the import, if any: the sink's, or the context's.
+func (o *Output) Err() error { return cmp.Or(o.sinkErr, o.in.ctx.Err()) }
 
-// document is [output.message] for a document.
-func (o *output) document(place string, d memory.Document) (bool, error) {
-	if len(d.Content) > memory.MaxText {
-		o.skip(place, overTextLimit)
-		return false, nil
-	}
-	if err := memory.CheckPath("path", d.Path); err != nil {
-		o.skip(place, "cannot be stored: "+err.Error())
-		return false, nil
-	}
-	if err := o.ctx.Err(); err != nil {
-		return false, err
-	}
-	if err := o.sink.Document(d, o.in.otherPaths()); err != nil {
-		return false, err
-	}
-	o.file.Documents++
-	return true, nil
-}
+// Discard returns an output for a first pass over the file. It drops its
+// remarks, which the real pass makes again, and must not be given records.
+func (o *Output) Discard() *Output { return &Output{Options: o.Options, in: o.in} }
 
-// entity is [output.message] for an entity.
-func (o *output) entity(place string, e memory.Entity) error {
-	if len(e.Summary) > memory.MaxText {
-		o.skip(place, overTextLimit)
-		return nil
-	}
-	if err := o.sink.Entity(e); err != nil {
+// send calls the sink, unless the import has ended.
+func (o *Output) send(call func() error) error {
+	if err := o.Err(); err != nil {
 		return err
 	}
-	o.file.Entities++
-	return nil
+	o.sinkErr = call()
+	return o.sinkErr
 }
 
-// roleOf gives a person in a chat their role. Everyone is a user unless the
-// owner is named: then the others take the role of the other side.
-func (o *output) roleOf(author string) string {
+// OverTextLimit is the reason for skipping a text that is too long.
+var OverTextLimit = "is over the limit of " + memory.Size(memory.MaxText) + " of text"
+
+// store sends a record and counts it, or skips it if it is too long or invalid.
+func (o *Output) store(place, text string, invalid error, count *int, call func() error) (stored bool, err error) {
 	switch {
-	case o.opts.Me == "" || author == "":
-	case strings.EqualFold(author, strings.TrimSpace(o.opts.Me)):
+	case len(text) > memory.MaxText:
+		o.Skip(place, OverTextLimit)
+	case invalid != nil:
+		o.Skip(place, "cannot be stored: "+invalid.Error())
+	default:
+		if err = o.send(call); err == nil {
+			*count++
+			return true, nil
+		}
+	}
+	return false, err
+}
+
+// Message stores m, or skips it if it is not valid.
+func (o *Output) Message(place string, m memory.Message) (stored bool, err error) {
+	return o.store(place, m.Content, m.Check(), &o.Report.Messages, func() error { return o.sink.Message(m) })
+}
+
+// Document stores d, or skips it if it is not valid.
+func (o *Output) Document(place string, d memory.Document) (stored bool, err error) {
+	return o.store(place, d.Content, memory.CheckPath("path", d.Path), &o.Report.Documents, func() error {
+		return o.sink.Document(d, o.in.otherPaths())
+	})
+}
+
+// Entity stores e, or skips it if its summary is too long.
+func (o *Output) Entity(place string, e memory.Entity) error {
+	_, err := o.store(place, e.Summary, nil, &o.Report.Entities, func() error { return o.sink.Entity(e) })
+	return err
+}
+
+// HealthExport stores the file's daily figures.
+func (o *Output) HealthExport(e health.Export) error {
+	return o.send(func() error { return o.sink.HealthExport(e) })
+}
+
+// HealthSamples stores the file's samples.
+func (o *Output) HealthSamples(samples []health.Sample) error {
+	return o.send(func() error { return o.sink.HealthSamples(samples) })
+}
+
+// RoleOf gives a person in a chat their role. Everyone is a user unless the
+// owner is named: then the others take the role of the other side.
+func (o *Output) RoleOf(author string) string {
+	switch {
+	case o.Options.Me == "" || author == "":
+	case strings.EqualFold(author, strings.TrimSpace(o.Options.Me)):
 		o.foundMe = true
 	default:
 		o.others++
@@ -86,41 +99,36 @@ func (o *output) roleOf(author string) string {
 	return memory.RoleUser
 }
 
-// unicode returns raw as valid text, or reports that it is in another encoding.
-func (o *output) unicode(place string, raw []byte) (string, bool) {
-	switch checkUTF8(raw) {
-	case legacyText:
-		o.lose(place, notUnicode)
-		return "", false
-	case strayBytes:
-		o.note(place, hasStrayBytes)
-		return strings.ToValidUTF8(string(raw), "\ufffd"), true
-	}
-	return string(raw), true
+// Zone returns the zone of times that give none.
+func (o *Output) Zone() *time.Location { return cmp.Or(o.Options.Zone, time.UTC) }
+
+// LeaveOut counts something that is left out on purpose. The kind is a plural
+// such as "notices", and never text from the file.
+func (o *Output) LeaveOut(kind string) { o.Report.leaveOut(kind, 1) }
+
+// Note records something odd that cost no record.
+func (o *Output) Note(place, reason string) { o.Report.AddNote(Note{place, reason}) }
+
+// Skip records a bad record in a file that is otherwise sound.
+func (o *Output) Skip(place, reason string) {
+	o.Report.Skipped++
+	o.Note(place, reason)
 }
 
-var overTextLimit = "is over the limit of " + memory.Size(memory.MaxText) + " of text"
-
-// note records something odd that cost no record.
-func (o *output) note(place, reason string) { o.file.note(Note{place, reason}) }
-
-// skip records a bad record.
-func (o *output) skip(place, reason string) {
-	o.file.Skipped++
-	o.note(place, reason)
+// Lose records a record that was lost to damage or to a limit. The import then counts as failed.
+func (o *Output) Lose(place, reason string) {
+	o.Report.Skipped++
+	o.Damage(place, reason)
 }
 
-// lose records a record that the file's damage, or a limit, has cost.
-func (o *output) lose(place, reason string) {
-	o.file.Skipped++
-	o.damage(place, reason)
-}
-
-// damage records that part of the file could not be read.
-func (o *output) damage(place, reason string) {
-	if o.file.Damage == nil {
-		o.file.Damage = &Note{place, reason}
-	} else {
-		o.note(place, reason)
+// Damage records that part of the file could not be read. Once the import has
+// ended it does nothing, since that is why reading failed.
+func (o *Output) Damage(place, reason string) {
+	switch {
+	case o.Err() != nil:
+	case o.Report.Damage == nil:
+		o.Report.Damage = &Note{place, reason}
+	default:
+		o.Note(place, reason)
 	}
 }

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"mycelium/internal/memory"
 )
 
@@ -46,9 +48,11 @@ type FileReport struct {
 	Relations     int    `json:"relations,omitzero"`
 	HealthRecords int    `json:"healthRecords,omitzero"` // of any type, kept or not
 	Workouts      int    `json:"workouts,omitzero"`
-	Omitted       int    `json:"omitted,omitzero"` // notices, and markers of media or of deleted messages
+	Omitted       int    `json:"omitted,omitzero"` // left out on purpose: the sum of LeftOut
 	Empty         int    `json:"empty"`            // conversations in which nothing was said
 	Skipped       int    `json:"skipped"`          // bad records
+	// LeftOut counts what was left out on purpose, by kind, such as "notices".
+	LeftOut map[string]int `json:"leftOut,omitzero"`
 	// Zone is the time zone that was assumed, if the file left one out.
 	Zone string `json:"zone,omitzero"`
 	// Notes gives the first 20 reasons for skipping and other oddities, and
@@ -81,7 +85,7 @@ func (r Report) Damaged() bool { return r.Total().Damage != nil }
 func (r Report) Total() FileReport {
 	var total FileReport
 	for _, f := range r.Files {
-		total.absorb(f)
+		total.merge(f)
 	}
 	return total
 }
@@ -94,7 +98,7 @@ func (r *Report) add(f FileReport) {
 	if len(r.Files) == maxFiles {
 		r.Files = append(r.Files, FileReport{Name: "other files"})
 	}
-	r.Files[maxFiles].absorb(f)
+	r.Files[maxFiles].merge(f)
 }
 
 // ignore lists a file that is not an export. Images come by the thousand, so
@@ -107,10 +111,8 @@ func (r *Report) ignore(name, reason string) {
 	r.Ignored = append(r.Ignored, Note{name, reason})
 }
 
-// AddNote adds a note, for a reader outside this package.
-func (f *FileReport) AddNote(n Note) { f.note(n) }
-
-func (f *FileReport) note(n Note) {
+// AddNote adds a note, or only counts it if the list is full.
+func (f *FileReport) AddNote(n Note) {
 	if len(f.Notes) == maxNotes {
 		f.MoreNotes++
 		return
@@ -118,7 +120,16 @@ func (f *FileReport) note(n Note) {
 	f.Notes = append(f.Notes, n)
 }
 
-func (f *FileReport) absorb(other FileReport) {
+func (f *FileReport) leaveOut(kind string, n int) {
+	if f.LeftOut == nil {
+		f.LeftOut = map[string]int{}
+	}
+	f.LeftOut[kind] += n
+	f.Omitted += n
+}
+
+// merge adds another file's counts and notes to f.
+func (f *FileReport) merge(other FileReport) {
 	within := func(n Note) Note {
 		return Note{strings.TrimSuffix(other.Name+": "+n.Place, ": "), n.Reason}
 	}
@@ -130,21 +141,23 @@ func (f *FileReport) absorb(other FileReport) {
 	f.Relations += other.Relations
 	f.HealthRecords += other.HealthRecords
 	f.Workouts += other.Workouts
-	f.Omitted += other.Omitted
+	for kind, n := range other.LeftOut {
+		f.leaveOut(kind, n)
+	}
 	f.Zone = cmp.Or(f.Zone, other.Zone)
 	f.Empty += other.Empty
 	f.Skipped += other.Skipped
 	f.MoreNotes += other.MoreNotes
 	for _, n := range other.Notes {
-		f.note(within(n))
+		f.AddNote(within(n))
 	}
 	if f.Damage == nil && other.Damage != nil {
 		f.Damage = new(within(*other.Damage))
 	}
 }
 
-// verdict returns an error if the import gave no record.
-func (r *Report) verdict() error {
+// errIfEmpty returns an error if the import gave no record.
+func (r *Report) errIfEmpty(mayBeEmpty bool, accepted string) error {
 	total := r.Total()
 	var cause string
 	switch ignored := len(r.Ignored) + r.MoreIgnored; {
@@ -154,8 +167,8 @@ func (r *Report) verdict() error {
 		cause = total.Damage.String()
 	case total.Skipped > 0:
 		cause = fmt.Sprintf("every record was skipped (%s)", total.Notes[0])
-	case slices.ContainsFunc(r.Files, func(f FileReport) bool { return f.Format == claudeCode }):
-		return nil // many sessions end before a word is said
+	case mayBeEmpty:
+		return nil
 	case len(r.Files) > 0:
 		cause = r.Files[0].Name + " holds no text and no measurement"
 	case ignored == 0:
@@ -163,28 +176,32 @@ func (r *Report) verdict() error {
 	case ignored == 1:
 		cause = r.Ignored[0].String()
 	default:
-		cause = fmt.Sprintf("none of the %d files can be imported (%s)", ignored, r.likeliest())
+		cause = fmt.Sprintf("none of the %d files can be imported (%s)", ignored, r.bestExplanation())
 	}
 	return memory.Errorf(memory.Invalid, "nothing was imported: %s. Accepted: %s", cause, accepted)
 }
 
-// likeliest returns the ignored file that best explains an empty import.
-func (r *Report) likeliest() Note {
+// bestExplanation returns the ignored file that best explains an empty import.
+func (r *Report) bestExplanation() Note {
 	for _, n := range r.Ignored {
-		if n.Reason != notText && n.Reason != unknownText && n.Reason != unknownJSON && n.Reason != webPage && n.Reason != programFolder {
+		if !slices.Contains([]string{notText, unknownText, unknownJSON, webPage, programFolder}, n.Reason) {
 			return n
 		}
 	}
 	return r.Ignored[0]
 }
 
-// explain words a failure to read as a note's reason.
-func explain(err error) string {
+// Explain words a failure to read as a note's reason.
+func Explain(err error) string {
 	if e, ok := errors.AsType[*memory.Error](err); ok {
 		return e.Message
 	}
 	if e, ok := errors.AsType[*fs.PathError](err); ok {
 		return "cannot be read: " + e.Err.Error()
+	}
+	// The decoder's own words could quote the text.
+	if e, ok := errors.AsType[*jsontext.SyntacticError](err); ok && !errors.Is(err, io.ErrUnexpectedEOF) {
+		return fmt.Sprintf("is not valid JSON at byte %d; use the file as it was exported", e.ByteOffset)
 	}
 	_, corrupt := errors.AsType[flate.CorruptInputError](err)
 	switch {

@@ -26,47 +26,40 @@ const (
 
 // salvage scans a zip whose directory is lost, as after a broken download, by
 // following the entries from the start. It stops at the first it cannot pass.
-func (s *scanner) salvage(name string, archive *io.SectionReader, allowance *uint64) {
+//
+// archive/zip refuses such a file (see TestTruncatedZipKeepsItsStart), and a
+// streaming zip reader gives each entry once, where an import opens it twice.
+func (s *scanner) salvage(name string, archive *io.SectionReader, limit expansion) {
+	var entries []*Input
+	group := fileGroup{}
 	for offset := int64(0); s.ctx.Err() == nil; {
 		header, entry, start, ok := readLocalHeader(archive, offset)
-		if !ok || header.Flags&encryptedFlag != 0 {
-			return
+		if !ok || header.Flags&encryptedFlag != 0 || header.Method != zip.Store && header.Method != zip.Deflate {
+			break
 		}
-		in := input{name: name + "/" + printable(entry), notePath: entry}
-		length := archive.Size() - start
-		data := func() io.Reader { return io.NewSectionReader(archive, start, length) }
-		switch header.Method {
-		case zip.Store:
+		in, length := group.add(s.ctx, name+"/"+printable(entry), entry), archive.Size()-start
+		if header.Method == zip.Deflate {
+			in.Size, length = s.measureDeflate(io.NewSectionReader(archive, start, length), *limit.bytesLeft)
+			in.open = func() (io.ReadCloser, error) {
+				return flate.NewReader(io.NewSectionReader(archive, start, length)), nil
+			}
+		} else {
 			if header.Flags&descriptorFlag == 0 {
 				length = min(length, int64(header.Compressed))
 			}
-			in.size, in.open = length, func() (io.ReadCloser, error) { return io.NopCloser(data()), nil }
-		case zip.Deflate:
-			in.size, length = s.measureDeflate(io.NewSectionReader(archive, start, length), *allowance)
-			in.open = func() (io.ReadCloser, error) { return flate.NewReader(data()), nil }
-		default:
-			return
+			in.setData(io.NewSectionReader(archive, start, length), length)
 		}
-		if uint64(in.size) > *allowance {
+		if !limit.take(uint64(in.Size)) {
 			s.fail(name, overExpansion)
-			return
+			break
 		}
-		*allowance -= uint64(in.size)
 		if !strings.HasSuffix(entry, "/") {
-			s.salvageEntry(in)
+			entries = append(entries, in)
 		}
 		offset = start + length
 	}
-}
-
-func (s *scanner) salvageEntry(in input) {
-	switch found, ok := s.identify(in); {
-	case !ok:
-	case found.zip:
-		s.report.ignore(in.name, "is a zip inside a damaged zip")
-	default:
-		in.format = found.format
-		s.inputs = append(s.inputs, in)
+	for _, in := range entries {
+		s.add(in, limit)
 	}
 }
 
@@ -96,7 +89,7 @@ func readLocalHeader(archive *io.SectionReader, offset int64) (header localHeade
 // limit, and its own length. A broken stream takes up all of data.
 func (s *scanner) measureDeflate(data *io.SectionReader, limit uint64) (size, length int64) {
 	// Given a ByteReader, flate reads nothing past the end of its stream.
-	buffered := bufio.NewReader(watchedReader{s.ctx, data, func(n int) { length += int64(n) }})
+	buffered := bufio.NewReader(&watchedReader{ctx: s.ctx, r: data, progress: func(n int) { length += int64(n) }})
 	size, err := io.Copy(io.Discard, io.LimitReader(flate.NewReader(buffered), int64(limit)+1))
 	if err != nil {
 		return size, data.Size()

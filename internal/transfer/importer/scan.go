@@ -3,40 +3,31 @@ package importer
 import (
 	"context"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
 	"strings"
-	"time"
 
 	"mycelium/internal/memory"
 )
 
-// input is a recognised file, on disk or in a zip.
-type input struct {
-	name   string
-	size   int64
-	format *format
-	open   func() (io.ReadCloser, error)
-	// notePath is where the file would go among notes, with "/" between folders.
-	notePath string
-	// onDisk and roots are set for a note that is not in a zip.
-	onDisk   string
-	roots    noteRoots
-	modified time.Time // zero if unknown
-}
-
 // scanner is the first pass: it finds the inputs and reports every other file.
 type scanner struct {
-	ctx    context.Context
-	report *Report
-	inputs []input
-	seen   map[string]bool // real paths of folders, zips and inputs
-	skip   func(string, fs.FileInfo) bool
-	root   string // the folder that the paths of notes now start with
-	roots  noteRoots
-	zips   []io.Closer // held open for their inputs
+	ctx     context.Context
+	formats Formats
+	opts    Options
+	report  Report
+	inputs  []*Input
+	seen    map[string]bool // the real paths of the folders and files visited
+	root    string          // the folder that the paths of notes now start with
+	roots   noteRoots
+	zips    []*Input // held open for the inputs inside them
+}
+
+func newScanner(ctx context.Context, formats Formats, opts Options) *scanner {
+	return &scanner{ctx: ctx, formats: formats, opts: opts, seen: map[string]bool{}, roots: noteRoots{}}
 }
 
 func checkPaths(paths []string) error {
@@ -47,7 +38,7 @@ func checkPaths(paths []string) error {
 		if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 			return memory.Errorf(memory.NotFound, "%s does not exist; check the path", printable(path))
 		} else if err != nil {
-			return memory.Errorf(memory.Invalid, "%s %s", printable(path), explain(err))
+			return memory.Errorf(memory.Invalid, "%s %s", printable(path), Explain(err))
 		}
 	}
 	return nil
@@ -55,12 +46,12 @@ func checkPaths(paths []string) error {
 
 func (s *scanner) close() {
 	for _, z := range s.zips {
-		release(z)
+		z.close()
 	}
 }
 
-// named scans a path that the person gave.
-func (s *scanner) named(path string) {
+// namedPath scans a path that the person gave.
+func (s *scanner) namedPath(path string) {
 	dir := absolute(path)
 	if info, err := os.Stat(path); err == nil && !info.IsDir() {
 		dir = filepath.Dir(dir)
@@ -76,10 +67,11 @@ func absolute(path string) string {
 	return path
 }
 
-// passedOver reports whether a folder holds a program's own files, such as
+// isProgramFolder reports whether a folder holds a program's own files, such as
 // .obsidian, .trash, or the tool output that Claude Code keeps by a transcript.
-func passedOver(folder string) bool {
-	return strings.HasPrefix(folder, ".") && strings.Trim(folder, ".") != "" || folder == "node_modules" || folder == "tool-results" || folder == "__MACOSX"
+func isProgramFolder(folder string) bool {
+	hidden := strings.HasPrefix(folder, ".") && strings.Trim(folder, ".") != ""
+	return hidden || folder == "node_modules" || folder == "tool-results" || folder == "__MACOSX"
 }
 
 // path scans a file or a folder, following a link to it.
@@ -87,11 +79,11 @@ func (s *scanner) path(path string) {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
-		s.fail(printable(path), explain(err))
+		s.fail(printable(path), Explain(err))
 	case info.IsDir():
 		s.folder(path)
 	case info.Mode().IsRegular():
-		if s.skip == nil || !s.skip(path, info) {
+		if s.opts.Skip == nil || !s.opts.Skip(path, info) {
 			s.file(path, info)
 		}
 	default: // opening a pipe could block for ever
@@ -109,14 +101,14 @@ func (s *scanner) folder(dir string) {
 	}
 	entries, err := os.ReadDir(dir)
 	if err != nil {
-		s.fail(printable(dir), explain(err))
+		s.fail(printable(dir), Explain(err))
 	}
 	for _, entry := range entries {
 		if s.ctx.Err() != nil {
 			return
 		}
 		path := filepath.Join(dir, entry.Name())
-		if entry.IsDir() && passedOver(entry.Name()) {
+		if entry.IsDir() && isProgramFolder(entry.Name()) {
 			s.report.ignore(printable(path), programFolder)
 			continue
 		}
@@ -134,52 +126,59 @@ func (s *scanner) folder(dir string) {
 }
 
 func (s *scanner) file(path string, info fs.FileInfo) {
-	size := info.Size()
-	in := input{name: printable(path), size: size, modified: info.ModTime(), open: func() (io.ReadCloser, error) { return os.Open(path) }}
-	found, ok := s.identify(in)
-	if !ok || !s.firstVisit(path) {
-		return
+	in := &Input{
+		Name: printable(path), Size: info.Size(), Modified: info.ModTime(),
+		ctx: s.ctx, open: fileOpener(path), path: info.Name(), onDisk: absolute(path), roots: s.roots,
 	}
-	if in.format = found.format; !found.zip {
-		if in.format.name == notes {
-			in.onDisk, in.roots = absolute(path), s.roots
-			in.notePath = s.roots.place(s.root, in.onDisk)
-		}
-		s.inputs = append(s.inputs, in)
-		return
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		s.fail(in.name, explain(err))
-		return
-	}
-	before := len(s.inputs)
-	s.zip(in.name, f, size, 1, new(expansionLimit(size)))
-	if len(s.inputs) == before {
-		release(f)
-	} else {
-		s.zips = append(s.zips, f)
+	sample := s.recognise(in)
+	if (sample != nil || in.format != nil) && s.firstVisit(path) {
+		s.keep(in, sample, newExpansion(in.Size))
 	}
 }
 
-// identify reports whether in is an export or a zip, and notes why not.
-func (s *scanner) identify(in input) (finding, bool) {
-	r, err := in.open()
-	if err != nil {
-		s.fail(in.name, explain(err))
-		return finding{}, false
-	}
-	defer release(r)
-	found, err := recognise(in.name, r)
+// add keeps in, or what is inside it, if it can be imported.
+func (s *scanner) add(in *Input, limit expansion) { s.keep(in, s.recognise(in), limit) }
+
+// recognise gives in its format, or returns its sample if it is a zip or a
+// .zst. It reports any other file.
+func (s *scanner) recognise(in *Input) (archive *Sample) {
+	format, sample, err := s.formats.recognise(in)
+	defer in.close() // a format's advice may open a neighbour
 	switch {
 	case err != nil:
-		s.fail(in.name, explain(err))
-	case found.reason != "":
-		s.report.ignore(in.name, found.reason)
+		s.fail(in.Name, Explain(err))
+	case format != nil:
+		in.format = format
+	case isZip(sample.Head), isZstd(sample.Head):
+		return sample
 	default:
-		return found, true
+		s.report.ignore(in.Name, s.formats.whyIgnored(sample))
 	}
-	return finding{}, false
+	return nil
+}
+
+// keep acts on the result of [scanner.recognise].
+func (s *scanner) keep(in *Input, archive *Sample, limit expansion) {
+	switch {
+	case archive != nil && isZstd(archive.Head):
+		s.zstd(in, limit)
+	case archive != nil:
+		s.zip(in, limit)
+	case in.format != nil:
+		s.queue(in)
+	}
+}
+
+// queue puts a recognised file in line for the second pass.
+func (s *scanner) queue(in *Input) {
+	switch {
+	case !in.format.NamedByPath:
+	case in.onDisk != "":
+		in.path = s.roots.place(s.root, filepath.Join(filepath.Dir(in.onDisk), in.path))
+	case slices.ContainsFunc(strings.Split(path.Dir(in.path), "/"), isProgramFolder):
+		return
+	}
+	s.inputs = append(s.inputs, in)
 }
 
 // firstVisit keeps a path that is reached twice from being read twice.
@@ -193,7 +192,7 @@ func (s *scanner) firstVisit(path string) bool {
 	return first
 }
 
-// fail reports a file that could not be looked into. It may have been part of
+// fail reports a file that could not be examined. It may have been part of
 // the export, so it counts as damage and is not merely ignored.
 func (s *scanner) fail(name, reason string) {
 	if s.ctx.Err() == nil {

@@ -1,6 +1,6 @@
 //go:build linux || darwin
 
-package importer
+package importer_test
 
 import (
 	"errors"
@@ -8,27 +8,29 @@ import (
 	"path/filepath"
 	"syscall"
 	"testing"
+
+	. "mycelium/internal/transfer/formats/formattest"
 )
 
 func TestLinksAndPipes(t *testing.T) {
 	dir := t.TempDir()
 	in := func(name string) string { return filepath.Join(dir, name) }
-	write(t, dir, "a", oneLiner("a", "one"))
+	Write(t, dir, "a", OneLiner("a", "one"))
 	if err := errors.Join(
 		os.Symlink(in("a"), in("again")),
-		os.Symlink(write(t, t.TempDir(), "b", oneLiner("b", "two")), in("b")),
+		os.Symlink(Write(t, t.TempDir(), "b", OneLiner("b", "two")), in("b")),
 		os.Symlink(dir, in("loop")),
 		os.Symlink(in("self"), in("self")),
 		syscall.Mkfifo(in("pipe"), 0o600),
 	); err != nil {
 		t.Fatal(err)
 	}
-	got := mustRead(t, in("loop"))
-	got.wantTexts(t, "one", "two")
-	if len(got.report.Ignored) != 3 || got.report.Damaged() {
-		t.Errorf("got %s", encode(t, got.report))
+	got := MustRead(t, in("loop"))
+	got.WantTexts(t, "one", "two")
+	if len(got.Report.Ignored) != 3 || got.Report.Damaged() {
+		t.Errorf("got %s", Encode(t, got.Report))
 	}
-	refused(t, in("pipe"), "is a pipe")
+	Refused(t, in("pipe"), "is a pipe")
 }
 
 func TestUnreadableFile(t *testing.T) {
@@ -36,11 +38,11 @@ func TestUnreadableFile(t *testing.T) {
 		t.Skip("root can read any file")
 	}
 	dir := t.TempDir()
-	write(t, dir, "b", oneLiner("b", "two"))
-	if err := os.Chmod(write(t, dir, "a", oneLiner("a", "one")), 0); err != nil {
+	Write(t, dir, "b", OneLiner("b", "two"))
+	if err := os.Chmod(Write(t, dir, "a", OneLiner("a", "one")), 0); err != nil {
 		t.Fatal(err)
 	}
-	got := mustRead(t, dir)
-	got.wantTexts(t, "two")
-	got.wantDamage(t, "cannot be read: permission denied")
+	got := MustRead(t, dir)
+	got.WantTexts(t, "two")
+	got.WantDamage(t, "cannot be read: permission denied")
 }

@@ -2,104 +2,83 @@ package importer
 
 import (
 	"bufio"
-	"bytes"
 	"io"
+	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/encoding/unicode/utf32"
 	"golang.org/x/text/transform"
 )
 
-// decodeText returns r as UTF-8 without a byte order mark. Anything that is
-// not UTF-16 or UTF-32 passes through unrepaired, for [checkUTF8] to judge.
+// decodeText returns r as UTF-8 without a byte order mark. It leaves invalid
+// UTF-8 as it is, for [CheckUTF8] to judge.
 func decodeText(r io.Reader) io.Reader {
-	buffered := bufio.NewReader(&stickyReader{r: r})
+	buffered := bufio.NewReaderSize(r, 32<<10)
 	head, _ := buffered.Peek(4) // an error comes again with the next read
-	if bytes.HasPrefix(head, []byte("\xef\xbb\xbf")) {
-		_, _ = buffered.Discard(3) // cannot fail: the bytes are buffered
-		return buffered
-	}
-	if wide := wideEncoding(head); wide != nil {
-		return transform.NewReader(buffered, wide.NewDecoder())
-	}
-	return buffered
+	return transform.NewReader(buffered, decoderFor(head))
 }
 
-// wideEncoding tells UTF-16 and UTF-32 by their mark or, as exports open with
-// ASCII, by where the zero bytes fall.
-func wideEncoding(head []byte) encoding.Encoding {
-	var zeros string
-	for _, b := range head {
-		if b == 0 {
-			zeros += "0"
-		} else {
-			zeros += "x"
-		}
+// decoderFor is [unicode.BOMOverride], and also reads the two documented
+// encodings that it cannot: UTF-32, and UTF-16 without a mark. Both show in
+// where the zero bytes fall. TestUnicodeEncodings fails without those cases.
+func decoderFor(head []byte) transform.Transformer {
+	var zeros [4]bool
+	for i, b := range head {
+		zeros[i] = b == 0
 	}
-	switch {
-	case zeros == "x000", string(head) == "\xff\xfe\x00\x00":
-		return utf32.UTF32(utf32.LittleEndian, utf32.UseBOM)
-	case zeros == "000x" && head[3] >= '\t', string(head) == "\x00\x00\xfe\xff":
-		return utf32.UTF32(utf32.BigEndian, utf32.UseBOM)
-	case zeros == "x0x0", bytes.HasPrefix(head, []byte("\xff\xfe")):
-		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
-	case zeros == "0x0x", bytes.HasPrefix(head, []byte("\xfe\xff")):
-		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
+	switch zeros {
+	case [4]bool{false, true, true, true}, [4]bool{false, false, true, true}:
+		return utf32.UTF32(utf32.LittleEndian, utf32.UseBOM).NewDecoder()
+	case [4]bool{true, true, true, false}, [4]bool{true, true, false, false}:
+		return utf32.UTF32(utf32.BigEndian, utf32.UseBOM).NewDecoder()
+	case [4]bool{false, true, false, true}:
+		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder()
+	case [4]bool{true, false, true, false}:
+		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewDecoder()
 	}
-	return nil
+	return unicode.BOMOverride(transform.Nop)
 }
 
-// stickyReader repeats its first error, which a peek would otherwise swallow.
-type stickyReader struct {
-	r   io.Reader
-	err error
-}
+// NotUnicode is the reason for refusing text that fails [CheckUTF8].
+const NotUnicode = "is not UTF-8 or UTF-16, but probably a legacy code page such as Windows-1252; " +
+	"use the file as it was exported, or save it as UTF-8"
 
-func (s *stickyReader) Read(p []byte) (n int, err error) {
-	if s.err == nil {
-		n, s.err = s.r.Read(p)
-	}
-	return n, s.err
-}
-
-// isText reports whether head is free of the control bytes of binary files.
-func isText(head []byte) bool {
-	return bytes.IndexFunc(head, func(r rune) bool { return r < '\t' }) < 0
-}
-
-// utf8State is how far some bytes are UTF-8.
-type utf8State int
-
-const (
-	soundUTF8  utf8State = iota
-	strayBytes           // UTF-8 with a few bad bytes
-	legacyText           // probably a code page such as Windows-1252
-)
-
-// checkUTF8 tells a blemish from another encoding, in which bytes above ASCII
-// seldom form a character. Encoded surrogates are a blemish: programs write
-// them when they cut an emoji in half.
-func checkUTF8(b []byte) utf8State {
-	if utf8.Valid(b) {
-		return soundUTF8
-	}
+// CheckUTF8 reports whether b is UTF-8, apart from a few stray bytes. Other text
+// is refused, not repaired: a sound copy imported later would have the same
+// ids, so the wrong letters would stay for good.
+func CheckUTF8(b []byte) bool {
 	var good, bad int
-	for len(b) > 0 {
+	for valid := utf8.Valid(b); !valid && len(b) > 0; {
 		r, size := utf8.DecodeRune(b)
 		switch {
 		case size > 1:
 			good++
 		case len(b) >= 3 && b[0] == 0xed && b[1]&0xe0 == 0xa0 && b[2]&0xc0 == 0x80:
-			size = 3
+			size = 3 // a surrogate, left by a program that cut an emoji in half
 		case r == utf8.RuneError:
 			bad++
 		}
 		b = b[size:]
 	}
-	if bad > good {
-		return legacyText
+	return bad <= good
+}
+
+// AcceptText reports whether raw passes [CheckUTF8]. It counts the record as
+// lost if not, and notes any stray bytes.
+func (o *Output) AcceptText(place string, raw []byte) bool {
+	if utf8.Valid(raw) {
+		return true
 	}
-	return strayBytes
+	if !CheckUTF8(raw) {
+		o.Lose(place, NotUnicode)
+		return false
+	}
+	o.Note(place, "has a few bytes that are not UTF-8, kept as U+FFFD")
+	return true
+}
+
+// ValidText is [Output.AcceptText], and also returns raw with its stray bytes replaced.
+func (o *Output) ValidText(place string, raw []byte) (string, bool) {
+	return strings.ToValidUTF8(string(raw), "\ufffd"), o.AcceptText(place, raw)
 }

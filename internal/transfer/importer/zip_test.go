@@ -1,16 +1,16 @@
-package importer
+package importer_test
 
 import (
 	"archive/zip"
 	"bytes"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"strings"
 	"testing"
-)
 
-const png = "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR"
+	"mycelium/internal/transfer/formats"
+	. "mycelium/internal/transfer/formats/formattest"
+)
 
 // noise returns bytes that do not compress.
 func noise(n int) string {
@@ -20,66 +20,56 @@ func noise(n int) string {
 }
 
 func TestShardedZip(t *testing.T) {
-	got := readText(t, zipOf(t, zip.Deflate,
-		"chat.html", "<html><script>var jsonData = "+array(oneLiner("a", "one")),
+	got := ReadText(t, ZipOf(t, zip.Deflate,
+		"chat.html", "<html><script>var jsonData = "+Array(OneLiner("a", "one")),
 		"export/", "",
-		"conversations-000.json", array(oneLiner("a", "one"), oneLiner("b", "two")),
+		"conversations-000.json", Array(OneLiner("a", "one"), OneLiner("b", "two")),
 		"__MACOSX/._conversations-000.json", "\x00\x05\x16\x07\x00\x02\x00\x00Mac OS X",
-		"file-1.png", png,
-		"report.docx", zipOf(t, zip.Deflate, "[Content_Types].xml", "<Types/>", "word/document.xml", "<w/>"),
+		"file-1.png", PNG,
+		"report.docx", ZipOf(t, zip.Deflate, "[Content_Types].xml", "<Types/>", "word/document.xml", "<w/>"),
 		"shared_conversations.json", `[{"id":"s","conversation_id":"a","title":"About a"}]`,
-		"../conversations-001.json", array(oneLiner("c", "three")),
+		"../conversations-001.json", Array(OneLiner("c", "three")),
 	))
-	got.wantTexts(t, "one", "two", "three")
-	if r := got.report; len(r.Files) != 2 || len(r.Ignored) != 5 || r.Damaged() || !strings.HasSuffix(r.Files[0].Name, "export/conversations-000.json") {
-		t.Errorf("got %s", encode(t, r))
+	got.WantTexts(t, "one", "two", "three")
+	if r := got.Report; len(r.Files) != 2 || len(r.Ignored) != 5 || r.Damaged() || !strings.HasSuffix(r.Files[0].Name, "export/conversations-000.json") {
+		t.Errorf("got %s", Encode(t, r))
 	}
 }
 
 func TestZipInsideZip(t *testing.T) {
-	inner := zipOf(t, zip.Deflate, "a", oneLiner("a", "one"), "image", png+noise(3*rewindWindow), "b", oneLiner("b", "two"))
+	inner := ZipOf(t, zip.Deflate, "a", OneLiner("a", "one"), "image", PNG+noise(3*(1<<20)), "b", OneLiner("b", "two"))
 	for _, method := range []uint16{zip.Store, zip.Deflate} {
-		readText(t, zipOf(t, method, "Activity/Conversations.zip", inner, "c", oneLiner("c", "three"))).wantTexts(t, "one", "two", "three")
+		ReadText(t, ZipOf(t, method, "Activity/Conversations.zip", inner, "c", OneLiner("c", "three"))).WantTexts(t, "one", "two", "three")
 	}
-	thrice := zipOf(t, zip.Deflate, "1", zipOf(t, zip.Deflate, "2", zipOf(t, zip.Deflate, "a", oneLiner("a", "one"))))
-	refused(t, write(t, t.TempDir(), "z", thrice), "limit of 2 zips")
-}
-
-func TestRewinderReadsAnywhere(t *testing.T) {
-	data := noise(5*rewindWindow + 17)
-	open := func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(data)), nil }
-	r := newRewinder(t.Context(), input{size: int64(len(data)), open: open})
-	random := rand.New(rand.NewPCG(1, 2))
-	for range 50 {
-		offset, p := random.IntN(len(data)), make([]byte, random.IntN(rewindWindow))
-		want := data[offset:min(offset+len(p), len(data))]
-		if n, err := r.ReadAt(p, int64(offset)); string(p[:n]) != want || (err == io.EOF) != (n < len(p)) {
-			t.Fatalf("%d bytes at %d: got %d, %v", len(p), offset, n, err)
-		}
-	}
+	thrice := ZipOf(t, zip.Deflate, "1", ZipOf(t, zip.Deflate, "2", ZipOf(t, zip.Deflate, "a", OneLiner("a", "one"))))
+	Refused(t, Write(t, t.TempDir(), "z", thrice), "limit of 2 zips")
 }
 
 func TestTruncatedZipKeepsItsStart(t *testing.T) {
 	var chats []string
 	for i := range 400 {
-		chats = append(chats, oneLiner(fmt.Sprint(i), fmt.Sprintf("%x", noise(i + 1)[i/2:])))
+		chats = append(chats, OneLiner(fmt.Sprint(i), fmt.Sprintf("%x", noise(i + 1)[i/2:])))
 	}
-	whole := zipOf(t, zip.Deflate, "image", png, "a", oneLiner("a", "one"), "b", array(chats...))
-	got := readText(t, whole[:len(whole)*3/4])
-	got.wantDamage(t, "is a zip that is cut short")
-	if n := len(got.messages); n < 100 || n > 400 || got.messages[0].Content != "one" {
+	whole := ZipOf(t, zip.Deflate, "image", PNG, "a", OneLiner("a", "one"), "b", Array(chats...))
+	cut := whole[:len(whole)*3/4]
+	if _, err := zip.NewReader(strings.NewReader(cut), int64(len(cut))); err == nil {
+		t.Error("archive/zip reads a zip that is cut short, so salvage.go is no longer needed")
+	}
+	got := ReadText(t, cut)
+	got.WantDamage(t, "is a zip that is cut short")
+	if n := len(got.Messages); n < 100 || n > 400 || got.Messages[0].Content != "one" {
 		t.Errorf("got %d messages", n)
 	}
-	if damage := got.report.Files[2].Damage; damage == nil || damage.Place != fmt.Sprint("conversation ", len(got.messages)) {
-		t.Errorf("got damage %v after %d messages", damage, len(got.messages))
+	if damage := got.Report.Files[2].Damage; damage == nil || damage.Place != fmt.Sprint("conversation ", len(got.Messages)) {
+		t.Errorf("got damage %v after %d messages", damage, len(got.Messages))
 	}
-	stored := zipOf(t, zip.Store, "a", array(oneLiner("a", "one"), oneLiner("b", "two")))
-	readText(t, stored[:strings.Index(stored, "two")]).wantTexts(t, "one")
+	stored := ZipOf(t, zip.Store, "a", Array(OneLiner("a", "one"), OneLiner("b", "two")))
+	ReadText(t, stored[:strings.Index(stored, "two")]).WantTexts(t, "one")
 }
 
 func TestZipChecksum(t *testing.T) {
-	got := readText(t, strings.Replace(zipOf(t, zip.Store, "a", array(oneLiner("a", "one"))), `"one"`, `"0ne"`, 1))
-	got.wantDamage(t, "checksum")
+	got := ReadText(t, strings.Replace(ZipOf(t, zip.Store, "a", Array(OneLiner("a", "one"))), `"one"`, `"0ne"`, 1))
+	got.WantDamage(t, "checksum")
 }
 
 func TestUnreadableZips(t *testing.T) {
@@ -97,17 +87,30 @@ func TestUnreadableZips(t *testing.T) {
 	}
 	huge := claiming(zip.FileHeader{UncompressedSize64: 200 << 20})
 	for _, tc := range [][2]string{
-		{claiming(zip.FileHeader{Flags: encryptedFlag}), "is an encrypted zip"},
+		{claiming(zip.FileHeader{Flags: 1}), "is an encrypted zip"},
 		{claiming(zip.FileHeader{Method: 14}), "is compressed in a way that is not supported"},
 		{claiming(zip.FileHeader{UncompressedSize64: 1 << 40}), "limit of 500 times the zip's size or 256 MiB"},
-		{zipOf(t, zip.Deflate), "is an empty zip"},
+		{ZipOf(t, zip.Deflate), "is an empty zip"},
 		{"PK\x03\x04 and no more", "cut short or damaged"},
 	} {
-		refused(t, write(t, t.TempDir(), "z", tc[0]), tc[1])
+		Refused(t, Write(t, t.TempDir(), "z", tc[0]), tc[1])
 	}
 	// Inner zips share the outer one's allowance.
-	got := readText(t, zipOf(t, zip.Deflate, "1", huge, "2", huge, "a", oneLiner("a", "one")))
-	if report := encode(t, got.report); strings.Count(report, "expands past") != 1 {
+	got := ReadText(t, ZipOf(t, zip.Deflate, "1", huge, "2", huge, "a", OneLiner("a", "one")))
+	if report := Encode(t, got.Report); strings.Count(report, "expands past") != 1 {
 		t.Errorf("got %s", report)
 	}
+}
+
+// FuzzZip checks that no archive ends an import with an error, or miscounts.
+func FuzzZip(f *testing.F) {
+	inner := ZipOf(f, zip.Deflate, "a", OneLiner("a", "one"))
+	f.Add([]byte(ZipOf(f, zip.Deflate, "z", inner)))
+	f.Add([]byte(ZipOf(f, zip.Store, "z", inner, "b", OneLiner("b", "two"))))
+	f.Add([]byte(inner[:len(inner)-30]))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if got, report := ReadBytes(t, formats.All, data); report.Messages != len(got.Messages) {
+			t.Errorf("got %d messages, and the report %+v", len(got.Messages), report)
+		}
+	})
 }
