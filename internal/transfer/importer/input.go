@@ -49,6 +49,9 @@ func (in *Input) setData(data io.ReaderAt, size int64) {
 	in.open = func() (io.ReadCloser, error) { return io.NopCloser(io.NewSectionReader(data, 0, size)), nil }
 }
 
+// Context ends when the import is cancelled.
+func (in *Input) Context() context.Context { return in.ctx }
+
 // Bytes returns the file from its start.
 func (in *Input) Bytes() io.Reader { return in.stream(in.open, in.progress) }
 
