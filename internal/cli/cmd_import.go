@@ -36,8 +36,10 @@ func importCommand() *cobra.Command {
 			"WhatsApp, Telegram, Obsidian and other Markdown or text notes, the MCP memory server's file,\n" +
 			"Apple Health, Health Auto Export, messages as CSV or JSON Lines, a Mycelium export or a V1 vault.\n" +
 			"It is safe to repeat: only what is new is added.",
-		Example: "  mycelium import ~/Downloads/chatgpt-export.zip\n  mycelium import --me Ana --tz Europe/Lisbon chat.txt\n  mycelium import --watch ~/Notes ~/.claude/projects",
-		Args:    cobra.MinimumNArgs(1),
+		Example: "  mycelium import ~/Downloads/chatgpt-export.zip\n" +
+			"  mycelium import --me Ana --tz Europe/Lisbon chat.txt\n" +
+			"  mycelium import --watch ~/Notes ~/.claude/projects",
+		Args: cobra.MinimumNArgs(1),
 		RunE: withHost(func(ctx context.Context, host *app.Host, paths []string) error {
 			exists, err := host.HasVault()
 			if err != nil {
@@ -66,7 +68,8 @@ func importCommand() *cobra.Command {
 		}
 		return nil
 	})
-	flags.Func("date-order", "The `order` of dates such as 01/02/25: dmy, mdy or ymd (default: what the file shows)", func(text string) error {
+	const orderUsage = "The `order` of dates such as 01/02/25: dmy, mdy or ymd (default: what the file shows)"
+	flags.Func("date-order", orderUsage, func(text string) error {
 		switch run.opts.DateOrder = importer.DateOrder(strings.ToLower(text)); run.opts.DateOrder {
 		case importer.DayFirst, importer.MonthFirst, importer.YearFirst:
 			return nil
@@ -87,7 +90,8 @@ func (run *importRun) on(ctx context.Context, v *vault.Vault, paths []string) er
 	report, err := jobs.Import(ctx, v, paths, run.opts)
 	bar.clear()
 	if err == nil && report.Damaged() {
-		err = fmt.Errorf("the import is incomplete: %s. What could be read is in, and repeating the import is safe", report.Total().Damage)
+		err = fmt.Errorf("the import is incomplete: %s. What could be read is in, and repeating the import is safe",
+			report.Total().Damage)
 	}
 	return errors.Join(err, run.print(&report))
 }

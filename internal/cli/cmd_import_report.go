@@ -47,8 +47,10 @@ func describeImport(report *jobs.ImportReport) string {
 		jobs.Tally
 	}
 	kinds := slices.DeleteFunc([]kind{
-		{"Messages", report.Messages}, {"Documents", report.Documents}, {"Facts", report.Facts}, {"Entities", report.Entities}, {"Links", report.Links},
-		{"Tasks", report.Tasks}, {"Mind files", report.MindFiles}, {"Attachments", report.Attachments}, {"Health days", report.HealthDays},
+		{"Messages", report.Messages}, {"Documents", report.Documents}, {"Facts", report.Facts},
+		{"Entities", report.Entities}, {"Links", report.Links},
+		{"Tasks", report.Tasks}, {"Mind files", report.MindFiles}, {"Attachments", report.Attachments},
+		{"Health days", report.HealthDays},
 	}, func(k kind) bool { return k.Tally == jobs.Tally{} })
 	if len(kinds) == 0 {
 		kinds = []kind{{label: "Records"}}
@@ -70,7 +72,8 @@ func describeFile(b *strings.Builder, file importer.FileReport) {
 		n    int
 		noun string
 	}{
-		{file.Conversations, "conversation"}, {file.Messages, "message"}, {file.Documents, "document"}, {file.Observations, "observation"},
+		{file.Conversations, "conversation"}, {file.Messages, "message"}, {file.Documents, "document"},
+		{file.Observations, "observation"},
 		{file.Relations, "relation"}, {file.HealthRecords, "health record"}, {file.Workouts, "workout"},
 	} {
 		if found.n > 0 {

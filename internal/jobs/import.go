@@ -95,7 +95,8 @@ func (opts ImportOptions) forVault(v *vault.Vault) importer.Options {
 }
 
 // wholeVaults imports the paths that are whole vaults, and returns the others.
-func (report *ImportReport) wholeVaults(ctx context.Context, v *vault.Vault, paths []string, opts ImportOptions) (others []string, err error) {
+func (report *ImportReport) wholeVaults(ctx context.Context, v *vault.Vault, paths []string,
+	opts ImportOptions) (others []string, err error) {
 	for _, path := range paths {
 		claimed, err := wholeVault(ctx, v, path, opts, report)
 		if err != nil {
@@ -116,7 +117,8 @@ func (report *ImportReport) files(ctx context.Context, v *vault.Vault, paths []s
 
 // run stores what read finds, and adds it to the report. One core parses while
 // the other stores.
-func (report *ImportReport) run(ctx context.Context, v *vault.Vault, read func(context.Context, importer.Sink) (importer.Report, error)) error {
+func (report *ImportReport) run(ctx context.Context, v *vault.Vault,
+	read func(context.Context, importer.Sink) (importer.Report, error)) error {
 	reading, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	sink := &batcher{ctx: reading, full: make(chan *batch), current: new(batch)}

@@ -34,7 +34,8 @@ func IngestHealth(ctx context.Context, v *vault.Vault, body io.Reader) (string, 
 	if records == 0 && post.Skipped > 0 {
 		return "", memory.Errorf(memory.Invalid, "no health record could be read: %s", post.Notes[0])
 	}
-	text := fmt.Sprintf("Read %d health records and skipped %d. Days: %d new, %d updated, %d unchanged.", records, post.Skipped, days.New, days.Updated, days.Duplicate)
+	text := fmt.Sprintf("Read %d health records and skipped %d. Days: %d new, %d updated, %d unchanged.", records,
+		post.Skipped, days.New, days.Updated, days.Duplicate)
 	for _, note := range post.Notes {
 		text += "\n- " + note.OrFile("the post")
 	}

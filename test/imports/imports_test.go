@@ -38,14 +38,17 @@ func TestChangedNotesBecomeRevisions(t *testing.T) {
 
 func TestANoteIsKnownWhicheverOfItsFoldersIsNamed(t *testing.T) {
 	t.Parallel()
-	for _, first := range []struct{ folder, prefix string }{{"Notes", "notes/Notes/Work/"}, {"Notes/Work", "notes/Work/"}} {
+	for _, first := range []struct{ folder, prefix string }{{"Notes", "notes/Notes/Work/"},
+		{"Notes/Work", "notes/Work/"}} {
 		home := harness.NewHome(t)
 		write(home, "Notes/Work/kept.md", "cone six")
 		write(home, "Notes/Work/secret.md", "dodo")
 		imported(home, first.folder)
 		home.Stdio().Call("forget", args{"type": "document", "id": first.prefix + "secret.md"})
-		for _, again := range [][]string{{"Notes"}, {"Notes/Work"}, {"--dry-run", "Notes"}, {"Notes/Work/kept.md", "Notes/Work/secret.md"}} {
-			equal(t, fmt.Sprint(first.folder, " and then ", again), imported(home, again...).Documents, jobs.Tally{Duplicate: 1, Forgotten: 1})
+		for _, again := range [][]string{{"Notes"}, {"Notes/Work"}, {"--dry-run", "Notes"},
+			{"Notes/Work/kept.md", "Notes/Work/secret.md"}} {
+			equal(t, fmt.Sprint(first.folder, " and then ", again), imported(home, again...).Documents,
+				jobs.Tally{Duplicate: 1, Forgotten: 1})
 		}
 		write(home, "Notes/Work/kept.md", "cone ten")
 		equal(t, "the changed file alone", imported(home, "Notes/Work/kept.md").Documents, jobs.Tally{Updated: 1})
@@ -56,7 +59,8 @@ func TestANoteIsKnownWhicheverOfItsFoldersIsNamed(t *testing.T) {
 func TestNamesakeNotesStayApart(t *testing.T) {
 	t.Parallel()
 	home := harness.NewHome(t)
-	for _, name := range []string{"Diary/2024/May/1.md", "Diary/2025/May/1.md", "a/Work/To/do.md", "b/Work/To/do.md", "docs/docs/x.md", "docs/docs/docs/x.md"} {
+	for _, name := range []string{"Diary/2024/May/1.md", "Diary/2025/May/1.md", "a/Work/To/do.md", "b/Work/To/do.md",
+		"docs/docs/x.md", "docs/docs/docs/x.md"} {
 		write(home, name, "in "+name)
 	}
 	imported(home, "Diary/2025/May")
@@ -70,7 +74,8 @@ func TestEntitiesMergeAndStayForgotten(t *testing.T) {
 	home := harness.NewHome(t)
 	client := home.Stdio()
 	client.Call("remember", args{"kind": "entity", "name": "Ana", "summary": "My sister"})
-	file := write(home, "memory.json", `{"type":"entity","name":"Ana","entityType":"person","observations":["Throws pots"]}
+	file := write(home, "memory.json",
+		`{"type":"entity","name":"Ana","entityType":"person","observations":["Throws pots"]}
 {"type":"entity","name":"Kiln_Co","entityType":"company","observations":["Sells clay"]}`)
 	equal(t, "first", imported(home, file).Entities, jobs.Tally{New: 1, Updated: 1})
 	has(t, client.Call("getItem", args{"type": "entity", "id": "Ana"}), "My sister", "Throws pots")
@@ -97,14 +102,17 @@ func TestFlagsAndFailures(t *testing.T) {
 }
 
 func transcriptLine(id int, text string) string {
-	return fmt.Sprintf(`{"type":"user","uuid":"%d","sessionId":"s","timestamp":"2025-01-01T00:00:00Z","message":{"role":"user","content":%q}}`+"\n", id, text)
+	return fmt.Sprintf(`{"type":"user","uuid":"%d","sessionId":"s","timestamp":"2025-01-01T00:00:00Z",`+
+		`"message":{"role":"user","content":%q}}`+"\n", id, text)
 }
 
 func TestHookCapturesATranscriptEvenIfEmpty(t *testing.T) {
 	t.Parallel()
 	home := harness.NewHome(t)
-	for _, content := range []string{"", `{"type":"something-new"}`, transcriptLine(1, "glaze recipe") + `{"type":"assis`} {
-		result := home.Run(fmt.Sprintf(`{"hook_event_name":"Stop","transcript_path":%q}`, write(home, "s.jsonl", content)), "hook", "claude-code")
+	for _, content := range []string{"", `{"type":"something-new"}`, transcriptLine(1, "glaze recipe") +
+		`{"type":"assis`} {
+		result := home.Run(fmt.Sprintf(`{"hook_event_name":"Stop","transcript_path":%q}`,
+			write(home, "s.jsonl", content)), "hook", "claude-code")
 		equal(t, "hook", result, harness.Result{})
 	}
 	has(t, home.Must("search", "glaze"), "glaze recipe")
@@ -124,7 +132,10 @@ func TestWatch(t *testing.T) {
 	}
 	client := home.Stdio()
 	for _, text := range []string{"second words", "stoneware", "porcelain"} {
-		eventually(t, text, func() bool { return strings.Contains(client.Call("searchMindscape", args{"query": text}), ": "+text) })
+		eventually(t, text, func() bool {
+			return strings.Contains(client.Call("searchMindscape", args{"query": text}),
+				": "+text)
+		})
 	}
 	equal(t, "status", watcher.Stop(), 0)
 }

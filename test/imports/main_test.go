@@ -35,7 +35,8 @@ func write(home *harness.Home, name, content string) string {
 // imported runs an import that must succeed.
 func imported(home *harness.Home, arguments ...string) (report jobs.ImportReport) {
 	home.T.Helper()
-	if err := json.Unmarshal([]byte(home.Must(append([]string{"import", "--json"}, arguments...)...)), &report); err != nil {
+	if err := json.Unmarshal([]byte(home.Must(append([]string{"import", "--json"}, arguments...)...)),
+		&report); err != nil {
 		home.T.Fatal(err)
 	}
 	return report

@@ -88,10 +88,13 @@ func TestSamplesGiveTheirExpectedResults(t *testing.T) {
 
 func (r *records) counts(file importer.FileReport) map[string]int {
 	counts := map[string]int{
-		"conversations": file.Conversations, "chats": file.Conversations, "text_messages": file.Messages, "entries": file.Messages + file.Omitted,
+		"conversations": file.Conversations, "chats": file.Conversations, "text_messages": file.Messages,
+		"entries":                file.Messages + file.Omitted,
 		"unusable_conversations": file.Skipped, "empty_or_unusable_conversations": file.Skipped + file.Empty,
-		"entities": file.Entities, "observations": file.Observations, "relations": file.Relations, "other_lines": file.Omitted, "records": file.HealthRecords,
-		"user_messages": 0, "assistant_messages": 0, "messages_without_time": 0, "multi_line": 0, "projects": 0, "account_memories": 0, "project_memories": 0,
+		"entities": file.Entities, "observations": file.Observations, "relations": file.Relations,
+		"other_lines": file.Omitted, "records": file.HealthRecords,
+		"user_messages": 0, "assistant_messages": 0, "messages_without_time": 0, "multi_line": 0, "projects": 0,
+		"account_memories": 0, "project_memories": 0,
 	}
 	tick := func(key string, applies bool) {
 		if applies {
@@ -135,7 +138,8 @@ func (r *records) checkMessages(t *testing.T, want expectation, file importer.Fi
 	if absent := want.text("in_file_but_not_a_counted_message"); absent != "" && strings.Contains(text, absent) {
 		t.Errorf("%q was imported", absent)
 	}
-	if strings.ContainsAny(text, "\ue200\ue201\ue202\ue203\ue204\ue205\ue206") || strings.Contains(text, "turn0search3") {
+	if strings.ContainsAny(text, "\ue200\ue201\ue202\ue203\ue204\ue205\ue206") ||
+		strings.Contains(text, "turn0search3") {
 		t.Error("citation marks were imported")
 	}
 	for _, c := range want.list("per_conversation") {
@@ -165,7 +169,8 @@ func (r *records) checkDocuments(t *testing.T, want expectation) {
 	for _, d := range r.documents {
 		titles, contents = append(titles, d.Title), append(contents, d.Content)
 	}
-	for _, text := range slices.Concat(want.list("attachment_texts"), want.list("front_matter_keys"), want.list("tags"), want.list("names")) {
+	for _, text := range slices.Concat(want.list("attachment_texts"), want.list("front_matter_keys"),
+		want.list("tags"), want.list("names")) {
 		has(t, strings.Join(contents, "\n"), text.(string))
 	}
 	for _, link := range slices.Concat(want.list("front_matter_links"), want.list("body_links")) {
@@ -190,7 +195,8 @@ func (r *records) checkHealth(t *testing.T, want expectation, file importer.File
 			byDay[metric][date] = fmt.Sprintf("%.1f", value)
 		}
 	}
-	for key, metric := range map[string]memory.Metric{"steps": memory.Steps, "sleep_minutes": memory.Sleep, "resting_hr": memory.RestingHR, "hrv_ms": memory.HRV} {
+	for key, metric := range map[string]memory.Metric{"steps": memory.Steps, "sleep_minutes": memory.Sleep,
+		"resting_hr": memory.RestingHR, "hrv_ms": memory.HRV} {
 		days := map[string]string{}
 		for date, value := range want.object(key) {
 			if figures, ok := value.(map[string]any); ok {
@@ -232,7 +238,8 @@ func TestSamplesAreFoundOverStdioAndREST(t *testing.T) {
 		}
 	}
 	again := imported(home, dir)
-	if again.Messages.Duplicate == 0 || again.Messages.New+again.Documents.New+again.Documents.Updated+again.Entities.New+again.Entities.Updated+again.HealthDays.New+again.HealthDays.Updated > 0 {
+	if again.Messages.Duplicate == 0 || again.Messages.New+again.Documents.New+again.Documents.Updated+
+		again.Entities.New+again.Entities.Updated+again.HealthDays.New+again.HealthDays.Updated > 0 {
 		t.Errorf("a second import gave %+v", again)
 	}
 }

@@ -20,7 +20,8 @@ import (
 func TestFolder(t *testing.T) {
 	dir := t.TempDir()
 	named := Write(t, dir, "a/photo.png", Array(OneLiner("a", "one")))
-	Write(t, dir, "b/c/export.bin", ZipOf(t, zip.Deflate, "x", ClaudeChat("c", ClaudeSays("m", "human", 1, `"text":"two"`))))
+	Write(t, dir, "b/c/export.bin", ZipOf(t, zip.Deflate, "x",
+		ClaudeChat("c", ClaudeSays("m", "human", 1, `"text":"two"`))))
 	Write(t, dir, "conversations.json", PNG)
 	got := MustRead(t, dir, named, dir)
 	got.WantTexts(t, "one", "two")
@@ -43,7 +44,8 @@ func TestUnderstandingNothingFails(t *testing.T) {
 		{`{"a":` + strings.Repeat("[", 20_000), "is not valid JSON at byte 10004"},
 		{"```json\n" + OneLiner("a", "one") + "\n```", "code fence"},
 		{`{"conversations":` + Array(OneLiner("a", "one")) + "}", "wraps its conversations"},
-		{`[{"id":"f","conversation_id":"c","rating":"thumbsUp","create_time":"2025-01-01","content":"{}"}]`, "is JSON in no known export format"},
+		{`[{"id":"f","conversation_id":"c","rating":"thumbsUp","create_time":"2025-01-01","content":"{}"}]`,
+			"is JSON in no known export format"},
 		{`<?xml version="1.0"?><ClinicalDocument/>`, "is a clinical document"},
 		{`{"data_files":[{"export_url":"x"}]}`, "only lists the zips"},
 		{`[{"mapping":null,"current_node":"x"}]`, "every record was skipped"},
@@ -58,7 +60,8 @@ func TestUnderstandingNothingFails(t *testing.T) {
 
 func TestMissingPathIsReportedFirst(t *testing.T) {
 	dir, sink := t.TempDir(), &Result{}
-	_, err := formats.All.Read(t.Context(), []string{Write(t, dir, "a", OneLiner("a", "one")), filepath.Join(dir, "typo")}, sink, importer.Options{})
+	_, err := formats.All.Read(t.Context(), []string{Write(t, dir, "a", OneLiner("a", "one")),
+		filepath.Join(dir, "typo")}, sink, importer.Options{})
 	if memory.CodeOf(err) != memory.NotFound || !strings.Contains(err.Error(), "typo") || len(sink.Messages) > 0 {
 		t.Errorf("got %v after %d messages", err, len(sink.Messages))
 	}
@@ -120,7 +123,8 @@ func TestReportIsBounded(t *testing.T) {
 	if len(r.Files) != maxFiles+1 || r.Total().Messages != maxFiles+52 || !r.Damaged() {
 		t.Errorf("got %d files, total %+v", len(r.Files), r.Total())
 	}
-	if f := r.Files[0]; len(f.Notes) != 20 || f.MoreNotes != 30 || len(r.Ignored) != 100 || r.MoreIgnored != maxFiles-50 {
+	if f := r.Files[0]; len(f.Notes) != 20 || f.MoreNotes != 30 || len(r.Ignored) != 100 ||
+		r.MoreIgnored != maxFiles-50 {
 		t.Errorf("got %+v, and %d + %d ignored", f, len(r.Ignored), r.MoreIgnored)
 	}
 }

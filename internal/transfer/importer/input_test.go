@@ -78,7 +78,8 @@ func inEveryContainer(t *testing.T, format importer.Format, want string, entries
 func storeAll(r io.Reader, in *importer.Input, out *importer.Output) error {
 	text, err := io.ReadAll(r)
 	if err == nil {
-		_, err = out.Document("", memory.Document{Path: in.DocumentPath(), Title: in.DocumentTitle(), Content: string(text)})
+		_, err = out.Document("", memory.Document{Path: in.DocumentPath(), Title: in.DocumentTitle(),
+			Content: string(text)})
 	}
 	return err
 }

@@ -97,7 +97,8 @@ func (in *Input) otherPaths() (paths []string) {
 	segments, own := strings.Split(file, string(filepath.Separator)), notePath(in.path)
 	for i, name := range segments[:len(segments)-1] {
 		// If this name already stands for another folder, the path belongs to another file.
-		if root, taken := in.roots[name]; name == "" || taken && root != strings.Join(segments[:i+1], string(filepath.Separator)) {
+		root, taken := in.roots[name]
+		if name == "" || taken && root != strings.Join(segments[:i+1], string(filepath.Separator)) {
 			continue
 		}
 		if path := notePath(strings.Join(segments[i:], "/")); path != own {

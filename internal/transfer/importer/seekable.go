@@ -14,7 +14,8 @@ const (
 	maxPasses = 16
 )
 
-var errScattered = memory.Errorf(memory.TooLarge, "is in a zip that cannot be read inside another; unzip the outer one and import the folder")
+var errScattered = memory.Errorf(memory.TooLarge,
+	"is in a zip that cannot be read inside another; unzip the outer one and import the folder")
 
 // seekableEntry gives random access to a compressed entry, so that a zip inside a
 // zip needs neither a temporary file nor its own size in memory. Reading

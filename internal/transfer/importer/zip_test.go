@@ -31,7 +31,8 @@ func TestShardedZip(t *testing.T) {
 		"../conversations-001.json", Array(OneLiner("c", "three")),
 	))
 	got.WantTexts(t, "one", "two", "three")
-	if r := got.Report; len(r.Files) != 2 || len(r.Ignored) != 5 || r.Damaged() || !strings.HasSuffix(r.Files[0].Name, "export/conversations-000.json") {
+	if r := got.Report; len(r.Files) != 2 || len(r.Ignored) != 5 || r.Damaged() ||
+		!strings.HasSuffix(r.Files[0].Name, "export/conversations-000.json") {
 		t.Errorf("got %s", Encode(t, r))
 	}
 }
@@ -39,7 +40,8 @@ func TestShardedZip(t *testing.T) {
 func TestZipInsideZip(t *testing.T) {
 	inner := ZipOf(t, zip.Deflate, "a", OneLiner("a", "one"), "image", PNG+noise(3*(1<<20)), "b", OneLiner("b", "two"))
 	for _, method := range []uint16{zip.Store, zip.Deflate} {
-		ReadText(t, ZipOf(t, method, "Activity/Conversations.zip", inner, "c", OneLiner("c", "three"))).WantTexts(t, "one", "two", "three")
+		ReadText(t, ZipOf(t, method, "Activity/Conversations.zip", inner, "c", OneLiner("c", "three"))).WantTexts(t,
+			"one", "two", "three")
 	}
 	thrice := ZipOf(t, zip.Deflate, "1", ZipOf(t, zip.Deflate, "2", ZipOf(t, zip.Deflate, "a", OneLiner("a", "one"))))
 	Refused(t, Write(t, t.TempDir(), "z", thrice), "limit of 2 zips")
@@ -60,7 +62,8 @@ func TestTruncatedZipKeepsItsStart(t *testing.T) {
 	if n := len(got.Messages); n < 100 || n > 400 || got.Messages[0].Content != "one" {
 		t.Errorf("got %d messages", n)
 	}
-	if damage := got.Report.Files[2].Damage; damage == nil || damage.Place != fmt.Sprint("conversation ", len(got.Messages)) {
+	if damage := got.Report.Files[2].Damage; damage == nil ||
+		damage.Place != fmt.Sprint("conversation ", len(got.Messages)) {
 		t.Errorf("got damage %v after %d messages", damage, len(got.Messages))
 	}
 	stored := ZipOf(t, zip.Store, "a", Array(OneLiner("a", "one"), OneLiner("b", "two")))

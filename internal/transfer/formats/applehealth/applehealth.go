@@ -184,7 +184,8 @@ func (r *record) sample(metric memory.Metric, out *importer.Output) (s health.Sa
 	if metric == "" {
 		return s, "has no type"
 	}
-	s = health.Sample{Metric: metric, Start: measure.Time(out, string(r.start)), Source: html.UnescapeString(string(r.source))}
+	s = health.Sample{Metric: metric, Start: measure.Time(out, string(r.start)),
+		Source: html.UnescapeString(string(r.source))}
 	if s.End = s.Start; r.end != nil {
 		s.End = measure.Time(out, string(r.end))
 	}

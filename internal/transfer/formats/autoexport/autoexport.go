@@ -189,7 +189,8 @@ func (e *reader) sleep(place, unit string, p *point) {
 		if s.Metric, fault = measure.SleepStage(string(p.Value)); p.Quantity != "" {
 			s.Value = minutes(p.Quantity)
 		}
-		if slept := time.Duration(s.Value * float64(time.Minute)).Round(time.Second); !s.End.Before(s.Start) && s.End.Sub(s.Start) < slept && !s.Start.IsZero() {
+		slept := time.Duration(s.Value * float64(time.Minute)).Round(time.Second)
+		if !s.End.Before(s.Start) && s.End.Sub(s.Start) < slept && !s.Start.IsZero() {
 			s.End = s.Start.Add(slept)
 		}
 		e.add(place, fault, s)
@@ -202,9 +203,13 @@ func (e *reader) sleep(place, unit string, p *point) {
 	core, deep, rem := minutes(p.Core), minutes(p.Deep), minutes(p.REM)
 	total := cmp.Or(minutes(p.TotalSleep), minutes(p.Asleep)+core+deep+rem, minutes(p.Quantity))
 	var parts []health.Sample
-	for metric, value := range map[memory.Metric]float64{memory.Sleep: total, memory.SleepCore: core, memory.SleepDeep: deep, memory.SleepREM: rem} {
+	stages := map[memory.Metric]float64{
+		memory.Sleep: total, memory.SleepCore: core, memory.SleepDeep: deep, memory.SleepREM: rem,
+	}
+	for metric, value := range stages {
 		if value > 0 { // zero means that it was not measured
-			parts = append(parts, health.Sample{Metric: metric, Start: night.Start, End: night.End, Value: value, Total: true})
+			parts = append(parts, health.Sample{Metric: metric, Start: night.Start, End: night.End, Value: value,
+				Total: true})
 		}
 	}
 	e.add(place, fault, parts...)
@@ -212,7 +217,8 @@ func (e *reader) sleep(place, unit string, p *point) {
 
 // span returns a sample whose value is its length in minutes.
 func (e *reader) span(metric memory.Metric, start, end jsonfile.Scalar) health.Sample {
-	s := health.Sample{Metric: metric, Start: measure.Time(e.Out, string(start)), End: measure.Time(e.Out, string(cmp.Or(end, start)))}
+	s := health.Sample{Metric: metric, Start: measure.Time(e.Out, string(start)),
+		End: measure.Time(e.Out, string(cmp.Or(end, start)))}
 	s.Value = s.End.Sub(s.Start).Minutes()
 	return s
 }
@@ -242,7 +248,9 @@ func sortAndMarkTotals(samples []health.Sample) []health.Sample {
 	slices.SortFunc(samples, func(a, b health.Sample) int {
 		return cmp.Or(a.Start.Compare(b.Start), cmp.Compare(a.Metric, b.Metric), cmp.Compare(b.Value, a.Value))
 	})
-	samples = slices.CompactFunc(samples, func(a, b health.Sample) bool { return a.Metric == b.Metric && a.Start.Equal(b.Start) })
+	samples = slices.CompactFunc(samples, func(a, b health.Sample) bool {
+		return a.Metric == b.Metric && a.Start.Equal(b.Start)
+	})
 	type day struct {
 		metric memory.Metric
 		date   string
@@ -253,7 +261,9 @@ func sortAndMarkTotals(samples []health.Sample) []health.Sample {
 	}
 	for i := range samples {
 		s := &samples[i]
-		if h, m, sec := s.Start.Clock(); h+m+sec == 0 && s.End.Equal(s.Start) && s.Metric != memory.WorkoutMinutes && points[day{s.Metric, s.Date()}] == 1 {
+		h, m, sec := s.Start.Clock()
+		atMidnight := h+m+sec == 0 && s.End.Equal(s.Start)
+		if atMidnight && s.Metric != memory.WorkoutMinutes && points[day{s.Metric, s.Date()}] == 1 {
 			s.Total = true
 		}
 	}

@@ -174,7 +174,8 @@ func (m *message) text() string {
 	var texts []string
 	for _, part := range m.Content.Value.Parts {
 		text := part.Instead
-		if kind := part.Value.Type.Keyword(); part.Present && (kind == "audio_transcription" || kind == "text" || kind == "") {
+		kind := part.Value.Type.Keyword()
+		if part.Present && (kind == "audio_transcription" || kind == "text" || kind == "") {
 			text = part.Value.Text
 		}
 		if text != "" {

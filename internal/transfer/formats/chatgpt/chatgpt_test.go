@@ -38,13 +38,16 @@ func TestChatGPTBranch(t *testing.T) {
 			GPTSays("q", "gone", "user", 9, "question"), first, second,
 		}, "question second"},
 		"children stand in for a parent": {"a", []string{
-			strings.Replace(question, `"parent"`, `"children":["a"],"parent"`, 1), GPTSays("a", "", "assistant", 0, "first"),
+			strings.Replace(question, `"parent"`, `"children":["a"],"parent"`, 1),
+			GPTSays("a", "", "assistant", 0, "first"),
 		}, "question first"},
 		"mistyped parent": {"c", []string{
-			question, first, strings.Replace(GPTSays("c", "a", "user", 5, "thanks"), `"parent":"a"`, `"parent":["a"]`, 1),
+			question, first, strings.Replace(GPTSays("c", "a", "user", 5, "thanks"), `"parent":"a"`, `"parent":["a"]`,
+				1),
 		}, "question first thanks"},
 		"second root": {"c", []string{
-			question, first, strings.Replace(GPTSays("c", "a", "user", 5, "edited"), `"parent":"a"`, `"parent":null`, 1),
+			question, first, strings.Replace(GPTSays("c", "a", "user", 5, "edited"), `"parent":"a"`, `"parent":null`,
+				1),
 		}, "edited"},
 		"current node is not an object": {"x", []string{question, first, `"x":7`}, "question first"},
 	} {
@@ -57,20 +60,24 @@ func TestChatGPTBranch(t *testing.T) {
 func TestChatGPTKeepsOnlySpeech(t *testing.T) {
 	const words = `"content":{"content_type":"text","parts":["words"]}`
 	for name, tc := range map[string]struct{ role, members, want, note string }{
-		"to all":       {"assistant", `"recipient":"all",` + words, "words", ""},
-		"tool call":    {"assistant", `"recipient":"python",` + words, "", ""},
-		"tool result":  {"tool", words, "", ""},
-		"system":       {"system", words, "", ""},
-		"hidden":       {"user", `"metadata":{"is_visually_hidden_from_conversation":true},` + words, "", ""},
-		"not hidden":   {"user", `"metadata":{"is_visually_hidden_from_conversation":false},` + words, "words", ""},
-		"thoughts":     {"assistant", `"content":{"content_type":"thoughts","parts":["hm"]}`, "", ""},
-		"recap":        {"assistant", `"content":{"content_type":"reasoning_recap","content":"5s"}`, "", ""},
-		"instructions": {"user", `"content":{"content_type":"user_editable_context","user_instructions":"be brief"}`, "", ""},
-		"no parts":     {"assistant", `"content":{"content_type":"text"}`, "", ""},
-		"blank":        {"assistant", `"content":{"content_type":"text","parts":[" \n",null]}`, "", ""},
-		"image": {"user", `"content":{"content_type":"multimodal_text","parts":[{"content_type":"image_asset_pointer"},"look","here"]}`,
+		"to all":      {"assistant", `"recipient":"all",` + words, "words", ""},
+		"tool call":   {"assistant", `"recipient":"python",` + words, "", ""},
+		"tool result": {"tool", words, "", ""},
+		"system":      {"system", words, "", ""},
+		"hidden":      {"user", `"metadata":{"is_visually_hidden_from_conversation":true},` + words, "", ""},
+		"not hidden":  {"user", `"metadata":{"is_visually_hidden_from_conversation":false},` + words, "words", ""},
+		"thoughts":    {"assistant", `"content":{"content_type":"thoughts","parts":["hm"]}`, "", ""},
+		"recap":       {"assistant", `"content":{"content_type":"reasoning_recap","content":"5s"}`, "", ""},
+		"instructions": {"user", `"content":{"content_type":"user_editable_context","user_instructions":"be brief"}`,
+			"", ""},
+		"no parts": {"assistant", `"content":{"content_type":"text"}`, "", ""},
+		"blank":    {"assistant", `"content":{"content_type":"text","parts":[" \n",null]}`, "", ""},
+		"image": {"user", `"content":{"content_type":"multimodal_text",` +
+			`"parts":[{"content_type":"image_asset_pointer"},"look","here"]}`,
 			"look\nhere", ""},
-		"voice": {"user", `"content":{"content_type":"multimodal_text","parts":[{"content_type":"audio_transcription","text":"aloud"}]}`,
+		"voice": {"user", `"content":{"content_type":"multimodal_text",` +
+			`"parts":[{"content_type":"audio_transcription",` +
+			`"text":"aloud"}]}`,
 			"aloud", ""},
 		"parts as a string":   {"user", `"content":{"content_type":"text","parts":"words"}`, "words", ""},
 		"content as a string": {"user", `"content":"words"`, "words", ""},
@@ -83,7 +90,8 @@ func TestChatGPTKeepsOnlySpeech(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			got := ReadText(t, GPTChat("c", "z",
-				GPTSays("a", "root", "user", 1, "before"), GPTNode("m", "a", tc.role, tc.members), GPTSays("z", "m", "user", 3, "after")))
+				GPTSays("a", "root", "user", 1, "before"), GPTNode("m", "a", tc.role, tc.members),
+				GPTSays("z", "m", "user", 3, "after")))
 			if tc.want == "" {
 				got.WantTexts(t, "before", "after")
 			} else {
@@ -102,13 +110,16 @@ func TestChatGPTRecords(t *testing.T) {
 	got := ReadText(t, GPTChat("c", "d",
 		GPTSays("blank", "root", "user", -1, ""),
 		GPTSays("a", "blank", "user", -1, "no time"),
-		GPTNode("b", "a", "user", `"create_time":1735689620.998,"content":{"parts":["question"]},"metadata":{"attachments":[{"name":"plan.pdf"}]}`),
-		GPTNode("c", "b", "assistant", `"create_time":1735689610,"content":{"parts":["early reply"]},"metadata":{"model_slug":"gpt-5"}`),
+		GPTNode("b", "a", "user", `"create_time":1735689620.998,"content":{"parts":["question"]},`+
+			`"metadata":{"attachments":[{"name":"plan.pdf"}]}`),
+		GPTNode("c", "b", "assistant", `"create_time":1735689610,"content":{"parts":["early reply"]},`+
+			`"metadata":{"model_slug":"gpt-5"}`),
 		GPTSays("d", "c", "user", -1, "no time again"),
 	))
 	asked := At(20).Add(998 * time.Millisecond)
 	want := []memory.Message{
-		{Role: "user", Title: "About c", Content: "no time", Time: At(0), Position: At(0), Metadata: `{"timeBorrowed":true}`},
+		{Role: "user", Title: "About c", Content: "no time", Time: At(0), Position: At(0),
+			Metadata: `{"timeBorrowed":true}`},
 		{Role: "user", Content: "question", Time: asked, Position: asked, Metadata: `{"files":["plan.pdf"]}`},
 		{Role: "assistant", Content: "early reply", Time: At(10), Position: asked, Metadata: `{"model":"gpt-5"}`},
 		{Role: "user", Content: "no time again", Time: At(10), Position: asked, Metadata: `{"timeBorrowed":true}`},

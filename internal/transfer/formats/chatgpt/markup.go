@@ -18,7 +18,8 @@ const (
 var (
 	// A reply that was stopped can end inside a citation.
 	widget     = regexp.MustCompile("\ue200[^\ue200\ue201]*\ue201|\ue200\\w*(?:\ue202\\w*)+")
-	strayMarks = strings.NewReplacer(widgetStart, "", widgetEnd, "", widgetSeparator, "", "\ue203", "", "\ue204", "", "\ue205", "", "\ue206", "")
+	strayMarks = strings.NewReplacer(widgetStart, "", widgetEnd, "", widgetSeparator, "", "\ue203", "", "\ue204", "",
+		"\ue205", "", "\ue206", "")
 	// Before 2025, citations looked like 【11†source】.
 	oldCitation = regexp.MustCompile(`【\d+(?::\d+)?†[^【】\n]*】`)
 )

@@ -41,7 +41,8 @@ type artifact struct {
 func (a *artifacts) replay(m *message) {
 	for _, block := range m.Content {
 		name, in := block.Value.Name.Keyword(), &block.Value.Input.Value
-		if block.Value.Type.Keyword() != "tool_use" || name != "artifacts" && name != "create_file" && name != "str_replace" {
+		if block.Value.Type.Keyword() != "tool_use" || name != "artifacts" && name != "create_file" &&
+			name != "str_replace" {
 			continue
 		}
 		id := cmp.Or(in.ID, in.Path, in.Title)

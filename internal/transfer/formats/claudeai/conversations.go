@@ -15,7 +15,10 @@ import (
 
 // Formats lists what this package reads.
 var Formats = importer.Formats{
-	{Name: "claude-ai", About: "exports of Claude.ai", Recognise: isConversations, Read: readConversations, Advise: advise},
+	{
+		Name: "claude-ai", About: "exports of Claude.ai",
+		Recognise: isConversations, Read: readConversations, Advise: advise,
+	},
 	{Name: "claude-ai", Recognise: isProjects, Read: readProjects},
 	{Name: "claude-ai", Recognise: isMemories, Read: readMemories},
 }

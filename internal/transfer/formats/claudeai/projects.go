@@ -42,7 +42,8 @@ func readProjects(in *importer.Input, out *importer.Output) error {
 			out.Skip(place, "has no uuid and no name")
 			return nil
 		}
-		folder, name := projectFolder(cmp.Or(p.UUID, p.Name)), cmp.Or(words.ShortName(string(p.Name)), "Untitled project")
+		folder := projectFolder(cmp.Or(p.UUID, p.Name))
+		name := cmp.Or(words.ShortName(string(p.Name)), "Untitled project")
 		text := "# " + name
 		if !words.IsBlank(string(p.Description)) {
 			text += "\n\n" + string(p.Description)
@@ -50,7 +51,9 @@ func readProjects(in *importer.Input, out *importer.Output) error {
 		if !words.IsBlank(string(p.Instructions)) {
 			text += "\n\n## Instructions\n\n" + string(p.Instructions)
 		}
-		_, err := out.Document(place, memory.Document{Path: folder + "project", Title: name, Content: text, Created: p.Created.Time(), Updated: p.Updated.Time()})
+		_, err := out.Document(place, memory.Document{
+			Path: folder + "project", Title: name, Content: text, Created: p.Created.Time(), Updated: p.Updated.Time(),
+		})
 		taken := map[string]int{}
 		for i := 0; i < len(p.Docs) && err == nil; i++ {
 			doc := &p.Docs[i].Value
@@ -60,7 +63,8 @@ func readProjects(in *importer.Input, out *importer.Output) error {
 			}
 			file := chat.FileName(string(doc.Name), taken)
 			_, err = out.Document(fmt.Sprintf("%s, document %d", place, i+1), memory.Document{
-				Path: folder + "docs/" + file, Title: file, Content: string(doc.Content), Created: cmp.Or(doc.Created.Time(), p.Created.Time()),
+				Path: folder + "docs/" + file, Title: file, Content: string(doc.Content),
+				Created: cmp.Or(doc.Created.Time(), p.Created.Time()),
 			})
 		}
 		return err
@@ -85,14 +89,22 @@ func isMemories(s *importer.Sample) bool {
 func readMemories(in *importer.Input, out *importer.Output) error {
 	return jsonfile.EachRecord(in.Text(), out, "account", func(place string, m *memories) error {
 		folder := "claude/memory/" + importer.Digest(6, string(m.Account)) + "/"
-		docs := []memory.Document{{Path: folder + "conversations", Title: "Claude's memory", Content: string(m.General)}}
+		docs := []memory.Document{
+			{Path: folder + "conversations", Title: "Claude's memory", Content: string(m.General)},
+		}
 		for _, project := range m.Projects {
-			docs = append(docs, memory.Document{Path: projectFolder(project.Name) + "memory", Title: "Claude's memory of a project", Content: string(project.Value)})
+			docs = append(docs, memory.Document{
+				Path: projectFolder(project.Name) + "memory", Title: "Claude's memory of a project",
+				Content: string(project.Value),
+			})
 		}
 		taken := map[string]int{}
 		for _, file := range m.Files {
 			name := chat.FileName(strings.TrimLeft(string(file.Value.Path), "/"), taken)
-			docs = append(docs, memory.Document{Path: folder + "files/" + name, Title: "Claude's memory: " + name, Content: string(file.Value.Content), Updated: file.Value.Updated.Time()})
+			docs = append(docs, memory.Document{
+				Path: folder + "files/" + name, Title: "Claude's memory: " + name,
+				Content: string(file.Value.Content), Updated: file.Value.Updated.Time(),
+			})
 		}
 		for _, d := range docs {
 			d.Summary = "Written by Claude about the person; not the person's own words."

@@ -55,7 +55,8 @@ type transcriptLine struct {
 
 var (
 	// notTyped matches text that Claude Code itself wrote in the person's turn.
-	notTyped = regexp.MustCompile(`^\s*(?:<(?:command-|local-command-|bash-std|task-notification>|user-prompt-submit-hook>)|\[Request interrupted)`)
+	notTyped = regexp.MustCompile(`^\s*(?:<(?:command-|local-command-|bash-std|task-notification>|` +
+		`user-prompt-submit-hook>)|\[Request interrupted)`)
 	// injected matches the context that it puts before the person's words.
 	injected = regexp.MustCompile(`(?s)^\s*<(?:system-reminder|ide_\w+)>.*?</(?:system-reminder|ide_\w+)>\s*`)
 )
@@ -64,7 +65,8 @@ func recognise(s *importer.Sample) bool {
 	f := s.Fields
 	return f["type"] && (f["parentUuid"] || f["leafUuid"] || f["snapshot"] && f["messageId"] ||
 		(f["uuid"] || f["sessionId"]) && (f["message/role"] || f["message/content"]) ||
-		f["sessionId"] && (f["operation"] || f["aiTitle"] || f["customTitle"] || f["permissionMode"] || f["lastPrompt"]))
+		f["sessionId"] && (f["operation"] || f["aiTitle"] || f["customTitle"] || f["permissionMode"] ||
+			f["lastPrompt"]))
 }
 
 // transcript gathers a session's messages in the order of the file: rewinds and
@@ -78,7 +80,10 @@ type transcript struct {
 }
 
 func read(in *importer.Input, out *importer.Output) error {
-	t := transcript{Thread: chat.Thread{Out: out, WaitForTitle: true}, seen: map[jsonfile.Scalar]bool{}, summaries: map[jsonfile.Scalar]jsonfile.Scalar{}}
+	t := transcript{
+		Thread: chat.Thread{Out: out, WaitForTitle: true},
+		seen:   map[jsonfile.Scalar]bool{}, summaries: map[jsonfile.Scalar]jsonfile.Scalar{},
+	}
 	return cmp.Or(jsonfile.EachLine(in.Text(), out, true, t.line), t.Close())
 }
 
@@ -123,7 +128,8 @@ func (l *transcriptLine) said() (role, text string) {
 	switch queued := &l.Attachment.Value; {
 	case l.Type.Keyword() == memory.RoleAssistant:
 		return memory.RoleAssistant, strings.Join(chat.Speech(blocks), "\n\n")
-	case queued.Type == "queued_command" && cmp.Or(queued.Mode, "prompt") == "prompt" && cmp.Or(queued.Origin.Value.Kind, "human") == "human" && !queued.Meta.IsTrue():
+	case queued.Type == "queued_command" && cmp.Or(queued.Mode, "prompt") == "prompt" &&
+		cmp.Or(queued.Origin.Value.Kind, "human") == "human" && !queued.Meta.IsTrue():
 		blocks = queued.Prompt
 	case l.Type.Keyword() != memory.RoleUser:
 		return "", ""

@@ -13,11 +13,13 @@ import (
 
 // codeLine returns a line of a transcript, with any further members.
 func codeLine(kind, id string, second int, content string, members ...string) string {
-	return fmt.Sprintf(`{"type":%q,"uuid":%q,"parentUuid":null,"sessionId":"s","cwd":"/src/kiln","timestamp":"2025-01-01T00:00:%02dZ",%s"message":{"id":"shared","content":%s}}`+"\n",
+	return fmt.Sprintf(`{"type":%q,"uuid":%q,"parentUuid":null,"sessionId":"s","cwd":"/src/kiln",`+
+		`"timestamp":"2025-01-01T00:00:%02dZ",%s"message":{"id":"shared","content":%s}}`+"\n",
 		kind, id, second, strings.Join(append(members, ""), ","), content)
 }
 
-var codeSession = codeLine("user", "1", 1, `[{"type":"text","text":"<ide_opened_file>a.go</ide_opened_file>"},{"type":"text","text":"<system-reminder>x</system-reminder>\nfix it"}]`) +
+var codeSession = codeLine("user", "1", 1, `[{"type":"text","text":"<ide_opened_file>a.go</ide_opened_file>"},`+
+	`{"type":"text","text":"<system-reminder>x</system-reminder>\nfix it"}]`) +
 	codeLine("assistant", "2", 3, `[{"type":"thinking","thinking":"hm"},{"type":"text","text":"looking"}]`) +
 	codeLine("user", "3", 4, `[{"type":"tool_result","content":[{"type":"text","text":"output"}]}]`) +
 	codeLine("assistant", "4", 2, `[{"type":"text","text":"fixed"}]`) +
@@ -28,14 +30,16 @@ var codeSession = codeLine("user", "1", 1, `[{"type":"text","text":"<ide_opened_
 	codeLine("user", "8", 5, `"<command-name>/clear</command-name>"`) +
 	codeLine("user", "9", 5, `[{"type":"text","text":"[Request interrupted by user]"}]`) +
 	codeLine("attachment", "10", 6, `null`, `"attachment":{"type":"queued_command","prompt":"and test it"}`) +
-	codeLine("attachment", "11", 6, `null`, `"attachment":{"type":"queued_command","prompt":"from an agent","origin":{"kind":"peer"}}`) +
+	codeLine("attachment", "11", 6, `null`, `"attachment":{"type":"queued_command","prompt":"from an agent",`+
+		`"origin":{"kind":"peer"}}`) +
 	`{"type":"ai-title","sessionId":"s","aiTitle":"Kiln repair"}` + "\n"
 
 func TestTranscriptKeepsOnlySpeech(t *testing.T) {
 	got := ReadText(t, codeSession)
 	got.WantTexts(t, "fix it", "looking", "fixed", "and test it")
 	got.WantNotes(t)
-	if m := got.Messages[0]; m.Title != "Kiln repair" || m.Conversation != "s" || m.Metadata != `{"folder":"/src/kiln"}` {
+	if m := got.Messages[0]; m.Title != "Kiln repair" || m.Conversation != "s" ||
+		m.Metadata != `{"folder":"/src/kiln"}` {
 		t.Errorf("got %+v", m)
 	}
 	if m := got.Messages[2]; m.Time.Unix() != Epoch+2 || m.Position.Unix() != Epoch+3 || m.Title != "" {
@@ -50,9 +54,11 @@ func TestTranscriptKeepsOnlySpeech(t *testing.T) {
 func TestTranscriptSurvivesBadLines(t *testing.T) {
 	cut := codeLine("user", "0", 0, `"lost"`)[:15]
 	long := codeLine("user", "2", 2, `[{"type":"tool_result","content":"`+strings.Repeat("x", 13<<20)+`"}]`)
-	got := ReadText(t, cut+"\r\n"+codeLine("user", "1", 1, `"one"`)+long+"42\n"+`{"a":b}`+"\n"+codeLine("user", "3", 3, `"two"`)+cut)
+	got := ReadText(t, cut+"\r\n"+codeLine("user", "1", 1, `"one"`)+long+"42\n"+`{"a":b}`+"\n"+
+		codeLine("user", "3", 3, `"two"`)+cut)
 	got.WantTexts(t, "one", "two")
-	got.WantNotes(t, "line 1 is cut short", "line 4 is not a JSON object", "line 5 is not valid JSON", "line 7 is cut short")
+	got.WantNotes(t, "line 1 is cut short", "line 4 is not a JSON object", "line 5 is not valid JSON",
+		"line 7 is cut short")
 	if got.Report.Damaged() {
 		t.Error("a session that is still being written is not damaged")
 	}
@@ -60,7 +66,8 @@ func TestTranscriptSurvivesBadLines(t *testing.T) {
 
 func TestTranscriptMayHoldNoConversation(t *testing.T) {
 	ReadText(t, `{"type":"summary","summary":"Elsewhere","leafUuid":"x"}`).WantTexts(t)
-	if _, err := formats.All.Read(t.Context(), []string{Write(t, t.TempDir(), "a", "")}, &Result{}, importer.Options{AllowNothing: true}); err != nil {
+	if _, err := formats.All.Read(t.Context(), []string{Write(t, t.TempDir(), "a", "")}, &Result{},
+		importer.Options{AllowNothing: true}); err != nil {
 		t.Error(err)
 	}
 }

@@ -40,7 +40,8 @@ func Array(records ...string) string { return "[" + strings.Join(records, ",") +
 
 // GPTChat returns a ChatGPT conversation. An empty tip is no current_node.
 func GPTChat(id, tip string, nodes ...string) string {
-	return fmt.Sprintf(`{"id":%q,"title":%q,"create_time":%d,"current_node":%q,"mapping":{"root":{"message":null,"parent":null},%s}}`,
+	return fmt.Sprintf(`{"id":%q,"title":%q,"create_time":%d,"current_node":%q,"mapping":{"root":{"message":null,`+
+		`"parent":null},%s}}`,
 		id, "About "+id, Epoch, tip, strings.Join(nodes, ","))
 }
 
@@ -62,12 +63,14 @@ func GPTSays(id, parent, role string, second int, text string) string {
 func OneLiner(id, text string) string { return GPTChat(id, "u", GPTSays("u", "root", "user", 1, text)) }
 
 func ClaudeChat(id string, messages ...string) string {
-	return fmt.Sprintf(`{"uuid":%q,"name":%q,"created_at":"2025-01-01T00:00:00Z","chat_messages":%s}`, id, "About "+id, Array(messages...))
+	return fmt.Sprintf(`{"uuid":%q,"name":%q,"created_at":"2025-01-01T00:00:00Z","chat_messages":%s}`,
+		id, "About "+id, Array(messages...))
 }
 
 // ClaudeSays returns a message with these other members.
 func ClaudeSays(id, sender string, second int, members string) string {
-	return fmt.Sprintf(`{"uuid":%q,"sender":%q,"created_at":"2025-01-01T00:00:%02d.000000Z",%s}`, id, sender, second, members)
+	return fmt.Sprintf(`{"uuid":%q,"sender":%q,"created_at":"2025-01-01T00:00:%02d.000000Z",%s}`, id, sender, second,
+		members)
 }
 
 const PNG = "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR"

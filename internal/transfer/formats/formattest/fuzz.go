@@ -46,11 +46,13 @@ func Fuzz(f *testing.F, format importer.Format, seeds ...string) {
 			!reflect.DeepEqual(got.Entities, again.Entities) || !reflect.DeepEqual(got.Days(), again.Days()) {
 			t.Error("two imports differ")
 		}
-		if report.Messages != len(got.Messages) || report.Documents != len(got.Documents) || report.Entities != len(got.Entities) {
+		if report.Messages != len(got.Messages) || report.Documents != len(got.Documents) ||
+			report.Entities != len(got.Entities) {
 			t.Errorf("the report miscounts: %+v", report)
 		}
 		for _, m := range got.Messages {
-			if !utf8.ValidString(m.Content+m.Title) || !m.Position.IsZero() && m.Position.Before(m.Time) || m.Metadata != "" && !jsontext.Value(m.Metadata).IsValid() {
+			if !utf8.ValidString(m.Content+m.Title) || !m.Position.IsZero() && m.Position.Before(m.Time) ||
+				m.Metadata != "" && !jsontext.Value(m.Metadata).IsValid() {
 				t.Errorf("bad message %+v", m)
 			}
 		}

@@ -63,7 +63,10 @@ func read(in *importer.Input, out *importer.Output) error {
 		return err
 	}
 	for _, n := range g.nodes {
-		e := memory.Entity{Type: cmp.Or(entityTypes[words.Keyword(n.kind)], strings.ToLower(n.kind)), Name: n.name, Summary: strings.Join(n.lines, "\n")}
+		e := memory.Entity{
+			Type: cmp.Or(entityTypes[words.Keyword(n.kind)], strings.ToLower(n.kind)), Name: n.name,
+			Summary: strings.Join(n.lines, "\n"),
+		}
 		if spaced := words.ShortName(strings.ReplaceAll(n.name, "_", " ")); spaced != n.name && spaced != "" {
 			e.Aliases = []string{spaced}
 		}

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"io"
 	"regexp"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -45,8 +46,25 @@ func read(in *importer.Input, out *importer.Output) error {
 	}
 	d := memory.Document{Path: in.DocumentPath(), Title: in.DocumentTitle(), Content: text, Updated: in.Modified}
 	readFrontMatter(&d, out)
+	if m := namedDay.FindStringSubmatch(d.Title); m != nil && d.Created.IsZero() {
+		d.Created = dayOf(strings.Join(m[1:], "-"), out)
+	}
+	if d.Updated.IsZero() || d.Created.After(d.Updated) {
+		d.Created = time.Time{} // a date after the last change is not when the note was begun
+	}
 	_, err = out.Document("", d)
 	return err
+}
+
+// namedDay matches the name of a daily note, such as "2024-03-05 Trip".
+var namedDay = regexp.MustCompile(`^(\d{4})[-_.](\d\d)[-_.](\d\d)(?:\D|$)`)
+
+// dayOf reads a date, or returns zero if it is none or is ambiguous.
+func dayOf(text string, out *importer.Output) time.Time {
+	if s, ok := dates.Parse(text); ok && s.Unambiguous() {
+		return s.Time(s.Order, out.Zone()).UTC()
+	}
+	return time.Time{}
 }
 
 var frontMatter = regexp.MustCompile(`(?s)\A---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\z)`)
@@ -71,11 +89,6 @@ func readFrontMatter(d *memory.Document, out *importer.Output) {
 		if node.Kind == yaml.MappingNode {
 			out.Note("", "has a template's placeholder in its front matter; the note is kept as it is")
 		}
-		if s, ok := dates.Parse(node.Value); ok && s.Unambiguous() && d.Created.IsZero() {
-			d.Created = s.Time(s.Order, out.Zone()).UTC()
-		}
-	}
-	if d.Updated.IsZero() || d.Created.After(d.Updated) {
-		d.Created = time.Time{} // a date after the last change is not when the note was begun
+		d.Created = cmp.Or(d.Created, dayOf(node.Value, out))
 	}
 }

@@ -22,7 +22,8 @@ const maxRow = 2 * memory.MaxText
 var errLongRow = memory.Errorf(memory.TooLarge,
 	"is over the limit of %s for one row, or opens a quote that is never closed", memory.Size(maxRow))
 
-const badQuote = `has a quote that is not closed where its cell ends, or is cut short; write a quote inside a cell as ""`
+const badQuote = "has a quote that is not closed where its cell ends, or is cut short; " +
+	`write a quote inside a cell as ""`
 
 // table is how a CSV file is laid out.
 type table struct {
@@ -129,7 +130,8 @@ func (t *table) misquoted(raw []byte, scratch *bufio.Reader) bool {
 	return errors.Is(err, csv.ErrQuote) || err != nil && bytes.ContainsRune(raw, '\n')
 }
 
-func (t *table) row(place string, cells []string, raw []byte, out *importer.Output, use func(string, *row) error) error {
+func (t *table) row(place string, cells []string, raw []byte, out *importer.Output,
+	use func(string, *row) error) error {
 	last := len(cells) - 1
 	cells[last] = strings.TrimSuffix(cells[last], textfile.EndOfFileMark)
 	filled := func(cell string) bool { return !words.IsBlank(cell) }

@@ -60,7 +60,9 @@ func asRow(use func(string, *row) error) func(string, *jsonfile.Members[jsontext
 	l := layoutOf(nil)
 	return func(place string, record *jsonfile.Members[jsontext.Value]) error {
 		names, fields = names[:0], fields[:0]
-		*record = slices.DeleteFunc(*record, func(m jsonfile.Member[jsontext.Value]) bool { return m.Value.Kind() == 'n' })
+		*record = slices.DeleteFunc(*record, func(m jsonfile.Member[jsontext.Value]) bool {
+			return m.Value.Kind() == 'n'
+		})
 		for _, m := range *record {
 			names, fields = append(names, string(m.Name)), append(fields, "")
 		}

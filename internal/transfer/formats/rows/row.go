@@ -50,15 +50,16 @@ var columnNames = [columnCount][]string{
 	colContent: strings.Fields("content text messagetext messagebody messagecontent body message msg contents"),
 	colTime: strings.Fields(`timestamp datetime createdat created createtime sentat datesent messagedate readabledate
 		date timestampms timestamputc ts time sent when`),
-	colClock:        {"time"},
-	colAuthor:       strings.Fields("author authorname sendername sender from speaker username user name contactname"),
-	colRole:         {"role"},
-	colID:           {"id", "messageid", "uuid"},
-	colConversation: strings.Fields("conversationid conversation threadid thread chatid chat chatsession sessionid channel"),
-	colSource:       {"source"},
-	colPinned:       {"pinned"},
-	colSensitive:    {"sensitive"},
-	colMetadata:     {"metadata"},
+	colClock:  {"time"},
+	colAuthor: strings.Fields("author authorname sendername sender from speaker username user name contactname"),
+	colRole:   {"role"},
+	colID:     {"id", "messageid", "uuid"},
+	colConversation: strings.Fields("conversationid conversation threadid thread chatid chat chatsession sessionid " +
+		"channel"),
+	colSource:    {"source"},
+	colPinned:    {"pinned"},
+	colSensitive: {"sensitive"},
+	colMetadata:  {"metadata"},
 }
 
 // layout says where each column is among some fields, or -1.
@@ -222,4 +223,6 @@ func (r *row) message(order importer.DateOrder, out *importer.Output) (m memory.
 	return m, fault
 }
 
-var booleans = words.Lookup(map[bool]string{true: "true yes y 1 x wahr vrai verdadero", false: "false no n 0 falsch faux falso null"})
+var booleans = words.Lookup(map[bool]string{
+	true: "true yes y 1 x wahr vrai verdadero", false: "false no n 0 falsch faux falso null",
+})

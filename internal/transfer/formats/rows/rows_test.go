@@ -13,8 +13,10 @@ import (
 )
 
 const (
-	cleanCSV   = "timestamp,author,content\n2025-01-02T15:04:00Z,Ana,\"one, \"\"two\"\"\nthree\"\n2025-01-13T00:00:00Z,Bo,5\" disk\n"
-	cleanJSONL = `{"timestamp":"2025-01-02T15:04:00Z","author":"Ana","content":"one, \"two\"\nthree"}` + "\n" + `{"Created_At":1736726400,"Sender":{"name":"Bo"},"content":null,"text":"5\" disk"}` + "\n"
+	cleanCSV = "timestamp,author,content\n2025-01-02T15:04:00Z,Ana,\"one, \"\"two\"\"\nthree\"\n" +
+		"2025-01-13T00:00:00Z,Bo,5\" disk\n"
+	cleanJSONL = `{"timestamp":"2025-01-02T15:04:00Z","author":"Ana","content":"one, \"two\"\nthree"}` + "\n" +
+		`{"Created_At":1736726400,"Sender":{"name":"Bo"},"content":null,"text":"5\" disk"}` + "\n"
 )
 
 var wrappedRows = `{"messages":` + Array(strings.Split(strings.TrimSpace(cleanJSONL), "\n")...) + "}"
@@ -59,11 +61,14 @@ func TestRowsAsPeopleSaveThem(t *testing.T) {
 func TestRowsThatCannotBeRead(t *testing.T) {
 	Refused(t, Write(t, t.TempDir(), "a", "date,text\n01/01/2025,a\n01/02/2025,b\n"), "line 3 has an ambiguous date")
 	Refused(t, Write(t, t.TempDir(), "a", "role,content\nuser,a\n"), "line 2 has no time")
-	got := ReadText(t, "date,text\n2025-01-01,a,b\nsoon,c\n2025-01-01,\"open\n2025-01-01,one\n2025-01-01,\"two\"\n2025-01-01 10:00 EST,d\n1.7E+09,e\n2025-01-01,three\n\n2025-01-01,\"cut")
+	got := ReadText(t, "date,text\n2025-01-01,a,b\nsoon,c\n2025-01-01,\"open\n2025-01-01,one\n2025-01-01,\"two\"\n"+
+		"2025-01-01 10:00 EST,d\n1.7E+09,e\n2025-01-01,three\n\n2025-01-01,\"cut")
 	got.WantTexts(t, "three")
 	got.WantDamage(t, "line 4, with the 2 after it, has a quote that is not closed")
-	got.WantNotes(t, `line 2 has 3 cells where the header has 2; put quotes around text that holds ','`, "line 3 "+dates.BadTime, "line 7 "+dates.BadTime, "line 8 "+dates.BadTime,
-		`line 11 has a quote that is not closed where its cell ends, or is cut short; write a quote inside a cell as ""`)
+	got.WantNotes(t, `line 2 has 3 cells where the header has 2; put quotes around text that holds ','`, "line 3 "+
+		dates.BadTime, "line 7 "+dates.BadTime, "line 8 "+dates.BadTime,
+		`line 11 has a quote that is not closed where its cell ends, or is cut short; write a quote inside a cell as `+
+			`""`)
 	ReadText(t, cleanJSONL+`{"timestamp":"20`).WantDamage(t, "line 3 is cut short")
 }
 
@@ -75,9 +80,11 @@ func TestOnlyQuotesKeepSpace(t *testing.T) {
 
 func TestRowIdentity(t *testing.T) {
 	const header = "id,role,date,text,sensitive\n"
-	got := ReadText(t, header+"1,user,2025-01-01,ok,\n2,user,2025-01-01,ok,\n3,system,2025-01-01,prompt,\nan-id-of-its-own-kind,Assistant,2025-01-01,hush,TRUE\n")
+	got := ReadText(t, header+"1,user,2025-01-01,ok,\n2,user,2025-01-01,ok,\n3,system,2025-01-01,prompt,\n"+
+		"an-id-of-its-own-kind,Assistant,2025-01-01,hush,TRUE\n")
 	other := ReadText(t, header+"1,user,2025-01-01,other,\n")
-	if ids, m := got.IDs(), got.Messages; len(ids) != 3 || ids[0] == ids[1] || ids[0] == other.IDs()[0] || ids[2] != "an-id-of-its-own-kind" || m[2].Role != "assistant" || !m[2].Sensitive || m[0].Sensitive {
+	if ids, m := got.IDs(), got.Messages; len(ids) != 3 || ids[0] == ids[1] || ids[0] == other.IDs()[0] ||
+		ids[2] != "an-id-of-its-own-kind" || m[2].Role != "assistant" || !m[2].Sensitive || m[0].Sensitive {
 		t.Errorf("got %+v", m)
 	}
 }

@@ -16,10 +16,12 @@ import (
 const telegramAccount = `{"about":"x","contacts":{"list":[{"first_name":"a"}]},"chats":{"about":"x","list":[
  {"id":7,"messages":[
   {"id":1,"type":"service","date":"2025-01-01T00:00:00","actor":"Ana","action":"create_group","text":""},
-  {"id":2,"type":"message","date":"2025-01-01T09:00:01","date_unixtime":"1735689601","from":"Ana","text":["see ",{"type":"text_link","text":"this","href":"https://example.com"}]},
+  {"id":2,"type":"message","date":"2025-01-01T09:00:01","date_unixtime":"1735689601","from":"Ana",
+   "text":["see ",{"type":"text_link","text":"this","href":"https://example.com"}]},
   {"id":3,"type":"message","date":"2025-01-01T00:00:02","from":null,"from_id":42,"text":"gone"},
   {"id":4,"type":"message","date":"2025-01-01T00:00:03","from":"Ana","photo":"a.jpg","text":""}],"name":"Kiln"}]},
- "left_chats":{"list":[{"name":"Old","id":8,"messages":[{"id":2,"type":"message","date_unixtime":1735689605,"from":"Bo","text":"bye"}]}]}}`
+ "left_chats":{"list":[{"name":"Old","id":8,"messages":[
+  {"id":2,"type":"message","date_unixtime":1735689605,"from":"Bo","text":"bye"}]}]}}`
 
 func TestTelegram(t *testing.T) {
 	got := ReadWith(t, importer.Options{Zone: time.FixedZone("", -3600)}, Write(t, t.TempDir(), "a", telegramAccount))
@@ -28,7 +30,8 @@ func TestTelegram(t *testing.T) {
 	for _, m := range got.Messages {
 		facts = append(facts, fmt.Sprintf("%s %s %d", m.Title, m.Author, m.Time.Unix()-Epoch))
 	}
-	if want := []string{"Kiln Ana 1", " 42 3602", "Old Bo 5"}; !slices.Equal(facts, want) || got.IDs()[0] == got.IDs()[2] || got.Report.Files[0].Conversations != 2 {
+	if want := []string{"Kiln Ana 1", " 42 3602", "Old Bo 5"}; !slices.Equal(facts, want) ||
+		got.IDs()[0] == got.IDs()[2] || got.Report.Files[0].Conversations != 2 {
 		t.Errorf("got %q, %q", facts, got.IDs())
 	}
 }
@@ -38,7 +41,8 @@ func TestTelegramFaults(t *testing.T) {
 	got.WantTexts(t, "see this\nhttps://example.com")
 	got.WantDamage(t, "chat 1, message 3 is not valid JSON")
 	for n := strings.Index(telegramAccount, `{"id":3`); n < len(telegramAccount); n++ {
-		if got, report := ReadBytes(t, formats.All, []byte(telegramAccount[:n])); len(got.Messages) == 0 || report.Damage == nil {
+		if got, report := ReadBytes(t, formats.All, []byte(telegramAccount[:n])); len(got.Messages) == 0 ||
+			report.Damage == nil {
 			t.Fatalf("cut at %d: got %+v", n, report)
 		}
 	}

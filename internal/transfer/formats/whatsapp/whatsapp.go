@@ -104,7 +104,8 @@ func recognise(s *importer.Sample) bool {
 			notices++
 		}
 	}
-	return above <= words.MaxPreamble && above <= said && (said > 0 || notices >= 2*words.MaxPreamble && strings.Contains(s.Name, "WhatsApp"))
+	return above <= words.MaxPreamble && above <= said &&
+		(said > 0 || notices >= 2*words.MaxPreamble && strings.Contains(s.Name, "WhatsApp"))
 }
 
 // entry is a header with the lines that continue it.
@@ -152,7 +153,8 @@ var (
 	openQuote = regexp.MustCompile(`^[^"“”„«»]* ["“„«][^"“”„«»]*$`)
 	cutHeader = regexp.MustCompile(`^\x{200e}?(?:\[[\d./\-, :]*|\d+[./-]\d+[./-]\d+,[ \d:]*-?)$`)
 	// chatFileName finds the chat's name in the names that English phones give.
-	chatFileName = regexp.MustCompile(`WhatsApp Chat (?:with|-) ([^/\\]+?)(?: \(\d+\))?(?:\.txt|(?:\.zip)?[/\\]_chat\.txt)$`)
+	chatFileName = regexp.MustCompile(`WhatsApp Chat (?:with|-) ([^/\\]+?)(?: \(\d+\))?(?:\.txt|` +
+		`(?:\.zip)?[/\\]_chat\.txt)$`)
 )
 
 func read(in *importer.Input, out *importer.Output) error {

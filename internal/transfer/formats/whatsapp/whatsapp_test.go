@@ -31,21 +31,29 @@ const (
 )
 
 func TestWhatsAppKeepsWhatWasTyped(t *testing.T) {
-	got := MustRead(t, Write(t, t.TempDir(), "WhatsApp Chat - Kiln club (1).zip", ZipOf(t, zip.Deflate, "_chat.txt", iPhoneChat, "a.jpg", PNG)))
+	got := MustRead(t, Write(t, t.TempDir(), "WhatsApp Chat - Kiln club (1).zip",
+		ZipOf(t, zip.Deflate, "_chat.txt", iPhoneChat, "a.jpg", PNG)))
 	got.WantTexts(t, "two\n\nlines: here", "a caption", "fixed")
-	if m, f := got.Messages[0], got.Report.Files[0]; m.Author != "~ Ana" || m.Title != "Kiln club" || f.Omitted != 3 || f.Zone != "UTC" {
+	if m, f := got.Messages[0], got.Report.Files[0]; m.Author != "~ Ana" || m.Title != "Kiln club" ||
+		f.Omitted != 3 || f.Zone != "UTC" {
 		t.Errorf("got %+v, %+v", m, f)
 	}
-	ReadText(t, androidChat).WantTexts(t, "ok", "ok", "ok", "the glaze", "<b>\n[09:00, 1/1/24] Cy: pasted", "another phone")
-	ReadText(t, "15.01.25, 10:32 - Ana: one\n"+strings.ReplaceAll("15.01.25, 10:33 - Bo: and two\n", " ", "\u00a0")).WantTexts(t, "one", "and two")
+	ReadText(t, androidChat).WantTexts(t, "ok", "ok", "ok", "the glaze", "<b>\n[09:00, 1/1/24] Cy: pasted",
+		"another phone")
+	ReadText(t, "15.01.25, 10:32 - Ana: one\n"+
+		strings.ReplaceAll("15.01.25, 10:33 - Bo: and two\n", " ", "\u00a0")).WantTexts(t, "one", "and two")
 }
 
 func TestWhatsAppLocales(t *testing.T) {
 	for _, header := range []string{
-		"15/01/2025, 22:41 -", "1/15/25, 10:41 PM -", "15/1/25, 10:41\u00a0p.\u00a0m. -", "2025-01-15, 10:41 p.m. -", "15-01-2025 22:41 -",
-		"15.1.2025 klo 22.41 -", "15/01/25 22.41 -", "15/01/2025 à 22:41 -", "15.01.25, 10:41 abends -", "15/01/2025 10:41 da noite -",
-		"2025. 1. 15. 오후 10:41 -", "2025/1/15 晚上10:41 -", "2025年1月15日 22:41 -", "١٥\u200f/١\u200f/٢٠٢٥، ١٠:٤١ م -", "15/1/2568 22:41 -", "15.01.2025 г., 22:41 -",
-		"[15.01.25, 22:41:00]", "[15/1/25 10:41:00 p.m.]", "[2025/1/15, 下午10:41:00]", "[22:41, 15/01/2025]", "15/01/2025 22:41:00:",
+		"15/01/2025, 22:41 -", "1/15/25, 10:41 PM -", "15/1/25, 10:41\u00a0p.\u00a0m. -", "2025-01-15, 10:41 p.m. -",
+		"15-01-2025 22:41 -",
+		"15.1.2025 klo 22.41 -", "15/01/25 22.41 -", "15/01/2025 à 22:41 -", "15.01.25, 10:41 abends -",
+		"15/01/2025 10:41 da noite -",
+		"2025. 1. 15. 오후 10:41 -", "2025/1/15 晚上10:41 -", "2025年1月15日 22:41 -", "١٥\u200f/١\u200f/٢٠٢٥، ١٠:٤١ م -",
+		"15/1/2568 22:41 -", "15.01.2025 г., 22:41 -",
+		"[15.01.25, 22:41:00]", "[15/1/25 10:41:00 p.m.]", "[2025/1/15, 下午10:41:00]", "[22:41, 15/01/2025]",
+		"15/01/2025 22:41:00:",
 	} {
 		got := ReadText(t, header+" Ana: hi - there: you\n")
 		got.WantTexts(t, "hi - there: you")
@@ -77,26 +85,32 @@ func TestWhatsAppDateOrder(t *testing.T) {
 	}
 	path := Write(t, t.TempDir(), "chat.txt", chatOn("01/02/25, 12:00", "01/02/25, 12:01")+"01/02/25, 12:02 - Bo: ho\n")
 	Refused(t, path, "line 1 has an ambiguous date")
-	got := ReadWith(t, importer.Options{DateOrder: importer.MonthFirst, Zone: time.FixedZone("", 3600), Me: "ana"}, path)
-	if m := got.Messages; m[0].Time.Format(time.DateTime) != "2025-01-02 11:00:00" || m[0].Role != "user" || m[2].Role != "assistant" {
+	got := ReadWith(t, importer.Options{DateOrder: importer.MonthFirst, Zone: time.FixedZone("", 3600), Me: "ana"},
+		path)
+	if m := got.Messages; m[0].Time.Format(time.DateTime) != "2025-01-02 11:00:00" || m[0].Role != "user" ||
+		m[2].Role != "assistant" {
 		t.Errorf("got %+v", m)
 	}
-	ReadWith(t, importer.Options{DateOrder: importer.DayFirst, Me: "Anna"}, path).WantNotes(t, "has no message from the name given as --me; spell it as the file does")
+	ReadWith(t, importer.Options{DateOrder: importer.DayFirst, Me: "Anna"}, path).WantNotes(t,
+		"has no message from the name given as --me; spell it as the file does")
 }
 
 func TestWhatsAppIDs(t *testing.T) {
 	first, longer := ReadText(t, androidChat).IDs(), ReadText(t, androidChat+"1/16/25, 9:00 AM - Ana: ok\n").IDs()
-	if !slices.Equal(first, longer[:len(first)]) || len(slices.Compact(slices.Sorted(slices.Values(longer)))) != len(first)+1 {
+	if !slices.Equal(first, longer[:len(first)]) ||
+		len(slices.Compact(slices.Sorted(slices.Values(longer)))) != len(first)+1 {
 		t.Errorf("got %q, then %q", first, longer)
 	}
 	const greeting = "31/12/24, 23:59 - Ana: happy new year\n"
-	if a, b := ReadText(t, "20/12/24, 09:00 - Bo: hi\n"+greeting), ReadText(t, "20/12/24, 09:00 - Cy: hi\n"+greeting); a.IDs()[1] == b.IDs()[1] {
+	if a, b := ReadText(t, "20/12/24, 09:00 - Bo: hi\n"+greeting),
+		ReadText(t, "20/12/24, 09:00 - Cy: hi\n"+greeting); a.IDs()[1] == b.IDs()[1] {
 		t.Error("the same words to two people would be stored once")
 	}
 }
 
 func TestWhatsAppFaults(t *testing.T) {
-	got := ReadText(t, Recode(t, charmap.Windows1252, chatOn("20/01/25, 12:00", "31/02/25, 12:00", "21/02/25, 12:00 xyz")+"22/02/25, 12:00 - Bo: café\n23/02/25, 1"))
+	got := ReadText(t, Recode(t, charmap.Windows1252,
+		chatOn("20/01/25, 12:00", "31/02/25, 12:00", "21/02/25, 12:00 xyz")+"22/02/25, 12:00 - Bo: café\n23/02/25, 1"))
 	got.WantTexts(t, "hi")
 	got.WantNotes(t, "line 2 "+dates.BadTime, "line 3 "+dates.BadTime, "line 4 "+importer.NotUnicode)
 	got.WantDamage(t, "line 5 is cut short")

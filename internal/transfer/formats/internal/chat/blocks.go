@@ -17,7 +17,8 @@ type TextBlock struct {
 func Speech(blocks jsonfile.List[jsonfile.Object[TextBlock]]) []string {
 	var texts []string
 	for _, block := range blocks {
-		if text := string(cmp.Or(block.Instead, block.Value.Text)); !words.IsBlank(text) && (!block.Present || block.Value.Type.Keyword() == "text") {
+		text := string(cmp.Or(block.Instead, block.Value.Text))
+		if !words.IsBlank(text) && (!block.Present || block.Value.Type.Keyword() == "text") {
 			texts = append(texts, text)
 		}
 	}

@@ -39,7 +39,8 @@ func TestLongerExportKeepsIDs(t *testing.T) {
 func TestIDsAreUnique(t *testing.T) {
 	dir := t.TempDir()
 	Write(t, dir, "a", Array(OneLiner("c", "one"), OneLiner("d", "one"), OneLiner("", "one"), OneLiner("", "two")))
-	Write(t, dir, "b", ClaudeChat("c", ClaudeSays("u", "human", 1, `"text":"one"`), ClaudeSays("u", "human", 1, `"text":"two"`)))
+	Write(t, dir, "b", ClaudeChat("c", ClaudeSays("u", "human", 1, `"text":"one"`),
+		ClaudeSays("u", "human", 1, `"text":"two"`)))
 	ids := map[string]bool{}
 	for _, m := range MustRead(t, dir).Messages {
 		ids[m.ID] = true

@@ -31,9 +31,10 @@ var (
 	monthLeads  = regexp.MustCompile(`^(\pL{3,})\.? (\d{1,2})(?:st|nd|rd|th)?,? (\d{4})`)
 	dayLeads    = regexp.MustCompile(`^(\d{1,2})(?:st|nd|rd|th|\.)?[ /-](\pL{3,})\.?,?[ /-](\d{4}|\d\d)\b`)
 	weekday     = regexp.MustCompile(`(?i)^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? `)
-	clockTime   = regexp.MustCompile(`^([^\d:]{0,24}?)(\d{1,2})(?:[:.]| ?h ?)(\d\d)(?:(?:[:.]| min )(\d\d)(?:[.,](\d{1,9}))?)?(.{0,32})$`)
-	zoneSuffix  = regexp.MustCompile(`(?i)(?:\bZ|\b(?:UTC|GMT)|(?:\b(?:UTC|GMT))?([+-])(\d\d?):?(\d\d)?(?: UTC)?)$`)
-	usStamp     = regexp.MustCompile(`^[1-9]\d?/[1-9]\d?/\d\d, [1-9]\d?:[\d:]+ [AP]M$`)
+	clockTime   = regexp.MustCompile(`^([^\d:]{0,24}?)(\d{1,2})(?:[:.]| ?h ?)(\d\d)` +
+		`(?:(?:[:.]| min )(\d\d)(?:[.,](\d{1,9}))?)?(.{0,32})$`)
+	zoneSuffix = regexp.MustCompile(`(?i)(?:\bZ|\b(?:UTC|GMT)|(?:\b(?:UTC|GMT))?([+-])(\d\d?):?(\d\d)?(?: UTC)?)$`)
+	usStamp    = regexp.MustCompile(`^[1-9]\d?/[1-9]\d?/\d\d, [1-9]\d?:[\d:]+ [AP]M$`)
 )
 
 var months = words.Lookup(map[time.Month]string{
@@ -54,11 +55,13 @@ const (
 )
 
 var dayParts = words.Lookup(map[dayPart]string{
-	anyHour:   "t at à às um alas alle om klo kl uhr h s ч น เวลา",
-	morning:   "am vorm morgens vormittags damanhã damadrugada delamañana delamadrugada inthemorning fm öö πμ ص дп sa pg 上午 凌晨 清晨 早上 午前 오전 새벽",
-	midday:    "mittags meiodia delmediodía noon 中午",
-	afternoon: "pm nachm nachmittags abends datarde delatarde intheafternoon intheevening em ös μμ م пп ch ptg 下午 傍晚 午後 오후 저녁",
-	night:     "nachts danoite meianoite delanoche atnight midnight mitternacht 晚上 午夜 半夜 밤",
+	anyHour: "t at à às um alas alle om klo kl uhr h s ч น เวลา",
+	morning: "am vorm morgens vormittags damanhã damadrugada delamañana delamadrugada inthemorning fm öö πμ ص дп sa " +
+		"pg 上午 凌晨 清晨 早上 午前 오전 새벽",
+	midday: "mittags meiodia delmediodía noon 中午",
+	afternoon: "pm nachm nachmittags abends datarde delatarde intheafternoon intheevening em ös μμ م пп ch ptg 下午 傍晚 " +
+		"午後 오후 저녁",
+	night: "nachts danoite meianoite delanoche atnight midnight mitternacht 晚上 午夜 半夜 밤",
 })
 
 // normalize gives text ASCII digits and spaces, and drops its invisible marks.
@@ -102,14 +105,16 @@ func Parse(text string) (s Stamp, ok bool) {
 		return s, false
 	}
 	s.HasClock, s.american = true, s.Order == "" && usStamp.MatchString(text)
-	s.hour, s.minute, s.second, s.nano = words.Number(m[2]), words.Number(m[3]), words.Number(m[4]), words.Number((m[5] + "000000000")[:9])
+	s.hour, s.minute, s.second = words.Number(m[2]), words.Number(m[3]), words.Number(m[4])
+	s.nano = words.Number((m[5] + "000000000")[:9])
 	after := m[6]
 	if z := zoneSuffix.FindStringSubmatch(after); z != nil {
 		offset := words.Number(z[2])*3600 + words.Number(z[3])*60
 		if z[1] == "-" {
 			offset = -offset
 		}
-		s.Zone, after, s.unknownWord = time.FixedZone("", offset), strings.TrimSuffix(after, z[0]), words.Number(z[2]) > 14
+		s.Zone, after = time.FixedZone("", offset), strings.TrimSuffix(after, z[0])
+		s.unknownWord = words.Number(z[2]) > 14
 	}
 	for _, word := range []string{words.Keyword(m[1]), words.Keyword(after)} {
 		part, known := dayParts[word]
@@ -188,7 +193,8 @@ func (s *Stamp) Time(order importer.DateOrder, zone *time.Location) time.Time {
 		year -= buddhistEra
 	}
 	date := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
-	if s.unknownWord || !PlausibleYear(year) || int(date.Month()) != month || date.Day() != day || s.hour > 24 || s.minute > 59 || s.second > 59 {
+	if s.unknownWord || !PlausibleYear(year) || int(date.Month()) != month || date.Day() != day || s.hour > 24 ||
+		s.minute > 59 || s.second > 59 {
 		return time.Time{}
 	}
 	if !s.HasClock {

@@ -58,7 +58,8 @@ func EachRecord[T any](r io.Reader, out *importer.Output, noun string, use func(
 	})
 }
 
-var errNotRecords error = memory.Errorf(memory.Invalid, "has a value that is no record; use the file as it was exported")
+var errNotRecords error = memory.Errorf(memory.Invalid,
+	"has a value that is no record; use the file as it was exported")
 
 // WalkRecords is [EachRecord] for the array that w has come to.
 func WalkRecords[T any](w *Walker, within, noun string, use func(place string, record *T) error) error {

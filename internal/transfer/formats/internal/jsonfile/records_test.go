@@ -10,7 +10,8 @@ import (
 )
 
 func TestTimeSpellings(t *testing.T) {
-	for _, s := range []jsonfile.Scalar{"1735689601", "1735689601.0004", "1.735689601e9", "1735689601000", "2025-01-01T01:00:01+01:00", "2025-01-01 00:00:01"} {
+	for _, s := range []jsonfile.Scalar{"1735689601", "1735689601.0004", "1.735689601e9", "1735689601000",
+		"2025-01-01T01:00:01+01:00", "2025-01-01 00:00:01"} {
 		if got := s.Time(); !got.Equal(At(1)) {
 			t.Errorf("%s: got %v", s, got)
 		}
@@ -63,7 +64,8 @@ func TestDamageCostsLittle(t *testing.T) {
 		"missing comma":    {"[" + a + b + "]", "one", "conversation 2 is not valid JSON"},
 		"trailing text":    {Array(a) + "secret", "one", "after conversation 1, is not valid JSON"},
 		"too deep":         {Array(a, nested(200), nested(20_000)), "one two", "conversation 3 is not valid JSON"},
-		"too many values":  {Array(a, `{"x":[`+strings.Repeat("0,", 2_000_000)+`0]}`, b), "one two", "limit of 2000000 JSON values"},
+		"too many values": {Array(a, `{"x":[`+strings.Repeat("0,", 2_000_000)+`0]}`, b), "one two",
+			"limit of 2000000 JSON values"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			got := ReadText(t, tc.content)

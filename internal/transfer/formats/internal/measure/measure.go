@@ -20,8 +20,9 @@ var inMinutes = map[string]float64{"": 1, "min": 1, "s": 1.0 / 60, "sec": 1.0 / 
 // units gives, for each metric, what one of each unit is in the metric's own.
 // HealthKit's "Cal" is a kilocalorie, and its "cal" a thousandth of that.
 var units = map[memory.Metric]map[string]float64{
-	memory.Steps:          {"": 1, "count": 1, "steps": 1},
-	memory.ActiveEnergy:   {"": 1, "kcal": 1, "Cal": 1, "cal": 0.001, "kJ": kilojoule, "kj": kilojoule, "J": kilojoule / 1000},
+	memory.Steps: {"": 1, "count": 1, "steps": 1},
+	memory.ActiveEnergy: {"": 1, "kcal": 1, "Cal": 1, "cal": 0.001, "kJ": kilojoule, "kj": kilojoule,
+		"J": kilojoule / 1000},
 	memory.HRV:            {"": 1, "ms": 1, "s": 1000},
 	memory.RestingHR:      {"": 1, "count/min": 1, "bpm": 1, "count/s": 60},
 	memory.Sleep:          inMinutes,
@@ -55,11 +56,13 @@ func Quantity(metric memory.Metric, text, unit string) (value float64, fault str
 // sleepStages maps Apple's values, and Health Auto Export's labels in some
 // languages. What is not sleep has no metric.
 var sleepStages = words.Lookup(map[memory.Metric]string{
-	memory.Sleep:     "asleep unspecified asleepunspecified 1 schlafend schlaf endormi dormido adormecido addormentato slapend",
+	memory.Sleep: "asleep unspecified asleepunspecified 1 schlafend schlaf endormi dormido adormecido " +
+		"addormentato slapend",
 	memory.SleepCore: "core asleepcore light 3 kern kernschlaf essentiel lent esencial essencial principale",
 	memory.SleepDeep: "deep asleepdeep 4 tief tiefschlaf profond profundo profondo diep",
 	memory.SleepREM:  "rem asleeprem 5 paradoxal",
-	"":               "inbed awake 0 2 imbett wach aulit éveillé éveil enlacama encama despierto nacama acordado aletto sveglio wakker",
+	"": "inbed awake 0 2 imbett wach aulit éveillé éveil enlacama encama despierto nacama acordado " +
+		"aletto sveglio wakker",
 })
 
 // SleepStage returns the metric of a stage's label, which is "" for time awake, or says why it cannot.
