@@ -149,7 +149,7 @@ func (w workspace) fillPortal(count int) (sample question, err error) {
 	if err != nil {
 		return sample, err
 	}
-	err = errors.Join(demo.Fill(ctx, a.Vault, a.Registry, a.BridgeDesk()), a.Map(ctx, nil), a.Close())
+	err = errors.Join(demo.Fill(ctx, a.Vault, a.Registry, a.BridgeFolder()), a.Map(ctx, nil), a.Close())
 	return sample, errors.Join(err, fillAccessLog(ctx, host.Config, count))
 }
 

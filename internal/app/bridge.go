@@ -19,38 +19,43 @@ import (
 	"mycelium/internal/serve/toolset"
 )
 
-// BridgeToken returns the source of the secret in the bridge's URL.
+// BridgeToken returns the source of the secret in the bridge's URL. It first moves
+// a plain token out of the bridge's folder.
 func (h *Host) BridgeToken() bridge.Token {
-	return bridge.Token{Fixed: string(h.Config.Bridge.Token), Dir: h.Config.BridgeDir()}
+	token := bridge.Token{Fixed: string(h.Config.Bridge.Token), Dir: h.Config.BridgeDir(), KeyDir: h.Config.KeyDir}
+	if err := token.Hide(); err != nil {
+		h.Log.Warn("the bridge's token is still in its folder; run `mycelium bridge url` in a shell to move it", "cause", err)
+	}
+	return token
 }
 
 // BridgeFiles returns the bridge's queue and media store, which need no key.
-func (h *Host) BridgeFiles() *bridge.Desk {
-	return bridge.NewDesk(h.Config.BridgeDir(), h.Config.Bridge.MediaQuota)
+func (h *Host) BridgeFiles() *bridge.Folder {
+	return bridge.NewFolder(h.Config.BridgeDir(), h.Config.Bridge.MediaQuota)
 }
 
-// BridgeDesk is [Host.BridgeFiles] with the vault as its archive, if the owner
+// BridgeFolder is [Host.BridgeFiles] with the vault as its archive, if the owner
 // has turned that on.
-func (a *App) BridgeDesk() *bridge.Desk {
-	desk := a.BridgeFiles()
+func (a *App) BridgeFolder() *bridge.Folder {
+	folder := a.BridgeFiles()
 	if a.Config.Bridge.Answering {
-		desk.Archive = bridgeVault{a}
+		folder.Archive = bridgeVault{a}
 	}
-	return desk
+	return folder
 }
 
 func (a *App) bridgeLink() toolset.Bridge {
-	return toolset.Bridge{Desk: a.BridgeDesk(), Answering: a.Config.Bridge.Answering}
+	return toolset.Bridge{Desk: a.BridgeFolder(), Answering: a.Config.Bridge.Answering}
 }
 
 // Bridge returns the muse bridge as a service.
-func (a *App) Bridge() (Service, error) { return a.bridgeService(a.BridgeDesk(), bridgeVault{a}) }
+func (a *App) Bridge() (Service, error) { return a.bridgeService(a.BridgeFolder(), bridgeVault{a}) }
 
 // BridgeAlone returns the bridge for a process that serves nothing else. It opens
 // the vault only if the settings use it, never makes one, and does without one
 // that will not open.
 func (h *Host) BridgeAlone(ctx context.Context) (Service, error) {
-	if _, err := h.BridgeToken().Current(); err != nil {
+	if err := h.BridgeToken().Check(); err != nil {
 		return Service{}, err
 	}
 	if h.backendName() != config.BackendVault && !h.Config.Bridge.Answering {
@@ -79,19 +84,19 @@ func (h *Host) openExisting(ctx context.Context) (*App, error) {
 }
 
 // bridgeService builds the bridge. tasks is nil without a vault.
-func (h *Host) bridgeService(desk *bridge.Desk, tasks household.Tasks) (Service, error) {
+func (h *Host) bridgeService(folder *bridge.Folder, tasks household.Tasks) (Service, error) {
 	c, token := h.Config.Bridge, h.BridgeToken()
-	if _, err := token.Current(); err != nil {
+	if err := token.Check(); err != nil {
 		return Service{}, err
 	}
-	if err := desk.Queue.Prepare(); err != nil {
+	if err := folder.Queue.Prepare(); err != nil {
 		return Service{}, memory.Errorf(memory.Unavailable, "cannot make the bridge's folders (%v); set %s to a folder that this user can write", err, config.BridgeDataDir)
 	}
 	h.warnOfSharedHost()
 	homeAssistant := h.homeAssistant()
 	b := bridge.New(bridge.Options{
-		Desk: desk, Household: h.household(tasks, homeAssistant), HomeAssistant: homeAssistant,
-		OnAsk: h.ownersProgram(config.BridgeOnAsk, c.OnAsk), Log: h.Log,
+		Folder: folder, Household: h.household(tasks, homeAssistant), HomeAssistant: homeAssistant,
+		OnAsk: h.ownersProgram(config.BridgeOnAsk, c.OnAsk), Disk: h.disk(h.Config.BridgeDir()), Log: h.Log,
 	})
 	registry, err := tool.NewRegistry(h.Log, b.Tools()...)
 	if err != nil {

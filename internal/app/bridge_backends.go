@@ -72,7 +72,10 @@ func (h *Host) pythonHousehold() household.Backend {
 
 func (h *Host) homeAssistant() *hass.Client {
 	c := h.Config.Bridge
-	client := hass.New(hass.Options{URL: c.HAURL, TokenFile: c.HATokenFile, Helper: h.ownersProgram(config.BridgeHAHelper, c.HAHelper)})
+	client := hass.New(hass.Options{
+		URL: c.HAURL, TokenFile: c.HATokenFile, Entities: c.HAEntities,
+		Helper: h.ownersProgram(config.BridgeHAHelper, c.HAHelper),
+	})
 	if c.HAURL != "" || c.HATokenFile != "" || c.Backend == config.BackendHomeAssistant {
 		if err := client.CheckREST(); err != nil {
 			h.Log.Warn(err.Error())

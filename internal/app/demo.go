@@ -42,7 +42,7 @@ func (h *Host) Demo(ctx context.Context, ready func(name, url string)) (err erro
 }
 
 func (a *App) fillDemo(ctx context.Context) error {
-	if err := demo.Fill(ctx, a.Vault, a.Registry, a.BridgeDesk()); err != nil {
+	if err := demo.Fill(ctx, a.Vault, a.Registry, a.BridgeFolder()); err != nil {
 		return err
 	}
 	_, phone := a.CreateToken("Wren's phone", oauth.Ingest)

@@ -17,6 +17,9 @@ func (b *Bridge) ask() *tool.Tool {
 		Description: "Put a question or request to muse, the owner's assistant. Use it for whatever the direct tools cannot answer. " +
 			"It returns a task_id at once; call muse_status with that for the answer.",
 	}, func(_ context.Context, args askArgs) (any, error) {
+		if err := b.Disk.Check(int64(len(args.Message))); err != nil {
+			return nil, err
+		}
 		id, err := b.Queue.Ask(args.Message, b.OnAsk != nil)
 		if err != nil {
 			return nil, err

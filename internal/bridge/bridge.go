@@ -12,6 +12,7 @@ import (
 	"mycelium/internal/bridge/hass"
 	"mycelium/internal/bridge/household"
 	"mycelium/internal/bridge/program"
+	"mycelium/internal/serve/quota"
 	"mycelium/internal/serve/tool"
 )
 
@@ -25,15 +26,17 @@ const Instructions = `muse is the owner's own assistant. When the user says "che
 
 // Options connects a bridge to its surroundings.
 type Options struct {
-	*Desk
+	*Folder
 	Household     household.Backend
 	HomeAssistant *hass.Client
 	// OnAsk, if set, is run for each new question.
 	OnAsk *program.Program
-	// Patience is how long a direct tool may take. Zero means 20 seconds, which
+	// Disk holds the folder. Questions and files are refused when it is nearly full.
+	Disk quota.Disk
+	// Timeout is how long a direct tool may take. Zero means 20 seconds, which
 	// leaves time to reply before clients give up.
-	Patience time.Duration
-	Log      *slog.Logger
+	Timeout time.Duration
+	Log     *slog.Logger
 }
 
 // Bridge is the tools and the background work of one bridge.
@@ -47,7 +50,7 @@ type Bridge struct {
 
 // New returns a bridge. Call [Bridge.Run] once beside serving its tools.
 func New(options Options) *Bridge {
-	options.Patience = cmp.Or(options.Patience, 20*time.Second)
+	options.Timeout = cmp.Or(options.Timeout, 20*time.Second)
 	running, stop := context.WithCancel(context.Background())
 	return &Bridge{options, make(chan struct{}, 1), running, stop}
 }

@@ -1,12 +1,9 @@
 package bridge
 
 import (
-	"crypto/sha256"
-	"crypto/subtle"
 	"io"
 	"net/http"
 	"net/url"
-	"strings"
 
 	"golang.org/x/time/rate"
 
@@ -40,13 +37,6 @@ func Gate(token Token, publicHost string, next http.Handler) http.Handler {
 			next.ServeHTTP(w, r)
 		}
 	})
-}
-
-// opens compares digests, so that not even the token's length shows in the time taken.
-func (t Token) opens(path string) bool {
-	token, err := t.Current()
-	want, got := sha256.Sum256([]byte(endpoint(token))), sha256.Sum256([]byte(strings.TrimSuffix(path, "/")))
-	return subtle.ConstantTimeCompare(want[:], got[:]) == 1 && err == nil
 }
 
 // originAllowed accepts a request with no Origin: only browsers send one.

@@ -52,7 +52,7 @@ func (b *Bridge) homeAssistantGuide() string {
 	if b.HomeAssistant.Check() != nil {
 		return "Home Assistant is not set up here, so ha_state returns an error. Put questions about the home to ask_muse."
 	}
-	return "ha_state with no argument lists the entity ids, and with one gives that entity's state and attributes. It only reads. To switch something, call ask_muse."
+	return "ha_state with no argument lists the entity ids that the owner shares, and with one gives that entity's state and attributes. It only reads. To switch something, call ask_muse."
 }
 
 func (b *Bridge) answererGuide() string {

@@ -52,12 +52,16 @@ type stateArgs struct {
 func (b *Bridge) haState() *tool.Tool {
 	return declare(tool.Spec{
 		Name: "ha_state", Title: "Read Home Assistant", Effect: readOnly,
-		Description: "Read the state and attributes of one Home Assistant entity, or with no argument list every entity id. Direct: answers at once. It cannot switch anything; for that, call ask_muse.",
+		Description: "Read the state and attributes of one Home Assistant entity, or with no argument list the ids of those that the owner shares. Direct: answers at once. It cannot switch anything; for that, call ask_muse.",
 	}, func(ctx context.Context, args stateArgs) (any, error) {
 		if args.Entity != "" {
 			return b.HomeAssistant.State(ctx, args.Entity)
 		}
-		ids, err := b.HomeAssistant.EntityIDs(ctx)
-		return object{"count": len(ids), "entity_ids": ids}, err
+		ids, note, err := b.HomeAssistant.EntityIDs(ctx)
+		list := object{"count": len(ids), "entity_ids": ids}
+		if note != "" {
+			list["note"] = note
+		}
+		return list, err
 	})
 }

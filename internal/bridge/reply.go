@@ -40,7 +40,7 @@ func encode(value any) (string, error) {
 // or a hang becomes an error that points to ask_muse, in time for the client.
 func (b *Bridge) neverGuess(t *tool.Tool) *tool.Tool {
 	return t.Around(func(ctx context.Context, arguments []byte, next tool.Run) (string, error) {
-		ctx, cancel := context.WithTimeout(ctx, b.Patience)
+		ctx, cancel := context.WithTimeout(ctx, b.Timeout)
 		defer cancel()
 		text, err := untilDone(ctx, arguments, next)
 		if err != nil {

@@ -32,7 +32,7 @@ func TestEveryFailureBecomesTheHint(t *testing.T) {
 		},
 	} {
 		log := slog.New(slog.DiscardHandler)
-		registry, err := tool.NewRegistry(log, New(Options{Household: failing{run: run}, Patience: 50 * time.Millisecond, Log: log}).Tools()...)
+		registry, err := tool.NewRegistry(log, New(Options{Household: failing{run: run}, Timeout: 50 * time.Millisecond, Log: log}).Tools()...)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -33,6 +33,9 @@ func (b *Bridge) storeMedia() *tool.Tool {
 		if !lifted {
 			return nil, memory.Errorf(memory.Invalid, "data_base64 must be a string, in a JSON object of arguments")
 		}
+		if err := b.Disk.Check(int64(len(data))); err != nil {
+			return nil, err
+		}
 		file, err := b.Media.Save(ctx, args.Name, cmp.Or(args.Type, "application/octet-stream"), data)
 		if err != nil {
 			return nil, err

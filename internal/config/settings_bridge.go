@@ -30,6 +30,7 @@ type Bridge struct {
 	HAURL        string
 	HATokenFile  string
 	HAHelper     string
+	HAEntities   []string
 	HATodoLists  []string
 	HAChoreLists []string
 
@@ -136,6 +137,11 @@ var bridgeSettings = []Setting{
 		set:         into(parseProgram, func(c *Config) *string { return &c.Bridge.HAHelper }),
 	},
 	{
+		Name:        "MUSE_MCP_HA_ENTITIES",
+		Description: "Home Assistant entities to show besides those exposed there, such as sensor.hall,light.*",
+		set:         into(parseEntities, func(c *Config) *[]string { return &c.Bridge.HAEntities }),
+	},
+	{
 		Name:        "MUSE_MCP_HA_TODO_LISTS",
 		Description: "Home Assistant lists that hold to-dos, such as todo.shopping,todo.house",
 		set:         into(parseTodoLists, func(c *Config) *[]string { return &c.Bridge.HATodoLists }),
@@ -178,6 +184,16 @@ func parseHousehold(in input) (string, error) {
 		return name, nil
 	}
 	return "", errors.New("use vault, homeassistant, python or example")
+}
+
+func parseEntities(in input) ([]string, error) {
+	patterns := strings.Fields(strings.ToLower(strings.ReplaceAll(in.text, ",", " ")))
+	for _, p := range patterns {
+		if strings.Trim(p, "abcdefghijklmnopqrstuvwxyz0123456789_.*") != "" || !strings.ContainsAny(p, ".*") {
+			return nil, errors.New("use entity ids with commas between them, such as sensor.hall,light.*")
+		}
+	}
+	return patterns, nil
 }
 
 func parseTodoLists(in input) (lists []string, _ error) {

@@ -171,7 +171,7 @@ func TestRotationHoldsAtOnce(t *testing.T) {
 		return u.Path
 	}
 	first := rotate()
-	stored := filepath.Join(home.Data, "bridge", "token")
+	stored := filepath.Join(home.Data, "bridge", "token.sha256")
 	hasMode(t, stored, 0o600)
 	daemon := home.Start("bridge")
 	origin := daemon.URL("Muse bridge")

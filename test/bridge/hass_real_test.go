@@ -55,6 +55,9 @@ func TestRealHomeAssistant(t *testing.T) {
 	if t.Logf("%v entities, %d attributes withheld", m.reply("ha_state", nil)["count"], withheld); withheld == 0 {
 		t.Error("no entity carried a token, so withholding went untested")
 	}
+	exposedOnly := alone(t, append(settings, "MUSE_MCP_HA_ENTITIES=")...)
+	holds(t, exposedOnly.Call("ha_state", nil), "light.bed_light")
+	lacks(t, exposedOnly.Call("ha_state", nil), "lock.front_door", "note")
 	m.hinted("ha_state", args{"entity_id": "light.attic"}, "no such entity")
 	alone(t, append(settings, "MUSE_MCP_HA_TODO_LISTS=todo.house,todo.gone")...).hinted("household_todos", nil, "Home Assistant")
 

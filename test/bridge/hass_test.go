@@ -18,7 +18,10 @@ import (
 	"mycelium/test/samples"
 )
 
-const haToken = "ha-token-9Vd3kPq8"
+const (
+	haToken  = "ha-token-9Vd3kPq8"
+	shareAll = "MUSE_MCP_HA_ENTITIES=*"
+)
 
 // fakeHA serves handler to those who hold the token, and returns the settings that lead to it.
 func fakeHA(t *testing.T, handler http.HandlerFunc) (server *httptest.Server, settings []string) {
@@ -35,7 +38,7 @@ func fakeHA(t *testing.T, handler http.HandlerFunc) (server *httptest.Server, se
 
 func haSettings(url, tokenFile string) []string {
 	return []string{
-		"HA_TOKEN_FILE=" + tokenFile, "HA_URL=" + url,
+		"HA_TOKEN_FILE=" + tokenFile, "HA_URL=" + url, shareAll,
 		"MUSE_MCP_BACKEND=homeassistant", "MUSE_MCP_HA_TODO_LISTS=todo.house", "MUSE_MCP_HA_CHORE_LISTS=todo.chores",
 	}
 }
@@ -77,7 +80,7 @@ func TestStatesOverRESTAndThroughAHelper(t *testing.T) {
 			return settings
 		},
 		"helper": func(t *testing.T) []string {
-			return []string{"HA_API_BIN=" + script(t, `echo noise >&2
+			return []string{shareAll, "HA_API_BIN=" + script(t, `echo noise >&2
 case "$# $1 $2" in
 "2 GET /api/states") echo '`+states+`' ;;
 "2 GET /api/states/light.hall") echo '`+lamp+`' ;;
@@ -247,7 +250,7 @@ func TestBrokenHelperGivesTheHint(t *testing.T) {
 *.crashes) kill -9 $$ ;;
 *.endless) exec yes ;;
 esac`)
-	m := alone(t, "HA_API_BIN="+helper)
+	m := alone(t, shareAll, "HA_API_BIN="+helper)
 	for id, cause := range map[string]string{"a.fails": "exit status 22", "a.garbage": "not understood", "a.silent": "not understood", "a.crashes": "killed", "a.endless": "32 MiB"} {
 		m.hinted("ha_state", args{"entity_id": id}, cause)
 	}

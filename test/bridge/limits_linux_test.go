@@ -80,7 +80,7 @@ func TestFullDiskLeavesNothing(t *testing.T) {
 		}
 		return
 	}
-	m, page := alone(t, "MUSE_MCP_DATA_DIR="+disk), os.Getpagesize()
+	m, page := alone(t, "MYCELIUM_DISK_RESERVE=0", "MUSE_MCP_DATA_DIR="+disk), os.Getpagesize()
 	filler := write(t, filepath.Join(disk, "filler"), strings.Repeat("x", 63*page))
 	m.hinted("muse_store_media", upload("the file fails", noise(3*page)), "disk is full")
 	m.hinted("muse_store_media", upload("its sidecar fails", noise(page)), "disk is full")

@@ -49,7 +49,7 @@ func newMarkedSite(t *testing.T) (s *site, pages []string) {
 	s.importReport()
 	home.Must("enrich")
 
-	desk := bridge.NewDesk(filepath.Join(home.Data, "bridge"), 1<<20)
+	desk := bridge.NewFolder(filepath.Join(home.Data, "bridge"), 1<<20)
 	if err := desk.Queue.Prepare(); err != nil {
 		t.Fatal(err)
 	}

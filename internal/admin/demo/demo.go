@@ -16,7 +16,7 @@ import (
 )
 
 // Fill writes the same story every time, ending today.
-func Fill(ctx context.Context, v *vault.Vault, tools *tool.Registry, desk *bridge.Desk) error {
+func Fill(ctx context.Context, v *vault.Vault, tools *tool.Registry, desk *bridge.Folder) error {
 	random := rand.New(rand.NewPCG(7, 11))
 	err := v.Write(ctx, func(w *vault.Writer) error {
 		messages, vectors, err := conversations(w.Now, random)

@@ -27,7 +27,7 @@ var pictures = []struct {
 	{"skerry-light.png", color.RGBA{206, 226, 240, 255}, color.RGBA{34, 72, 108, 255}},
 }
 
-func fillDesk(ctx context.Context, desk *bridge.Desk) error {
+func fillDesk(ctx context.Context, desk *bridge.Folder) error {
 	err := desk.Queue.Prepare()
 	for _, question := range questions {
 		_, failure := desk.Queue.Ask(question, false)

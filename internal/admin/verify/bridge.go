@@ -51,7 +51,7 @@ func Bridge(ctx context.Context, p *Proof) {
 		return err
 	})
 	if started {
-		(&bridgeProof{Proof: p, local: bridge.NewDesk(token.Dir, 0), scratch: true}).run(ctx, address)
+		(&bridgeProof{Proof: p, local: bridge.NewFolder(token.Dir, 0), scratch: true}).run(ctx, address)
 	}
 }
 
@@ -77,7 +77,7 @@ func startBridge(cmd *exec.Cmd) (string, error) {
 
 // BridgeAt uses the bridge at a secret URL, which it never prints. local is this
 // machine's folder, which may or may not be that bridge's.
-func BridgeAt(ctx context.Context, p *Proof, address string, local *bridge.Desk) {
+func BridgeAt(ctx context.Context, p *Proof, address string, local *bridge.Folder) {
 	(&bridgeProof{Proof: p, local: local}).run(ctx, address)
 }
 

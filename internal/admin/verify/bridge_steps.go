@@ -24,7 +24,7 @@ import (
 type bridgeProof struct {
 	*Proof
 	session    *mcp.ClientSession
-	local      *bridge.Desk
+	local      *bridge.Folder
 	secretPath string
 	scratch    bool // the bridge has none of the owner's settings
 }

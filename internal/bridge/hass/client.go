@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"strings"
@@ -23,6 +24,8 @@ type Options struct {
 	TokenFile string
 	// Helper, if set, reads states in place of the REST API.
 	Helper *program.Program
+	// Entities are shown besides those exposed in Home Assistant. A * stands for any text.
+	Entities []string
 }
 
 // Client reads from one Home Assistant.
@@ -31,13 +34,18 @@ type Client struct {
 	http *http.Client
 }
 
-var errGarbage = memory.Errorf(memory.Unavailable, "Home Assistant's reply was not understood")
+var (
+	errGarbage = memory.Errorf(memory.Unavailable, "Home Assistant's reply was not understood")
+	// errNoEntity does not tell a hidden entity from one that does not exist.
+	errNoEntity = memory.Errorf(memory.NotFound,
+		"Home Assistant has no such entity among those shared; call ha_state with no argument to list them")
+)
 
 // New returns a client. Missing settings are reported by its calls.
 func New(options Options) *Client {
 	return &Client{options, &http.Client{
 		// The token goes to the configured address alone: no proxy, no redirect.
-		Transport:     &http.Transport{MaxConnsPerHost: program.MaxAtOnce},
+		Transport:     &http.Transport{DialContext: dial, MaxConnsPerHost: program.MaxAtOnce},
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
 }
@@ -99,7 +107,10 @@ func (c *Client) request(ctx context.Context, method, path string, body []byte, 
 	request.Header.Set("Authorization", "Bearer "+token)
 	request.Header.Set("Content-Type", "application/json")
 	response, err := c.http.Do(request)
-	if err != nil {
+	if _, unresolved := errors.AsType[*net.DNSError](err); unresolved {
+		return memory.Errorf(memory.Unavailable, "Home Assistant could not be reached, because the name in HA_URL "+
+			"was not found; the owner can put its IP address there instead")
+	} else if err != nil {
 		return unreachable(ctx)
 	}
 	defer func() { _ = response.Body.Close() }()
@@ -107,7 +118,7 @@ func (c *Client) request(ctx context.Context, method, path string, body []byte, 
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
 		return memory.Errorf(memory.Unavailable, "Home Assistant refused the token; the owner must make a new one")
 	case status == http.StatusNotFound && strings.HasPrefix(path, statesPath+"/"):
-		return memory.Errorf(memory.NotFound, "Home Assistant has no such entity; call ha_state with no argument to list them")
+		return errNoEntity
 	case status != http.StatusOK:
 		return memory.Errorf(memory.Unavailable, "Home Assistant answered with status %d", status)
 	}

@@ -21,10 +21,13 @@ type State struct {
 	Attributes map[string]any `json:"attributes"`
 }
 
-// State returns one entity's state, without the credentials that it carries.
+// State returns a shared entity's state, without the credentials that it carries.
 func (c *Client) State(ctx context.Context, id string) (State, error) {
 	if !entityPattern.MatchString(id) {
 		return State{}, memory.Errorf(memory.Invalid, "entity_id is not valid; write it like light.kitchen, or leave it out to list them all")
+	}
+	if err := c.checkShared(ctx, id); err != nil {
+		return State{}, err
 	}
 	var state State
 	if err := c.get(ctx, statesPath+"/"+id, &state); err != nil {
@@ -41,8 +44,36 @@ func (c *Client) State(ctx context.Context, id string) (State, error) {
 	return state, nil
 }
 
-// EntityIDs returns the id of every entity, sorted.
-func (c *Client) EntityIDs(ctx context.Context) ([]string, error) {
+// checkShared refuses an entity that is neither named nor exposed.
+func (c *Client) checkShared(ctx context.Context, id string) error {
+	if c.named(id) {
+		return nil
+	}
+	if exposed, ok := c.exposed(ctx); exposed[id] {
+		return nil
+	} else if ok {
+		return errNoEntity
+	}
+	// If Home Assistant is down or refuses the token, that is the better thing to report.
+	if _, err := c.allIDs(ctx); err != nil {
+		return err
+	}
+	return memory.Errorf(memory.Unavailable, "that entity is not shared. %s", onlyNamed)
+}
+
+// EntityIDs returns the ids of the shared entities, sorted, with a note if some may be missing.
+func (c *Client) EntityIDs(ctx context.Context) (ids []string, note string, err error) {
+	if ids, err = c.allIDs(ctx); err != nil || !slices.ContainsFunc(ids, func(id string) bool { return !c.named(id) }) {
+		return ids, "", err
+	}
+	exposed, ok := c.exposed(ctx)
+	if !ok {
+		note = onlyNamed + "."
+	}
+	return slices.DeleteFunc(ids, func(id string) bool { return !exposed[id] && !c.named(id) }), note, nil
+}
+
+func (c *Client) allIDs(ctx context.Context) ([]string, error) {
 	var states []struct {
 		EntityID string `json:"entity_id"`
 	}

@@ -44,7 +44,7 @@ type mediaFile struct {
 func (p *Portal) bridge(_ context.Context, q url.Values) (any, error) {
 	waiting, err := p.Desk.Queue.Waiting()
 	if err != nil {
-		return nil, unreadableDesk(err)
+		return nil, unreadableFolder(err)
 	}
 	v := bridgeView{Waiting: len(waiting)}
 	for _, w := range waiting[:min(len(waiting), questionsShown)] {
@@ -53,7 +53,7 @@ func (p *Portal) bridge(_ context.Context, q url.Values) (any, error) {
 	}
 	days, err := p.Desk.Media.Days()
 	if err != nil {
-		return nil, unreadableDesk(err)
+		return nil, unreadableFolder(err)
 	}
 	slices.Sort(days)
 	var files []media.File
@@ -63,7 +63,7 @@ func (p *Portal) bridge(_ context.Context, q url.Values) (any, error) {
 		}
 		ofDay, err := p.Desk.Media.List(day)
 		if err != nil {
-			return nil, unreadableDesk(err)
+			return nil, unreadableFolder(err)
 		}
 		files = append(files, ofDay...)
 	}
@@ -79,7 +79,7 @@ func (p *Portal) bridge(_ context.Context, q url.Values) (any, error) {
 	return v, nil
 }
 
-func unreadableDesk(err error) error {
+func unreadableFolder(err error) error {
 	return memory.Errorf(memory.Unavailable, "the bridge's folder cannot be read: %v", err)
 }
 

@@ -36,7 +36,7 @@ type Options struct {
 	Vault    *vault.Vault
 	Registry *tool.Registry
 	Searcher *search.Searcher
-	Desk     *bridge.Desk
+	Desk     *bridge.Folder
 	Access   Access
 	toolset.Publishing
 	// Demo tells the visitor that the vault is fictional and will be deleted.

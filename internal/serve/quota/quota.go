@@ -33,7 +33,7 @@ type Disk struct {
 // that does not report its free space is taken to have room.
 func (d Disk) Check(size int64) error {
 	if free, err := freeSpace(d.Dir); err == nil && int64(min(free, math.MaxInt64))-d.Reserve < growth*size {
-		return memory.Errorf(memory.Unavailable, "the server's disk is nearly full, so this write is refused; "+
+		return memory.Errorf(memory.Unavailable, "the server's disk is full or nearly full, so this write is refused; "+
 			"the owner must free some space, or lower MYCELIUM_DISK_RESERVE")
 	}
 	return nil

@@ -16,7 +16,7 @@ import (
 
 // Bridge connects the tools to the muse bridge.
 type Bridge struct {
-	Desk *bridge.Desk
+	Desk *bridge.Folder
 	// Answering adds listRequests and answerRequest, and their count in getContext.
 	Answering bool
 }

@@ -11,6 +11,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from homeassistant import auth, bootstrap, config_entries, core, core_config, loader
+from homeassistant.components.homeassistant import exposed_entities
 from homeassistant.setup import async_setup_component
 
 
@@ -34,7 +35,7 @@ async def main(folder, port):
     await bootstrap.async_load_base_functionality(hass)
     hass.auth = await auth.auth_manager_from_config(hass, [], [])
     await core_config.async_process_ha_core_config(hass, {"time_zone": "UTC"})
-    for name in ("homeassistant", "http", "api", "demo"):
+    for name in ("homeassistant", "http", "api", "websocket_api", "demo"):
         assert await async_setup_component(hass, name, config), name
     for name in ("House", "Chores"):
         await hass.config_entries.flow.async_init(
@@ -42,6 +43,7 @@ async def main(folder, port):
         )
     await hass.async_start()
     await hass.async_block_till_done()
+    exposed_entities.async_expose_entity(hass, "conversation", "light.bed_light", True)
 
     owner = await hass.auth.async_create_user("Owner", group_ids=["system-admin"])
     grant = await hass.auth.async_create_refresh_token(

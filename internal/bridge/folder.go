@@ -29,39 +29,39 @@ type Archive interface {
 	Capture(ctx context.Context, messages []memory.Message) (forgotten []string, err error)
 }
 
-// Desk is the bridge's folder, as both its sides use it.
-type Desk struct {
+// Folder is the bridge's folder, as both its sides use it.
+type Folder struct {
 	Queue *queue.Queue
 	Media *media.Store
 	// Archive is nil unless the owner has turned on the loop through the vault.
 	Archive Archive
 }
 
-// NewDesk returns the desk in dir, an absolute path. It creates nothing.
-func NewDesk(dir string, mediaQuota int64) *Desk {
-	return &Desk{Queue: queue.New(dir), Media: media.New(filepath.Join(dir, "media"), mediaQuota)}
+// NewFolder returns the folder in dir, an absolute path. It creates nothing.
+func NewFolder(dir string, mediaQuota int64) *Folder {
+	return &Folder{Queue: queue.New(dir), Media: media.New(filepath.Join(dir, "media"), mediaQuota)}
 }
 
 // Answer answers a question and records the exchange. Once the answer is out, a
 // failure to record it is no error: the running bridge makes the record later.
-func (d *Desk) Answer(ctx context.Context, id, text string) (recordPending bool, err error) {
-	if err := d.Queue.Answer(id, text); err != nil {
+func (f *Folder) Answer(ctx context.Context, id, text string) (recordPending bool, err error) {
+	if err := f.Queue.Answer(id, text); err != nil {
 		return false, err
 	}
-	return d.Record(ctx, id) != nil, nil
+	return f.Record(ctx, id) != nil, nil
 }
 
 // Record keeps a question and its answer in the archive, if there is one of each.
-func (d *Desk) Record(ctx context.Context, id string) error {
-	exchange, _ := d.exchange(id)
-	return d.capture(ctx, exchange)
+func (f *Folder) Record(ctx context.Context, id string) error {
+	exchange, _ := f.exchange(id)
+	return f.capture(ctx, exchange)
 }
 
 // exchange returns the record of a question, or none for one that failed or
 // whose text is lost. It is not settled while the answer is missing or half written.
-func (d *Desk) exchange(id string) (record []memory.Message, settled bool) {
-	answer, answered := d.Queue.AnswerTo(id)
-	question, asked := d.Queue.Question(id)
+func (f *Folder) exchange(id string) (record []memory.Message, settled bool) {
+	answer, answered := f.Queue.AnswerTo(id)
+	question, asked := f.Queue.Question(id)
 	if !answered || !asked || answer.Result == nil {
 		return nil, answered
 	}
@@ -85,27 +85,27 @@ func outside(id string, at time.Time, text string) memory.Message {
 }
 
 // capture also deletes the files that a forget left, by a crash or a failure.
-func (d *Desk) capture(ctx context.Context, records []memory.Message) error {
-	if d.Archive == nil || len(records) == 0 {
+func (f *Folder) capture(ctx context.Context, records []memory.Message) error {
+	if f.Archive == nil || len(records) == 0 {
 		return nil
 	}
-	forgotten, err := d.Archive.Capture(ctx, records)
+	forgotten, err := f.Archive.Capture(ctx, records)
 	for _, id := range forgotten {
-		err = errors.Join(err, d.Forget(id))
+		err = errors.Join(err, f.Forget(id))
 	}
 	return err
 }
 
 // Forget deletes the files that a message was made from, if the bridge made it.
-func (d *Desk) Forget(messageID string) error {
+func (f *Folder) Forget(messageID string) error {
 	if id, ok := strings.CutPrefix(messageID, exchangePrefix); ok {
-		return unlessInvalid(d.Queue.Remove(id))
+		return unlessInvalid(f.Queue.Remove(id))
 	}
 	rest, ok := strings.CutPrefix(messageID, mediaPrefix)
 	if !ok {
 		return nil
 	}
-	files, err := d.Media.List(reply.Prefix(rest, len(time.DateOnly)))
+	files, err := f.Media.List(reply.Prefix(rest, len(time.DateOnly)))
 	for _, file := range files {
 		if mediaID(file) == messageID {
 			return media.Remove(file)
