@@ -7,9 +7,13 @@ import (
 
 	"mycelium/internal/transfer/formats/applehealth"
 	"mycelium/internal/transfer/formats/autoexport"
+	"mycelium/internal/transfer/formats/calendar"
 	"mycelium/internal/transfer/formats/chatgpt"
 	"mycelium/internal/transfer/formats/claudeai"
 	"mycelium/internal/transfer/formats/claudecode"
+	"mycelium/internal/transfer/formats/contacts"
+	"mycelium/internal/transfer/formats/documents"
+	"mycelium/internal/transfer/formats/mail"
 	"mycelium/internal/transfer/formats/mcpmemory"
 	"mycelium/internal/transfer/formats/notes"
 	"mycelium/internal/transfer/formats/rows"
@@ -26,6 +30,10 @@ var All = slices.Concat(
 	mcpmemory.Formats,
 	autoexport.Formats,
 	applehealth.Formats,
+	mail.Formats,
+	calendar.Formats,
+	contacts.Formats,
+	documents.Formats,
 	rows.Formats,
 	whatsapp.Formats,
 	notes.Formats,

@@ -26,7 +26,7 @@ func TestShardedZip(t *testing.T) {
 		"conversations-000.json", Array(OneLiner("a", "one"), OneLiner("b", "two")),
 		"__MACOSX/._conversations-000.json", "\x00\x05\x16\x07\x00\x02\x00\x00Mac OS X",
 		"file-1.png", PNG,
-		"report.docx", ZipOf(t, zip.Deflate, "[Content_Types].xml", "<Types/>", "word/document.xml", "<w/>"),
+		"report.xlsx", ZipOf(t, zip.Deflate, "[Content_Types].xml", "<Types/>", "xl/workbook.xml", "<w/>"),
 		"shared_conversations.json", `[{"id":"s","conversation_id":"a","title":"About a"}]`,
 		"../conversations-001.json", Array(OneLiner("c", "three")),
 	))
