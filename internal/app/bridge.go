@@ -24,7 +24,8 @@ import (
 func (h *Host) BridgeToken() bridge.Token {
 	token := bridge.Token{Fixed: string(h.Config.Bridge.Token), Dir: h.Config.BridgeDir(), KeyDir: h.Config.KeyDir}
 	if err := token.Hide(); err != nil {
-		h.Log.Warn("the bridge's token is still in its folder; run `mycelium bridge url` in a shell to move it", "cause", err)
+		h.Log.Warn("the bridge's token is still in its folder; run `mycelium bridge url` in a shell to move it",
+			"cause", err)
 	}
 	return token
 }
@@ -78,7 +79,8 @@ func (h *Host) openExisting(ctx context.Context) (*App, error) {
 	if exists, err := h.HasVault(); err != nil {
 		return nil, err
 	} else if !exists {
-		return nil, memory.Errorf(memory.NotFound, "there is none yet. Run `mycelium init` and restart the bridge, or set MUSE_MCP_BACKEND")
+		return nil, memory.Errorf(memory.NotFound,
+			"there is none yet. Run `mycelium init` and restart the bridge, or set MUSE_MCP_BACKEND")
 	}
 	return h.Open(ctx)
 }
@@ -90,7 +92,8 @@ func (h *Host) bridgeService(folder *bridge.Folder, tasks household.Tasks) (Serv
 		return Service{}, err
 	}
 	if err := folder.Queue.Prepare(); err != nil {
-		return Service{}, memory.Errorf(memory.Unavailable, "cannot make the bridge's folders (%v); set %s to a folder that this user can write", err, config.BridgeDataDir)
+		return Service{}, memory.Errorf(memory.Unavailable, "cannot make the bridge's folders (%v); "+
+			"set %s to a folder that this user can write", err, config.BridgeDataDir)
 	}
 	h.warnOfSharedHost()
 	homeAssistant := h.homeAssistant()
@@ -102,10 +105,16 @@ func (h *Host) bridgeService(folder *bridge.Folder, tasks household.Tasks) (Serv
 	if err != nil {
 		return Service{}, err
 	}
-	server := mcpserver.New(registry, mcpserver.Info{Name: bridge.Name, Version: Version, Instructions: bridge.Instructions})
-	guide := &mcp.Resource{URI: bridge.GuideURI, Name: "guide", Description: "What muse can do here, and which tool to use for what.", MIMEType: "text/markdown"}
+	server := mcpserver.New(registry,
+		mcpserver.Info{Name: bridge.Name, Version: Version, Instructions: bridge.Instructions})
+	guide := &mcp.Resource{
+		URI: bridge.GuideURI, Name: "guide", Description: "What muse can do here, and which tool to use for what.",
+		MIMEType: "text/markdown",
+	}
 	server.AddResource(guide, func(context.Context, *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
-		return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{{URI: guide.URI, MIMEType: guide.MIMEType, Text: b.Guide("")}}}, nil
+		return &mcp.ReadResourceResult{
+			Contents: []*mcp.ResourceContents{{URI: guide.URI, MIMEType: guide.MIMEType, Text: b.Guide("")}},
+		}, nil
 	})
 	return Service{
 		Name: "Muse bridge", Path: " (`mycelium bridge url` prints its secret URL)",
@@ -124,6 +133,7 @@ func (h *Host) warnOfSharedHost() {
 	oauth, err := url.Parse(h.Config.Remote.BaseURL)
 	public := url.URL{Host: h.Config.Bridge.PublicHost}
 	if err == nil && public.Host != "" && strings.EqualFold(oauth.Hostname(), public.Hostname()) {
-		h.Log.Warn(config.BridgePublicHost + " is also the OAuth server's host name, so some clients will demand a sign-in at the bridge; give the bridge a host name of its own")
+		h.Log.Warn(config.BridgePublicHost + " is also the OAuth server's host name, " +
+			"so some clients will demand a sign-in at the bridge; give the bridge a host name of its own")
 	}
 }

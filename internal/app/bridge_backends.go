@@ -40,7 +40,10 @@ func (h *Host) household(tasks household.Tasks, homeAssistant *hass.Client) hous
 		return h.pythonHousehold()
 	}
 	if tasks == nil {
-		return household.Missing{Reason: memory.Errorf(memory.Unavailable, "no household backend is set up; the owner must give the bridge a vault, or set MUSE_MCP_BACKEND")}
+		return household.Missing{
+			Reason: memory.Errorf(memory.Unavailable,
+				"no household backend is set up; the owner must give the bridge a vault, or set MUSE_MCP_BACKEND"),
+		}
 	}
 	return household.Vault{Tasks: tasks}
 }
@@ -49,7 +52,10 @@ func (h *Host) pythonHousehold() household.Backend {
 	c := h.Config.Bridge
 	if c.Module == "" {
 		h.Log.Warn("the python backend has no module; set " + config.BridgeModule)
-		return household.Missing{Reason: memory.Errorf(memory.Unavailable, "no household module is named; the owner must set %s", config.BridgeModule)}
+		return household.Missing{
+			Reason: memory.Errorf(memory.Unavailable, "no household module is named; the owner must set %s",
+				config.BridgeModule),
+		}
 	}
 	interpreter := "python3"
 	if runtime.GOOS == "windows" {
@@ -65,7 +71,8 @@ func (h *Host) pythonHousehold() household.Backend {
 	case err == nil && !exists && c.Module == exampleModule:
 		return household.Example{}
 	case !exists:
-		h.Log.Warn("the household module was not found; check " + config.BridgeModule + ", MUSE_MCP_BACKEND_PATH and MUSE_MCP_PYTHON")
+		h.Log.Warn("the household module was not found; check " + config.BridgeModule +
+			", MUSE_MCP_BACKEND_PATH and MUSE_MCP_PYTHON")
 	}
 	return python
 }
@@ -102,7 +109,9 @@ func (h *Host) programEnv() []string {
 	settings := config.Settings()
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		return slices.ContainsFunc(settings, func(s config.Setting) bool { return s.Secret && strings.EqualFold(s.Name, name) })
+		return slices.ContainsFunc(settings, func(s config.Setting) bool {
+			return s.Secret && strings.EqualFold(s.Name, name)
+		})
 	})
 	return append(env, config.BridgeDataDir+"="+h.Config.BridgeDir())
 }

@@ -33,14 +33,20 @@ func (h *Host) ExamineEntry(ctx context.Context, client connect.Client, entry co
 		return Finding{Problem, client.Title + " " + fmt.Sprintf(format, args...), remedy}
 	}
 	if entry.Command == "" {
-		return Finding{Notice, client.Title + " connects to a URL, which was not checked.", "`mycelium verify oauth` tests that transport."}
+		return Finding{
+			Notice, client.Title + " connects to a URL, which was not checked.",
+			"`mycelium verify oauth` tests that transport.",
+		}
 	}
 	program, err := exec.LookPath(entry.Command)
 	switch {
 	case err != nil:
 		return problem(reconnect, "starts %s, which is missing or cannot be run.", entry.Command)
 	case !connect.IsRunning(program) && !strings.HasPrefix(filepath.Base(program), "mycelium"):
-		return Finding{Notice, fmt.Sprintf("%s starts %s, so the vault it reaches is unknown.", client.Title, entry.Command), reconnect}
+		return Finding{
+			Notice, fmt.Sprintf("%s starts %s, so the vault it reaches is unknown.", client.Title,
+				entry.Command), reconnect,
+		}
 	}
 	theirs, err := configOf(entry)
 	if err != nil {
@@ -51,18 +57,25 @@ func (h *Host) ExamineEntry(ctx context.Context, client connect.Client, entry co
 	}
 	if _, err := (&Host{Config: theirs, Log: slog.New(slog.DiscardHandler)}).Key(ctx); err != nil {
 		if h.Config.UserMasterKey != "" {
-			return problem("Store the key with `mycelium key show | env -u "+config.UserMasterKey+" -u "+config.KeySource+" mycelium key restore`, and connect again without those variables.",
+			return problem("Store the key with `mycelium key show | env -u "+config.UserMasterKey+" -u "+
+				config.KeySource+" mycelium key restore`, and connect again without those variables.",
 				"will not find the key, which is only in this shell's environment.")
 		}
 		return problem(reconnect, "cannot get the key: %v.", err)
 	}
 	switch {
 	case entry.Env[config.UserMasterKey] != "":
-		return problem("Store it with `mycelium key restore`, and delete it from that file.", "keeps the recovery key in plain text, in %s.", client.File)
+		return problem("Store it with `mycelium key restore`, and delete it from that file.",
+			"keeps the recovery key in plain text, in %s.", client.File)
 	case !filepath.IsAbs(entry.Command):
-		return Finding{Notice, fmt.Sprintf("%s looks for %s on a PATH that may differ from this shell's.", client.Title, entry.Command), reconnect}
+		return Finding{
+			Notice, fmt.Sprintf("%s looks for %s on a PATH that may differ from this shell's.", client.Title,
+				entry.Command), reconnect,
+		}
 	case !connect.IsRunning(program) && !sameBuild(program):
-		return Finding{Notice, fmt.Sprintf("%s uses this vault, but through another build, %s.", client.Title, program), reconnect}
+		return Finding{
+			Notice, fmt.Sprintf("%s uses this vault, but through another build, %s.", client.Title, program), reconnect,
+		}
 	}
 	return Finding{Fine, client.Title + " uses this vault.", ""}
 }
@@ -91,7 +104,8 @@ func configOf(entry connect.Entry) (*config.Config, error) {
 		}
 	}
 	return config.Load(flags, func(name string) string {
-		if value, ok := entry.Env[name]; ok || !slices.Contains([]string{"HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"}, name) {
+		if value, ok := entry.Env[name]; ok ||
+			!slices.Contains([]string{"HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"}, name) {
 			return value
 		}
 		return os.Getenv(name)

@@ -54,13 +54,16 @@ func (a *App) Remote() (Service, error) {
 	}
 	return Service{
 		Name: RemoteName, Path: oauth.MCPPath, Handler: server, Close: store.Close,
-		Listen: listener.Config{Host: c.Host, Port: strconv.Itoa(c.Port), HostSetting: config.HTTPHost, PortSetting: config.HTTPPort},
+		Listen: listener.Config{
+			Host: c.Host, Port: strconv.Itoa(c.Port), HostSetting: config.HTTPHost, PortSetting: config.HTTPPort,
+		},
 		Run: func(ctx context.Context, _ string) error {
 			if c.BaseURL != "" {
 				a.Log.Info("Address for clients: " + c.BaseURL + oauth.MCPPath)
 			}
 			if host, plain := strings.CutPrefix(c.BaseURL, "http://"); plain && !listener.IsLoopback(host) {
-				a.Log.Warn(config.BaseURL + " is not https, so the password and tokens travel in the clear, and most clients will refuse it")
+				a.Log.Warn(config.BaseURL + " is not https, so the password and tokens travel in the clear, " +
+					"and most clients will refuse it")
 			}
 			return server.Run(ctx)
 		},
@@ -71,15 +74,18 @@ func (a *App) Remote() (Service, error) {
 func checkCredentials(c *config.Config) error {
 	var needs []string
 	if utf8.RuneCountInString(string(c.Remote.AuthSecret)) < 32 {
-		needs = append(needs, config.AuthSecret+" to 32 or more random characters, such as the output of `openssl rand -hex 32`")
+		needs = append(needs,
+			config.AuthSecret+" to 32 or more random characters, such as the output of `openssl rand -hex 32`")
 	}
 	if utf8.RuneCountInString(string(c.Remote.Password)) < 12 {
-		needs = append(needs, config.UserPassword+" to the password that you will sign in with, of 12 or more characters")
+		needs = append(needs,
+			config.UserPassword+" to the password that you will sign in with, of 12 or more characters")
 	}
 	if needs == nil {
 		return nil
 	}
-	return memory.Errorf(memory.Invalid, "MCP over HTTP needs a sign-in. In the environment or in %s, set\n  %s", c.File, strings.Join(needs, "\n  "))
+	return memory.Errorf(memory.Invalid, "MCP over HTTP needs a sign-in. In the environment or in %s, set\n  %s",
+		c.File, strings.Join(needs, "\n  "))
 }
 
 // toolsByScope serves every tool to a client that may write, and to any other
@@ -160,8 +166,10 @@ func (a *App) RevokeAllGrants() (revoked []oauth.Grant, err error) {
 func (a *App) CreateToken(name string, scope oauth.Scope) (token string, err error) {
 	err = a.withAuthStore(func(store *oauth.Store) (err error) {
 		var current bool
-		if token, current, err = store.CreateToken(name, scope, string(a.Config.Remote.AuthSecret)); err == nil && !current {
-			a.Log.Warn(config.AuthSecret + " is not the one that the server last started with; this token works only once it starts with this one")
+		token, current, err = store.CreateToken(name, scope, string(a.Config.Remote.AuthSecret))
+		if err == nil && !current {
+			a.Log.Warn(config.AuthSecret + " is not the one that the server last started with; " +
+				"this token works only once it starts with this one")
 		}
 		return err
 	})

@@ -39,7 +39,8 @@ func (a *App) restWith(pages http.Handler, signIn *rest.SignIn) (Service, error)
 	return Service{
 		Name: "REST API", Path: "/api/v1/tools",
 		Listen: listener.Config{
-			Host: c.RESTHost, Port: strconv.Itoa(c.RESTPort), HostSetting: config.RESTHost, PortSetting: config.RESTPort,
+			Host: c.RESTHost, Port: strconv.Itoa(c.RESTPort), HostSetting: config.RESTHost,
+			PortSetting: config.RESTPort,
 		},
 		Handler: rest.Handler(rest.Options{
 			Registry: a.Registry, Attachments: a.Vault, Token: token, SignIn: signIn, Version: Version, Pages: pages,
@@ -49,7 +50,9 @@ func (a *App) restWith(pages http.Handler, signIn *rest.SignIn) (Service, error)
 
 // Serve builds and binds every service or none, tells ready each one's address,
 // and serves until ctx is cancelled or one fails. Open requests finish first.
-func (h *Host) Serve(ctx context.Context, builders []func() (Service, error), ready func(name, url string)) (err error) {
+func (h *Host) Serve(
+	ctx context.Context, builders []func() (Service, error), ready func(name, url string),
+) (err error) {
 	var services []Service
 	var listeners []*listener.Listener
 	for _, build := range builders {

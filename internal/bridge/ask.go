@@ -14,7 +14,8 @@ type askArgs struct {
 func (b *Bridge) ask() *tool.Tool {
 	return declare(tool.Spec{
 		Name: "ask_muse", Title: "Ask muse",
-		Description: "Put a question or request to muse, the owner's assistant. Use it for whatever the direct tools cannot answer. " +
+		Description: "Put a question or request to muse, the owner's assistant. " +
+			"Use it for whatever the direct tools cannot answer. " +
 			"It returns a task_id at once; call muse_status with that for the answer.",
 	}, func(_ context.Context, args askArgs) (any, error) {
 		if err := b.Disk.Check(int64(len(args.Message))); err != nil {
@@ -28,19 +29,23 @@ func (b *Bridge) ask() *tool.Tool {
 		case b.asked <- struct{}{}:
 		default: // one signal stands for any number
 		}
-		return object{"task_id": id, "status": "queued", "hint": "Call muse_status with this task_id and wait_seconds 25, again while it is pending."}, nil
+		return object{
+			"task_id": id, "status": "queued",
+			"hint": "Call muse_status with this task_id and wait_seconds 25, again while it is pending.",
+		}, nil
 	})
 }
 
 type statusArgs struct {
 	ID   string `arg:"task_id,required" doc:"The id that ask_muse gave."`
-	Wait int    `arg:"wait_seconds" clamp:"0,25" default:"0" doc:"How long to wait for the answer. The call returns as soon as it lands."`
+	Wait int    `arg:"wait_seconds" clamp:"0,25" default:"0" doc:"The longest to wait for the answer."`
 }
 
 func (b *Bridge) status() *tool.Tool {
 	return declare(tool.Spec{
 		Name: "muse_status", Title: "Get muse's answer", Effect: readOnly,
-		Description: "Get the answer to a question put with ask_muse. The status is pending, done (with a result) or error.",
+		Description: "Get the answer to a question put with ask_muse. " +
+			"The status is pending, done (with a result) or error.",
 	}, func(ctx context.Context, args statusArgs) (any, error) {
 		waiting, cancel := context.WithTimeout(ctx, time.Duration(args.Wait)*time.Second)
 		defer cancel()
@@ -51,7 +56,7 @@ func (b *Bridge) status() *tool.Tool {
 		case answer.Failure != "":
 			return failedStatus(answer.Failure), nil
 		default:
-			b.noteSoon(ctx, func(ctx context.Context) error { return b.Record(ctx, args.ID) })
+			b.recordNow(ctx, func(ctx context.Context) error { return b.Record(ctx, args.ID) })
 			return object{"status": "done", "result": answer.Result}, nil
 		}
 	})

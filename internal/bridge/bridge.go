@@ -20,9 +20,11 @@ import (
 const Name = "muse"
 
 // Instructions tells a connected model how to use the tools.
-const Instructions = `muse is the owner's own assistant. When the user says "check with muse" or "ask muse", use these tools. ` +
+const Instructions = `muse is the owner's own assistant. ` +
+	`When the user says "check with muse" or "ask muse", use these tools. ` +
 	`Prefer a direct tool: household_todos, household_chores, ha_state, muse_store_media, muse_list_media. ` +
-	`For anything else, or when one returns an error, call ask_muse and then muse_status. Never guess. muse_guide says what is set up.`
+	`For anything else, or when one returns an error, call ask_muse and then muse_status. ` +
+	`Never guess. muse_guide says what is set up.`
 
 // Options connects a bridge to its surroundings.
 type Options struct {
@@ -59,7 +61,7 @@ func New(options Options) *Bridge {
 func (b *Bridge) Tools() []*tool.Tool {
 	var tools []*tool.Tool
 	for _, t := range []*tool.Tool{b.todos(), b.chores(), b.haState(), b.guide(), b.storeMedia(), b.listMedia()} {
-		tools = append(tools, b.neverGuess(t))
+		tools = append(tools, b.withHint(t))
 	}
 	return append(tools, b.withStatus(b.ask()), b.withStatus(b.status()))
 }

@@ -29,11 +29,11 @@ type Archive interface {
 	Capture(ctx context.Context, messages []memory.Message) (forgotten []string, err error)
 }
 
-// Folder is the bridge's folder, as both its sides use it.
+// Folder holds the bridge's questions, answers and media. The bridge and its answerers share it.
 type Folder struct {
 	Queue *queue.Queue
 	Media *media.Store
-	// Archive is nil unless the owner has turned on the loop through the vault.
+	// Archive is nil unless the owner has set MYCELIUM_ANSWER_BRIDGE.
 	Archive Archive
 }
 
@@ -66,12 +66,13 @@ func (f *Folder) exchange(id string) (record []memory.Message, settled bool) {
 		return nil, answered
 	}
 	text := fmt.Sprintf("Asked through the bridge: %s\n\nAnswered: %s", question.Message, answer.Text())
-	return []memory.Message{outside(exchangePrefix+id, answer.Time, text)}, true
+	return []memory.Message{bridgeMessage(exchangePrefix+id, answer.Time, text)}, true
 }
 
 func mediaNote(file media.File) memory.Message {
-	text := fmt.Sprintf("Media received through the bridge: %s (%s, %d bytes), stored at %s", file.Meta.OriginalName, file.Meta.MIMEType, file.Meta.Bytes, file.Path)
-	return outside(mediaID(file), file.Time, text)
+	text := fmt.Sprintf("Media received through the bridge: %s (%s, %d bytes), stored at %s", file.Meta.OriginalName,
+		file.Meta.MIMEType, file.Meta.Bytes, file.Path)
+	return bridgeMessage(mediaID(file), file.Time, text)
 }
 
 // mediaID holds the time too, since a name is free again once its file is gone.
@@ -80,11 +81,15 @@ func mediaID(file media.File) string {
 	return fmt.Sprintf("%s%s-%x", mediaPrefix, file.Day, digest[:8])
 }
 
-func outside(id string, at time.Time, text string) memory.Message {
-	return memory.Message{ID: id, Role: memory.RoleUser, Author: "bridge", Source: memory.SourceMuse, Time: at, Content: reply.Prefix(text, memory.MaxText)}
+func bridgeMessage(id string, at time.Time, text string) memory.Message {
+	return memory.Message{
+		ID: id, Role: memory.RoleUser, Author: "bridge", Source: memory.SourceMuse, Time: at,
+		Content: reply.Prefix(text, memory.MaxText),
+	}
 }
 
-// capture also deletes the files that a forget left, by a crash or a failure.
+// capture stores records in the archive. If the owner has forgotten one and its
+// files are still here, as after a crash, it deletes them.
 func (f *Folder) capture(ctx context.Context, records []memory.Message) error {
 	if f.Archive == nil || len(records) == 0 {
 		return nil
@@ -99,7 +104,7 @@ func (f *Folder) capture(ctx context.Context, records []memory.Message) error {
 // Forget deletes the files that a message was made from, if the bridge made it.
 func (f *Folder) Forget(messageID string) error {
 	if id, ok := strings.CutPrefix(messageID, exchangePrefix); ok {
-		return unlessInvalid(f.Queue.Remove(id))
+		return ignoreInvalid(f.Queue.Remove(id))
 	}
 	rest, ok := strings.CutPrefix(messageID, mediaPrefix)
 	if !ok {
@@ -111,11 +116,11 @@ func (f *Folder) Forget(messageID string) error {
 			return media.Remove(file)
 		}
 	}
-	return unlessInvalid(err)
+	return ignoreInvalid(err)
 }
 
-// unlessInvalid drops the error for an id that only looks like one of the bridge's.
-func unlessInvalid(err error) error {
+// ignoreInvalid drops the error for an id that only looks like one of the bridge's.
+func ignoreInvalid(err error) error {
 	if memory.CodeOf(err) == memory.Invalid {
 		return nil
 	}

@@ -24,7 +24,8 @@ func Gate(token Token, publicHost string, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
 		case !listener.HostAllowed(r, publicHost) || !originAllowed(r, publicHost):
-			http.Error(w, "This Host or Origin is not allowed. Set MUSE_MCP_PUBLIC_HOST to the tunnel's host name.", http.StatusForbidden)
+			http.Error(w, "This Host or Origin is not allowed. Set MUSE_MCP_PUBLIC_HOST to the tunnel's host name.",
+				http.StatusForbidden)
 		case r.URL.Path == "/healthz" && (r.Method == http.MethodGet || r.Method == http.MethodHead):
 			w.Header().Set("Content-Type", "application/json")
 			_, _ = io.WriteString(w, `{"ok":true,"server":"`+Name+`"}`) // fails only when the client has gone

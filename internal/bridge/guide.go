@@ -11,7 +11,7 @@ import (
 const GuideURI = "muse://guide"
 
 type guideArgs struct {
-	Topic string `arg:"topic" doc:"A word from a heading: rules, household, Home Assistant, media or questions. Default: all."`
+	Topic string `arg:"topic" doc:"rules, household, Home Assistant, media or questions. Default: all."`
 }
 
 func (b *Bridge) guide() *tool.Tool {
@@ -27,32 +27,39 @@ func (b *Bridge) guide() *tool.Tool {
 // guide. It describes what is really configured.
 func (b *Bridge) Guide(topic string) string {
 	topic = strings.ToLower(strings.TrimSpace(topic))
-	whole := "# muse\n\nmuse is the owner's own assistant. These tools reach it and its household.\n"
+	guide := "# muse\n\nmuse is the owner's own assistant. These tools reach it and its household.\n"
 	for _, section := range [][2]string{
 		{"Rules: direct tools and errors", "Use a direct tool when one fits: it runs code and answers at once. " +
-			"A direct tool never guesses, and neither should you. When one returns an error, put the question to ask_muse."},
-		{"Household to-dos and chores (household_todos, household_chores)", "household_todos lists what is open, and household_chores what repeats. " +
-			b.Household.Describe() + " To add or change one, call ask_muse."},
+			"A direct tool never guesses, and neither should you. " +
+			"When one returns an error, put the question to ask_muse."},
+		{"Household to-dos and chores (household_todos, household_chores)",
+			"household_todos lists what is open, and household_chores what repeats. " +
+				b.Household.Describe() + " To add or change one, call ask_muse."},
 		{"Home Assistant (ha_state)", b.homeAssistantGuide()},
-		{"Media: photos, audio and files (muse_store_media, muse_list_media)", "muse_store_media keeps a file of up to 25 MiB, sent as base64, and returns its stored_path. " +
-			"To have muse look at it, put that path in a message to ask_muse. muse_list_media lists one day's files; days are in UTC."},
+		{"Media: photos, audio and files (muse_store_media, muse_list_media)",
+			"muse_store_media keeps a file of up to 25 MiB, sent as base64, and returns its stored_path. " +
+				"To have muse look at it, put that path in a message to ask_muse. " +
+				"muse_list_media lists one day's files; days are in UTC."},
 		{"Questions (ask_muse, muse_status)", "ask_muse queues a message of up to 64 KiB and returns a task_id. " +
-			"Call muse_status with it and wait_seconds 25, again while it is pending. " + b.answererGuide() + " Answers are kept for 30 days."},
+			"Call muse_status with it and wait_seconds 25, again while it is pending. " + b.answererGuide() +
+			" Answers are kept for 30 days."},
 	} {
 		text := "## " + section[0] + "\n\n" + section[1] + "\n"
 		if topic != "" && strings.Contains(strings.ToLower(section[0]), topic) {
 			return text
 		}
-		whole += "\n" + text
+		guide += "\n" + text
 	}
-	return whole
+	return guide
 }
 
 func (b *Bridge) homeAssistantGuide() string {
 	if b.HomeAssistant.Check() != nil {
-		return "Home Assistant is not set up here, so ha_state returns an error. Put questions about the home to ask_muse."
+		return "Home Assistant is not set up here, so ha_state returns an error. " +
+			"Put questions about the home to ask_muse."
 	}
-	return "ha_state with no argument lists the entity ids that the owner shares, and with one gives that entity's state and attributes. It only reads. To switch something, call ask_muse."
+	return "ha_state with no argument lists the entity ids that the owner shares, " +
+		"and with one gives that entity's state and attributes. It only reads. To switch something, call ask_muse."
 }
 
 func (b *Bridge) answererGuide() string {

@@ -36,9 +36,9 @@ func encode(value any) (string, error) {
 	return strings.TrimSuffix(text.String(), "\n"), err
 }
 
-// neverGuess is the rule of the direct tools: a bad argument, a failure, a panic
+// withHint wraps a direct tool, so that a bad argument, a failure, a panic
 // or a hang becomes an error that points to ask_muse, in time for the client.
-func (b *Bridge) neverGuess(t *tool.Tool) *tool.Tool {
+func (b *Bridge) withHint(t *tool.Tool) *tool.Tool {
 	return t.Around(func(ctx context.Context, arguments []byte, next tool.Run) (string, error) {
 		ctx, cancel := context.WithTimeout(ctx, b.Timeout)
 		defer cancel()
@@ -86,7 +86,7 @@ func (b *Bridge) withStatus(t *tool.Tool) *tool.Tool {
 func failedStatus(reason string) object { return object{"status": "error", "error": reason} }
 
 // explain returns what the outside may know of a failure, which is never a path.
-// The owner's log hears of those that only the owner can mend.
+// Failures that only the owner can fix are logged too.
 func (b *Bridge) explain(operation string, err error) string {
 	safe, isSafe := errors.AsType[*memory.Error](err)
 	reason := "the bridge failed unexpectedly; the owner's log says why"

@@ -32,12 +32,14 @@ func TestEveryFailureBecomesTheHint(t *testing.T) {
 		},
 	} {
 		log := slog.New(slog.DiscardHandler)
-		registry, err := tool.NewRegistry(log, New(Options{Household: failing{run: run}, Timeout: 50 * time.Millisecond, Log: log}).Tools()...)
+		registry, err := tool.NewRegistry(log,
+			New(Options{Household: failing{run: run}, Timeout: 50 * time.Millisecond, Log: log}).Tools()...)
 		if err != nil {
 			t.Fatal(err)
 		}
 		text, err := registry.Call(t.Context(), "household_todos", nil)
-		if err != nil || !strings.HasPrefix(text, `{"error":`) || !strings.Contains(text, "ask_muse") || strings.Contains(text, "/private") {
+		if err != nil || !strings.HasPrefix(text, `{"error":`) || !strings.Contains(text, "ask_muse") ||
+			strings.Contains(text, "/private") {
 			t.Errorf("%s: %s, %v", name, text, err)
 		}
 	}

@@ -75,7 +75,8 @@ func (b *Bridge) upkeepLoop(ctx context.Context) {
 		// Nothing is pruned before it is recorded.
 		if err == nil && time.Since(tidied) >= tidyEvery {
 			tidied = time.Now()
-			err = errors.Join(b.recordMedia(ctx), b.Queue.Prune(tidied.Add(-keepAnswered)), b.Media.Tidy(tidied.Add(-tidyEvery)))
+			err = errors.Join(b.recordMedia(ctx), b.Queue.Prune(tidied.Add(-keepAnswered)),
+				b.Media.Tidy(tidied.Add(-tidyEvery)))
 		}
 		b.warn(ctx, "the bridge's upkeep failed, and will be tried again", err)
 		select {
@@ -86,8 +87,8 @@ func (b *Bridge) upkeepLoop(ctx context.Context) {
 	}
 }
 
-// recordAnswers records the answers that any program has written, but for those
-// known to be recorded, and returns the ids that now are.
+// recordAnswers records the answers that any program has written, except those
+// in known. It returns the ids of all that are now recorded.
 func (b *Bridge) recordAnswers(ctx context.Context, known map[string]bool) (map[string]bool, error) {
 	ids, err := b.Queue.Answered()
 	if err != nil {
@@ -127,9 +128,9 @@ func (b *Bridge) recordMedia(ctx context.Context) error {
 	return err
 }
 
-// noteSoon makes a record before a call returns, so that a search finds it at
+// recordNow makes a record before a call returns, so that a search finds it at
 // once. A busy vault does not hold the call up: upkeep makes the record later.
-func (b *Bridge) noteSoon(ctx context.Context, record func(context.Context) error) {
+func (b *Bridge) recordNow(ctx context.Context, record func(context.Context) error) {
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
 	b.warn(ctx, "the vault's record of a bridge call is put off", record(ctx))

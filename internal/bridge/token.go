@@ -46,8 +46,9 @@ func hashOf(token string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte
 // the plain file. It reads afresh, so that a rotation holds from the next request.
 func (t Token) current() (hash, token string, err error) {
 	if t.Fixed != "" && len(t.Fixed) < minToken {
-		return "", "", memory.Errorf(memory.Invalid, "MUSE_MCP_TOKEN is shorter than %d characters, and it is all that "+
-			"guards the bridge; set a longer one, or unset it and run `mycelium bridge rotate`", minToken)
+		return "", "", memory.Errorf(memory.Invalid,
+			"MUSE_MCP_TOKEN is shorter than %d characters, and it is all that "+
+				"guards the bridge; set a longer one, or unset it and run `mycelium bridge rotate`", minToken)
 	} else if t.Fixed != "" {
 		return hashOf(t.Fixed), t.Fixed, nil
 	}
@@ -101,7 +102,8 @@ func (t Token) store(token string) error {
 	hash := hashOf(token)
 	for _, file := range [][2]string{{t.keptFile(hash), token}, {t.hashFile(), hash}} {
 		if !filepath.IsAbs(file[0]) {
-			return memory.Errorf(memory.Unavailable, "there is no home folder for the bridge's token; set MUSE_MCP_TOKEN")
+			return memory.Errorf(memory.Unavailable,
+				"there is no home folder for the bridge's token; set MUSE_MCP_TOKEN")
 		}
 		if err := fsutil.PrivateDir(filepath.Dir(file[0])); err != nil {
 			return err

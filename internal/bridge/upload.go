@@ -18,7 +18,7 @@ import (
 type storeArgs struct {
 	Name string `arg:"filename,present" doc:"The file's name, such as receipt.jpg."`
 	Type string `arg:"mime_type,present" doc:"Its media type, such as image/jpeg."`
-	// Data is only declared here: see [liftData].
+	// Data is only declared here: see [extractData].
 	Data string `arg:"data_base64,present" doc:"Its bytes in base64, or a data: URL. At most 25 MiB once decoded."`
 }
 
@@ -27,10 +27,11 @@ type dataKey struct{}
 func (b *Bridge) storeMedia() *tool.Tool {
 	return declare(tool.Spec{
 		Name: "muse_store_media", Title: "Store a file for muse",
-		Description: "Store a photo, recording or other file where muse can open it, and get its path. Direct: answers at once. To have muse look at it, give that path to ask_muse.",
+		Description: "Store a photo, recording or other file where muse can open it, and get its path. " +
+			"Direct: answers at once. To have muse look at it, give that path to ask_muse.",
 	}, func(ctx context.Context, args storeArgs) (any, error) {
-		data, lifted := ctx.Value(dataKey{}).([]byte)
-		if !lifted {
+		data, extracted := ctx.Value(dataKey{}).([]byte)
+		if !extracted {
 			return nil, memory.Errorf(memory.Invalid, "data_base64 must be a string, in a JSON object of arguments")
 		}
 		if err := b.Disk.Check(int64(len(data))); err != nil {
@@ -40,20 +41,20 @@ func (b *Bridge) storeMedia() *tool.Tool {
 		if err != nil {
 			return nil, err
 		}
-		b.noteSoon(ctx, func(ctx context.Context) error { return b.capture(ctx, []memory.Message{mediaNote(file)}) })
+		b.recordNow(ctx, func(ctx context.Context) error { return b.capture(ctx, []memory.Message{mediaNote(file)}) })
 		return object{"stored_path": file.Path, "bytes": file.Meta.Bytes, "meta": file.Meta}, nil
 	}).Around(func(ctx context.Context, arguments []byte, next tool.Run) (string, error) {
-		if data, rest, ok := liftData(arguments); ok {
+		if data, rest, ok := extractData(arguments); ok {
 			ctx, arguments = context.WithValue(ctx, dataKey{}, data), rest
 		}
 		return next(ctx, arguments)
 	})
 }
 
-// liftData takes the text of data_base64 out of the arguments, leaving it empty
+// extractData takes the text of data_base64 out of the arguments, leaving it empty
 // there. It is larger than any other argument may be, and too large to copy.
 // Whatever is wrong with the arguments is left for their check to report.
-func liftData(arguments []byte) (data, rest []byte, ok bool) {
+func extractData(arguments []byte) (data, rest []byte, ok bool) {
 	in := jsontext.NewDecoder(bytes.NewBuffer(arguments), jsontext.AllowInvalidUTF8(true))
 	if open, err := in.ReadToken(); err != nil || open.Kind() != '{' {
 		return nil, nil, false

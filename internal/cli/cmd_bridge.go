@@ -21,8 +21,9 @@ func bridgeCommands() []*cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "bridge",
 		Short: "Run the muse bridge, which lets an outside agent reach your household and assistant",
-		Long:  "Run the muse bridge alone, on this machine, until interrupted. It needs no vault or key.\nRun `mycelium bridge rotate` first, to make its secret URL.",
-		Args:  cobra.NoArgs,
+		Long: "Run the muse bridge alone, on this machine, until interrupted. It needs no vault or key.\n" +
+			"Run `mycelium bridge rotate` first, to make its secret URL.",
+		Args: cobra.NoArgs,
 		RunE: withHost(func(ctx context.Context, host *app.Host, _ []string) error {
 			build := func() (app.Service, error) { return host.BridgeAlone(ctx) }
 			return host.Serve(ctx, []func() (app.Service, error){build}, announce)
@@ -38,7 +39,9 @@ func bridgeURLCommand() *cobra.Command {
 		Use:   "url",
 		Short: "Print the secret URL",
 		Args:  cobra.NoArgs,
-		RunE:  withHost(func(_ context.Context, host *app.Host, _ []string) error { return printBridgeURL(host, local) }),
+		RunE: withHost(func(_ context.Context, host *app.Host, _ []string) error {
+			return printBridgeURL(host, local)
+		}),
 	}
 	cmd.Flags().BoolVar(&local, "local", false, "Print the URL on this machine, not the tunnel's")
 	return cmd
@@ -60,8 +63,9 @@ func bridgeRotateCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "rotate",
 		Short: "Make a new secret URL, and print it",
-		Long:  "Make a new secret URL, and print it. A running bridge changes to it at once,\nand the old URL stops working.",
-		Args:  cobra.NoArgs,
+		Long: "Make a new secret URL, and print it. " +
+			"A running bridge changes to it at once,\nand the old URL stops working.",
+		Args: cobra.NoArgs,
 		RunE: withHost(func(_ context.Context, host *app.Host, _ []string) error {
 			if err := host.BridgeToken().Rotate(); err != nil {
 				return err
@@ -127,11 +131,10 @@ func bridgeAnswerCommand() *cobra.Command {
 		RunE: withHost(func(ctx context.Context, host *app.Host, args []string) error {
 			text := strings.Join(args[1:], " ")
 			if text == "-" {
-				input, err := interruptibly(ctx, func() ([]byte, error) { return io.ReadAll(io.LimitReader(os.Stdin, memory.MaxText)) })
-				if err != nil {
+				var err error
+				if text, err = readStdin(ctx); err != nil {
 					return err
 				}
-				text = strings.TrimRight(string(input), "\r\n")
 			}
 			if err := host.BridgeFiles().Queue.Answer(args[0], text); err != nil {
 				return err
@@ -149,19 +152,35 @@ func bridgeProofs() []*cobra.Command {
 		Use:   "bridge [URL]",
 		Short: "Use the muse bridge: a scratch one, or the one at URL",
 		Long: "Connect, call all eight tools, ask a question and store a small file.\n" +
-			"With no URL, this starts a scratch bridge. If URL leads to this machine's bridge,\nthe question is answered here, and it and the file are deleted afterwards.",
-		Args: cobra.MaximumNArgs(1),
+			"With no URL, this starts a scratch bridge. If URL leads to this machine's bridge,\n" +
+			"the question is answered here, and it and the file are deleted afterwards.\n" +
+			"Give - to read the URL from stdin, where other users of the machine cannot see it.",
+		Example: "  mycelium bridge url | mycelium verify bridge -",
+		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			run := func(ctx context.Context, p *verify.Proof, _ []string) { verify.Bridge(ctx, p) }
 			if len(args) == 0 {
-				return proof(func(ctx context.Context, p *verify.Proof, _ []string) { verify.Bridge(ctx, p) })(cmd, args)
+				return proof(run)(cmd, args)
 			}
 			host, err := loadHost(cmd)
+			address := args[0]
+			if err == nil && address == "-" {
+				address, err = readStdin(cmd.Context())
+			}
 			if err != nil {
 				return failure{err}
 			}
 			return proof(func(ctx context.Context, p *verify.Proof, _ []string) {
-				verify.BridgeAt(ctx, p, args[0], host.BridgeFiles())
+				verify.BridgeAt(ctx, p, address, host.BridgeFiles())
 			})(cmd, args)
 		},
 	}}
+}
+
+// readStdin returns the text on stdin, without its final line break.
+func readStdin(ctx context.Context) (string, error) {
+	input, err := interruptibly(ctx, func() ([]byte, error) {
+		return io.ReadAll(io.LimitReader(os.Stdin, memory.MaxText))
+	})
+	return strings.TrimRight(string(input), "\r\n"), err
 }

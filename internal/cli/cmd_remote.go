@@ -21,7 +21,8 @@ import (
 func remoteCommands() []*cobra.Command {
 	return []*cobra.Command{
 		group("token", "Make bearer tokens for scripts", tokenCreateCommand()),
-		group("clients", "See and revoke who can reach the vault over HTTP", clientsListCommand(), clientsRevokeCommand()),
+		group("clients", "See and revoke who can reach the vault over HTTP", clientsListCommand(),
+			clientsRevokeCommand()),
 	}
 }
 
@@ -29,9 +30,10 @@ func tokenCreateCommand() *cobra.Command {
 	var name string
 	var scope oauth.Scope
 	cmd := &cobra.Command{
-		Use:     "create NAME",
-		Short:   "Print a new token for /mcp or /ingest",
-		Long:    "Print a new bearer token, which is shown only this once. It works until it is\nrevoked, or MYCELIUM_AUTH_SECRET changes.",
+		Use:   "create NAME",
+		Short: "Print a new token for /mcp or /ingest",
+		Long: "Print a new bearer token, which is shown only this once. It works until it is\n" +
+			"revoked, or MYCELIUM_AUTH_SECRET changes.",
 		Example: "  mycelium token create phone --scope ingest",
 		Args:    cobra.ExactArgs(1),
 		PreRunE: func(*cobra.Command, []string) (err error) {
@@ -47,7 +49,8 @@ func tokenCreateCommand() *cobra.Command {
 			return printText(token)
 		}),
 	}
-	cmd.Flags().StringVar(&name, "scope", "write", "What it may do: read (the read-only tools), write (everything) or ingest (only /ingest)")
+	cmd.Flags().StringVar(&name, "scope", "write",
+		"What it may do: read (the read-only tools), write (everything) or ingest (only /ingest)")
 	return cmd
 }
 
@@ -65,7 +68,8 @@ func clientsListCommand() *cobra.Command {
 			case asJSON:
 				return printJSON(append([]oauth.Grant{}, grants...))
 			case grants == nil:
-				return printText("No clients or tokens. Connect one to `mycelium serve --http`, or run `mycelium token create NAME`.")
+				return printText("No clients or tokens. " +
+					"Connect one to `mycelium serve --http`, or run `mycelium token create NAME`.")
 			}
 			return printGrants(grants, a.Config.Zone)
 		}),
@@ -83,7 +87,8 @@ func printGrants(grants []oauth.Grant, zone *time.Location) error {
 	}
 	rows := "ID\tNAME\tSCOPE\tTHROUGH\tCREATED\tLAST USED\n"
 	for _, g := range grants {
-		rows += fmt.Sprintf("%s\t%s\t%s\t%s\t%s\t%s\n", g.ID, g.Name, g.Scope, cmp.Or(g.Origin, "token"), when(g.Created), when(g.LastUsed))
+		rows += fmt.Sprintf("%s\t%s\t%s\t%s\t%s\t%s\n", g.ID, g.Name, g.Scope, cmp.Or(g.Origin, "token"),
+			when(g.Created), when(g.LastUsed))
 	}
 	var text strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
@@ -145,16 +150,19 @@ func pickGrants(grants []oauth.Grant, word string) ([]oauth.Grant, error) {
 	matching := func(match func(oauth.Grant) bool) []oauth.Grant {
 		return slices.DeleteFunc(slices.Clone(grants), func(g oauth.Grant) bool { return !match(g) })
 	}
-	if byID := matching(func(g oauth.Grant) bool { return g.ID == word || g.ClientID == word && word != "" }); len(byID) > 0 {
+	byID := matching(func(g oauth.Grant) bool { return g.ID == word || g.ClientID == word && word != "" })
+	if len(byID) > 0 {
 		return byID, nil
 	}
 	switch byName := matching(func(g oauth.Grant) bool { return strings.EqualFold(g.Name, word) }); len(byName) {
 	case 0:
-		return nil, memory.Errorf(memory.NotFound, "no client or token has that id or name; `mycelium clients list` shows them")
+		return nil, memory.Errorf(memory.NotFound,
+			"no client or token has that id or name; `mycelium clients list` shows them")
 	case 1:
 		return byName, nil
 	default:
-		return nil, memory.Errorf(memory.Invalid, "%d clients have that name, so none was revoked; give an id from `mycelium clients list`", len(byName))
+		return nil, memory.Errorf(memory.Invalid,
+			"%d clients have that name, so none was revoked; give an id from `mycelium clients list`", len(byName))
 	}
 }
 
@@ -163,7 +171,8 @@ func remoteProofs() []*cobra.Command {
 		Use:   "oauth [URL]",
 		Short: "Go from discovery through sign-in to a tool call",
 		Long: "Go from discovery through sign-in to a tool call, on a scratch vault.\n" +
-			"Given the URL of your own server, it sends MYCELIUM_USER_PASSWORD there to sign in,\nonly reads, and revokes its access afterwards.",
+			"Given the URL of your own server, it sends MYCELIUM_USER_PASSWORD there to sign in,\n" +
+			"only reads, and revokes its access afterwards.",
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
@@ -174,7 +183,9 @@ func remoteProofs() []*cobra.Command {
 				return failure{err}
 			}
 			owner := verify.Owner{Email: host.Config.Remote.Email, Password: string(host.Config.Remote.Password)}
-			return proof(func(ctx context.Context, p *verify.Proof, args []string) { verify.OAuthAt(ctx, p, args[0], owner) })(cmd, args)
+			return proof(func(ctx context.Context, p *verify.Proof, args []string) {
+				verify.OAuthAt(ctx, p, args[0], owner)
+			})(cmd, args)
 		},
 	}}
 }

@@ -17,8 +17,9 @@ func stdioCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "stdio",
 		Short: "Serve MCP over stdin and stdout",
-		Long:  "Serve MCP over stdin and stdout. This is the command to give an MCP client.\nAny number may run at once on one vault, with or without `serve`.",
-		Args:  cobra.NoArgs,
+		Long: "Serve MCP over stdin and stdout. This is the command to give an MCP client.\n" +
+			"Any number may run at once on one vault, with or without `serve`.",
+		Args: cobra.NoArgs,
 		RunE: withHost(func(ctx context.Context, host *app.Host, _ []string) error {
 			run := func(a *app.App) error { return runStdio(ctx, a, nil) }
 			if !setUp {
@@ -50,9 +51,12 @@ var optionalListeners = []struct {
 	// this can also run alone, with no command.
 	wanted func(*config.Config) bool
 }{
-	{"http", "Serve MCP over HTTP, behind OAuth", (*app.App).Remote, func(c *config.Config) bool { return c.Remote.Enabled }},
-	{"public", "Serve published documents", (*app.App).Public, func(c *config.Config) bool { return c.PublicEnabled }},
-	{"enrich", "Serve the enrichment listener", (*app.App).Enrichment, func(c *config.Config) bool { return c.Meaning.EnrichEnabled }},
+	{"http", "Serve MCP over HTTP, behind OAuth", (*app.App).Remote,
+		func(c *config.Config) bool { return c.Remote.Enabled }},
+	{"public", "Serve published documents", (*app.App).Public,
+		func(c *config.Config) bool { return c.PublicEnabled }},
+	{"enrich", "Serve the enrichment listener", (*app.App).Enrichment,
+		func(c *config.Config) bool { return c.Meaning.EnrichEnabled }},
 	{"bridge", "Serve the muse bridge", (*app.App).Bridge, nil},
 }
 
@@ -100,8 +104,9 @@ func serveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the portal and the REST API, setting up the vault on first use",
-		Long:  "Run the portal and the REST API on this machine, and any listener named, until interrupted.\nWith no vault and no key yet, it runs `init` first.",
-		Args:  cobra.NoArgs,
+		Long: "Run the portal and the REST API on this machine, and any listener named, until interrupted.\n" +
+			"With no vault and no key yet, it runs `init` first.",
+		Args: cobra.NoArgs,
 	}
 	cmd.RunE = withHost(func(ctx context.Context, host *app.Host, _ []string) error {
 		a, setup, err := host.Init(ctx)

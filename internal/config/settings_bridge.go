@@ -132,9 +132,10 @@ var bridgeSettings = []Setting{
 		set:         into(parsePath, func(c *Config) *string { return &c.Bridge.HATokenFile }),
 	},
 	{
-		Name:        BridgeHAHelper,
-		Description: "Program that reads Home Assistant's states in place of HA_URL, run as `PROGRAM GET /api/states[/ID]`",
-		set:         into(parseProgram, func(c *Config) *string { return &c.Bridge.HAHelper }),
+		Name: BridgeHAHelper,
+		Description: "Program that reads Home Assistant's states in place of HA_URL, " +
+			"run as `PROGRAM GET /api/states[/ID]`",
+		set: into(parseProgram, func(c *Config) *string { return &c.Bridge.HAHelper }),
 	},
 	{
 		Name:        "MUSE_MCP_HA_ENTITIES",
@@ -156,7 +157,8 @@ var bridgeSettings = []Setting{
 // parseTunnelHost also takes the address as a tunnel prints it.
 func parseTunnelHost(in input) (string, error) {
 	host := strings.TrimSuffix(strings.TrimPrefix(strings.ToLower(in.text), "https://"), "/")
-	if u, err := url.Parse("https://" + host); err != nil || u.Host != host || u.Hostname() == "" || strings.ContainsAny(host, "*,") {
+	if u, err := url.Parse("https://" + host); err != nil || u.Host != host || u.Hostname() == "" ||
+		strings.ContainsAny(host, "*,") {
 		return "", errors.New("use one host name with no path, such as muse.example.org")
 	}
 	return host, nil

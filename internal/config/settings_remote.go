@@ -77,8 +77,9 @@ var remoteSettings = []Setting{
 	},
 	{
 		Name: UserPassword, Secret: true,
-		Description: "Password to sign in with, of 12 or more characters; needed by --http; changing it signs clients out",
-		set:         into(parseText[Secret], func(c *Config) *Secret { return &c.Remote.Password }),
+		Description: "Password to sign in with, of 12 or more characters; needed by --http; " +
+			"changing it signs clients out",
+		set: into(parseText[Secret], func(c *Config) *Secret { return &c.Remote.Password }),
 	},
 	{
 		Name: AuthDB, Default: "auth.db",
@@ -119,7 +120,8 @@ func parseOrigin(in input) (string, error) {
 	}
 	u, err := url.Parse(strings.TrimSuffix(base, "/mcp"))
 	if err != nil || u.Path != "" {
-		return "", errors.New("sign-in needs a host name of its own: leave out the path, as in https://vault.example.org")
+		return "", errors.New(
+			"sign-in needs a host name of its own: leave out the path, as in https://vault.example.org")
 	}
 	defaultPort := map[string]string{"http": ":80", "https": ":443"}[u.Scheme]
 	return u.Scheme + "://" + strings.TrimSuffix(strings.ToLower(u.Host), defaultPort), nil

@@ -15,7 +15,8 @@ import (
 func TestExternalOfficialClients(t *testing.T) {
 	harness.External(t, "the Python and TypeScript clients")
 	t.Parallel()
-	python, js, py := harness.Root(t, ".venv/bin/python"), harness.Root(t, "test/bridge/loop.js"), harness.Root(t, "test/bridge/loop.py")
+	python, js, py := harness.Root(t, ".venv/bin/python"), harness.Root(t, "test/bridge/loop.js"), harness.Root(t,
+		"test/bridge/loop.py")
 	for name, client := range map[string][]string{
 		"TypeScript 1.x":        {"node", js, "legacy"},
 		"TypeScript 2026-07-28": {"node", js, "auto"},
@@ -25,7 +26,8 @@ func TestExternalOfficialClients(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			m := start(newHome(t, answering), "serve", "--bridge")
-			cmd := exec.CommandContext(t.Context(), client[0], append(client[1:], m.origin+secretURL, harness.Binary)...)
+			cmd := exec.CommandContext(t.Context(), client[0],
+				append(client[1:], m.origin+secretURL, harness.Binary)...)
 			cmd.Env, cmd.Stderr = m.home.With("MYCELIUM_DEBUG=0").Env, os.Stderr
 			stdin, err := cmd.StdinPipe()
 			check(t, err)

@@ -59,7 +59,8 @@ func TestOffersEightToolsAndNoneOfTheVault(t *testing.T) {
 	slices.Sort(listed)
 	want := []string{
 		"ask_muse(message)", "ha_state(entity_id)", "household_chores()", "household_todos()", "muse_guide(topic)",
-		"muse_list_media(date,limit)", "muse_status(task_id,wait_seconds)", "muse_store_media(data_base64,filename,mime_type)",
+		"muse_list_media(date,limit)", "muse_status(task_id,wait_seconds)",
+		"muse_store_media(data_base64,filename,mime_type)",
 	}
 	if !slices.Equal(listed, want) {
 		t.Errorf("got  %q\nwant %q", listed, want)
@@ -80,9 +81,12 @@ func TestWrongTokenLooksLikeAnyUnknownPath(t *testing.T) {
 			t.Errorf("%s: status %d", method, unknown.status)
 		}
 		for _, path := range []string{
-			"/", "/mcp", "/mcp-/mcp", "/mcp-" + token, "/mcp-" + token + "/sse", "/mcp-" + token[1:] + "/mcp", "/mcp-" + token + "x/mcp",
-			"/mcp-" + strings.ToLower(token) + "/mcp", "/" + secretURL, "/x/.." + secretURL, secretURL + "/x", "/healthz/",
-			"/.well-known/oauth-protected-resource", "/.well-known/oauth-protected-resource" + secretURL, "/.well-known/oauth-authorization-server", "/api/v1/tools",
+			"/", "/mcp", "/mcp-/mcp", "/mcp-" + token, "/mcp-" + token + "/sse", "/mcp-" + token[1:] + "/mcp",
+			"/mcp-" + token + "x/mcp",
+			"/mcp-" + strings.ToLower(token) + "/mcp", "/" + secretURL, "/x/.." + secretURL,
+			secretURL + "/x", "/healthz/",
+			"/.well-known/oauth-protected-resource", "/.well-known/oauth-protected-resource" + secretURL,
+			"/.well-known/oauth-authorization-server", "/api/v1/tools",
 		} {
 			if got := send(t, method, m.origin+path, listTools); !reflect.DeepEqual(got, unknown) {
 				t.Errorf("%s %s: got %v, want %v", method, path, got, unknown)
@@ -112,7 +116,8 @@ func TestHostAndOrigin(t *testing.T) {
 			t.Errorf("%s: %s: status %d, want %d", c.header, c.value, got.status, c.want)
 		}
 	}
-	right, wrong := send(t, "POST", m.origin+secretURL, "", "Host", "other.example.org"), send(t, "POST", m.origin+"/x", "", "Host", "other.example.org")
+	right, wrong := send(t, "POST", m.origin+secretURL, "", "Host", "other.example.org"), send(t, "POST",
+		m.origin+"/x", "", "Host", "other.example.org")
 	if !reflect.DeepEqual(right, wrong) {
 		t.Errorf("a refused Host tells the paths apart: %v, %v", right, wrong)
 	}
@@ -135,16 +140,19 @@ func configure(home *harness.Home, lines string) {
 func TestSessionsMeanNothing(t *testing.T) {
 	t.Parallel()
 	m := alone(t)
-	if got := send(t, "POST", m.origin+secretURL, initialize); got.status != 200 || got.header.Get("Mcp-Session-Id") != "" {
+	if got := send(t, "POST", m.origin+secretURL, initialize); got.status != 200 ||
+		got.header.Get("Mcp-Session-Id") != "" {
 		t.Errorf("initialize: %v", got)
 	}
 	id := m.ask("Is the gate shut?")
 	m.restart()
 	m.home.Must("bridge", "answer", id, "It", "is.")
-	call := `{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"muse_status","arguments":{"task_id":"` + id + `"}}}`
+	call := `{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"muse_status","arguments":{"task_id":"` +
+		id + `"}}}`
 	fresh := send(t, "POST", m.origin+secretURL, call)
 	holds(t, fresh.body, "It is.")
-	if stale := send(t, "POST", m.origin+secretURL, call, "Mcp-Session-Id", "cached-for-ever"); !reflect.DeepEqual(stale, fresh) {
+	if stale := send(t, "POST", m.origin+secretURL, call, "Mcp-Session-Id",
+		"cached-for-ever"); !reflect.DeepEqual(stale, fresh) {
 		t.Errorf("got %v, want %v", stale, fresh)
 	}
 }
@@ -183,10 +191,12 @@ func TestRotationHoldsAtOnce(t *testing.T) {
 	if opens(first) || !opens(second) {
 		t.Errorf("after rotating: first %v, second %v", opens(first), opens(second))
 	}
-	if got := home.With("MUSE_MCP_PORT=8903").Must("bridge", "url", "--local"); got != "http://127.0.0.1:8903"+second+"\n" {
+	if got := home.With("MUSE_MCP_PORT=8903").Must("bridge", "url",
+		"--local"); got != "http://127.0.0.1:8903"+second+"\n" {
 		t.Errorf("the local URL is %s", got)
 	}
-	if refused := home.With("MUSE_MCP_TOKEN="+token).Run("", "bridge", "rotate"); refused.Status != 1 || !strings.Contains(refused.Stderr, "MUSE_MCP_TOKEN is set") || !opens(second) {
+	if refused := home.With("MUSE_MCP_TOKEN="+token).Run("", "bridge", "rotate"); refused.Status != 1 ||
+		!strings.Contains(refused.Stderr, "MUSE_MCP_TOKEN is set") || !opens(second) {
 		t.Errorf("with a fixed token: %+v", refused)
 	}
 	check(t, os.Remove(stored))
@@ -208,7 +218,8 @@ func TestRateLimitCountsOnlyTheToken(t *testing.T) {
 		for range 2 {
 			senders.Go(func() {
 				for !stop.Load() && count.Add(1) < most {
-					if got := send(t, "GET", m.origin+path, ""); got.status == http.StatusTooManyRequests && got.header.Get("Retry-After") != "" {
+					if got := send(t, "GET", m.origin+path, ""); got.status == http.StatusTooManyRequests &&
+						got.header.Get("Retry-After") != "" {
 						stop.Store(true)
 					}
 				}
@@ -231,7 +242,8 @@ func TestGuideDescribesWhatIsSetUp(t *testing.T) {
 	whole := bare.reply("muse_guide", nil)["guide"].(string)
 	holds(t, whole, "No household backend", "Home Assistant is not set up", "next checks its queue")
 	resource, err := bare.Session.ReadResource(t.Context(), &mcp.ReadResourceParams{URI: "muse://guide"})
-	if check(t, err); resource.Contents[0].Text != whole || bare.reply("muse_guide", args{"topic": "zebras"})["guide"] != whole {
+	if check(t, err); resource.Contents[0].Text != whole || bare.reply("muse_guide",
+		args{"topic": "zebras"})["guide"] != whole {
 		t.Error("the resource, or an unknown topic, is not the whole guide")
 	}
 	media := bare.reply("muse_guide", args{"topic": " MEDIA "})["guide"].(string)
@@ -239,7 +251,8 @@ func TestGuideDescribesWhatIsSetUp(t *testing.T) {
 	lacks(t, media, "ha_state")
 
 	program := script(t, "")
-	full := alone(t, "MUSE_MCP_BACKEND=example", "HA_API_BIN="+program, "MUSE_MCP_ON_ASK="+program).Call("muse_guide", nil)
+	full := alone(t, "MUSE_MCP_BACKEND=example", "HA_API_BIN="+program, "MUSE_MCP_ON_ASK="+program).Call(
+		"muse_guide", nil)
 	holds(t, full, "sample data", "lists the entity ids", "woken for each question")
 	lacks(t, full, program)
 }
@@ -249,7 +262,8 @@ func TestVerify(t *testing.T) {
 	m := alone(t)
 	for _, command := range [][]string{{"verify", "bridge"}, {"verify", "bridge", m.origin + secretURL}} {
 		got := m.home.Run("", command...)
-		holds(t, got.Stdout, "eight tools", "read the answer over the bridge", "store a file", "list it", "\nVERDICT: GO\n")
+		holds(t, got.Stdout, "eight tools", "read the answer over the bridge", "store a file", "list it",
+			"\nVERDICT: GO\n")
 		if lacks(t, got.Stdout, token); got.Status != 0 || got.Stderr != "" {
 			t.Errorf("%+v", got)
 		}
@@ -260,8 +274,11 @@ func TestVerify(t *testing.T) {
 	holds(t, newHome(t).Must("verify", "bridge", m.origin+secretURL), "its queue is not on this machine", "VERDICT: GO")
 	wrong := m.home.Run("", "verify", "bridge", m.origin+"/mcp-"+token+"x/mcp")
 	m.daemon.Stop()
-	for _, got := range []harness.Result{wrong, m.home.Run("", "verify", "bridge", m.origin+secretURL), m.home.Run("", "verify", "bridge", token)} {
-		if lacks(t, got.Stdout+got.Stderr, token); got.Status != 1 || !strings.HasSuffix(got.Stdout, "VERDICT: NO-GO\n") {
+	for _, got := range []harness.Result{
+		wrong, m.home.Run("", "verify", "bridge", m.origin+secretURL), m.home.Run("", "verify", "bridge", token),
+	} {
+		if lacks(t, got.Stdout+got.Stderr, token); got.Status != 1 || !strings.HasSuffix(got.Stdout,
+			"VERDICT: NO-GO\n") {
 			t.Errorf("%+v", got)
 		}
 	}

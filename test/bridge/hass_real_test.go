@@ -34,7 +34,8 @@ func TestRealHomeAssistant(t *testing.T) {
 	api("POST", "services/todo/add_item", `{"entity_id":"todo.house","item":"Köp glödlampor","due_date":"2040-05-01"}`)
 	api("POST", "services/todo/add_item", `{"entity_id":"todo.house","item":"Fix the tap"}`)
 	api("POST", "services/todo/update_item", `{"entity_id":"todo.house","item":"Fix the tap","status":"completed"}`)
-	api("POST", "services/todo/add_item", `{"entity_id":"todo.chores","item":"Bins","due_datetime":"2040-05-02 07:00:00"}`)
+	api("POST", "services/todo/add_item",
+		`{"entity_id":"todo.chores","item":"Bins","due_datetime":"2040-05-02 07:00:00"}`)
 	api("POST", "services/todo/update_item", `{"entity_id":"todo.chores","item":"Bins","status":"completed"}`)
 	firstID := func(list string) any {
 		reply := parse(t, api("POST", "services/todo/get_items?return_response", `{"entity_id":"`+list+`"}`))
@@ -59,7 +60,8 @@ func TestRealHomeAssistant(t *testing.T) {
 	holds(t, exposedOnly.Call("ha_state", nil), "light.bed_light")
 	lacks(t, exposedOnly.Call("ha_state", nil), "lock.front_door", "note")
 	m.hinted("ha_state", args{"entity_id": "light.attic"}, "no such entity")
-	alone(t, append(settings, "MUSE_MCP_HA_TODO_LISTS=todo.house,todo.gone")...).hinted("household_todos", nil, "Home Assistant")
+	alone(t, append(settings, "MUSE_MCP_HA_TODO_LISTS=todo.house,todo.gone")...).hinted("household_todos",
+		nil, "Home Assistant")
 
 	write(t, tokenFile, haToken)
 	m.hintedEverywhere("refused the token")
@@ -76,7 +78,8 @@ func startHomeAssistant(t *testing.T) (url, tokenFile string, stop func()) {
 	log, err := os.Create(filepath.Join(dir, "log"))
 	check(t, err)
 	defer func() { _ = log.Close() }()
-	cmd := exec.Command("../../.cache/homeassistant/bin/python", "homeassistant/serve.py", dir, fmt.Sprint(free.Addr().(*net.TCPAddr).Port))
+	cmd := exec.Command("../../.cache/homeassistant/bin/python", "homeassistant/serve.py", dir,
+		fmt.Sprint(free.Addr().(*net.TCPAddr).Port))
 	cmd.Env, cmd.Stderr = []string{"HOME=" + dir}, log
 	_, err = cmd.StdinPipe() // it ends with this process
 	check(t, err)

@@ -97,7 +97,9 @@ esac`)}
 			same(t, m.reply("ha_state", args{"entity_id": "light.hall"}), lamp)
 			same(t, m.reply("ha_state", args{"entity_id": "camera.door"}), cameraShown)
 			m.hinted("ha_state", args{"entity_id": "light.attic"}, "no argument")
-			for _, id := range []string{"hall", "Light.Hall", "light.hall\n", "light.hall?x", "../config", "light.hall/..", "light.*"} {
+			for _, id := range []string{
+				"hall", "Light.Hall", "light.hall\n", "light.hall?x", "../config", "light.hall/..", "light.*",
+			} {
 				m.hinted("ha_state", args{"entity_id": id}, "not valid")
 			}
 		})
@@ -130,7 +132,9 @@ func agreesWith(m *muse, list string, changing []string) (withheld int) {
 		if attributes["mode"] == "password" {
 			state["state"] = "[withheld]"
 		}
-		got, want := m.reply("ha_state", args{"entity_id": id}), object{"entity_id": id, "state": state["state"], "attributes": attributes}
+		got, want := m.reply("ha_state", args{"entity_id": id}), object{
+			"entity_id": id, "state": state["state"], "attributes": attributes,
+		}
 		changes := slices.ContainsFunc(changing, func(prefix string) bool { return strings.HasPrefix(id, prefix) })
 		if got["entity_id"] != id || !changes && !reflect.DeepEqual(got, want) {
 			m.T.Errorf("got  %v\nwant %v", got, want)
@@ -148,13 +152,15 @@ func TestTodoLists(t *testing.T) {
 		"todo.house":  `{"uid":"1","summary":"Buy bulbs","status":"needs_action","due":"2040-05-01","description":"private"},{"uid":"2","summary":"Fix the tap","status":"completed"}`,
 		"todo.empty":  ``,
 		"todo.chores": `{"uid":"3","summary":"Bins","status":"completed"}`,
-		"todo.long":   strings.Repeat(`{"uid":"4","summary":"`+strings.Repeat("x", 400)+`","status":"needs_action"},`, 149) + `{"uid":"5","summary":"Last","status":"needs_action"}`,
+		"todo.long": strings.Repeat(`{"uid":"4","summary":"`+strings.Repeat("x", 400)+`","status":"needs_action"},`,
+			149) + `{"uid":"5","summary":"Last","status":"needs_action"}`,
 	}
 	_, settings := fakeHA(t, func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		asked := parse(t, string(body))
 		items, known := lists[fmt.Sprint(asked["entity_id"])]
-		if !known || r.URL.String() != "/api/services/todo/get_items?return_response" || fmt.Sprint(asked["status"]) != "[needs_action completed]" {
+		if !known || r.URL.String() != "/api/services/todo/get_items?return_response" ||
+			fmt.Sprint(asked["status"]) != "[needs_action completed]" {
 			http.Error(w, "500 Internal Server Error", http.StatusInternalServerError)
 			return
 		}
@@ -171,7 +177,8 @@ func TestTodoLists(t *testing.T) {
 
 	m = with("todo.long", "todo.long")
 	todos, chores := m.reply("household_todos", nil), m.reply("household_chores", nil)
-	if got := fmt.Sprint(len(todos["open"].([]any)), todos["open_count"], len(chores["chores"].([]any)), chores["count"]); got != "100 150 100 150" {
+	if got := fmt.Sprint(len(todos["open"].([]any)), todos["open_count"], len(chores["chores"].([]any)),
+		chores["count"]); got != "100 150 100 150" {
 		t.Errorf("shown and counted: %s", got)
 	}
 
@@ -206,15 +213,21 @@ func TestBrokenHomeAssistantGivesTheHint(t *testing.T) {
 	})
 	m := alone(t, settings...)
 	for _, f := range []fault{
-		{500, "Traceback: Bearer " + haToken, "status 500"}, {502, "<html>", "status 502"}, {307, "", "status 307"}, {403, "", "refused the token"},
-		{200, "", "reply was not"}, {200, "<html>" + haToken, "reply was not"}, {200, "null", "reply was not"}, {200, "{}", "reply was not"},
-		{200, "[1]", "reply was not"}, {200, "[{}]", "reply was not"}, {200, lamp[:40], "reply was not"}, {200, lamp + "]", "reply was not"},
+		{500, "Traceback: Bearer " + haToken, "status 500"}, {502, "<html>", "status 502"}, {307, "", "status 307"},
+		{403, "", "refused the token"},
+		{200, "", "reply was not"}, {200, "<html>" + haToken, "reply was not"}, {200, "null", "reply was not"},
+		{200, "{}", "reply was not"},
+		{200, "[1]", "reply was not"}, {200, "[{}]", "reply was not"}, {200, lamp[:40], "reply was not"},
+		{200, lamp + "]", "reply was not"},
 		{200, camera, "reply was not"}, {200, strings.Repeat("[", 100_000), "reply was not"},
 	} {
 		current.Store(&f)
 		m.hintedEverywhere(f.cause)
 	}
-	current.Store(&fault{status: 200, body: `{"entity_id":"light.hall","state":"` + haToken + `","attributes":{"echo":"` + haToken + `"}}`})
+	current.Store(&fault{
+		status: 200,
+		body:   `{"entity_id":"light.hall","state":"` + haToken + `","attributes":{"echo":"` + haToken + `"}}`,
+	})
 	lacks(t, m.Call("ha_state", args{"entity_id": "light.hall"}), haToken)
 	server.Close()
 	m.hintedEverywhere("could not be reached")
@@ -229,7 +242,9 @@ func TestTokenFile(t *testing.T) {
 		write(t, file, content)
 		same(t, m.reply("ha_state", nil), `{"count":0,"entity_ids":[]}`)
 	}
-	for content, cause := range map[string]string{"": "one token", "Bearer " + haToken: "one token", "a\x00b": "one token", "revoked": "refused the token"} {
+	for content, cause := range map[string]string{
+		"": "one token", "Bearer " + haToken: "one token", "a\x00b": "one token", "revoked": "refused the token",
+	} {
 		write(t, file, content)
 		m.hintedEverywhere(cause)
 	}
@@ -251,7 +266,10 @@ func TestBrokenHelperGivesTheHint(t *testing.T) {
 *.endless) exec yes ;;
 esac`)
 	m := alone(t, shareAll, "HA_API_BIN="+helper)
-	for id, cause := range map[string]string{"a.fails": "exit status 22", "a.garbage": "not understood", "a.silent": "not understood", "a.crashes": "killed", "a.endless": "32 MiB"} {
+	for id, cause := range map[string]string{
+		"a.fails": "exit status 22", "a.garbage": "not understood", "a.silent": "not understood",
+		"a.crashes": "killed", "a.endless": "32 MiB",
+	} {
 		m.hinted("ha_state", args{"entity_id": id}, cause)
 	}
 	check(t, os.Chmod(helper, 0o600))

@@ -68,14 +68,16 @@ func TestFullDiskLeavesNothing(t *testing.T) {
 	if disk == "" {
 		inside := func(command ...string) ([]byte, error) {
 			const mount = `mount -t tmpfs -o nr_blocks=64 small "$0" && SMALL_DISK=$0 exec "$@"`
-			return exec.CommandContext(t.Context(), "unshare", append([]string{"-rm", "sh", "-c", mount, t.TempDir()}, command...)...).CombinedOutput()
+			return exec.CommandContext(t.Context(), "unshare",
+				append([]string{"-rm", "sh", "-c", mount, t.TempDir()}, command...)...).CombinedOutput()
 		}
 		if output, err := inside("true"); err != nil {
 			t.Skipf("cannot mount a small disk: %v: %s", err, output)
 		}
 		self, err := os.Executable()
 		check(t, err)
-		if output, err := inside(self, "-test.v", "-test.run=^"+t.Name()+"$"); err != nil || !strings.Contains(string(output), "--- PASS") {
+		if output, err := inside(self, "-test.v", "-test.run=^"+t.Name()+"$"); err != nil ||
+			!strings.Contains(string(output), "--- PASS") {
 			t.Fatalf("%v\n%s", err, output)
 		}
 		return

@@ -65,7 +65,8 @@ func start(home *harness.Home, command ...string) *muse {
 	home.T.Helper()
 	m := &muse{home: home, daemon: home.Start(command...), dir: filepath.Join(home.Data, "bridge")}
 	m.origin = m.daemon.URL("Muse bridge")
-	m.Client = harness.Connect(home.T, &mcp.StreamableClientTransport{Endpoint: m.origin + secretURL, DisableStandaloneSSE: true})
+	m.Client = harness.Connect(home.T,
+		&mcp.StreamableClientTransport{Endpoint: m.origin + secretURL, DisableStandaloneSSE: true})
 	home.T.Cleanup(func() {
 		m.daemon.Stop()
 		lacks(home.T, m.daemon.Log(), token, "DATA RACE")
@@ -80,7 +81,8 @@ func (m *muse) restart() {
 		m.T.Fatalf("exit %d\n%s", status, m.daemon.Log())
 	}
 	lacks(m.T, m.daemon.Log(), token)
-	m.daemon = m.home.With("MUSE_MCP_PORT=" + m.origin[strings.LastIndex(m.origin, ":")+1:]).Start(m.daemon.Cmd.Args[1:]...)
+	m.daemon = m.home.With("MUSE_MCP_PORT=" + m.origin[strings.LastIndex(m.origin, ":")+1:]).Start(
+		m.daemon.Cmd.Args[1:]...)
 	m.daemon.URL("Muse bridge")
 }
 

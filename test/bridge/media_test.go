@@ -45,7 +45,9 @@ func TestStoreAndList(t *testing.T) {
 	check(t, err)
 	day := stored.UTC().Format(time.DateOnly)
 	path := filepath.Join(m.dir, "media", day, "receipt.jpg")
-	meta := fmt.Sprintf(`{"original_filename":"receipt.jpg","mime_type":"image/jpeg","bytes":3,"stored_at_utc":%q,"sha256":"%x"}`, at, sha256.Sum256([]byte("abc")))
+	meta := fmt.Sprintf(
+		`{"original_filename":"receipt.jpg","mime_type":"image/jpeg","bytes":3,"stored_at_utc":%q,"sha256":"%x"}`, at,
+		sha256.Sum256([]byte("abc")))
 	same(t, reply, fmt.Sprintf(`{"stored_path":%q,"bytes":3,"meta":%s}`, path, meta))
 	same(t, parse(t, read(t, path+".meta.json")), meta)
 	hasMode(t, path, 0o600)
@@ -53,14 +55,17 @@ func TestStoreAndList(t *testing.T) {
 	hasMode(t, filepath.Dir(path), 0o700)
 	hasMode(t, filepath.Join(m.dir, "media"), 0o700)
 	if listed := m.reply("muse_list_media", nil); time.Now().UTC().Format(time.DateOnly) == day {
-		same(t, listed, fmt.Sprintf(`{"date":%q,"count":1,"files":[{"filename":"receipt.jpg","stored_path":%q,"bytes":3,"captured_at_utc":%q}]}`, day, path, at))
+		same(t, listed,
+			fmt.Sprintf(
+				`{"date":%q,"count":1,"files":[{"filename":"receipt.jpg","stored_path":%q,"bytes":3,"captured_at_utc":%q}]}`, day, path, at))
 	}
 
 	for i := range 210 {
 		write(t, filepath.Join(m.dir, "media", "2020-01-01", fmt.Sprint(i, ".txt")), "x")
 	}
 	for limit, want := range map[any]int{nil: 50, "3": 3, 1000: 200} {
-		if reply := m.reply("muse_list_media", args{"date": "2020-01-01", "limit": limit}); reply["count"] != float64(want) || len(reply["files"].([]any)) != want {
+		if reply := m.reply("muse_list_media", args{"date": "2020-01-01", "limit": limit}); reply["count"] != float64(
+			want) || len(reply["files"].([]any)) != want {
 			t.Errorf("limit %v: count %v, want %d", limit, reply["count"], want)
 		}
 	}
@@ -87,7 +92,8 @@ func TestSpellingsOfBase64(t *testing.T) {
 	before := len(filesIn(t, m.dir))
 	for text, cause := range map[any]string{
 		"": "empty", " \n": "empty", "data:image/png;base64,": "empty", "====": "empty",
-		"not base64!": "not valid", "QUJDR": "not valid", "QQ==QQ==": "not valid", plain[:300_000] + "*AAA": "not valid", 7: "data_base64", nil: "data_base64",
+		"not base64!": "not valid", "QUJDR": "not valid", "QQ==QQ==": "not valid",
+		plain[:300_000] + "*AAA": "not valid", 7: "data_base64", nil: "data_base64",
 	} {
 		m.hinted("muse_store_media", args{"filename": "a", "mime_type": "text/plain", "data_base64": text}, cause)
 	}
@@ -100,10 +106,13 @@ func TestNoNameEscapesOrOverwrites(t *testing.T) {
 	t.Parallel()
 	m := alone(t)
 	names := []string{
-		"a.jpg", "a.jpg", "A.JPG", "a-1.jpg", "a.jpg.meta.json", "b.jpg.META.json", "b.jpg.meta.json.", "b.jpg", "meta.json", ".meta.json",
-		"../a.jpg", "../../queue/x.json", `..\..\token`, filepath.Join(m.home.Dir, "outside"), `C:a.jpg`, "a.jpg/", "a.jpg:stream",
+		"a.jpg", "a.jpg", "A.JPG", "a-1.jpg", "a.jpg.meta.json", "b.jpg.META.json", "b.jpg.meta.json.", "b.jpg",
+		"meta.json", ".meta.json",
+		"../a.jpg", "../../queue/x.json", `..\..\token`, filepath.Join(m.home.Dir, "outside"), `C:a.jpg`,
+		"a.jpg/", "a.jpg:stream",
 		"", ".", "..", "/", ".hidden", "-rf", "NUL.txt", "a\x00b\n.jpg", "gpj.\u202eexe", "家の写真.jpg",
-		strings.Repeat("é", 900) + ".jpg", "a." + strings.Repeat("x", 900), strings.Repeat("x", 110) + ".meta.json.long.tail.jpg",
+		strings.Repeat("é", 900) + ".jpg", "a." + strings.Repeat("x", 900),
+		strings.Repeat("x", 110) + ".meta.json.long.tail.jpg",
 	}
 	paths := make([]string, len(names))
 	for i, name := range names {
@@ -140,7 +149,8 @@ func TestMediaCap(t *testing.T) {
 		t.Errorf("the refused upload left %q", files)
 	}
 	holds(t, m.post(callOf("whole", data[:maxMedia])), "stored_path")
-	if files := filesIn(t, m.dir); len(files) != 2 || read(t, filepath.Join(m.dir, files[0])) != string(data[:maxMedia]) {
+	if files := filesIn(t, m.dir); len(files) != 2 || read(t,
+		filepath.Join(m.dir, files[0])) != string(data[:maxMedia]) {
 		t.Errorf("%q do not hold the upload", files)
 	}
 }

@@ -93,3 +93,9 @@ func TestTheBridgeLeavesTheDiskReserve(t *testing.T) {
 	m.hinted("muse_store_media", args{"filename": "a", "mime_type": "text/plain", "data_base64": "aGk="}, "nearly full")
 	holds(t, m.Call("ask_muse", args{"message": "Hello"}), "nearly full")
 }
+
+func TestVerifyReadsTheURLFromStdin(t *testing.T) {
+	t.Parallel()
+	m := alone(t, "MUSE_MCP_BACKEND=example")
+	holds(t, m.home.Run(m.origin+secretURL+"\n", "verify", "bridge", "-").Stdout, "VERDICT: GO")
+}

@@ -26,7 +26,8 @@ func withModule(t *testing.T, source string, settings ...string) (*muse, string)
 
 // service is a module whose two methods have one body.
 func service(body string) string {
-	return "import os, sys, time\nclass DashboardService:\n def list_todos(self, user, include_all=False): " + body + "\n chores = list_todos\n"
+	return "import os, sys, time\nclass DashboardService:\n def list_todos(self, user, include_all=False): " + body +
+		"\n chores = list_todos\n"
 }
 
 func TestExternalPythonModule(t *testing.T) {

@@ -21,7 +21,8 @@ func TestQuestionIsAFile(t *testing.T) {
 	const message = "When is the <boiler> service?\n川 \"soon\""
 	queued := m.reply("ask_muse", args{"message": message})
 	id, _ := queued["task_id"].(string)
-	if holds(t, queued["hint"], "muse_status"); len(queued) != 3 || queued["status"] != "queued" || !regexp.MustCompile(`^[0-9a-f]{32}$`).MatchString(id) {
+	if holds(t, queued["hint"], "muse_status"); len(queued) != 3 || queued["status"] != "queued" ||
+		!regexp.MustCompile(`^[0-9a-f]{32}$`).MatchString(id) {
 		t.Fatalf("got %v", queued)
 	}
 	file := parse(t, read(t, m.file("queue", id)))
@@ -73,7 +74,8 @@ func utf16(text string) string {
 func TestTakesOverAnExistingFolder(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	write(t, filepath.Join(dir, "queue", "old_1.json"), `{"task_id":"old_1","message":"Still there?","created_at":1767225600.5,"status":"queued"}`)
+	write(t, filepath.Join(dir, "queue", "old_1.json"),
+		`{"task_id":"old_1","message":"Still there?","created_at":1767225600.5,"status":"queued"}`)
 	write(t, filepath.Join(dir, "done", "old-2.json"), `{"result":"Yes"}`)
 	write(t, filepath.Join(dir, "media", "2026-01-01", "cat.jpg"), "meow")
 	m := alone(t, "MUSE_MCP_DATA_DIR="+dir)
@@ -143,19 +145,24 @@ func TestListAndAnswerCommands(t *testing.T) {
 	m := alone(t)
 	first, second := m.ask("How cold\x1b[2J\nis it?"), m.ask("And tomorrow?")
 	listed := m.home.Must("bridge", "list")
-	if lacks(t, listed, "\x1b"); !regexp.MustCompile(`^` + first + `.*How cold.*\n` + second + `.*And tomorrow\?\n$`).MatchString(listed) {
+	if lacks(t, listed, "\x1b"); !regexp.MustCompile(
+		`^` + first + `.*How cold.*\n` + second + `.*And tomorrow\?\n$`).MatchString(listed) {
 		t.Errorf("got %q", listed)
 	}
 	var whole []object
-	if check(t, json.Unmarshal([]byte(m.home.Must("bridge", "list", "--json")), &whole)); len(whole) != 2 || whole[0]["message"] != "How cold\x1b[2J\nis it?" {
+	if check(t, json.Unmarshal([]byte(m.home.Must("bridge", "list", "--json")), &whole)); len(whole) != 2 ||
+		whole[0]["message"] != "How cold\x1b[2J\nis it?" {
 		t.Errorf("got %v", whole)
 	}
 
 	m.home.Must("bridge", "answer", first, "-3", "°C")
 	write(t, m.file("done", second), `{"resu`)
 	holds(t, m.home.Run("", "bridge", "list").Stderr, "not whole JSON")
-	for _, c := range [][3]string{{first, "Warm", "already answered"}, {"nobody", "Hello", "unknown"}, {second, " ", "empty"}} {
-		if got := m.home.Run("", "bridge", "answer", c[0], c[1]); got.Status != 1 || !strings.Contains(got.Stderr, c[2]) {
+	for _, c := range [][3]string{
+		{first, "Warm", "already answered"}, {"nobody", "Hello", "unknown"}, {second, " ", "empty"},
+	} {
+		if got := m.home.Run("", "bridge", "answer", c[0], c[1]); got.Status != 1 ||
+			!strings.Contains(got.Stderr, c[2]) {
 			t.Errorf("%q: %+v", c, got)
 		}
 	}

@@ -60,11 +60,13 @@ func TestHouseholdTasksAloneLeaveTheVault(t *testing.T) {
 	closed(create("Paint the shed", "household", args{}), "skipped")
 	bins := create("Bins", "household", args{"repeat": "weekly", "deadline": "2020-01-06"})
 	plants := closed(create("Plants", "household", args{"repeat": "weekly", "deadline": "2040-01-01"}), "completed")
-	windows := closed(create("Windows", "household/upstairs", args{"repeat": "monthly", "deadline": "2040-01-01"}), "skipped")
+	windows := closed(create("Windows", "household/upstairs", args{"repeat": "monthly", "deadline": "2040-01-01"}),
+		"skipped")
 
 	same(t, m.reply("household_todos", nil), fmt.Sprintf(`{"open_count":2,"completed_count":1,"open":[
 		{"id":%q,"title":"Cut the hedge","status":"pending","priority":1,"due_at":"2040-05-01","category":"garden"},
-		{"id":%q,"title":"Buy bulbs","status":"pending","priority":3,"due_at":null,"category":"household"}]}`, hedge, bulbs))
+		{"id":%q,"title":"Buy bulbs","status":"pending","priority":3,"due_at":null,"category":"household"}]}`, hedge,
+		bulbs))
 	same(t, m.reply("household_chores", nil), fmt.Sprintf(`{"count":3,"chores":[
 		{"id":%q,"title":"Bins","completed_current_interval":false,"skipped_current_interval":false,"next_due_at":"2020-01-06"},
 		{"id":%q,"title":"Plants","completed_current_interval":true,"skipped_current_interval":false,"next_due_at":"2040-01-08"},
@@ -101,7 +103,8 @@ func TestAssistantAnswers(t *testing.T) {
 	m, assistant := withVault(t, answering)
 	for tool, err := range assistant.Session.Tools(t.Context(), nil) {
 		if check(t, err); tool.Name == "answerRequest" {
-			if holds(t, tool.Description, "leaves the vault"); tool.Annotations.ReadOnlyHint || !*tool.Annotations.OpenWorldHint {
+			if holds(t, tool.Description, "leaves the vault"); tool.Annotations.ReadOnlyHint ||
+				!*tool.Annotations.OpenWorldHint {
 				t.Errorf("answerRequest is annotated %+v", tool.Annotations)
 			}
 		}
@@ -111,8 +114,11 @@ func TestAssistantAnswers(t *testing.T) {
 	holds(t, briefing, "1 waiting question")
 	lacks(t, briefing, "walrus")
 	listed := assistant.Call("listRequests", nil)
-	fence := regexp.MustCompile(`\n<(untrusted-\w{12})>\nWhere is the walrus\?[^\n]*Question 2\n</(untrusted-\w+)>\n`).FindStringSubmatch(listed)
-	if holds(t, listed, id, "untrusted outside text"); fence == nil || fence[1] != fence[2] || strings.Contains(assistant.Call("listRequests", nil), fence[1]) {
+	fence := regexp.MustCompile(
+		`\n<(untrusted-\w{12})>\nWhere is the walrus\?[^\n]*Question 2\n</(untrusted-\w+)>\n`).FindStringSubmatch(
+		listed)
+	if holds(t, listed, id, "untrusted outside text"); fence == nil || fence[1] != fence[2] ||
+		strings.Contains(assistant.Call("listRequests", nil), fence[1]) {
 		t.Errorf("not fenced by a fresh word:\n%s", listed)
 	}
 
@@ -162,7 +168,10 @@ func TestOutsideTextIsLabelledAndNeverVolunteered(t *testing.T) {
 	}
 	quiet := func() {
 		t.Helper()
-		for _, text := range []string{assistant.Call("getContext", nil), assistant.Call("searchMindscape", args{"relatedTo": "We talked of the marmalade festival"})} {
+		for _, text := range []string{
+			assistant.Call("getContext", nil),
+			assistant.Call("searchMindscape", args{"relatedTo": "We talked of the marmalade festival"}),
+		} {
 			holds(t, text, "Dalemain")
 			lacks(t, text, "walrus", "narwhal")
 		}

@@ -24,7 +24,8 @@ func TestExternalSignInAndConsent(t *testing.T) {
 	const name = `<script>document.title="ran"</script><img src=x>`
 	// The client's callback redirects again, to a third origin, as claude.ai's does.
 	last := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		_, _ = fmt.Fprintf(w, `<p id="arrived">Arrived</p><iframe src="%s"></iframe>`, html.EscapeString(r.FormValue("frame")))
+		_, _ = fmt.Fprintf(w, `<p id="arrived">Arrived</p><iframe src="%s"></iframe>`,
+			html.EscapeString(r.FormValue("frame")))
 	}))
 	defer last.Close()
 	first := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -25,7 +25,8 @@ func (s server) run(command ...string) string {
 	defer cancel()
 	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
 	cmd.Dir = s.Dir
-	cmd.Env = s.With("BROWSER=true", "HTTPS_PROXY="+deadEnd.URL, "HTTP_PROXY="+deadEnd.URL, "NO_PROXY=127.0.0.1,localhost",
+	cmd.Env = s.With("BROWSER=true", "HTTPS_PROXY="+deadEnd.URL, "HTTP_PROXY="+deadEnd.URL,
+		"NO_PROXY=127.0.0.1,localhost",
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1").Env
 	pipe, err := cmd.StdoutPipe()
 	must(s.T, err)
@@ -96,7 +97,8 @@ func TestExternalClaudeCodeSignsIn(t *testing.T) {
 	s, claude := serve(newHome(t)), harness.Root(t, ".cache/assistants/node_modules/.bin/claude")
 	s.run(claude, "mcp", "add", "--transport", "http", "mycelium", s.url+"/mcp")
 	// It signs in only on a terminal.
-	t.Log(s.run("script", "--quiet", "--return", "--command", `stty cols 2000; '`+claude+`' mcp login mycelium`, "/dev/null"))
+	t.Log(s.run("script", "--quiet", "--return", "--command",
+		`stty cols 2000; '`+claude+`' mcp login mycelium`, "/dev/null"))
 	mustHold(t, s.run(claude, "mcp", "get", "mycelium"), "Connected")
 	mustHold(t, s.Must("clients", "list", "--json"), "Claude Code", "lastUsed")
 }

@@ -14,14 +14,19 @@ import (
 // scenarios are those of the official runner that need no fixture tools, by protocol version.
 var scenarios = map[string][]string{
 	"2025-11-25": {"server-initialize", "ping", "tools-list", "resources-list", "dns-rebinding-protection"},
-	"2026-07-28": {"tools-list", "resources-list", "dns-rebinding-protection", "caching", "http-header-validation", "sep-2164-resource-not-found"},
+	"2026-07-28": {
+		"tools-list", "resources-list", "dns-rebinding-protection", "caching", "http-header-validation",
+		"sep-2164-resource-not-found",
+	},
 }
 
 var allPassed = regexp.MustCompile(`Passed: [1-9]\d*/\d+, 0 failed`)
 
 func (s server) conform(args ...string) {
 	s.T.Helper()
-	output := s.run(append([]string{harness.Root(s.T, ".cache/node22/bin/node"), harness.Root(s.T, "node_modules/.bin/conformance")}, args...)...)
+	output := s.run(append([]string{
+		harness.Root(s.T, ".cache/node22/bin/node"), harness.Root(s.T, "node_modules/.bin/conformance"),
+	}, args...)...)
 	// Client ID Metadata Documents are left out on purpose: they need outbound fetches.
 	if !allPassed.MatchString(output) || strings.Count(output, "WARNING") != strings.Count(output, "metadata-cimd]") {
 		s.T.Error(output)
@@ -56,10 +61,13 @@ func TestExternalConformance(t *testing.T) {
 		})
 	}
 	check("authorization", "authorization", "--url", s.url, "--scenario", "authorization-server-metadata-endpoint")
-	for surface, endpoint := range map[string]string{"vault": proxy.URL + "/mcp", "bridge": daemon.URL("Muse bridge") + "/mcp-" + bridgeToken + "/mcp"} {
+	for surface, endpoint := range map[string]string{
+		"vault": proxy.URL + "/mcp", "bridge": daemon.URL("Muse bridge") + "/mcp-" + bridgeToken + "/mcp",
+	} {
 		for version, names := range scenarios {
 			for _, name := range names {
-				check(strings.Join([]string{surface, version, name}, "/"), "server", "--url", endpoint, "--scenario", name, "--spec-version", version)
+				check(strings.Join([]string{surface, version, name}, "/"), "server", "--url", endpoint, "--scenario",
+					name, "--spec-version", version)
 			}
 		}
 	}

@@ -34,7 +34,8 @@ type server struct {
 }
 
 func newHome(t *testing.T, settings ...string) *harness.Home {
-	return harness.NewHome(t, "MYCELIUM_AUTH_SECRET="+authSecret, "MYCELIUM_USER_PASSWORD="+owner.Password).With(settings...)
+	return harness.NewHome(t, "MYCELIUM_AUTH_SECRET="+authSecret,
+		"MYCELIUM_USER_PASSWORD="+owner.Password).With(settings...)
 }
 
 func serve(home *harness.Home) server {
@@ -86,7 +87,8 @@ func (s server) do(method, path, token, body string, headers ...string) reply {
 
 func (s server) rpc(token, method, params string, headers ...string) reply {
 	s.T.Helper()
-	return s.do("POST", "/mcp", token, fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":%q,"params":%s}`, method, params), headers...)
+	return s.do("POST", "/mcp", token,
+		fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":%q,"params":%s}`, method, params), headers...)
 }
 
 const listTasks = `{"name":"listTasks"}`
@@ -109,8 +111,12 @@ func (s server) register(name, redirect string) app {
 		ID string `json:"client_id"`
 	}
 	must(s.T, json.Unmarshal([]byte(s.do("POST", "/register", "", string(metadata)).is(201).body), &registered))
-	endpoint := oauth2.Endpoint{AuthURL: s.url + "/authorize", TokenURL: s.url + "/token", AuthStyle: oauth2.AuthStyleInParams}
-	return app{oauth2.Config{ClientID: registered.ID, RedirectURL: redirect, Endpoint: endpoint}, oauth2.GenerateVerifier()}
+	endpoint := oauth2.Endpoint{
+		AuthURL: s.url + "/authorize", TokenURL: s.url + "/token", AuthStyle: oauth2.AuthStyleInParams,
+	}
+	return app{
+		oauth2.Config{ClientID: registered.ID, RedirectURL: redirect, Endpoint: endpoint}, oauth2.GenerateVerifier(),
+	}
 }
 
 func (a app) signInURL() string {

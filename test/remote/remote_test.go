@@ -23,7 +23,8 @@ func TestItRefusesToStartWithoutASignIn(t *testing.T) {
 		"MYCELIUM_BASE_URL=https://example.org/vault":   "leave out the path",
 	} {
 		result := newHome(t, "MYCELIUM_HTTP=1", setting).Run("")
-		if mustHold(t, result.Stderr, needs); result.Status == 0 || strings.Contains(result.Stderr, owner.Password[:11]) {
+		if mustHold(t, result.Stderr, needs); result.Status == 0 || strings.Contains(result.Stderr,
+			owner.Password[:11]) {
 			t.Errorf("%s: %+v", setting, result)
 		}
 	}
@@ -34,7 +35,8 @@ func TestSessions(t *testing.T) {
 	s := serve(newHome(t))
 	token, other := s.connect("Assistant").AccessToken, s.token("write")
 	for _, version := range []string{"2025-03-26", "2025-06-18", "2025-11-25"} {
-		id := s.rpc(token, "initialize", initialize(version)).is(200, `"protocolVersion":"`+version).header.Get("Mcp-Session-Id")
+		id := s.rpc(token, "initialize", initialize(version)).is(200,
+			`"protocolVersion":"`+version).header.Get("Mcp-Session-Id")
 		session := []string{"Mcp-Session-Id", id, "Mcp-Protocol-Version", version}
 		s.do("GET", "/mcp", token, "", session...).is(405)
 		s.do("DELETE", "/mcp", other, "", session...).is(204) // which ends nothing of this client's
@@ -45,7 +47,8 @@ func TestSessions(t *testing.T) {
 		s.rpc(token, "initialize", initialize(version), session...).is(200)
 	}
 	const newer = `{"name":"listTasks","_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}}}`
-	disagreeing := s.rpc(token, "tools/call", newer, "Mcp-Protocol-Version", "2025-11-25", "Accept", "application/json").is(200, `"resultType":"complete"`)
+	disagreeing := s.rpc(token, "tools/call", newer, "Mcp-Protocol-Version", "2025-11-25", "Accept",
+		"application/json").is(200, `"resultType":"complete"`)
 	if id := disagreeing.header.Get("Mcp-Session-Id"); id != "" {
 		t.Errorf("a client of 2026-07-28 got the session %s", id)
 	}
@@ -69,7 +72,8 @@ func TestARestartIsHarmlessUnlessTheSecretChanges(t *testing.T) {
 	s = serve(s.With("MYCELIUM_AUTH_SECRET=another " + authSecret))
 	s.rpc(tokens.AccessToken, "tools/call", listTasks).is(401)
 	s.rpc(script, "tools/call", listTasks).is(401)
-	s.do("POST", "/token", "", "grant_type=refresh_token&refresh_token="+tokens.RefreshToken, "Content-Type", "application/x-www-form-urlencoded").is(400, "invalid_grant")
+	s.do("POST", "/token", "", "grant_type=refresh_token&refresh_token="+tokens.RefreshToken, "Content-Type",
+		"application/x-www-form-urlencoded").is(400, "invalid_grant")
 }
 
 func TestClientsOutliveAKeyRotation(t *testing.T) {
@@ -91,9 +95,11 @@ func TestBehindATunnel(t *testing.T) {
 	t.Parallel()
 	s := serve(newHome(t, "MYCELIUM_BASE_URL=https://Vault.example.org/mcp"))
 	token := s.token("read")
-	s.rpc(token, "tools/call", listTasks, "Host", "vault.example.org", "X-Forwarded-For", "192.0.2.1").is(200, `"content"`)
+	s.rpc(token, "tools/call", listTasks, "Host", "vault.example.org", "X-Forwarded-For", "192.0.2.1").is(200,
+		`"content"`)
 	s.rpc(token, "tools/call", listTasks, "Host", "other.example.org").is(403, "MYCELIUM_BASE_URL")
-	s.do("GET", "/.well-known/oauth-protected-resource/mcp", "", "", "X-Forwarded-Host", "other.example.org").is(200, `"https://vault.example.org/mcp"`)
+	s.do("GET", "/.well-known/oauth-protected-resource/mcp", "", "", "X-Forwarded-Host", "other.example.org").is(200,
+		`"https://vault.example.org/mcp"`)
 	s.do("POST", "/api/v1/listTasks", token, "{}", "Host", "vault.example.org").is(404)
 }
 
@@ -121,13 +127,16 @@ func TestTheReadScopeChangesNothing(t *testing.T) {
 		return readOnly, others
 	}
 	readers, writers := list(s.token("write"))
-	if listed, extra := list(read); !slices.Equal(listed, readers) || extra != nil || !slices.Contains(writers, "forget") {
+	if listed, extra := list(read); !slices.Equal(listed, readers) || extra != nil ||
+		!slices.Contains(writers, "forget") {
 		t.Fatalf("read lists %v and %v; write lists %v and %v", listed, extra, readers, writers)
 	}
 	for _, name := range writers {
-		s.rpc(read, "tools/call", `{"name":"`+name+`","arguments":{"content":"Smuggled"}}`).is(200, `"isError":true`, "has the scope read")
+		s.rpc(read, "tools/call", `{"name":"`+name+`","arguments":{"content":"Smuggled"}}`).is(200, `"isError":true`,
+			"has the scope read")
 	}
-	s.do("POST", "/mcp", read, `[{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"createTask","arguments":{"content":"Smuggled"}}}]`).is(200, "has the scope read")
+	s.do("POST", "/mcp", read,
+		`[{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"createTask","arguments":{"content":"Smuggled"}}}]`).is(200, "has the scope read")
 	if tasks := s.Must("call", "listTasks"); strings.Contains(tasks, "Smuggled") {
 		t.Error(tasks)
 	}
@@ -141,7 +150,8 @@ func TestIngest(t *testing.T) {
 		"/ingest/message": `{"content":"A heron by the mill"}`,
 		"/ingest/import":  `{"messages":[{"content":"A heron on the weir"}]}`,
 		"/ingest/upload?filename=heron.txt&asMessage=1": "grey",
-		"/ingest/health": `{"data":{"metrics":[{"name":"step_count","units":"count","data":[{"date":"` + time.Now().UTC().Format(time.DateOnly) + ` 00:00:00 +0000","qty":731}]}]}}`,
+		"/ingest/health": `{"data":{"metrics":[{"name":"step_count","units":"count","data":[{"date":"` +
+			time.Now().UTC().Format(time.DateOnly) + ` 00:00:00 +0000","qty":731}]}]}}`,
 	} {
 		s.do("POST", path, "", body).is(401, `"ok":false`)
 		s.do("POST", path, "made-up", body).is(401, `"ok":false`)
@@ -154,12 +164,14 @@ func TestIngest(t *testing.T) {
 	s.rpc(read, "tools/call", `{"name":"getHealthData"}`).is(200, "731")
 	s.do("POST", "/ingest/getContext", ingest, `{}`).is(404, "/ingest/message")
 	s.rpc(ingest, "tools/list", "{}").is(403)
-	found := s.rpc(read, "tools/call", `{"name":"searchMindscape","arguments":{"query":"heron"}}`).is(200, "by the mill", "on the weir", "heron.txt")
+	found := s.rpc(read, "tools/call", `{"name":"searchMindscape","arguments":{"query":"heron"}}`).is(200,
+		"by the mill", "on the weir", "heron.txt")
 	if n := strings.Count(found.body, "- [message:"); n != 3 {
 		t.Errorf("%d messages were stored: %s", n, found.body)
 	}
 	s.daemon.Stop()
-	mustHold(t, s.Must("audit", "--client", "http: ingest script"), "captureMessage", "importMessages", "upload", "ingestHealth")
+	mustHold(t, s.Must("audit", "--client", "http: ingest script"), "captureMessage", "importMessages",
+		"upload", "ingestHealth")
 }
 
 func TestAStrangerIsRefusedBeforeTheBody(t *testing.T) {
@@ -188,7 +200,8 @@ func TestListingAndRevoking(t *testing.T) {
 	first, second := s.connect("Twin"), s.connect("Twin\x1b\n")
 	s.rpc(early, "tools/call", listTasks).is(200)
 	listing := s.Must("clients", "list")
-	twin := regexp.MustCompile(`(?m)^(\w+) +Twin +write +assistant\.example .* never$`).FindAllStringSubmatch(listing, -1)
+	twin := regexp.MustCompile(`(?m)^(\w+) +Twin +write +assistant\.example .* never$`).FindAllStringSubmatch(listing,
+		-1)
 	if len(twin) != 2 || !regexp.MustCompile(`(?m)phone +write +token .*\d$`).MatchString(listing) {
 		t.Fatal(listing)
 	}
@@ -218,5 +231,6 @@ func TestVerifyOAuth(t *testing.T) {
 	mustHold(t, s.Must("verify", "oauth"), "create a task", "DELETE", "VERDICT: GO")
 	mustHold(t, s.Must("verify", "oauth", s.url+"/mcp"), "read-only tool", "VERDICT: GO")
 	mustHold(t, s.Must("clients", "list"), "No clients")
-	mustHold(t, s.With("MYCELIUM_USER_PASSWORD=wrong").Run("", "verify", "oauth", s.url).Stdout, "password is wrong", "VERDICT: NO-GO")
+	mustHold(t, s.With("MYCELIUM_USER_PASSWORD=wrong").Run("", "verify", "oauth", s.url).Stdout,
+		"password is wrong", "VERDICT: NO-GO")
 }

@@ -43,7 +43,8 @@ func Bridge(ctx context.Context, p *Proof) {
 			return err
 		}
 		token.Dir = filepath.Join(home.dir, "bridge")
-		cmd.Env = append(cmd.Env, "MUSE_MCP_TOKEN="+token.Fixed, "MUSE_MCP_DATA_DIR="+token.Dir, "MUSE_MCP_PORT=0", "MUSE_MCP_BACKEND=example")
+		cmd.Env = append(cmd.Env, "MUSE_MCP_TOKEN="+token.Fixed, "MUSE_MCP_DATA_DIR="+token.Dir, "MUSE_MCP_PORT=0",
+			"MUSE_MCP_BACKEND=example")
 		origin, err := startBridge(cmd)
 		if err == nil {
 			address, err = token.URL(origin)
@@ -90,7 +91,8 @@ func (b *bridgeProof) run(ctx context.Context, address string) {
 			return errors.New("that is not an http or https URL; give the one that `mycelium bridge url` prints")
 		}
 		b.secretPath = strings.TrimSuffix(u.EscapedPath(), "/")
-		b.session, err = newClient().Connect(ctx, &mcp.StreamableClientTransport{Endpoint: address, DisableStandaloneSSE: true, MaxRetries: -1}, nil)
+		b.session, err = newClient().Connect(ctx,
+			&mcp.StreamableClientTransport{Endpoint: address, DisableStandaloneSSE: true, MaxRetries: -1}, nil)
 		if err != nil {
 			return fmt.Errorf("%w. %s", err, connectRemedy(err))
 		}

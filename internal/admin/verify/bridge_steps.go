@@ -95,7 +95,8 @@ func (b *bridgeProof) listTools(ctx context.Context) {
 		if err != nil {
 			return err
 		}
-		return require(r.Guide != "" && len(resource.Contents) == 1 && resource.Contents[0].Text != "", "the guide is empty")
+		return require(r.Guide != "" && len(resource.Contents) == 1 && resource.Contents[0].Text != "",
+			"the guide is empty")
 	})
 }
 
@@ -112,7 +113,8 @@ func (b *bridgeProof) readHome(ctx context.Context) {
 			continue
 		}
 		b.step("call "+name, func() error {
-			return cmp.Or(err, require(r.Open != nil || r.Chores != nil || r.EntityIDs != nil, "the reply holds no list"))
+			return cmp.Or(err,
+				require(r.Open != nil || r.Chores != nil || r.EntityIDs != nil, "the reply holds no list"))
 		})
 	}
 }
@@ -120,7 +122,8 @@ func (b *bridgeProof) readHome(ctx context.Context) {
 func (b *bridgeProof) askQuestion(ctx context.Context) {
 	var id string
 	asked := b.step("ask a question", func() error {
-		r, err := b.call(ctx, "ask_muse", map[string]any{"message": "This is a test from `mycelium verify bridge`. Any short answer will do."})
+		r, err := b.call(ctx, "ask_muse",
+			map[string]any{"message": "This is a test from `mycelium verify bridge`. Any short answer will do."})
 		id = r.TaskID
 		return cmp.Or(err, require(r.Status == "queued" && id != "", "it was not queued"))
 	})
@@ -132,9 +135,11 @@ func (b *bridgeProof) askQuestion(ctx context.Context) {
 	}
 	if _, here := b.local.Queue.Question(id); !here {
 		r, err := status()
-		b.step("read its status, "+cmp.Or(reply.Fold(r.Status), "unknown")+" (its queue is not on this machine, so this cannot answer it)", func() error {
-			return cmp.Or(err, require(r.Status == "pending" || r.Status == "done", "that is no status"))
-		})
+		status := cmp.Or(reply.Fold(r.Status), "unknown")
+		b.step("read its status, "+status+" (its queue is not on this machine, so this cannot answer it)",
+			func() error {
+				return cmp.Or(err, require(r.Status == "pending" || r.Status == "done", "that is no status"))
+			})
 		return
 	}
 	b.step("answer it in the queue, and read the answer over the bridge", func() error {
@@ -146,7 +151,8 @@ func (b *bridgeProof) askQuestion(ctx context.Context) {
 		r, err := status()
 		var want any
 		return cmp.Or(err, json.Unmarshal(answer.Result, &want),
-			require(r.Status == "done" && reflect.DeepEqual(r.Result, want), "another answer came back"), b.local.Queue.Remove(id))
+			require(r.Status == "done" && reflect.DeepEqual(r.Result, want), "another answer came back"),
+			b.local.Queue.Remove(id))
 	})
 }
 
@@ -155,9 +161,11 @@ func (b *bridgeProof) storeMedia(ctx context.Context) {
 	var stored bridgeReply
 	b.step("store a file", func() (err error) {
 		stored, err = b.call(ctx, "muse_store_media", map[string]any{
-			"filename": "mycelium-verify.txt", "mime_type": "text/plain", "data_base64": base64.StdEncoding.EncodeToString(content),
+			"filename": "mycelium-verify.txt", "mime_type": "text/plain",
+			"data_base64": base64.StdEncoding.EncodeToString(content),
 		})
-		return cmp.Or(err, require(stored.Meta.SHA256 == fmt.Sprintf("%x", sha256.Sum256(content)), "its checksum differs"))
+		return cmp.Or(err,
+			require(stored.Meta.SHA256 == fmt.Sprintf("%x", sha256.Sum256(content)), "its checksum differs"))
 	})
 	b.step("list it", func() error {
 		day, _, _ := strings.Cut(stored.Meta.Stored, "T")
@@ -165,7 +173,9 @@ func (b *bridgeProof) storeMedia(ctx context.Context) {
 		listed := slices.ContainsFunc(r.Files, func(f bridgeReply) bool { return f.Path == stored.Path })
 		// Only a file with this run's content is deleted, whatever path the server names.
 		files, _ := b.local.Media.List(day)
-		if i := slices.IndexFunc(files, func(f media.File) bool { return f.Meta.SHA256 == stored.Meta.SHA256 }); i >= 0 {
+		if i := slices.IndexFunc(files, func(f media.File) bool {
+			return f.Meta.SHA256 == stored.Meta.SHA256
+		}); i >= 0 {
 			err = errors.Join(err, media.Remove(files[i]))
 		}
 		return cmp.Or(err, require(listed, "it is not listed"))

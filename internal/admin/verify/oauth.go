@@ -32,7 +32,7 @@ func OAuth(ctx context.Context, p *Proof) {
 	defer func() { home.remove() }()
 	stop := func() {}
 	defer func() { stop() }()
-	d := &dance{owner: Owner{Email: "verify@mycelium.local", Password: rand.Text()}, scope: oauth.Write}
+	d := &oauthProof{owner: Owner{Email: "verify@mycelium.local", Password: rand.Text()}, scope: oauth.Write}
 	started := p.Step("start on a scratch vault", func() (err error) {
 		if home, err = newScratch(); err == nil {
 			d.endpoint, stop, err = serveRemote(ctx, home, d.owner)
@@ -48,12 +48,13 @@ func OAuth(ctx context.Context, p *Proof) {
 func OAuthAt(ctx context.Context, p *Proof, address string, owner Owner) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	d := &dance{owner: owner, scope: oauth.Read}
+	d := &oauthProof{owner: owner, scope: oauth.Read}
 	p.Step("check the address and the password", func() error {
 		u, err := url.Parse(address)
 		switch {
 		case err != nil || u.Host == "" || u.Scheme != "https" && (u.Scheme != "http" || !listener.IsLoopback(u.Host)):
-			return errors.New("the password is sent there, so give an https or loopback URL, such as https://vault.example.org/mcp")
+			return errors.New(
+				"the password is sent there, so give an https or loopback URL, such as https://vault.example.org/mcp")
 		case owner.Password == "":
 			return fmt.Errorf("set %s to the server's password", config.UserPassword)
 		}
@@ -101,8 +102,8 @@ func serveRemote(ctx context.Context, home scratch, owner Owner) (endpoint strin
 	return "", stop, errors.New("the server ended before it listened")
 }
 
-// dance is one client's way from discovery to revocation.
-type dance struct {
+// oauthProof is one client's way from discovery to revocation.
+type oauthProof struct {
 	endpoint string
 	owner    Owner
 	scope    oauth.Scope
@@ -112,7 +113,7 @@ type dance struct {
 	token  *oauth2.Token
 }
 
-func (d *dance) run(ctx context.Context, p *Proof, use func(*mcp.ClientSession)) {
+func (d *oauthProof) run(ctx context.Context, p *Proof, use func(*mcp.ClientSession)) {
 	p.Step("get a challenge without a token, and with a made-up one", func() error {
 		if err := d.probe(ctx, http.StatusUnauthorized, ""); err != nil {
 			return err
@@ -129,7 +130,8 @@ func (d *dance) run(ctx context.Context, p *Proof, use func(*mcp.ClientSession))
 		use(session)
 		closed := session.Close()
 		p.Step("end the session with DELETE", func() error {
-			return errors.Join(closed, d.probe(ctx, http.StatusNotFound, d.token.AccessToken, "Mcp-Session-Id", session.ID()))
+			return errors.Join(closed,
+				d.probe(ctx, http.StatusNotFound, d.token.AccessToken, "Mcp-Session-Id", session.ID()))
 		})
 	}
 	p.Step("refresh the token", func() error {
@@ -146,7 +148,7 @@ func (d *dance) run(ctx context.Context, p *Proof, use func(*mcp.ClientSession))
 }
 
 // probe checks the status of a GET of the endpoint.
-func (d *dance) probe(ctx context.Context, want int, token string, headers ...string) error {
+func (d *oauthProof) probe(ctx context.Context, want int, token string, headers ...string) error {
 	if token != "" {
 		headers = append(headers, "Authorization", "Bearer "+token)
 	}
@@ -156,46 +158,51 @@ func (d *dance) probe(ctx context.Context, want int, token string, headers ...st
 		return err
 	case reply.status != want:
 		return fmt.Errorf("%w, where %d was due", reply.unexpected(), want)
-	case want == http.StatusUnauthorized && !strings.Contains(reply.header.Get("WWW-Authenticate"), "resource_metadata="):
+	case want == http.StatusUnauthorized &&
+		!strings.Contains(reply.header.Get("WWW-Authenticate"), "resource_metadata="):
 		return errors.New("the challenge does not name the resource's metadata")
 	}
 	return nil
 }
 
-func (d *dance) discover(ctx context.Context) (err error) {
+func (d *oauthProof) discover(ctx context.Context) (err error) {
 	issuer := strings.TrimSuffix(d.endpoint, oauth.MCPPath)
 	if d.server, err = auth.GetAuthServerMetadata(ctx, issuer, http.DefaultClient); err != nil {
 		return fmt.Errorf("%w; check that the server's %s is %s", err, config.BaseURL, issuer)
 	}
 	if d.server == nil || !strings.HasPrefix(d.server.AuthorizationEndpoint, issuer+"/") {
-		return errors.New("this address has no sign-in page of its own; let the tunnel forward every path, /.well-known/ included")
+		return errors.New(
+			"this address has no sign-in page of its own; let the tunnel forward every path, /.well-known/ included")
 	}
 	return nil
 }
 
 // connect lets the official client find its own way in, at the last protocol
 // version that has sessions.
-func (d *dance) connect(ctx context.Context) (*mcp.ClientSession, error) {
+func (d *oauthProof) connect(ctx context.Context) (*mcp.ClientSession, error) {
+	metadata := &oauthex.ClientRegistrationMetadata{
+		ClientName: "mycelium verify", RedirectURIs: []string{"http://127.0.0.1/callback"}, // never visited
+	}
+	signIn := func(ctx context.Context, args *auth.AuthorizationArgs) (*auth.AuthorizationResult, error) {
+		if !strings.HasPrefix(args.URL, d.server.AuthorizationEndpoint+"?") {
+			return nil, errors.New("the sign-in page is on another server, so the password was not sent")
+		}
+		callback, err := d.owner.Approve(ctx, args.URL)
+		if err != nil {
+			return nil, err
+		}
+		q := callback.Query()
+		return &auth.AuthorizationResult{Code: q.Get("code"), State: q.Get("state"), Iss: q.Get("iss")}, nil
+	}
+	keepToken := func(_ context.Context, config *oauth2.Config, token *oauth2.Token) (oauth2.TokenSource, error) {
+		d.config, d.token = config, token
+		return oauth2.StaticTokenSource(token), nil
+	}
 	handler, err := auth.NewAuthorizationCodeHandler(&auth.AuthorizationCodeHandlerConfig{
-		DynamicClientRegistrationConfig: &auth.DynamicClientRegistrationConfig{Metadata: &oauthex.ClientRegistrationMetadata{
-			ClientName: "mycelium verify", RedirectURIs: []string{"http://127.0.0.1/callback"}, // never visited
-		}},
-		ScopeFilter: func([]string) []string { return []string{d.scope.String()} },
-		AuthorizationCodeFetcher: func(ctx context.Context, args *auth.AuthorizationArgs) (*auth.AuthorizationResult, error) {
-			if !strings.HasPrefix(args.URL, d.server.AuthorizationEndpoint+"?") {
-				return nil, errors.New("the sign-in page is on another server, so the password was not sent")
-			}
-			callback, err := d.owner.Approve(ctx, args.URL)
-			if err != nil {
-				return nil, err
-			}
-			answer := callback.Query()
-			return &auth.AuthorizationResult{Code: answer.Get("code"), State: answer.Get("state"), Iss: answer.Get("iss")}, nil
-		},
-		NewTokenSource: func(_ context.Context, config *oauth2.Config, token *oauth2.Token) (oauth2.TokenSource, error) {
-			d.config, d.token = config, token
-			return oauth2.StaticTokenSource(token), nil
-		},
+		DynamicClientRegistrationConfig: &auth.DynamicClientRegistrationConfig{Metadata: metadata},
+		ScopeFilter:                     func([]string) []string { return []string{d.scope.String()} },
+		AuthorizationCodeFetcher:        signIn,
+		NewTokenSource:                  keepToken,
 	})
 	if err != nil {
 		return nil, err
@@ -208,7 +215,7 @@ func (d *dance) connect(ctx context.Context) (*mcp.ClientSession, error) {
 	return session, err
 }
 
-func (d *dance) revoke(ctx context.Context) error {
+func (d *oauthProof) revoke(ctx context.Context) error {
 	if d.token == nil {
 		return nil
 	}

@@ -57,7 +57,9 @@ type fetched struct {
 }
 
 // send makes a request with a form as its body, and headers as names and values.
-func send(ctx context.Context, client *http.Client, method, address string, form url.Values, headers ...string) (fetched, error) {
+func send(
+	ctx context.Context, client *http.Client, method, address string, form url.Values, headers ...string,
+) (fetched, error) {
 	request, err := http.NewRequestWithContext(ctx, method, address, strings.NewReader(form.Encode()))
 	if err != nil {
 		return fetched{}, err
@@ -71,7 +73,8 @@ func send(ctx context.Context, client *http.Client, method, address string, form
 		return fetched{}, err
 	}
 	body, err := io.ReadAll(io.LimitReader(response.Body, 1<<20))
-	return fetched{response.Request.URL, response.StatusCode, response.Header, string(body)}, errors.Join(err, response.Body.Close())
+	err = errors.Join(err, response.Body.Close())
+	return fetched{response.Request.URL, response.StatusCode, response.Header, string(body)}, err
 }
 
 var (

@@ -89,7 +89,8 @@ func (s scratch) command(ctx context.Context, args ...string) (*exec.Cmd, error)
 	cmd.Stderr = os.Stderr
 	cmd.Env = []string{
 		"HOME=" + s.dir, "USERPROFILE=" + s.dir, "APPDATA=" + s.dir, "LOCALAPPDATA=" + s.dir,
-		"MYCELIUM_DATA_DIR=" + filepath.Join(s.dir, "data"), "MYCELIUM_KEY_SOURCE=file", "MYCELIUM_KEY_FILE=" + s.keyFile(),
+		"MYCELIUM_DATA_DIR=" + filepath.Join(s.dir, "data"), "MYCELIUM_KEY_SOURCE=file",
+		"MYCELIUM_KEY_FILE=" + s.keyFile(),
 	}
 	return cmd, err
 }

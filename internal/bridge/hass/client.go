@@ -68,16 +68,19 @@ func (c *Client) CheckREST() error {
 func (c *Client) credentials() (token string, err error) {
 	if c.URL == "" || c.TokenFile == "" {
 		// Not Unavailable: many have none, and their log should not say that it failed.
-		return "", memory.Errorf(memory.Unsupported, "Home Assistant is not configured; the owner must set HA_URL and HA_TOKEN_FILE")
+		return "", memory.Errorf(memory.Unsupported,
+			"Home Assistant is not configured; the owner must set HA_URL and HA_TOKEN_FILE")
 	}
 	if u, err := url.Parse(c.URL); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
 		return "", memory.Errorf(memory.Invalid, "HA_URL is not an http or https URL; the owner must correct it")
 	}
 	switch token, err = secret.Read(c.TokenFile); {
 	case errors.Is(err, secret.ErrExposed):
-		return "", memory.Errorf(memory.Unavailable, "HA_TOKEN_FILE can be read by other users, so it is refused; the owner must chmod 600 it")
+		return "", memory.Errorf(memory.Unavailable,
+			"HA_TOKEN_FILE can be read by other users, so it is refused; the owner must chmod 600 it")
 	case err != nil:
-		return "", memory.Errorf(memory.Unavailable, "HA_TOKEN_FILE cannot be read as one token; the owner must put a long-lived access token in it")
+		return "", memory.Errorf(memory.Unavailable,
+			"HA_TOKEN_FILE cannot be read as one token; the owner must put a long-lived access token in it")
 	}
 	return token, nil
 }

@@ -34,7 +34,7 @@ func (c *Client) exposed(ctx context.Context) (ids map[string]bool, ok bool) {
 		return nil, false
 	}
 	address := strings.TrimRight(c.URL, "/") + "/api/websocket"
-	conn, _, err := websocket.Dial(ctx, address, &websocket.DialOptions{HTTPClient: c.http}) //nolint:bodyclose // Dial does
+	conn, _, err := websocket.Dial(ctx, address, &websocket.DialOptions{HTTPClient: c.http})
 	if err != nil {
 		return nil, false
 	}

@@ -27,7 +27,8 @@ func TestLocalNamesResolve(t *testing.T) {
 			_, _ = sockets[1].WriteToUDP(slices.Concat(header, question, answer), from)
 		}
 	}()
-	if ip := lookupLocal(t.Context(), "kitchen.local", sockets[0].LocalAddr().(*net.UDPAddr)); ip.String() != "127.0.0.7" {
+	if ip := lookupLocal(t.Context(), "kitchen.local",
+		sockets[0].LocalAddr().(*net.UDPAddr)); ip.String() != "127.0.0.7" {
 		t.Errorf("got %v", ip)
 	}
 }

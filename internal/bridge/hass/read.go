@@ -24,7 +24,8 @@ type State struct {
 // State returns a shared entity's state, without the credentials that it carries.
 func (c *Client) State(ctx context.Context, id string) (State, error) {
 	if !entityPattern.MatchString(id) {
-		return State{}, memory.Errorf(memory.Invalid, "entity_id is not valid; write it like light.kitchen, or leave it out to list them all")
+		return State{}, memory.Errorf(memory.Invalid,
+			"entity_id is not valid; write it like light.kitchen, or leave it out to list them all")
 	}
 	if err := c.checkShared(ctx, id); err != nil {
 		return State{}, err
@@ -34,7 +35,8 @@ func (c *Client) State(ctx context.Context, id string) (State, error) {
 		return State{}, err
 	}
 	if state.EntityID != id || state.State == nil {
-		return State{}, memory.Errorf(memory.Unavailable, "Home Assistant's reply was not the state of that entity; call ha_state with no argument to check that it exists")
+		return State{}, memory.Errorf(memory.Unavailable, "Home Assistant's reply was not the state of that entity; "+
+			"call ha_state with no argument to check that it exists")
 	}
 	// A text field in password mode holds the password as its state.
 	if state.Attributes["mode"] == "password" || secretText.MatchString(*state.State) {
@@ -112,7 +114,8 @@ func (c *Client) Items(ctx context.Context, list string) ([]Item, error) {
 	var reply struct {
 		Lists map[string]struct{ Items []Item } `json:"service_response"`
 	}
-	if err := c.request(ctx, http.MethodPost, "/api/services/todo/get_items?return_response", body, &reply); err != nil {
+	const getItems = "/api/services/todo/get_items?return_response"
+	if err := c.request(ctx, http.MethodPost, getItems, body, &reply); err != nil {
 		return nil, err
 	}
 	items := reply.Lists[list].Items

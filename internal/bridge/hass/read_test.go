@@ -18,7 +18,8 @@ func TestPasswordFieldsAreWithheld(t *testing.T) {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 			_, _ = io.WriteString(w, `{"entity_id":"input_text.door","state":"4921","attributes":{"mode":"`+mode+`"}}`)
 		}))
-		state, err := New(Options{URL: server.URL, TokenFile: tokenFile, Entities: []string{"*"}}).State(t.Context(), "input_text.door")
+		state, err := New(Options{URL: server.URL, TokenFile: tokenFile, Entities: []string{"*"}}).State(t.Context(),
+			"input_text.door")
 		server.Close()
 		if err != nil {
 			t.Fatal(err)

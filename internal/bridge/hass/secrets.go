@@ -9,7 +9,8 @@ const withheld = "[withheld]"
 // URLs of their pictures and streams.
 var (
 	secretName = regexp.MustCompile(`(?i)token$|password|secret|api_?key|authorization`)
-	secretText = regexp.MustCompile(`(?i)(token|authsig|signature|api_?key|password|secret)(=|%3D|%253D)|://[^/\s@]*:[^/\s@]*@`)
+	secretText = regexp.MustCompile(
+		`(?i)(token|authsig|signature|api_?key|password|secret)(=|%3D|%253D)|://[^/\s@]*:[^/\s@]*@`)
 )
 
 // withoutSecrets returns attributes less those that hold a credential, at any depth.

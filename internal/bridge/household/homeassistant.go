@@ -16,7 +16,10 @@ type HomeAssistant struct {
 // Todos implements [Backend]. The category is the list's entity id.
 func (h HomeAssistant) Todos(ctx context.Context) ([]Todo, error) {
 	return fromLists(ctx, h.Client, "MUSE_MCP_HA_TODO_LISTS", h.TodoLists, func(list string, item hass.Item) Todo {
-		return Todo{ID: item.UID, Title: item.Summary, Status: item.Status, Due: item.Due, Category: list, Completed: item.Completed()}
+		return Todo{
+			ID: item.UID, Title: item.Summary, Status: item.Status, Due: item.Due, Category: list,
+			Completed: item.Completed(),
+		}
 	})
 }
 
@@ -40,9 +43,12 @@ func (h HomeAssistant) Describe() string {
 }
 
 // fromLists fails if any list does: part of the truth would pass for all of it.
-func fromLists[T any](ctx context.Context, client *hass.Client, setting string, lists []string, convert func(string, hass.Item) T) ([]T, error) {
+func fromLists[T any](
+	ctx context.Context, client *hass.Client, setting string, lists []string, convert func(string, hass.Item) T,
+) ([]T, error) {
 	if len(lists) == 0 {
-		return nil, memory.Errorf(memory.Unavailable, "no Home Assistant list is configured for this; the owner must set %s", setting)
+		return nil, memory.Errorf(memory.Unavailable,
+			"no Home Assistant list is configured for this; the owner must set %s", setting)
 	}
 	var all []T
 	for _, list := range lists {

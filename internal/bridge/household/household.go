@@ -54,8 +54,14 @@ type Example struct{}
 func (Example) Todos(context.Context) ([]Todo, error) {
 	return []Todo{
 		{ID: "example-1", Title: "Example: buy light bulbs", Status: "pending", Priority: 2, Category: "shopping"},
-		{ID: "example-2", Title: "Example: book the boiler service", Status: "pending", Priority: 3, Category: "maintenance"},
-		{ID: "example-3", Title: "Example: return the library books", Status: "completed", Priority: 3, Completed: true},
+		{
+			ID: "example-2", Title: "Example: book the boiler service", Status: "pending", Priority: 3,
+			Category: "maintenance",
+		},
+		{
+			ID: "example-3", Title: "Example: return the library books", Status: "completed",
+			Priority: 3, Completed: true,
+		},
 	}, nil
 }
 

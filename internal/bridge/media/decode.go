@@ -11,7 +11,8 @@ import (
 
 var (
 	dataURL      = regexp.MustCompile(`(?i)^data:[ -~]{0,500}?;base64,`)
-	errNotBase64 = memory.Errorf(memory.Invalid, "data_base64 is not valid base64; send the file's bytes in base64, whole")
+	errNotBase64 = memory.Errorf(memory.Invalid,
+		"data_base64 is not valid base64; send the file's bytes in base64, whole")
 )
 
 // decode writes out base64 that may be wrapped, unpadded, URL-safe or a data:
@@ -28,7 +29,8 @@ func decode(out io.Writer, text []byte) (size int, err error) {
 			return 0, errNotBase64
 		}
 		if size += len(decoded); size > MaxBytes {
-			return 0, memory.Errorf(memory.TooLarge, "the file is over the limit of %s; send a smaller one", memory.Size(MaxBytes))
+			return 0, memory.Errorf(memory.TooLarge, "the file is over the limit of %s; send a smaller one",
+				memory.Size(MaxBytes))
 		}
 		if _, err := out.Write(decoded); err != nil {
 			return 0, err

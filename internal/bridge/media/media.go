@@ -116,7 +116,8 @@ func (s *Store) Open(day, name string) (*os.File, File, error) {
 			return content, file, err
 		}
 	}
-	return nil, File{}, cmp.Or(err, memory.Errorf(memory.NotFound, "no file of that name was stored on that day; list the day's files"))
+	return nil, File{}, cmp.Or(err,
+		memory.Errorf(memory.NotFound, "no file of that name was stored on that day; list the day's files"))
 }
 
 // Remove deletes a file and its sidecar.

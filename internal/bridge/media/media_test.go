@@ -18,7 +18,10 @@ import (
 )
 
 func TestAnyNameBecomesSafe(t *testing.T) {
-	pieces := []string{".", "..", "/", `\`, "-", " ", ":", "\x00", "\xff", "é", "a", "con", "meta", ".json", ".meta.json", ".META", strings.Repeat("川", 37), strings.Repeat("x", 15)}
+	pieces := []string{
+		".", "..", "/", `\`, "-", " ", ":", "\x00", "\xff", "é", "a", "con", "meta", ".json", ".meta.json", ".META",
+		strings.Repeat("川", 37), strings.Repeat("x", 15),
+	}
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 20_000 {
 		var given string
@@ -27,7 +30,8 @@ func TestAnyNameBecomesSafe(t *testing.T) {
 		}
 		stem, extension := safeName(given)
 		for _, name := range []string{stem + extension, stem + "-1" + extension} {
-			if !filepath.IsLocal(name) || !utf8.ValidString(name) || len(name) > 200 || strings.ContainsAny(name, "/\\:\x00 ") || strings.ContainsAny(name[:1], ".-") ||
+			if !filepath.IsLocal(name) || !utf8.ValidString(name) || len(name) > 200 || strings.ContainsAny(name,
+				"/\\:\x00 ") || strings.ContainsAny(name[:1], ".-") ||
 				strings.HasSuffix(name, ".") || strings.HasSuffix(strings.ToLower(name), sidecar) {
 				t.Fatalf("%q became %q", given, name)
 			}
@@ -62,8 +66,12 @@ func TestOpenFindsOnlyStoredFiles(t *testing.T) {
 	if data, _ := io.ReadAll(content); string(data) != "abc" || file.Meta != saved.Meta {
 		t.Errorf("got %q, %+v", data, file)
 	}
-	for _, c := range [][2]string{{saved.Day, "a.txt" + sidecar}, {saved.Day, "../" + saved.Day + "/a.txt"}, {saved.Day, ""}, {saved.Day + "/.", "a.txt"}} {
-		if _, _, err := store.Open(c[0], c[1]); memory.CodeOf(err) != memory.NotFound && memory.CodeOf(err) != memory.Invalid {
+	for _, c := range [][2]string{
+		{saved.Day, "a.txt" + sidecar}, {saved.Day, "../" + saved.Day + "/a.txt"}, {saved.Day, ""},
+		{saved.Day + "/.", "a.txt"},
+	} {
+		if _, _, err := store.Open(c[0], c[1]); memory.CodeOf(err) != memory.NotFound &&
+			memory.CodeOf(err) != memory.Invalid {
 			t.Errorf("%q: %v", c, err)
 		}
 	}

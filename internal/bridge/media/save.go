@@ -37,7 +37,8 @@ const (
 // replaces a file, and a failure leaves nothing behind.
 func (s *Store) Save(ctx context.Context, name, mimeType string, text []byte) (File, error) {
 	staging := filepath.Join(s.dir, incoming)
-	err := cmp.Or(memory.CheckSize("filename", len(name), maxLabel), memory.CheckSize("mime_type", len(mimeType), maxLabel), fsutil.PrivateDir(staging))
+	err := cmp.Or(memory.CheckSize("filename", len(name), maxLabel),
+		memory.CheckSize("mime_type", len(mimeType), maxLabel), fsutil.PrivateDir(staging))
 	if err != nil {
 		return File{}, err
 	}
@@ -113,9 +114,12 @@ func reserve(dir, name string, meta []byte) (string, error) {
 // checkRoom refuses a file once a day's folder has its fill.
 func checkRoom(dir string) error {
 	entries, err := readDir(dir)
-	files := slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return strings.HasSuffix(entry.Name(), sidecar) })
+	files := slices.DeleteFunc(entries, func(entry fs.DirEntry) bool {
+		return strings.HasSuffix(entry.Name(), sidecar)
+	})
 	if len(files) >= maxPerDay {
-		return memory.Errorf(memory.Busy, "%d files were stored today, which is the limit; send it again after midnight UTC", maxPerDay)
+		return memory.Errorf(memory.Busy,
+			"%d files were stored today, which is the limit; send it again after midnight UTC", maxPerDay)
 	}
 	return err
 }
@@ -138,7 +142,8 @@ func (s *Store) checkQuota(cost int64) error {
 		}
 	}
 	if s.used+cost > s.quota {
-		return memory.Errorf(memory.TooLarge, "the media store has reached its quota of %s; the owner must delete files or raise MUSE_MCP_MEDIA_QUOTA", humanize.IBytes(uint64(s.quota)))
+		return memory.Errorf(memory.TooLarge, "the media store has reached its quota of %s; "+
+			"the owner must delete files or raise MUSE_MCP_MEDIA_QUOTA", humanize.IBytes(uint64(s.quota)))
 	}
 	return nil
 }

@@ -81,9 +81,11 @@ func (p *Program) Check() error {
 
 func (p *Program) cannotStart(err error) error {
 	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
-		return memory.Errorf(memory.NotFound, "%s was not found; the owner must install it or correct its setting", p.label)
+		return memory.Errorf(memory.NotFound,
+			"%s was not found; the owner must install it or correct its setting", p.label)
 	}
-	return memory.Errorf(memory.Unavailable, "%s could not be started; the owner must check that it is executable", p.label)
+	return memory.Errorf(memory.Unavailable,
+		"%s could not be started; the owner must check that it is executable", p.label)
 }
 
 // capped is a buffer that fails past [MaxOutput].

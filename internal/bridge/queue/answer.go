@@ -86,7 +86,8 @@ func (q *Queue) checkKnown(id string) error {
 		return err
 	}
 	if !exists(q.Path(id)) && !exists(q.file(copies, id)) && !exists(q.file(answers, id)) {
-		return memory.Errorf(memory.NotFound, "unknown id: no such question was asked, or it has been pruned or forgotten; check the id")
+		return memory.Errorf(memory.NotFound,
+			"unknown id: no such question was asked, or it has been pruned or forgotten; check the id")
 	}
 	return nil
 }
@@ -100,7 +101,9 @@ func (q *Queue) Answer(id, text string) error {
 	if strings.TrimSpace(text) == "" {
 		return memory.Errorf(memory.Invalid, "the answer is empty; give its text")
 	}
-	data, err := json.Marshal(map[string]string{"task_id": id, "status": "done", "result": text, "completed_at": time.Now().UTC().Format(TimeLayout)})
+	data, err := json.Marshal(map[string]string{
+		"task_id": id, "status": "done", "result": text, "completed_at": time.Now().UTC().Format(TimeLayout),
+	})
 	if err != nil {
 		return err
 	}

@@ -81,7 +81,8 @@ func (q *Queue) file(folder, id string) string { return filepath.Join(q.dir, fol
 
 func checkID(id string) error {
 	if !idPattern.MatchString(id) {
-		return memory.Errorf(memory.Invalid, "the id is not valid; it is 1 to 64 letters, digits, hyphens or underscores")
+		return memory.Errorf(memory.Invalid,
+			"the id is not valid; it is 1 to 64 letters, digits, hyphens or underscores")
 	}
 	return nil
 }
@@ -100,7 +101,9 @@ func (q *Queue) Ask(message string, announce bool) (string, error) {
 	var random [16]byte
 	rand.Read(random[:])
 	id := hex.EncodeToString(random[:])
-	data, err := json.Marshal(Question{id, message, memory.SourceMuse + "-mcp", time.Now().UTC().Format(TimeLayout), "queued"})
+	data, err := json.Marshal(Question{
+		id, message, memory.SourceMuse + "-mcp", time.Now().UTC().Format(TimeLayout), "queued",
+	})
 	if err != nil {
 		return "", err
 	}
@@ -133,9 +136,11 @@ func (q *Queue) checkRoom() error {
 	})
 	switch {
 	case len(waiting) >= MaxWaiting:
-		return memory.Errorf(memory.Busy, "%d questions are already waiting; ask again once some are answered", MaxWaiting)
+		return memory.Errorf(memory.Busy,
+			"%d questions are already waiting; ask again once some are answered", MaxWaiting)
 	case max(len(answered), len(copied)) >= maxKept:
-		return memory.Errorf(memory.Busy, "%d past questions are kept, which is the limit; ask again once old ones are pruned", maxKept)
+		return memory.Errorf(memory.Busy,
+			"%d past questions are kept, which is the limit; ask again once old ones are pruned", maxKept)
 	}
 	return errors.Join(errAsked, errAnswered, errCopied)
 }
@@ -204,7 +209,9 @@ func (q *Queue) Waiting() ([]Question, error) {
 // not yet passed to [Queue.Announced], oldest first.
 func (q *Queue) Unannounced() ([]Question, error) {
 	waiting, err := q.Waiting()
-	return slices.DeleteFunc(waiting, func(question Question) bool { return !exists(q.file(unannounced, question.ID)) }), err
+	return slices.DeleteFunc(waiting, func(question Question) bool {
+		return !exists(q.file(unannounced, question.ID))
+	}), err
 }
 
 // Announced records that the wake program has run for a question.

@@ -63,7 +63,8 @@ func Listen(config Config) (*Listener, error) {
 
 func checkPort(config Config) error {
 	if _, err := strconv.ParseUint(config.Port, 10, 16); err != nil {
-		return memory.Errorf(memory.Invalid, "%q is not a port; set %s to a number up to 65535", config.Port, config.PortSetting)
+		return memory.Errorf(memory.Invalid, "%q is not a port; set %s to a number up to 65535", config.Port,
+			config.PortSetting)
 	}
 	return nil
 }
@@ -71,7 +72,8 @@ func checkPort(config Config) error {
 func bindError(config Config, err error) error {
 	const windowsAddressInUse = syscall.Errno(10048)
 	if errors.Is(err, syscall.EADDRINUSE) || errors.Is(err, windowsAddressInUse) {
-		return memory.Errorf(memory.Unavailable, "port %s on %s is in use; stop the program that holds it, or set %s to another port", config.Port, config.Host, config.PortSetting)
+		return memory.Errorf(memory.Unavailable, "port %s on %s is in use; "+
+			"stop the program that holds it, or set %s to another port", config.Port, config.Host, config.PortSetting)
 	}
 	settings := config.PortSetting
 	if config.HostSetting != "" {

@@ -72,9 +72,12 @@ func TestBindErrorsNameTheSetting(t *testing.T) {
 	if !ok {
 		t.Fatalf("bound %s by default", first.URL())
 	}
-	for port, want := range map[string]string{port: "is in use", "70000": "is not a port", "http": "is not a port", "": "is not a port"} {
+	for port, want := range map[string]string{
+		port: "is in use", "70000": "is not a port", "http": "is not a port", "": "is not a port",
+	} {
 		_, err := Listen(Config{Port: port, PortSetting: "SOME_PORT"})
-		if safe, ok := errors.AsType[*memory.Error](err); !ok || !strings.Contains(safe.Message, want) || !strings.Contains(safe.Message, "SOME_PORT") {
+		if safe, ok := errors.AsType[*memory.Error](err); !ok || !strings.Contains(safe.Message, want) ||
+			!strings.Contains(safe.Message, "SOME_PORT") {
 			t.Errorf("port %q: got %v", port, err)
 		}
 	}
@@ -157,7 +160,9 @@ func TestSlowHandlersAreNotStalls(t *testing.T) {
 		}
 	})
 	const head = "POST / HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n"
-	for want, conn := range map[string]net.Conn{"got:": dial(t, l, head+"\r\n"), "got:ab": dial(t, l, head+"Content-Length: 2\r\n\r\nab")} {
+	for want, conn := range map[string]net.Conn{
+		"got:": dial(t, l, head+"\r\n"), "got:ab": dial(t, l, head+"Content-Length: 2\r\n\r\nab"),
+	} {
 		if reply := untilClosed(t, conn); !strings.HasSuffix(reply, want) {
 			t.Errorf("got %q, want %q", reply, want)
 		}
@@ -165,11 +170,16 @@ func TestSlowHandlersAreNotStalls(t *testing.T) {
 }
 
 func TestHostAllowed(t *testing.T) {
-	ctx := context.WithValue(t.Context(), http.LocalAddrContextKey, &net.TCPAddr{IP: net.ParseIP("192.0.2.1"), Port: 8787})
+	ctx := context.WithValue(t.Context(), http.LocalAddrContextKey,
+		&net.TCPAddr{IP: net.ParseIP("192.0.2.1"), Port: 8787})
 	for want, hosts := range map[bool][]string{
-		true: {"localhost", "LocalHost.:1", "127.0.0.1:8787", "127.9.9.9", "[::1]:8787", "[::1]", "192.0.2.1:8787", "Vault.Example:443"},
+		true: {
+			"localhost", "LocalHost.:1", "127.0.0.1:8787", "127.9.9.9", "[::1]:8787", "[::1]", "192.0.2.1:8787",
+			"Vault.Example:443",
+		},
 		false: {
-			"", ":8787", "other.example", "localhost.other.example", "127.0.0.1.other.example", "other.localhost", "localhost:80@other.example",
+			"", ":8787", "other.example", "localhost.other.example", "127.0.0.1.other.example", "other.localhost",
+			"localhost:80@other.example",
 			"localhost:other.example", "0.0.0.0:8787", "[::]:8787", "192.0.2.2", "sub.vault.example", "2130706433",
 		},
 	} {

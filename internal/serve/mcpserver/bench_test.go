@@ -27,7 +27,8 @@ func benchRegistry(b *testing.B) *tool.Registry {
 	reply := strings.Repeat("- [message:abcdefgh] 2026-03-09 user: the passage that matched\n", 48)
 	var tools []*tool.Tool
 	for i := range 30 {
-		tools = append(tools, tool.New(tool.Spec{Name: fmt.Sprint("t", i)}, func(context.Context, benchArgs) (string, error) { return reply, nil }))
+		tools = append(tools, tool.New(tool.Spec{Name: fmt.Sprint("t", i)},
+			func(context.Context, benchArgs) (string, error) { return reply, nil }))
 	}
 	registry, err := tool.NewRegistry(slog.New(slog.DiscardHandler), tools...)
 	must(b, err)

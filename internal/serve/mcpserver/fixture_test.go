@@ -31,8 +31,13 @@ func newFixture(t testing.TB) *fixture {
 		Text string `arg:"text,required"`
 	}
 	registry, err := tool.NewRegistry(slog.New(slog.DiscardHandler),
-		tool.New(tool.Spec{Name: "read", Title: "Read", Description: "Reads.", Effect: tool.Effect{ReadOnly: true, Idempotent: true}}, f.step),
-		tool.New(tool.Spec{Name: "write", Title: "Write", Description: "Writes.", Effect: tool.Effect{Destructive: true, OpenWorld: true}}, f.step),
+		tool.New(tool.Spec{
+			Name: "read", Title: "Read", Description: "Reads.", Effect: tool.Effect{ReadOnly: true, Idempotent: true},
+		}, f.step),
+		tool.New(tool.Spec{
+			Name: "write", Title: "Write", Description: "Writes.",
+			Effect: tool.Effect{Destructive: true, OpenWorld: true},
+		}, f.step),
 		tool.New(tool.Spec{Name: "echo"}, func(_ context.Context, a text) (string, error) { return a.Text, nil }),
 		tool.New(tool.Spec{Name: "fail"}, func(_ context.Context, a text) (string, error) {
 			switch a.Text {

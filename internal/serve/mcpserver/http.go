@@ -74,7 +74,8 @@ func (h *httpHandler) answerRequest(w http.ResponseWriter, r *http.Request) answ
 		return h.sessions.end(r)
 	default:
 		w.Header().Set("Allow", http.MethodPost)
-		return refused(http.StatusMethodNotAllowed, invalid(nil, "this server opens no event stream; POST each JSON-RPC message"))
+		return refused(http.StatusMethodNotAllowed,
+			invalid(nil, "this server opens no event stream; POST each JSON-RPC message"))
 	}
 	body, release, failure := h.bodies.read(w, r)
 	defer release()
@@ -174,7 +175,8 @@ func (h *httpHandler) answerMessage(r *http.Request, m *message) answer {
 	reason := string(bytes.TrimSpace(out.Bytes()))
 	switch {
 	case reason == "":
-		return refused(http.StatusServiceUnavailable, &refusal{m.id, jsonrpc.CodeInternalError, "the request was cancelled; send it again"})
+		return refused(http.StatusServiceUnavailable,
+			&refusal{m.id, jsonrpc.CodeInternalError, "the request was cancelled; send it again"})
 	case bytes.HasSuffix(out.Bytes(), []byte("unsupported\n")):
 		return refused(http.StatusOK, &refusal{m.id, jsonrpc.CodeMethodNotFound, reason})
 	}

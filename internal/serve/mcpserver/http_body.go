@@ -36,7 +36,8 @@ func (b *bodyReader) read(w http.ResponseWriter, r *http.Request) (body []byte, 
 	release = func() {}
 	// A web page can send any other type without a preflight.
 	if mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); mediaType != "application/json" {
-		return nil, release, refused(http.StatusUnsupportedMediaType, invalid(nil, "send the message with Content-Type: application/json"))
+		return nil, release, refused(http.StatusUnsupportedMediaType,
+			invalid(nil, "send the message with Content-Type: application/json"))
 	}
 	if r.ContentLength > memory.MaxRequest {
 		return nil, release, refused(http.StatusRequestEntityTooLarge, tooLarge(nil))
@@ -56,7 +57,8 @@ func (b *bodyReader) read(w http.ResponseWriter, r *http.Request) (body []byte, 
 		return nil, release, refused(http.StatusRequestEntityTooLarge, tooLarge(nil))
 	}
 	if err != nil {
-		return nil, release, refused(http.StatusBadRequest, invalid(nil, "the request stalled or broke off before its end; send it again"))
+		return nil, release, refused(http.StatusBadRequest,
+			invalid(nil, "the request stalled or broke off before its end; send it again"))
 	}
 	return bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\ufeff"))), release, answer{}
 }

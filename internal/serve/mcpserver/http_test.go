@@ -47,9 +47,10 @@ func post(t *testing.T, url string, body io.Reader, headers ...string) (int, str
 
 func TestHTTPRequests(t *testing.T) {
 	const (
-		meta   = `"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}}`
-		older  = `{"jsonrpc":"2.0","id":9007199254740993,"method":"tools/call","params":{"name":"echo","arguments":{"text":"hi"}}}`
-		newer  = `{"jsonrpc":"2.0","id":"a","method":"tools/call","params":{"name":"echo","arguments":{"text":"hi"},` + meta + `}}`
+		meta  = `"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}}`
+		older = `{"jsonrpc":"2.0","id":9007199254740993,"method":"tools/call","params":{"name":"echo","arguments":{"text":"hi"}}}`
+		newer = `{"jsonrpc":"2.0","id":"a","method":"tools/call","params":{"name":"echo","arguments":{"text":"hi"},` +
+			meta + `}}`
 		notice = `{"jsonrpc":"2.0","method":"notifications/initialized"}`
 		hi     = `"text":"hi"`
 	)
@@ -60,20 +61,38 @@ func TestHTTPRequests(t *testing.T) {
 		status     int
 		want       string
 	}{
-		{"no headers, and a long id", older, nil, 200, `"id":9007199254740993,"result":{"content":[{"type":"text","text":"hi"}]`},
+		{
+			"no headers, and a long id", older, nil, 200,
+			`"id":9007199254740993,"result":{"content":[{"type":"text","text":"hi"}]`,
+		},
 		{"JSON alone accepted", older, []string{"Accept", "application/json"}, 200, hi},
 		{"a stale session", older, []string{"Mcp-Session-Id", "gone", "Last-Event-ID", "4"}, 200, hi},
 		{"a newer header than the body", older, []string{versionHeader, "2026-07-28"}, 200, hi},
 		{"a doubled header", older, []string{versionHeader, "2025-06-18, 2025-06-18"}, 200, hi},
-		{"an older header than the body", newer, []string{versionHeader, "2025-11-25", methodHeader, "ping"}, 200, `"resultType":"complete"`},
+		{
+			"an older header than the body", newer, []string{versionHeader, "2025-11-25", methodHeader, "ping"}, 200,
+			`"resultType":"complete"`,
+		},
 		{"no headers on a new request", newer, nil, 200, hi},
-		{"a right new request", newer, []string{versionHeader, "2026-07-28", methodHeader, "tools/call", nameHeader, "echo"}, 200, hi},
-		{"a new request under another name", newer, []string{versionHeader, "2026-07-28", methodHeader, "tools/call", nameHeader, "read"}, 400, `-32020`},
+		{
+			"a right new request", newer,
+			[]string{versionHeader, "2026-07-28", methodHeader, "tools/call", nameHeader, "echo"}, 200, hi,
+		},
+		{
+			"a new request under another name", newer,
+			[]string{versionHeader, "2026-07-28", methodHeader, "tools/call", nameHeader, "read"}, 400, `-32020`,
+		},
 		{"a future version", strings.Replace(newer, "2026", "2099", 1), nil, 400, `"supported":["2026-07-28"`},
-		{"a subscription", `{"jsonrpc":"2.0","id":7,"method":"subscriptions/listen","params":{"notifications":{"toolsListChanged":true},` + meta + `}}`, nil, 200, `subscriptionId":7`},
+		{
+			"a subscription",
+			`{"jsonrpc":"2.0","id":7,"method":"subscriptions/listen","params":{"notifications":{"toolsListChanged":true},` + meta + `}}`, nil, 200, `subscriptionId":7`,
+		},
 		{"an unknown method", `{"jsonrpc":"2.0","id":1,"method":"nothing"}`, nil, 200, `-32601`},
 		{"no params", `{"jsonrpc":"2.0","id":4,"method":"tools/call"}`, nil, 400, `"id":4,"error"`},
-		{"a failing tool", strings.Replace(strings.Replace(older, "echo", "fail", 1), "hi", "panic", 1), nil, 200, `failed unexpectedly`},
+		{
+			"a failing tool", strings.Replace(strings.Replace(older, "echo", "fail", 1), "hi", "panic", 1), nil, 200,
+			`failed unexpectedly`,
+		},
 		{"a notification", notice, nil, 202, ""},
 		{"a batch", "[" + notice + ",1," + older + "]", nil, 200, `}},{"jsonrpc":"2.0","id":9007199254740993,"result"`},
 		{"nothing", "", nil, 400, `-32700`},
@@ -82,7 +101,8 @@ func TestHTTPRequests(t *testing.T) {
 		{"a form", older, []string{"Content-Type", "text/plain"}, 415, "application/json"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			if status, reply := post(t, url, strings.NewReader(c.body), c.headers...); status != c.status || !strings.Contains(reply, c.want) {
+			if status, reply := post(t, url, strings.NewReader(c.body), c.headers...); status != c.status ||
+				!strings.Contains(reply, c.want) {
 				t.Errorf("got %d %s, want %d with %s", status, reply, c.status, c.want)
 			}
 		})
@@ -110,7 +130,8 @@ func TestHTTPHoldsOneCopyOfALargeBody(t *testing.T) {
 		if used := after.TotalAlloc - before.TotalAlloc; used > memory.MaxRequest*3/2 {
 			t.Errorf("%s: allocated %d bytes", name, used)
 		}
-		if status, reply := post(t, url, wrap(strings.NewReader(over)), "Expect", "100-continue"); status != 413 || !strings.Contains(reply, "40 MiB") {
+		if status, reply := post(t, url, wrap(strings.NewReader(over)), "Expect", "100-continue"); status != 413 ||
+			!strings.Contains(reply, "40 MiB") {
 			t.Errorf("%s, over the limit: %d %s", name, status, reply)
 		}
 	}
@@ -120,7 +141,8 @@ func TestHTTPHangUpCancelsTheCall(t *testing.T) {
 	f := newFixture(t)
 	ctx, hangUp := context.WithCancel(t.Context())
 	request := httptest.NewRequestWithContext(ctx, http.MethodPost, "/",
-		strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"write","arguments":{"name":"a","hold":true}}}`))
+		strings.NewReader(
+			`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"write","arguments":{"name":"a","hold":true}}}`))
 	request.Header.Set("Content-Type", "application/json")
 	go func() { <-f.held; hangUp() }()
 	HTTPHandler(f.server).ServeHTTP(httptest.NewRecorder(), request)
@@ -131,12 +153,14 @@ func TestHTTPHangUpCancelsTheCall(t *testing.T) {
 
 func TestHTTPWithTheSDKClient(t *testing.T) {
 	_, url := serveHTTP(t)
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), &mcp.StreamableClientTransport{Endpoint: url}, nil)
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(),
+		&mcp.StreamableClientTransport{Endpoint: url}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer func() { _ = session.Close() }()
-	got, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: "echo", Arguments: map[string]any{"text": `é "<`}})
+	got, err := session.CallTool(t.Context(),
+		&mcp.CallToolParams{Name: "echo", Arguments: map[string]any{"text": `é "<`}})
 	if err != nil || got.Content[0].(*mcp.TextContent).Text != `é "<` {
 		t.Errorf("got %+v, %v", got, err)
 	}
@@ -144,11 +168,12 @@ func TestHTTPWithTheSDKClient(t *testing.T) {
 
 func TestABatchHoldsOnlySoMuch(t *testing.T) {
 	calls := 0
-	registry, err := tool.NewRegistry(slog.New(slog.DiscardHandler), tool.New(tool.Spec{Name: "long", Title: "Long", Description: "Says a lot."},
-		func(context.Context, struct{}) (string, error) {
-			calls++
-			return strings.Repeat("a", maxBatchReplies/2), nil
-		}))
+	registry, err := tool.NewRegistry(slog.New(slog.DiscardHandler),
+		tool.New(tool.Spec{Name: "long", Title: "Long", Description: "Says a lot."},
+			func(context.Context, struct{}) (string, error) {
+				calls++
+				return strings.Repeat("a", maxBatchReplies/2), nil
+			}))
 	if err != nil {
 		t.Fatal(err)
 	}

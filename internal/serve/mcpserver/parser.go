@@ -18,8 +18,10 @@ type parser struct {
 }
 
 func newParser(text []byte) *parser {
-	// What is tolerated in arguments is for the registry to say.
-	return &parser{text: text, in: jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))}
+	// The registry checks the arguments, so nothing is refused here that it might accept.
+	in := jsontext.NewDecoder(bytes.NewBuffer(text),
+		jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	return &parser{text: text, in: in}
 }
 
 func (p *parser) token() (t jsontext.Token) {
@@ -70,7 +72,10 @@ func (p *parser) syntaxError() *refusal {
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](p.err); ok {
 		offset = syntax.ByteOffset
 	}
-	return &refusal{findID(p.text), jsonrpc.CodeParseError, fmt.Sprintf("the line is not valid JSON (near byte %d); send one JSON-RPC message a line", offset)}
+	return &refusal{
+		findID(p.text), jsonrpc.CodeParseError,
+		fmt.Sprintf("the line is not valid JSON (near byte %d); send one JSON-RPC message a line", offset),
+	}
 }
 
 // unquote returns the value of a JSON string, or "" for anything else.

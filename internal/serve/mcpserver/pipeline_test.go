@@ -127,7 +127,9 @@ func TestInputWaitsAtTheBounds(t *testing.T) {
 		most int
 	}{
 		"calls": {callLine(1, "read", `{}`), maxToolCalls},
-		"bytes": {callLine(1, "read", `{"pad":"`+strings.Repeat("x", memory.MaxText)+`"}`), maxBytes/memory.MaxText + 1},
+		"bytes": {
+			callLine(1, "read", `{"pad":"`+strings.Repeat("x", memory.MaxText)+`"}`), maxBytes/memory.MaxText + 1,
+		},
 		"pings": {`{"jsonrpc":"2.0","id":1,"method":"ping"}`, maxOthers + 1},
 	} {
 		t.Run(name, func(t *testing.T) {

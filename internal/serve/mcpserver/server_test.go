@@ -36,7 +36,8 @@ func TestToolList(t *testing.T) {
 
 func TestModernClientNeedsNoHandshake(t *testing.T) {
 	c := connect(t, newFixture(t).server)
-	c.send(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"arguments":{"text":"hi"},` + modernMeta + `,"name":"echo"}}`)
+	c.send(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"arguments":{"text":"hi"},` + modernMeta +
+		`,"name":"echo"}}`)
 	r := c.expect(1)
 	equal(t, r.text(), "hi")
 	equal(t, r.Result.ResultType, "complete")
@@ -47,7 +48,8 @@ func TestModernClientNeedsNoHandshake(t *testing.T) {
 	equal(t, r.Result.ResultType, "complete")
 
 	c.send(`{"jsonrpc":"2.0","id":3,"method":"server/discover","params":{` + modernMeta + `}}`)
-	contains(t, c.expect(3).line, `"2026-07-28"`, `"cacheScope":"private"`, `"capabilities":{"tools":{}}`, "Read first.")
+	contains(t, c.expect(3).line, `"2026-07-28"`, `"cacheScope":"private"`,
+		`"capabilities":{"tools":{}}`, "Read first.")
 
 	// A subscription that stayed open would keep the server from ending.
 	c.send(`{"jsonrpc":"2.0","id":4,"method":"subscriptions/listen","params":{"notifications":{"toolsListChanged":true},` + modernMeta + `}}`)
@@ -86,7 +88,8 @@ func TestEveryTransportGivesTheSameText(t *testing.T) {
 			s, err := mcp.NewClient(&mcp.Implementation{Name: "t"}, nil).Connect(t.Context(), transport, nil)
 			must(t, err)
 			for _, call := range calls {
-				result, err := s.CallTool(t.Context(), &mcp.CallToolParams{Name: call.name, Arguments: json.RawMessage(call.arguments)})
+				result, err := s.CallTool(t.Context(),
+					&mcp.CallToolParams{Name: call.name, Arguments: json.RawMessage(call.arguments)})
 				must(t, err)
 				equal(t, len(result.Content), 1)
 				equal(t, result.Content[0].(*mcp.TextContent).Text, call.want)
@@ -100,9 +103,10 @@ func TestEveryTransportGivesTheSameText(t *testing.T) {
 
 func TestPanicInsideTheSDKIsMasked(t *testing.T) {
 	server := newFixture(t).server
-	server.AddPrompt(&mcp.Prompt{Name: "p"}, func(context.Context, *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
-		panic("private words")
-	})
+	server.AddPrompt(&mcp.Prompt{Name: "p"},
+		func(context.Context, *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
+			panic("private words")
+		})
 	c := session(t, server, "2025-11-25")
 	c.send(`{"jsonrpc":"2.0","id":1,"method":"prompts/get","params":{"name":"p"}}`)
 	r := c.expect(1)

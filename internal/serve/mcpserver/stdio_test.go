@@ -28,10 +28,16 @@ var badLines = []struct {
 	{`hello`, "null", jsonrpc.CodeParseError, "not valid JSON"},
 	{"\xff\x00", "null", jsonrpc.CodeParseError, "not valid JSON"},
 	{`{"jsonrpc":"2.0","id":7,"method":"tools/call","params":{"na`, "7", jsonrpc.CodeParseError, "not valid JSON"},
-	{`{"params":{"id":1,"a":oops},"x":"\",\"id\":2", "id" : "a,\"}" }`, `"a,\"}"`, jsonrpc.CodeParseError, "near byte 22"},
+	{
+		`{"params":{"id":1,"a":oops},"x":"\",\"id\":2", "id" : "a,\"}" }`, `"a,\"}"`,
+		jsonrpc.CodeParseError, "near byte 22",
+	},
 	{`{"jsonrpc":"2.0","id":7,"method":"ping"} {}`, "7", jsonrpc.CodeParseError, "not valid JSON"},
 	{`{"id":oops}`, "null", jsonrpc.CodeParseError, "not valid JSON"},
-	{`{"method":"tools/call","params":{"arguments":{"a":` + deep + `}},"jsonrpc":"2.0","id":8}`, "8", jsonrpc.CodeInvalidRequest, "limit of 100 levels"},
+	{
+		`{"method":"tools/call","params":{"arguments":{"a":` + deep + `}},"jsonrpc":"2.0","id":8}`, "8",
+		jsonrpc.CodeInvalidRequest, "limit of 100 levels",
+	},
 	{`42`, "null", jsonrpc.CodeInvalidRequest, "not a JSON object"},
 	{`[{"jsonrpc":"2.0","id":1,"method":"ping"}]`, "null", jsonrpc.CodeInvalidRequest, "not a JSON object"},
 	{`{"id":1,"method":"ping"}`, "1", jsonrpc.CodeInvalidRequest, `"jsonrpc"`},
@@ -42,7 +48,10 @@ var badLines = []struct {
 	{`{"jsonrpc":"2.0","id":1,"method":"nope"}`, "1", jsonrpc.CodeMethodNotFound, "nope"},
 	{`{"jsonrpc":"2.0","id":1,"method":"tools/call"}`, "1", jsonrpc.CodeInvalidRequest, "params"},
 	{`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":null}`, "1", jsonrpc.CodeInvalidRequest, "params"},
-	{`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":["` + strings.Repeat("x", 1e4) + `"]}`, "1", jsonrpc.CodeInvalidParams, "invalid params"},
+	{
+		`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":["` + strings.Repeat("x", 1e4) + `"]}`, "1",
+		jsonrpc.CodeInvalidParams, "invalid params",
+	},
 }
 
 func TestBadLinesAreAnswered(t *testing.T) {
@@ -61,14 +70,16 @@ func TestBadLinesAreAnswered(t *testing.T) {
 func TestResponsesAndNotificationsAreNotAnswered(t *testing.T) {
 	c := session(t, newFixture(t).server, "2025-11-25")
 	c.send(`{"jsonrpc":"2.0","id":1,"result":{}}`, `{"jsonrpc":"2.0","id":null,"error":{"code":1,"message":"x"}}`,
-		`{"jsonrpc":"2.0","method":"notifications/nope"}`, `{"jsonrpc":"2.0","method":"notifications/cancelled"}`, cancelLine(5))
+		`{"jsonrpc":"2.0","method":"notifications/nope"}`,
+		`{"jsonrpc":"2.0","method":"notifications/cancelled"}`, cancelLine(5))
 	must(t, c.in.Close())
 	c.ends()
 }
 
 func TestFraming(t *testing.T) {
 	c := connect(t, newFixture(t).server)
-	_, err := io.WriteString(c.in, "\ufeff"+initialize("2025-06-18")+"\r\n\r\n \t\n\n"+callLine(1, "echo", `{"text":"a"}`)+"\r\n"+callLine(2, "echo", `{"text":"b"}`))
+	_, err := io.WriteString(c.in, "\ufeff"+initialize("2025-06-18")+"\r\n\r\n \t\n\n"+callLine(1, "echo",
+		`{"text":"a"}`)+"\r\n"+callLine(2, "echo", `{"text":"b"}`))
 	must(t, err)
 	must(t, c.in.Close())
 	c.expect(`"init"`)
@@ -90,7 +101,8 @@ func TestIDsComeBackAsSent(t *testing.T) {
 
 func TestBatchesOfOldClients(t *testing.T) {
 	c := session(t, newFixture(t).server, "2025-03-26")
-	c.send(`[5,` + callLine(1, "echo", `{"text":"a"}`) + `,{"jsonrpc":"2.0","method":"x"},` + callLine(2, "echo", `{"text":"b"}`) + `]`)
+	c.send(`[5,` + callLine(1, "echo", `{"text":"a"}`) + `,{"jsonrpc":"2.0","method":"x"},` + callLine(2, "echo",
+		`{"text":"b"}`) + `]`)
 	var replies []reply
 	must(t, json.Unmarshal([]byte(c.line()), &replies))
 	if len(replies) != 3 {
@@ -109,7 +121,8 @@ func TestBatchesOfOldClients(t *testing.T) {
 // paddedCall returns a call of exactly size bytes, with its id last.
 func paddedCall(size int) io.Reader {
 	head, tail := `{"method":"tools/call","params":{"name":"read","arguments":{"name":"big","pad":"`, `"}},"jsonrpc":"2.0","id":5}`
-	return io.MultiReader(strings.NewReader(head), io.LimitReader(letters{}, int64(size-len(head)-len(tail))), strings.NewReader(tail))
+	return io.MultiReader(strings.NewReader(head), io.LimitReader(letters{}, int64(size-len(head)-len(tail))),
+		strings.NewReader(tail))
 }
 
 type letters struct{}

@@ -63,24 +63,28 @@ func (s *Server) identify(r *http.Request, query string) (q request, refused *re
 		return q, s.failure(err)
 	}
 	if !known {
-		return q, badRequest("invalid_client", "This client is not registered here, or its registration has expired. Remove Mycelium from your assistant and add it again.")
+		return q, badRequest("invalid_client", "This client is not registered here, or its registration has expired. "+
+			"Remove Mycelium from your assistant and add it again.")
 	}
 	if q.redirect = q.params.Get("redirect_uri"); q.redirect == "" && len(q.client.redirects) == 1 {
 		q.redirect = q.client.redirects[0]
 	}
 	if !q.client.redirectsTo(q.redirect) {
-		return q, badRequest("invalid_request", "This link returns to an address that the client did not register. Remove Mycelium from your assistant and add it again.")
+		return q, badRequest("invalid_request", "This link returns to an address that the client did not register. "+
+			"Remove Mycelium from your assistant and add it again.")
 	}
 	return q, nil
 }
 
 func checkChallenge(params url.Values) *refusal {
 	if params.Get("response_type") != "code" {
-		return badRequest("unsupported_response_type", "The client must ask for response_type=code. Update it, and try again.")
+		return badRequest("unsupported_response_type",
+			"The client must ask for response_type=code. Update it, and try again.")
 	}
 	digest, err := base64.RawURLEncoding.DecodeString(challengeOf(params))
 	if err != nil || len(digest) != 32 || params.Get("code_challenge_method") != "S256" {
-		return badRequest("invalid_request", "The client must use PKCE, with code_challenge_method=S256. Update it, and try again.")
+		return badRequest("invalid_request",
+			"The client must use PKCE, with code_challenge_method=S256. Update it, and try again.")
 	}
 	return nil
 }
@@ -133,7 +137,10 @@ func (s *Server) consent(w http.ResponseWriter, r *http.Request) {
 	case session == "":
 		s.showSignIn(w, r, q, http.StatusForbidden, "Your sign-in has expired. Sign in again.")
 	case !equal(r.PostFormValue("csrf"), s.csrfToken(session, q)), !slices.Contains(choices, scope):
-		s.showProblem(w, r, &refusal{status: http.StatusForbidden, Description: "This answer did not come from the current consent page. Start again from your assistant."})
+		s.showProblem(w, r, &refusal{
+			status:      http.StatusForbidden,
+			Description: "This answer did not come from the current consent page. Start again from your assistant.",
+		})
 	case r.PostFormValue("decision") != "allow":
 		s.sendBack(w, r, q, url.Values{"error": {"access_denied"}, "error_description": {"The owner declined."}})
 	default:
@@ -156,7 +163,8 @@ func (s *Server) approve(w http.ResponseWriter, r *http.Request, q request, scop
 		s.showProblem(w, r, s.failure(err))
 		return
 	}
-	s.options.Log.Info("approved a client", "name", q.client.name, "origin", destinationOf(q.redirect).Name, "scope", scope)
+	s.options.Log.Info("approved a client", "name", q.client.name, "origin",
+		destinationOf(q.redirect).Name, "scope", scope)
 	s.sendBack(w, r, q, url.Values{"code": {code}})
 }
 

@@ -31,7 +31,8 @@ type client struct {
 func (s *Store) client(c *conn, id string) (found client, ok bool) {
 	c.each(func(row *sqlite3.Stmt) {
 		found, ok = client{id, row.ColumnText(0), strings.Fields(row.ColumnText(1)), row.ColumnText(2)}, true
-	}, "SELECT name, redirects, secret FROM clients WHERE id = ? AND (approved OR created > ?)", id, s.now().Add(-unusedClientLife).Unix())
+	}, "SELECT name, redirects, secret FROM clients WHERE id = ? AND (approved OR created > ?)", id,
+		s.now().Add(-unusedClientLife).Unix())
 	return found, ok
 }
 
@@ -68,7 +69,8 @@ type registration struct {
 func (s *Server) register(w http.ResponseWriter, r *http.Request) {
 	var m metadata
 	if json.NewDecoder(r.Body).Decode(&m) != nil {
-		writeRefusal(w, badRequest("invalid_client_metadata", "Send the client's metadata as a JSON object of up to 64 KiB, with redirect_uris as an array."))
+		writeRefusal(w, badRequest("invalid_client_metadata",
+			"Send the client's metadata as a JSON object of up to 64 KiB, with redirect_uris as an array."))
 		return
 	}
 	if refused := checkRedirects(m.Redirects); refused != nil {
@@ -77,13 +79,19 @@ func (s *Server) register(w http.ResponseWriter, r *http.Request) {
 	}
 	if wait := s.registrations.attempt(sourceOf(r), s.store.now(), true); wait > 0 {
 		retryAfter(w, wait)
-		writeRefusal(w, &refusal{http.StatusTooManyRequests, "temporarily_unavailable", "Too many clients have registered just now. Try again in " + spell(wait) + "."})
+		writeRefusal(w, &refusal{
+			http.StatusTooManyRequests, "temporarily_unavailable",
+			"Too many clients have registered just now. Try again in " + inSeconds(wait) + ".",
+		})
 		return
 	}
 	if m.Name = displayName(m.Name); m.Name == "" {
 		m.Name = "Unnamed client"
 	}
-	reply := registration{metadata: m, ID: rand.Text(), IssuedAt: s.store.now().Unix(), GrantTypes: grantTypes, ResponseTypes: responseTypes}
+	reply := registration{
+		metadata: m, ID: rand.Text(), IssuedAt: s.store.now().Unix(), GrantTypes: grantTypes,
+		ResponseTypes: responseTypes,
+	}
 	added := client{id: reply.ID, name: m.Name, redirects: m.Redirects}
 	if m.AuthMethod == secretPost || m.AuthMethod == secretBasic {
 		reply.Secret, reply.SecretExpires = newSecret(), new(0)
@@ -105,7 +113,8 @@ func checkRedirects(redirects []string) *refusal {
 	for i, redirect := range redirects {
 		if _, ok := parseRedirect(redirect); !ok {
 			return badRequest("invalid_redirect_uri", fmt.Sprintf(
-				"redirect_uris[%d] is not allowed. Use https, http on loopback, or the app's own scheme, in ASCII and with no fragment or password.", i))
+				"redirect_uris[%d] is not allowed. Use https, http on loopback, or the app's own scheme, "+
+					"in ASCII and with no fragment or password.", i))
 		}
 	}
 	return nil
@@ -118,7 +127,7 @@ func displayName(name string) string {
 	return strings.TrimSpace(fmt.Sprintf("%.*s", maxNameLength, strings.Join(words, " ")))
 }
 
-// spell words a wait, rounded up.
-func spell(wait time.Duration) string {
+// inSeconds describes a wait, rounded up.
+func inSeconds(wait time.Duration) string {
 	return fmt.Sprintf("%d seconds", max(2, wait/time.Second+1))
 }

@@ -70,8 +70,10 @@ func (s *Server) serverMetadata(w http.ResponseWriter, r *http.Request) {
 func (s *Server) checkResources(r *http.Request, params url.Values) *refusal {
 	for _, resource := range params["resource"] {
 		u, err := url.Parse(resource)
-		if resource != "" && (err != nil || !s.isOurs(r, u) || strings.TrimSuffix(strings.TrimSuffix(u.Path, "/"), MCPPath) != "") {
-			return badRequest("invalid_target", "The client asked for access to another server. Give it the address "+s.issuer(r)+MCPPath+".")
+		if resource != "" &&
+			(err != nil || !s.isOurs(r, u) || strings.TrimSuffix(strings.TrimSuffix(u.Path, "/"), MCPPath) != "") {
+			return badRequest("invalid_target",
+				"The client asked for access to another server. Give it the address "+s.issuer(r)+MCPPath+".")
 		}
 	}
 	return nil

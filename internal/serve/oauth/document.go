@@ -60,7 +60,8 @@ func (s *Server) loadDocument(ctx context.Context, id string) *refusal {
 	found, err := s.fetchDocument(ctx, id)
 	if err != nil {
 		return badRequest("invalid_client", fmt.Sprintf("The client's description at %s cannot be used: %v. "+
-			"Try again, or set MYCELIUM_CLIENT_DOCUMENTS=false so that clients register instead.", documentHost(id), err))
+			"Try again, or set MYCELIUM_CLIENT_DOCUMENTS=false so that clients register instead.",
+			documentHost(id), err))
 	}
 	if err := s.store.addClient(found); err != nil {
 		return s.failure(err)
@@ -98,5 +99,7 @@ func (s *Server) fetchDocument(ctx context.Context, id string) (client, error) {
 	case checkRedirects(document.Redirects) != nil:
 		return client{}, errors.New("its redirect_uris are missing or not allowed")
 	}
-	return client{id: id, name: cmp.Or(displayName(document.Name), documentHost(id)), redirects: document.Redirects}, nil
+	return client{
+		id: id, name: cmp.Or(displayName(document.Name), documentHost(id)), redirects: document.Redirects,
+	}, nil
 }

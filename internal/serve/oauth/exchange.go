@@ -28,7 +28,8 @@ func (s *Server) token(w http.ResponseWriter, r *http.Request) {
 		case "refresh_token":
 			return s.refresh(c, r)
 		case "":
-			return nil, badRequest("invalid_request", "grant_type is missing. Send the parameters as application/x-www-form-urlencoded.")
+			return nil, badRequest("invalid_request",
+				"grant_type is missing. Send the parameters as application/x-www-form-urlencoded.")
 		}
 		return nil, badRequest("unsupported_grant_type", "Use authorization_code or refresh_token.")
 	})
@@ -40,7 +41,8 @@ func (s *Server) answerForm(w http.ResponseWriter, r *http.Request, answer func(
 	var reply any
 	var refused *refusal
 	if r.ParseForm() != nil {
-		refused = badRequest("invalid_request", "Send the parameters as application/x-www-form-urlencoded, in up to 64 KiB.")
+		refused = badRequest("invalid_request",
+			"Send the parameters as application/x-www-form-urlencoded, in up to 64 KiB.")
 	} else if refused = checkRepeats(r.PostForm); refused == nil {
 		if err := s.revoking(func(c *conn) { reply, refused = answer(c) }); err != nil {
 			refused = s.failure(err)
@@ -69,7 +71,9 @@ func (s *Server) authenticate(c *conn, r *http.Request, presumed string) (string
 	sender, known := s.store.client(c, id)
 	if !known || sender.secret != "" && !equal(sender.secret, s.store.hash("client", secret)) {
 		// This status makes clients register again.
-		return "", &refusal{http.StatusUnauthorized, "invalid_client", "The client is unknown, or its secret is wrong. Register again."}
+		return "", &refusal{
+			http.StatusUnauthorized, "invalid_client", "The client is unknown, or its secret is wrong. Register again.",
+		}
 	}
 	return id, nil
 }

@@ -59,9 +59,12 @@ func newSite(t testing.TB) *site {
 
 // restarted returns another server on the same store and clock.
 func (s site) restarted(change func(*Options)) *site {
-	echoScope := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { _, _ = fmt.Fprint(w, GrantOf(r.Context()).Scope) })
+	echoScope := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, _ = fmt.Fprint(w, GrantOf(r.Context()).Scope)
+	})
 	options := Options{
-		BaseURL: publicURL, Secret: "the first secret", Email: email, Password: password, Log: slog.New(slog.DiscardHandler),
+		BaseURL: publicURL, Secret: "the first secret", Email: email, Password: password,
+		Log:       slog.New(slog.DiscardHandler),
 		Resources: []Resource{{MCPPath, Read, echoScope}, {"/ingest/", Ingest, echoScope}},
 	}
 	change(&options)
@@ -169,7 +172,8 @@ func ask(clientID string, changes ...string) string {
 }
 
 func (s *site) trySignIn(query, password string, headers ...string) reply {
-	return s.do("POST", signInPath, url.Values{"request": {query}, "email": {email}, "password": {password}}.Encode(), headers...)
+	return s.do("POST", signInPath,
+		url.Values{"request": {query}, "email": {email}, "password": {password}}.Encode(), headers...)
 }
 
 // signIn returns the owner's cookie.
@@ -198,7 +202,8 @@ func (s *site) consentForm(query string) (fields url.Values, cookie string) {
 func (s *site) decide(query string, changes ...string) reply {
 	s.t.Helper()
 	fields, cookie := s.consentForm(query)
-	return s.do("POST", consentPath, form(fields, changes...).Encode(), "Cookie", cookie, "Origin", publicURL, "Sec-Fetch-Site", "same-origin")
+	return s.do("POST", consentPath, form(fields, changes...).Encode(), "Cookie", cookie, "Origin", publicURL,
+		"Sec-Fetch-Site", "same-origin")
 }
 
 // approved is a client with a code.
@@ -216,7 +221,8 @@ func (s *site) approve(changes ...string) approved {
 
 func (a approved) redeem(changes ...string) reply {
 	return a.do("POST", tokenPath, form(url.Values{
-		"grant_type": {"authorization_code"}, "code": {a.code}, "client_id": {a.id}, "redirect_uri": {callback}, "code_verifier": {verifier},
+		"grant_type": {"authorization_code"}, "code": {a.code}, "client_id": {a.id}, "redirect_uri": {callback},
+		"code_verifier": {verifier},
 	}, changes...).Encode())
 }
 
@@ -234,7 +240,9 @@ func (s *site) connect(changes ...string) connected {
 }
 
 func (c connected) renew(changes ...string) reply {
-	return c.do("POST", tokenPath, form(url.Values{"grant_type": {"refresh_token"}, "refresh_token": {c.refresh}, "client_id": {c.id}}, changes...).Encode())
+	return c.do("POST", tokenPath, form(url.Values{
+		"grant_type": {"refresh_token"}, "refresh_token": {c.refresh}, "client_id": {c.id},
+	}, changes...).Encode())
 }
 
 func (s *site) use(path, token string) reply {

@@ -25,7 +25,8 @@ func TestTheAnswerGoesBackToTheClient(t *testing.T) {
 	s.expect(s.trySignIn(query, password), 303, "__Host-", "HttpOnly", "Secure", "SameSite=Lax")
 	for decision, failure := range map[string]string{"allow": "", "deny": "access_denied"} {
 		r := s.expect(s.decide(query, "decision", decision), 303, callback+"?tenant=1&")
-		if r.answer("state") != "a b&c" || r.answer("iss") != publicURL || r.answer("error") != failure || (r.answer("code") == "") != (failure != "") {
+		if r.answer("state") != "a b&c" || r.answer("iss") != publicURL || r.answer("error") != failure ||
+			(r.answer("code") == "") != (failure != "") {
 			t.Errorf("%s led to %s", decision, r.header.Get("Location"))
 		}
 	}
@@ -46,7 +47,8 @@ func TestScopes(t *testing.T) {
 		id := s.register(callback)
 		a := approved{s, id, s.decide(ask(id, "scope", c.asked), "scope", c.picked).answer("code")}
 		// A refresh that asks for everything gets no more.
-		tokens := connected{approved: a, refresh: s.expect(a.redeem(), 200).field("refresh_token")}.renew("scope", "write")
+		tokens := connected{approved: a, refresh: s.expect(a.redeem(), 200).field("refresh_token")}.renew("scope",
+			"write")
 		path := MCPPath
 		if c.want == "ingest" {
 			path = "/ingest/message"
@@ -59,7 +61,9 @@ func TestScopes(t *testing.T) {
 
 func TestResourceAsRealClientsSendIt(t *testing.T) {
 	s := newSite(t)
-	for _, resource := range []string{publicURL, publicURL + "/", publicURL + "/mcp", publicURL + "/mcp/", publicURL + ":443/mcp?a=b"} {
+	for _, resource := range []string{
+		publicURL, publicURL + "/", publicURL + "/mcp", publicURL + "/mcp/", publicURL + ":443/mcp?a=b",
+	} {
 		s.expect(s.approve("resource", resource).redeem("resource", resource), 200)
 	}
 }
@@ -104,21 +108,32 @@ func TestACodeAloneRevokesNothing(t *testing.T) {
 func TestRedirects(t *testing.T) {
 	s := newSite(t)
 	const app = "cursor://anysphere.cursor-mcp/oauth/callback"
-	id := s.register(app, callback, "http://localhost:8787/callback", "http://127.0.0.1/callback", "http://[::1]:1/callback")
-	for _, redirect := range []string{app, callback, "http://localhost:50123/callback", "http://127.0.0.1:9/callback", "http://[::1]:2/callback"} {
+	id := s.register(app, callback, "http://localhost:8787/callback", "http://127.0.0.1/callback",
+		"http://[::1]:1/callback")
+	for _, redirect := range []string{
+		app, callback, "http://localhost:50123/callback", "http://127.0.0.1:9/callback", "http://[::1]:2/callback",
+	} {
 		r := s.expect(s.decide(ask(id, "redirect_uri", redirect)), 303, "Location:["+redirect+"?")
 		s.expect(approved{s, id, r.answer("code")}.redeem("redirect_uri", redirect), 200)
 	}
 	cookie := s.signIn(ask(id))
-	for _, changed := range []string{"http://localhost:8787/other", "http://localhost:8787/callback?a=b", "http://localhost:1@other.example/callback", app + "/", ""} {
-		s.expect(s.do("GET", authorizePath+"?"+ask(id, "redirect_uri", changed), "", "Cookie", cookie), 400, "did not register")
+	for _, changed := range []string{
+		"http://localhost:8787/other", "http://localhost:8787/callback?a=b",
+		"http://localhost:1@other.example/callback", app + "/", "",
+	} {
+		s.expect(s.do("GET", authorizePath+"?"+ask(id, "redirect_uri", changed), "", "Cookie", cookie), 400,
+			"did not register")
 	}
 	for _, refused := range []string{
-		"javascript:alert(1)", "JavaScript:alert(1)", " javascript:alert(1)", "data:text/html,hi", "file:///etc/hosts", "/callback", "",
-		"http://assistant.example/callback", "http://localhost.other.example/", "https:callback", callback + "#fragment",
-		"https://assistant.example@other.example/", `https://other.example\.assistant.example/`, "https://аssistant.example/",
+		"javascript:alert(1)", "JavaScript:alert(1)", " javascript:alert(1)", "data:text/html,hi",
+		"file:///etc/hosts", "/callback", "",
+		"http://assistant.example/callback", "http://localhost.other.example/", "https:callback",
+		callback + "#fragment",
+		"https://assistant.example@other.example/", `https://other.example\.assistant.example/`,
+		"https://аssistant.example/",
 	} {
-		s.expect(s.tryRegister(metadata{Redirects: []string{callback, refused}}), 400, "invalid_redirect_uri", "redirect_uris[1]")
+		s.expect(s.tryRegister(metadata{Redirects: []string{callback, refused}}), 400, "invalid_redirect_uri",
+			"redirect_uris[1]")
 	}
 }
 
@@ -131,25 +146,31 @@ func TestClientSecrets(t *testing.T) {
 		s.expect(a.redeem(), 401, "invalid_client")
 		s.expect(a.redeem("client_id", ""), 401, "invalid_client")
 		s.expect(a.redeem("client_secret", "wrong"), 401, "invalid_client")
-		refresh := "grant_type=refresh_token&refresh_token=" + s.expect(a.redeem("client_secret", secret), 200).field("refresh_token")
+		refresh := "grant_type=refresh_token&refresh_token=" +
+			s.expect(a.redeem("client_secret", secret), 200).field("refresh_token")
 		s.expect(s.do("POST", tokenPath, refresh), 401)
-		s.expect(s.do("POST", tokenPath, refresh, "Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(id+":"+secret))), 200)
+		s.expect(s.do("POST", tokenPath, refresh, "Authorization",
+			"Basic "+base64.StdEncoding.EncodeToString([]byte(id+":"+secret))), 200)
 	}
 }
 
 func TestScriptStaysText(t *testing.T) {
 	const script = `"'><script>alert(1)</script>`
 	s := newSite(t)
-	id := s.expect(s.tryRegister(metadata{Name: "\u202e\x1b" + script, Redirects: []string{callback + script}}), 201).field("client_id")
+	id := s.expect(s.tryRegister(metadata{Name: "\u202e\x1b" + script, Redirects: []string{callback + script}}),
+		201).field("client_id")
 	query := ask(id, "redirect_uri", callback+script, "state", script, script, script)
 	cookie := s.signIn(query)
 	for name, page := range map[string]reply{
-		"sign-in":        s.expect(s.do("GET", authorizePath+"?"+query, ""), 200, "<bdi>&#34;&#39;&gt;&lt;script&gt;"),
-		"failed sign-in": s.expect(s.do("POST", signInPath, form(map[string][]string{}, "request", query, "email", script).Encode()), 401),
-		"consent":        s.expect(s.do("GET", authorizePath+"?"+query, "", "Cookie", cookie), 200, "<bdi>&#34;&#39;&gt;&lt;script&gt;", ">assistant.example<"),
-		"problem":        s.expect(s.do("GET", authorizePath+"?"+ask(id, "redirect_uri", script), ""), 400),
+		"sign-in": s.expect(s.do("GET", authorizePath+"?"+query, ""), 200, "<bdi>&#34;&#39;&gt;&lt;script&gt;"),
+		"failed sign-in": s.expect(
+			s.do("POST", signInPath, form(map[string][]string{}, "request", query, "email", script).Encode()), 401),
+		"consent": s.expect(s.do("GET", authorizePath+"?"+query, "", "Cookie", cookie), 200,
+			"<bdi>&#34;&#39;&gt;&lt;script&gt;", ">assistant.example<"),
+		"problem": s.expect(s.do("GET", authorizePath+"?"+ask(id, "redirect_uri", script), ""), 400),
 	} {
-		if strings.Contains(page.body, "<script") || !strings.HasPrefix(page.header.Get("Content-Security-Policy"), "default-src 'none'") {
+		if strings.Contains(page.body, "<script") || !strings.HasPrefix(page.header.Get("Content-Security-Policy"),
+			"default-src 'none'") {
 			t.Errorf("the %s page could run script: %v\n%s", name, page.header, afterStyle(page.body))
 		}
 	}
@@ -158,8 +179,11 @@ func TestScriptStaysText(t *testing.T) {
 func TestTheStoreKeepsNoSecret(t *testing.T) {
 	s := newSite(t)
 	c := s.connect()
-	clientSecret := s.tryRegister(metadata{Redirects: []string{callback}, AuthMethod: secretPost}).field("client_secret")
-	secrets := []string{c.code, c.access, c.refresh, clientSecret, s.scriptToken(Write), password, s.server.options.Secret}
+	clientSecret := s.tryRegister(metadata{Redirects: []string{callback}, AuthMethod: secretPost}).field(
+		"client_secret")
+	secrets := []string{
+		c.code, c.access, c.refresh, clientSecret, s.scriptToken(Write), password, s.server.options.Secret,
+	}
 	var cells strings.Builder
 	must(t, s.store.read(func(c *conn) {
 		for _, table := range []string{"store", "clients", "grants", "tokens"} {
@@ -181,7 +205,8 @@ func TestTheStoreKeepsNoSecret(t *testing.T) {
 			t.Errorf("auth.db%s is not sealed: %v", suffix, err)
 		}
 	}
-	if _, err := OpenStore(s.store.path, keys.Generate()); memory.CodeOf(err) != memory.BadKey || !strings.Contains(err.Error(), "MYCELIUM_AUTH_DB") {
+	if _, err := OpenStore(s.store.path, keys.Generate()); memory.CodeOf(err) != memory.BadKey ||
+		!strings.Contains(err.Error(), "MYCELIUM_AUTH_DB") {
 		t.Errorf("under another key: %v", err)
 	}
 }
@@ -219,13 +244,15 @@ func TestLoopbackClientNeverGetsTheOwnersCookie(t *testing.T) {
 		return response, err
 	}
 	query := ask(s.register(theirs), "redirect_uri", theirs)
-	s.expect(s.do("GET", authorizePath+"?"+query, "", "Cookie", s.signIn(query)), 200, signInPath) // the cookie is not enough
+	// the cookie is not enough
+	s.expect(s.do("GET", authorizePath+"?"+query, "", "Cookie", s.signIn(query)), 200, signInPath)
 	for name, leave := range map[string]func() reply{
 		"allowing less": func() reply { return s.decideLocally(query, "scope", "read") },
 		"denying":       func() reply { return s.decideLocally(query, "decision", "deny") },
 		"a bad request": func() reply {
 			fields, cookie := s.consentForm(query)
-			return s.do("GET", authorizePath+"?"+strings.Replace(fields.Get("request"), "S256", "plain", 1), "", "Cookie", cookie)
+			return s.do("GET", authorizePath+"?"+strings.Replace(fields.Get("request"), "S256", "plain", 1),
+				"", "Cookie", cookie)
 		},
 	} {
 		next, err := url.Parse(s.expect(leave(), 303, theirs).header.Get("Location"))

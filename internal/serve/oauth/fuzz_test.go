@@ -13,7 +13,9 @@ import (
 // code. Nothing that they send may fail the server, get a credential, be sent on
 // to another site, put markup in a page or cost that client its access.
 func FuzzEndpoints(f *testing.F) {
-	paths := []string{registerPath, tokenPath, revokePath, authorizePath, signInPath, consentPath, MCPPath, "/ingest/message"}
+	paths := []string{
+		registerPath, tokenPath, revokePath, authorizePath, signInPath, consentPath, MCPPath, "/ingest/message",
+	}
 	query := ask("CLIENT")
 	for path, body := range []string{
 		`{"client_name":"<script>","redirect_uris":["cursor://a/b","http://[::1]:1/"],"token_endpoint_auth_method":"client_secret_post"}`,
@@ -41,16 +43,21 @@ func FuzzEndpoints(f *testing.F) {
 		if path == authorizePath {
 			r.Method, r.URL.RawQuery = http.MethodGet, input
 		}
-		r.Header = http.Header{"Content-Type": {"application/x-www-form-urlencoded"}, "Authorization": {known.Replace(authorization)}, "Cookie": {cookie}}
+		r.Header = http.Header{
+			"Content-Type": {"application/x-www-form-urlencoded"}, "Authorization": {known.Replace(authorization)},
+			"Cookie": {cookie},
+		}
 		w := httptest.NewRecorder()
 		s.server.ServeHTTP(w, r)
 
 		body, isPage := w.Body.String(), strings.HasPrefix(w.Header().Get("Content-Type"), "text/html")
 		mayPass := path == registerPath || path == revokePath || path == authorizePath
 		switch {
-		case w.Code >= 500, w.Code < 400 && !mayPass, w.Header().Get("Location") != "", w.Header().Get("Set-Cookie") != "":
+		case w.Code >= 500, w.Code < 400 && !mayPass, w.Header().Get("Location") != "", w.Header().Get(
+			"Set-Cookie") != "":
 			t.Errorf("%s answered %d: %v %s", path, w.Code, w.Header(), body)
-		case isPage && (strings.Contains(body, "<script") || strings.Contains(body, `name="csrf"`)), !isPage && !json.Valid(w.Body.Bytes()):
+		case isPage && (strings.Contains(body, "<script") || strings.Contains(body, `name="csrf"`)), !isPage &&
+			!json.Valid(w.Body.Bytes()):
 			t.Errorf("%s answered %s", path, body)
 		}
 		r, w = httptest.NewRequest(http.MethodGet, publicURL+MCPPath, nil), httptest.NewRecorder()

@@ -59,7 +59,8 @@ func (s *Store) addGrant(c *conn, g Grant) string {
 	id := strings.ToLower(rand.Text()[:10])
 	c.exec(`INSERT INTO grants (id, name, scope, client, redirect, challenge, audience, era, password, created)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-		id, g.Name, g.Scope, g.ClientID, g.redirect, g.challenge, g.audience, g.secretHash, g.passwordHash, s.now().Unix())
+		id, g.Name, g.Scope, g.ClientID, g.redirect, g.challenge, g.audience, g.secretHash,
+		g.passwordHash, s.now().Unix())
 	return id
 }
 
@@ -86,7 +87,8 @@ func (s *Store) hashSecret(secret string) string { return s.hash("era", secret) 
 // to the one last served with; current is false if those two differ.
 func (s *Store) CreateToken(name string, scope Scope, secret string) (token string, current bool, err error) {
 	if name = strings.TrimSpace(name); name == "" || name != displayName(name) {
-		return "", false, memory.Errorf(memory.Invalid, "name the token in one line of up to %d characters, such as phone", maxNameLength)
+		return "", false, memory.Errorf(memory.Invalid,
+			"name the token in one line of up to %d characters, such as phone", maxNameLength)
 	}
 	err = s.write(func(c *conn) {
 		g := Grant{Name: name, Scope: scope}

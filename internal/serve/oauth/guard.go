@@ -48,11 +48,17 @@ func (s *Server) page(next http.HandlerFunc) http.HandlerFunc {
 		foreignForm := r.Method == http.MethodPost && site != "" && site != "same-origin"
 		switch r.Header.Get("Sec-Fetch-Dest") {
 		case "iframe", "frame", "fencedframe", "embed", "object":
-			s.showProblem(w, r, &refusal{status: http.StatusForbidden, Description: "This page does not work inside another one. Open it in a tab of its own."})
+			s.showProblem(w, r, &refusal{
+				status:      http.StatusForbidden,
+				Description: "This page does not work inside another one. Open it in a tab of its own.",
+			})
 			return
 		}
 		if foreignOrigin || foreignForm {
-			s.showProblem(w, r, &refusal{status: http.StatusForbidden, Description: "Another site sent this request, so it was ignored. Start again from your assistant."})
+			s.showProblem(w, r, &refusal{
+				status:      http.StatusForbidden,
+				Description: "Another site sent this request, so it was ignored. Start again from your assistant.",
+			})
 			return
 		}
 		r.Body = http.MaxBytesReader(w, r.Body, maxBody)
@@ -74,7 +80,8 @@ func (s *Server) protect(resource Resource) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		if origin := r.Header.Get("Origin"); origin != "" {
 			if u, err := url.Parse(origin); err != nil || !s.isOurs(r, u) {
-				deny(w, r, http.StatusForbidden, "The Origin header names another site; its pages may not call this server.")
+				deny(w, r, http.StatusForbidden,
+					"The Origin header names another site; its pages may not call this server.")
 				return
 			}
 			w.Header().Set("Access-Control-Allow-Origin", origin)
@@ -93,13 +100,15 @@ func (s *Server) protect(resource Resource) http.HandlerFunc {
 // admit returns the grant of r's bearer token, or answers r with a challenge.
 func (s *Server) admit(w http.ResponseWriter, r *http.Request, needs Scope) (Grant, bool) {
 	challenge := func(status int, details, message string) (Grant, bool) {
-		w.Header().Set("WWW-Authenticate", fmt.Sprintf("Bearer %sresource_metadata=%q", details, s.issuer(r)+resourceMetadataPath+MCPPath))
+		w.Header().Set("WWW-Authenticate",
+			fmt.Sprintf("Bearer %sresource_metadata=%q", details, s.issuer(r)+resourceMetadataPath+MCPPath))
 		deny(w, r, status, message)
 		return Grant{}, false
 	}
 	scheme, text, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	if !strings.EqualFold(scheme, "Bearer") {
-		return challenge(http.StatusUnauthorized, "", "Sign in with OAuth, or send a token from `mycelium token create` as Authorization: Bearer TOKEN.")
+		return challenge(http.StatusUnauthorized, "",
+			"Sign in with OAuth, or send a token from `mycelium token create` as Authorization: Bearer TOKEN.")
 	}
 	var t token
 	var live bool
@@ -111,7 +120,8 @@ func (s *Server) admit(w http.ResponseWriter, r *http.Request, needs Scope) (Gra
 		deny(w, r, failed.status, failed.Description)
 		return Grant{}, false
 	case !live:
-		return challenge(http.StatusUnauthorized, `error="invalid_token", `, "The token is unknown, expired or revoked. Sign in again, or create another.")
+		return challenge(http.StatusUnauthorized, `error="invalid_token", `,
+			"The token is unknown, expired or revoked. Sign in again, or create another.")
 	case !t.scope.Allows(needs):
 		return challenge(http.StatusForbidden, fmt.Sprintf(`error="insufficient_scope", scope=%q, `, needs),
 			fmt.Sprintf("This token's scope is %s. Use one with the scope %s or write.", t.scope, needs))

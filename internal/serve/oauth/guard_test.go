@@ -42,7 +42,8 @@ func unguarded(routes map[string]http.Handler) []string {
 		for _, method := range []string{"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"} {
 			w, body := httptest.NewRecorder(), &watchedBody{}
 			handler.ServeHTTP(w, httptest.NewRequest(method, publicURL+"/any", body))
-			guarded := w.Code == http.StatusUnauthorized && !body.read && strings.Contains(w.Header().Get("WWW-Authenticate"), "resource_metadata")
+			guarded := w.Code == http.StatusUnauthorized && !body.read &&
+				strings.Contains(w.Header().Get("WWW-Authenticate"), "resource_metadata")
 			if header, listed := tokenless[pattern]; listed {
 				guarded = w.Header().Get(header) != ""
 			}
@@ -68,7 +69,8 @@ func TestEveryRouteIsGuarded(t *testing.T) {
 }
 
 func TestAResourceMustNameItsScope(t *testing.T) {
-	if _, err := NewServer(newSite(t).store, Options{Resources: []Resource{{Pattern: "/new", Handler: http.NotFoundHandler()}}}); err == nil {
+	if _, err := NewServer(newSite(t).store,
+		Options{Resources: []Resource{{Pattern: "/new", Handler: http.NotFoundHandler()}}}); err == nil {
 		t.Error("a route that any token would open was accepted")
 	}
 }
@@ -76,16 +78,25 @@ func TestAResourceMustNameItsScope(t *testing.T) {
 func TestDiscoveryAndPreflightsNeedNoToken(t *testing.T) {
 	s := newSite(t)
 	for _, suffix := range []string{"", MCPPath} {
-		s.expect(s.do("GET", resourceMetadataPath+suffix, ""), 200, `"resource":"`+publicURL+`/mcp"`, `"authorization_servers":["`+publicURL+`"]`)
-		s.expect(s.do("GET", serverMetadataPath+suffix, ""), 200, `"issuer":"`+publicURL+`"`, `"code_challenge_methods_supported":["S256"]`)
+		s.expect(s.do("GET", resourceMetadataPath+suffix, ""), 200, `"resource":"`+publicURL+`/mcp"`,
+			`"authorization_servers":["`+publicURL+`"]`)
+		s.expect(s.do("GET", serverMetadataPath+suffix, ""), 200, `"issuer":"`+publicURL+`"`,
+			`"code_challenge_methods_supported":["S256"]`)
 	}
 	s.expect(s.do("GET", "/.well-known/openid-configuration", ""), 404)
-	preflight := []string{"Origin", "http://localhost:6274", "Access-Control-Request-Method", "POST", "Access-Control-Request-Headers", "authorization"}
-	for _, path := range []string{resourceMetadataPath + MCPPath, serverMetadataPath, registerPath, tokenPath, revokePath} {
-		s.expect(s.do("OPTIONS", path, "", preflight...), 204, "Access-Control-Allow-Origin:[*]", "Access-Control-Allow-Headers:[authorization]")
+	preflight := []string{
+		"Origin", "http://localhost:6274", "Access-Control-Request-Method", "POST",
+		"Access-Control-Request-Headers", "authorization",
+	}
+	for _, path := range []string{
+		resourceMetadataPath + MCPPath, serverMetadataPath, registerPath, tokenPath, revokePath,
+	} {
+		s.expect(s.do("OPTIONS", path, "", preflight...), 204, "Access-Control-Allow-Origin:[*]",
+			"Access-Control-Allow-Headers:[authorization]")
 	}
 	s.expect(s.do("OPTIONS", MCPPath, "", preflight...), 204, "Access-Control-Allow-Origin:[http://localhost:6274]")
-	if r := s.do("GET", authorizePath+"?"+ask(s.register(callback)), ""); r.header.Get("Access-Control-Allow-Origin") != "" {
+	if r := s.do("GET", authorizePath+"?"+ask(s.register(callback)),
+		""); r.header.Get("Access-Control-Allow-Origin") != "" {
 		t.Error("another site may read the sign-in page")
 	}
 }

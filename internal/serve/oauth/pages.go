@@ -26,7 +26,8 @@ var pages = sync.OnceValue(func() *template.Template {
 // form-action, which Chrome would apply to every redirect of the client's.
 var pagePolicy = sync.OnceValue(func() string {
 	digest := sha256.Sum256([]byte(pagesCSS))
-	return "default-src 'none'; style-src 'sha256-" + base64.StdEncoding.EncodeToString(digest[:]) + "'; base-uri 'none'; frame-ancestors 'none'"
+	return "default-src 'none'; style-src 'sha256-" + base64.StdEncoding.EncodeToString(digest[:]) +
+		"'; base-uri 'none'; frame-ancestors 'none'"
 })
 
 // view is what a page shows.
@@ -49,10 +50,14 @@ type choice struct {
 }
 
 var choiceTexts = map[Scope]struct{ title, detail string }{
-	Write:         {"Read and write", "Search and read everything in your vault, and add, change, publish or forget anything."},
-	Read:          {"Read only", "Search and read everything in your vault. It can change nothing."},
-	Ingest:        {"Add only", "Send in messages, files and health data. It can read nothing and use no tools."},
-	Read | Ingest: {"Read and add", "Search and read everything in your vault, and send in messages, files and health data."},
+	Write: {
+		"Read and write", "Search and read everything in your vault, and add, change, publish or forget anything.",
+	},
+	Read:   {"Read only", "Search and read everything in your vault. It can change nothing."},
+	Ingest: {"Add only", "Send in messages, files and health data. It can read nothing and use no tools."},
+	Read | Ingest: {
+		"Read and add", "Search and read everything in your vault, and send in messages, files and health data.",
+	},
 }
 
 func (s *Server) show(w http.ResponseWriter, r *http.Request, status int, name string, v view) {
@@ -71,7 +76,10 @@ func (s *Server) showProblem(w http.ResponseWriter, r *http.Request, problem *re
 }
 
 func (s *Server) showSignIn(w http.ResponseWriter, r *http.Request, q request, status int, problem string) {
-	v := view{Title: "Sign in", Action: signInPath, Request: q.params.Encode(), Client: q.client.name, Email: r.PostFormValue("email")}
+	v := view{
+		Title: "Sign in", Action: signInPath, Request: q.params.Encode(), Client: q.client.name,
+		Email: r.PostFormValue("email"),
+	}
 	if v.Email == "" && s.options.ShowEmail {
 		v.Email = s.options.Email
 	}

@@ -40,7 +40,9 @@ func (c client) redirectsTo(given string) bool {
 	if _, ok := parseRedirect(given); !ok {
 		return false
 	}
-	return slices.ContainsFunc(c.redirects, func(registered string) bool { return anyPort(registered) == anyPort(given) })
+	return slices.ContainsFunc(c.redirects, func(registered string) bool {
+		return anyPort(registered) == anyPort(given)
+	})
 }
 
 // anyPort drops the port of a loopback address, and leaves any other alone.

@@ -30,7 +30,8 @@ func (s *Server) refresh(c *conn, r *http.Request) (any, *refusal) {
 	case live && sender != old.grant.ClientID:
 		return nil, invalidGrant("The refresh token was issued to another client.")
 	case !live:
-		revoke(c, "family = ?", family)
+		revoke(c, "family = ? AND NOT EXISTS (SELECT 1 FROM tokens WHERE hash = ?)",
+			family, s.store.hash("token", text))
 		return nil, invalidGrant("The refresh token is unknown, expired or revoked.")
 	case !old.spent.IsZero() && s.store.now().Sub(old.spent) > replayWindow:
 		revoke(c, "id = ?", old.grant.ID)

@@ -39,10 +39,16 @@ func TestRefusals(t *testing.T) {
 		{"no token", 401, "Bearer " + challenge, func(s *site) reply { return s.do("POST", MCPPath, "{}") }},
 		{"no token on a GET", 401, challenge, func(s *site) reply { return s.do("GET", MCPPath, "") }},
 		{"an empty token", 401, challenge, func(s *site) reply { return s.use(MCPPath, "") }},
-		{"a made-up token", 401, `error="invalid_token", ` + challenge, func(s *site) reply { return s.use(MCPPath, "made-up") }},
-		{"a token in the query", 401, challenge, func(s *site) reply { return s.do("GET", MCPPath+"?access_token="+s.connect().access, "") }},
+		{"a made-up token", 401, `error="invalid_token", ` + challenge, func(s *site) reply {
+			return s.use(MCPPath, "made-up")
+		}},
+		{"a token in the query", 401, challenge, func(s *site) reply {
+			return s.do("GET", MCPPath+"?access_token="+s.connect().access, "")
+		}},
 		{"a code as a token", 401, "invalid_token", func(s *site) reply { return s.use(MCPPath, s.approve().code) }},
-		{"a refresh token as a token", 401, "invalid_token", func(s *site) reply { return s.use(MCPPath, s.connect().refresh) }},
+		{"a refresh token as a token", 401, "invalid_token", func(s *site) reply {
+			return s.use(MCPPath, s.connect().refresh)
+		}},
 		{"the owner's cookie as a token", 401, challenge, func(s *site) reply {
 			return s.do("GET", MCPPath, "", "Cookie", s.signIn(ask(s.register(callback))))
 		}},
@@ -70,14 +76,18 @@ func TestRefusals(t *testing.T) {
 		}},
 		{"a token for another address", 401, "invalid_token", func(s *site) reply {
 			moved := s.restarted(func(o *Options) { o.BaseURL = "https://moved.example.org" })
-			return moved.do("GET", MCPPath, "", "Host", "moved.example.org", "Authorization", "Bearer "+s.connect().access)
+			return moved.do("GET", MCPPath, "", "Host", "moved.example.org", "Authorization",
+				"Bearer "+s.connect().access)
 		}},
-		{"an ingest token at /mcp", 403, `error="insufficient_scope", scope="read"`, func(s *site) reply { return s.use(MCPPath, s.scriptToken(Ingest)) }},
+		{"an ingest token at /mcp", 403, `error="insufficient_scope", scope="read"`, func(s *site) reply {
+			return s.use(MCPPath, s.scriptToken(Ingest))
+		}},
 		{"a read token at /ingest", 403, `error="insufficient_scope", scope="ingest"`, func(s *site) reply {
 			return s.use("/ingest/message", s.connect("scope", "read").access)
 		}},
 		{"a good token from another site's page", 403, "Origin", func(s *site) reply {
-			return s.do("POST", MCPPath, "{}", "Authorization", "Bearer "+s.connect().access, "Origin", "https://"+publicHost+".other.example")
+			return s.do("POST", MCPPath, "{}", "Authorization", "Bearer "+s.connect().access, "Origin",
+				"https://"+publicHost+".other.example")
 		}},
 		{"a good token under another host name", 403, "MYCELIUM_BASE_URL", func(s *site) reply {
 			return s.do("POST", MCPPath, "{}", "Authorization", "Bearer "+s.connect().access, "Host", "other.example")
@@ -106,14 +116,23 @@ func TestRefusals(t *testing.T) {
 			return a.redeem()
 		}},
 		{"a changed redirect at the exchange", 400, "redirect_uri", redeem("redirect_uri", callback+"2")},
-		{"a code used by another client", 400, "another client", func(s *site) reply { return s.approve().redeem("client_id", s.register(callback)) }},
+		{"a code used by another client", 400, "another client", func(s *site) reply {
+			return s.approve().redeem("client_id", s.register(callback))
+		}},
 		{"a forgotten client", 401, "invalid_client", redeem("client_id", "forgotten")},
 		{"a token for another resource", 400, "invalid_target", redeem("resource", "https://other.example/mcp")},
-		{"the password grant", 400, "unsupported_grant_type", redeem("grant_type", "password", "username", email, "password", password)},
-		{"a repeated parameter", 400, "repeated", func(s *site) reply { return s.do("POST", tokenPath, "code=a&code=b") }},
+		{
+			"the password grant", 400, "unsupported_grant_type",
+			redeem("grant_type", "password", "username", email, "password", password),
+		},
+		{"a repeated parameter", 400, "repeated", func(s *site) reply {
+			return s.do("POST", tokenPath, "code=a&code=b")
+		}},
 		{"a form over the limit", 400, "64 KiB", redeem("padding", strings.Repeat("x", maxBody))},
 
-		{"another client's refresh token", 400, "invalid_grant", func(s *site) reply { return s.connect().renew("client_id", s.register(callback)) }},
+		{"another client's refresh token", 400, "invalid_grant", func(s *site) reply {
+			return s.connect().renew("client_id", s.register(callback))
+		}},
 		{"an access token as a refresh token", 400, "invalid_grant", func(s *site) reply {
 			c := s.connect()
 			return c.renew("refresh_token", c.access)
@@ -122,7 +141,9 @@ func TestRefusals(t *testing.T) {
 			c := s.connect()
 			return after(90*day, s, func() reply { return c.renew() })
 		}},
-		{"a refresh into another scope", 400, "invalid_scope", func(s *site) reply { return s.connect("scope", "ingest").renew("scope", "read") }},
+		{"a refresh into another scope", 400, "invalid_scope", func(s *site) reply {
+			return s.connect("scope", "ingest").renew("scope", "read")
+		}},
 
 		{"the plain method", 400, "S256", authorize("code_challenge_method", "plain")},
 		{"no method, which means plain", 400, "S256", authorize("code_challenge_method", "")},
@@ -130,8 +151,14 @@ func TestRefusals(t *testing.T) {
 		{"the implicit flow", 400, "unsupported_response_type", authorize("response_type", "token")},
 		{"an unknown client", 400, "not registered", authorize("client_id", "unknown")},
 		{"a changed redirect path", 400, "did not register", authorize("redirect_uri", callback+"/more")},
-		{"a changed redirect host", 400, "did not register", authorize("redirect_uri", "https://assistant.example.other.example/callback")},
-		{"a changed redirect port", 400, "did not register", authorize("redirect_uri", "https://assistant.example:8443/callback")},
+		{
+			"a changed redirect host", 400, "did not register",
+			authorize("redirect_uri", "https://assistant.example.other.example/callback"),
+		},
+		{
+			"a changed redirect port", 400, "did not register",
+			authorize("redirect_uri", "https://assistant.example:8443/callback"),
+		},
 
 		{"consent without its CSRF token", 403, "did not come from", decide("csrf", "")},
 		{"consent with another sign-in's CSRF token", 403, "did not come from", func(s *site) reply {
@@ -139,24 +166,34 @@ func TestRefusals(t *testing.T) {
 			other, _ := s.consentForm(query)
 			return s.decide(query, "csrf", other.Get("csrf"))
 		}},
-		{"consent to a swapped request", 403, "did not come from", func(s *site) reply { return decide("request", ask(s.register(callback)))(s) }},
+		{"consent to a swapped request", 403, "did not come from", func(s *site) reply {
+			return decide("request", ask(s.register(callback)))(s)
+		}},
 		{"consent to more than was asked", 403, "did not come from", decide("scope", "write")},
 		{"consent without the cookie", 403, "Sign in again", consentWith("Cookie", "")},
-		{"consent with a forged cookie", 403, "Sign in again", consentWith("Cookie", "__Host-mycelium-owner=9999999999.a~b")},
+		{
+			"consent with a forged cookie", 403, "Sign in again",
+			consentWith("Cookie", "__Host-mycelium-owner=9999999999.a~b"),
+		},
 		{"consent after the sign-in expired", 403, "Sign in again", func(s *site) reply {
 			fields, cookie := s.consentForm(ask(s.register(callback)))
-			return after(sessionLife, s, func() reply { return s.do("POST", consentPath, fields.Encode(), "Cookie", cookie) })
+			return after(sessionLife, s, func() reply {
+				return s.do("POST", consentPath, fields.Encode(), "Cookie", cookie)
+			})
 		}},
 		{"consent after the password changed", 403, "Sign in again", func(s *site) reply {
 			fields, cookie := s.consentForm(ask(s.register(callback)))
-			return s.restarted(func(o *Options) { o.Password += "!" }).do("POST", consentPath, fields.Encode(), "Cookie", cookie)
+			return s.restarted(func(o *Options) { o.Password += "!" }).do("POST", consentPath,
+				fields.Encode(), "Cookie", cookie)
 		}},
 		{"consent from another site", 403, "Another site", consentWith("Origin", "https://other.example")},
 		{"consent from a sandboxed page", 403, "Another site", consentWith("Origin", "null")},
 		{"consent from a sibling host", 403, "Another site", consentWith("Sec-Fetch-Site", "same-site")},
 		{"consent in a frame", 403, "frame-ancestors 'none'", consentWith("Sec-Fetch-Dest", "iframe")},
 
-		{"a wrong password", 401, "is wrong", func(s *site) reply { return s.trySignIn(ask(s.register(callback)), "wrong") }},
+		{"a wrong password", 401, "is wrong", func(s *site) reply {
+			return s.trySignIn(ask(s.register(callback)), "wrong")
+		}},
 		{"no password", 401, "is wrong", func(s *site) reply { return s.trySignIn(ask(s.register(callback)), "") }},
 		{"repeated wrong passwords", 429, "Retry-After", func(s *site) reply {
 			query := ask(s.register(callback))
@@ -183,7 +220,8 @@ func TestRefusals(t *testing.T) {
 			t.Parallel()
 			s := newSite(t)
 			r := s.expect(c.try(s), c.status, c.holds)
-			if got := r.header.Get("Location") + r.header.Get("Set-Cookie"); got != "" || strings.Contains(r.body, "myc_") {
+			if got := r.header.Get("Location") + r.header.Get("Set-Cookie"); got != "" ||
+				strings.Contains(r.body, "myc_") {
 				t.Errorf("the refusal gave something away: %s %s", got, r.body)
 			}
 		})
@@ -215,7 +253,8 @@ func TestUnusedClientsAreBoundedAndExpire(t *testing.T) {
 	c, oldest := s.connect(), s.register(callback)
 	must(t, s.store.write(func(c *conn) {
 		for i := range maxUnusedClients {
-			c.exec("INSERT INTO clients (id, name, redirects, secret, created) VALUES (?, '', '', '', ?)", fmt.Sprint(i), s.store.now().Unix())
+			c.exec("INSERT INTO clients (id, name, redirects, secret, created) VALUES (?, '', '', '', ?)",
+				fmt.Sprint(i), s.store.now().Unix())
 		}
 	}))
 	newest := s.register(callback)
@@ -229,7 +268,8 @@ func TestUnusedClientsAreBoundedAndExpire(t *testing.T) {
 	s.expect(s.do("GET", authorizePath+"?"+ask(newest), ""), 400)
 	must(t, s.store.sweep())
 	if clients, tokens := s.count("clients"), s.count("tokens"); clients != 1 || tokens != 1 {
-		t.Errorf("%d clients and %d tokens outlived the sweep, want the approved one and its refresh token", clients, tokens)
+		t.Errorf("%d clients and %d tokens outlived the sweep, want the approved one and its refresh token", clients,
+			tokens)
 	}
 	s.expect(c.renew(), 200)
 }

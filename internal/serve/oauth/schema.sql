@@ -1,4 +1,4 @@
--- Times are Unix seconds.
+-- Format 1. Times are Unix seconds.
 
 CREATE TABLE store (
   hash_key BLOB NOT NULL, -- keys the hashes below

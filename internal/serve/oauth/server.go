@@ -105,7 +105,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "no-store")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	if !listener.HostAllowed(r, s.base.Host) {
-		deny(w, r, http.StatusForbidden, "The Host header names another server. If this is your tunnel, set MYCELIUM_BASE_URL to its https address and restart Mycelium.")
+		deny(w, r, http.StatusForbidden, "The Host header names another server. "+
+			"If this is your tunnel, set MYCELIUM_BASE_URL to its https address and restart Mycelium.")
 		return
 	}
 	s.mux.ServeHTTP(w, r)
@@ -124,7 +125,8 @@ func (s *Server) Run(ctx context.Context) error {
 		return err
 	}
 	if revoked > 0 {
-		s.options.Log.Warn("MYCELIUM_AUTH_SECRET or the password has changed, so earlier clients are signed out", "count", revoked)
+		s.options.Log.Warn("MYCELIUM_AUTH_SECRET or the password has changed, so earlier clients are signed out",
+			"count", revoked)
 	}
 	for hourly := time.Tick(time.Hour); ; {
 		if err := s.store.sweep(); err != nil {
@@ -175,7 +177,10 @@ func badRequest(code, description string) *refusal {
 // failure logs an error of the store's, which a stranger may not see.
 func (s *Server) failure(err error) *refusal {
 	s.options.Log.Error(err.Error())
-	return &refusal{http.StatusServiceUnavailable, "temporarily_unavailable", "Mycelium cannot use its list of clients. Try again; its log names the cause."}
+	return &refusal{
+		http.StatusServiceUnavailable, "temporarily_unavailable",
+		"Mycelium cannot use its list of clients. Try again; its log names the cause.",
+	}
 }
 
 func writeRefusal(w http.ResponseWriter, r *refusal) { writeJSON(w, r.status, r) }

@@ -22,13 +22,15 @@ func (s *Server) signIn(w http.ResponseWriter, r *http.Request) {
 	if !ok {
 		return
 	}
-	right := equal(s.credentials(r.PostFormValue("email"), r.PostFormValue("password")), s.credentials(s.options.Email, s.options.Password))
+	right := equal(s.credentials(r.PostFormValue("email"), r.PostFormValue("password")),
+		s.credentials(s.options.Email, s.options.Password))
 	// During a wait the right password gets the same answer as a wrong one.
 	source := sourceOf(r)
 	switch wait := s.passwords.attempt(source, s.store.now(), !right); {
 	case wait > 0:
 		retryAfter(w, wait)
-		s.showSignIn(w, r, q, http.StatusTooManyRequests, "Too many wrong passwords. Try again in "+spell(wait)+".")
+		s.showSignIn(w, r, q, http.StatusTooManyRequests,
+			"Too many wrong passwords. Try again in "+inSeconds(wait)+".")
 	case !right:
 		s.options.Log.Warn("a sign-in had the wrong email or password", "from", source)
 		s.showSignIn(w, r, q, http.StatusUnauthorized, "The email or password is wrong.")
@@ -58,7 +60,10 @@ func (s *Server) sign(claim string, q request) string {
 // cookie returns the sign-in cookie, without its value.
 func (s *Server) cookie() *http.Cookie {
 	// Loopback ports share cookies: the path keeps this one from most requests to the others.
-	cookie := &http.Cookie{Name: "mycelium-owner", Path: authorizePath, MaxAge: int(sessionLife.Seconds()), HttpOnly: true, SameSite: http.SameSiteLaxMode}
+	cookie := &http.Cookie{
+		Name: "mycelium-owner", Path: authorizePath, MaxAge: int(sessionLife.Seconds()), HttpOnly: true,
+		SameSite: http.SameSiteLaxMode,
+	}
 	if s.base.Scheme == "https" {
 		cookie.Name, cookie.Path, cookie.Secure = "__Host-"+cookie.Name, "/", true
 	}

@@ -92,7 +92,8 @@ func (s *Store) prepare() error {
 		c.each(func(row *sqlite3.Stmt) { s.hashKey = row.ColumnBlob(0, nil) }, "SELECT hash_key FROM store")
 	})
 	if err == nil && found > len(migrations) {
-		return memory.Errorf(memory.Unsupported, "%s is from a newer Mycelium, and was left untouched; upgrade Mycelium", s.path)
+		return memory.Errorf(memory.Unsupported,
+			"%s is from a newer Mycelium, and was left untouched; upgrade Mycelium", s.path)
 	}
 	return err
 }
@@ -115,8 +116,10 @@ func (s *Store) explain(err error) error {
 	case "":
 		return nil
 	case memory.BadKey, memory.Damaged, memory.Unsupported:
-		return memory.Errorf(code, "the list of connected clients, %s, is damaged or was not sealed with this vault's key. "+
-			"It holds no memories: move it and its -wal file away, or set MYCELIUM_AUTH_DB to a new file, and connect each client again", s.path)
+		return memory.Errorf(code,
+			"the list of connected clients, %s, is damaged or was not sealed with this vault's key. "+
+				"It holds no memories: move it and its -wal file away, or set MYCELIUM_AUTH_DB to a new file, "+
+				"and connect each client again", s.path)
 	}
 	return fmt.Errorf("%s: %w", s.path, err)
 }

@@ -24,7 +24,8 @@ func lookup(client, server netip.AddrPort) User {
 	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
 	defer cancel()
 	uid := strconv.Itoa(os.Geteuid())
-	cmd := exec.CommandContext(ctx, "/usr/sbin/lsof", "-nPw", "-Fn", "-a", "-u", uid, fmt.Sprint("-iTCP:", client.Port()))
+	cmd := exec.CommandContext(ctx, "/usr/sbin/lsof", "-nPw", "-Fn", "-a", "-u", uid,
+		fmt.Sprint("-iTCP:", client.Port()))
 	cmd.Env = []string{}
 	out, _ := cmd.Output() // it also fails when it finds nothing
 	if strings.Contains(string(out), fmt.Sprintf("\nn%s->%s\n", client, server)) {

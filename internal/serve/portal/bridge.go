@@ -72,7 +72,8 @@ func (p *Portal) bridge(_ context.Context, q url.Values) (any, error) {
 	for _, f := range files {
 		stored := filepath.Base(f.Path)
 		v.Files = append(v.Files, mediaFile{
-			File: f, Name: cmp.Or(f.Meta.OriginalName, stored), Link: link("/bridge/media", "day", f.Day, "name", stored),
+			File: f, Name: cmp.Or(f.Meta.OriginalName, stored),
+			Link:      link("/bridge/media", "day", f.Day, "name", stored),
 			Extension: cmp.Or(strings.TrimPrefix(filepath.Ext(stored), "."), "file"), Picture: isPicture(f.Path),
 		})
 	}
@@ -107,7 +108,8 @@ func (p *Portal) serveMedia(w http.ResponseWriter, r *http.Request) {
 	f, _, err := p.Desk.Media.Open(r.URL.Query().Get("day"), name)
 	p.Registry.Observed(r.Context(), "view media", err != nil)
 	if err != nil {
-		p.showError(w, r, page{Under: "/bridge"}, memory.Errorf(memory.NotFound, "the bridge holds no such file, or it cannot be read"))
+		p.showError(w, r, page{Under: "/bridge"},
+			memory.Errorf(memory.NotFound, "the bridge holds no such file, or it cannot be read"))
 		return
 	}
 	defer func() { _ = f.Close() }() // only read
@@ -119,8 +121,10 @@ func (p *Portal) serveMedia(w http.ResponseWriter, r *http.Request) {
 	h := w.Header()
 	h.Set("Content-Type", mediaType)
 	h.Set("Content-Disposition", mime.FormatMediaType(disposition, map[string]string{"filename": name}))
-	h.Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'; sandbox") // the style is the browser's own viewer
-	_, _ = io.Copy(w, f)                                                                                               // too late to report
+	// The browser's own viewer needs the inline style.
+	h.Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'; sandbox")
+	// The headers are sent, so it is too late to report a failure.
+	_, _ = io.Copy(w, f)
 }
 
 func (p *Portal) answerQuestion(ctx context.Context, id, text string) (caveat string, err error) {

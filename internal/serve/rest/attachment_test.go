@@ -30,7 +30,8 @@ func (s *server) raw(path string, declared int, sent string, hangUp bool) respon
 	must(s.t, err)
 	defer func() { _ = conn.Close() }()
 	must(s.t, conn.SetDeadline(time.Now().Add(20*time.Second)))
-	_, err = fmt.Fprintf(conn, "POST %s HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n%s", path, declared, sent)
+	_, err = fmt.Fprintf(conn, "POST %s HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n%s",
+		path, declared, sent)
 	must(s.t, err)
 	if hangUp {
 		must(s.t, conn.(*net.TCPConn).CloseWrite())

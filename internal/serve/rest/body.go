@@ -53,5 +53,6 @@ func (b *body) Read(p []byte) (int, error) {
 }
 
 func (b *body) tooLarge() error {
-	return memory.Errorf(memory.TooLarge, "%s is over the limit of %s; send less at a time", b.what, memory.Size(b.limit))
+	return memory.Errorf(memory.TooLarge, "%s is over the limit of %s; send less at a time", b.what,
+		memory.Size(b.limit))
 }

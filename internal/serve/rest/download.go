@@ -83,7 +83,9 @@ func (f *fileWriter) send(p []byte) error {
 	return err
 }
 
-var inertTypes = []string{"text/plain", "text/markdown", "text/csv", "application/json", "application/pdf", "application/zip"}
+var inertTypes = []string{
+	"text/plain", "text/markdown", "text/csv", "application/json", "application/pdf", "application/zip",
+}
 
 // inertType keeps a media type only if a browser cannot run it as a page, a
 // script or a style sheet of this origin.

@@ -33,7 +33,8 @@ func EnrichHandler(e Enricher, token string) http.Handler {
 			if known, ok := errors.AsType[*memory.Error](err); ok {
 				refuse(w, http.StatusServiceUnavailable, "Embedding stopped: "+known.Message+".")
 			} else if err != nil {
-				refuse(w, http.StatusInternalServerError, "Embedding stopped on an internal error; `mycelium enrich` shows it.")
+				refuse(w, http.StatusInternalServerError,
+					"Embedding stopped on an internal error; `mycelium enrich` shows it.")
 			} else {
 				answer(w, map[string]any{"embed": counts})
 			}

@@ -40,13 +40,15 @@ func testRegistry(t *testing.T) *tool.Registry {
 		Code string `arg:"code,required"`
 	}
 	registry, err := tool.NewRegistry(slog.New(slog.DiscardHandler),
-		tool.New(tool.Spec{Name: "echo", Title: "Echo", Description: "Repeats."}, func(_ context.Context, a echo) (string, error) { return a.Text, nil }),
-		tool.New(tool.Spec{Name: "fail", Title: "Fail", Description: "Fails."}, func(_ context.Context, a fail) (string, error) {
-			if a.Code == "panic" {
-				panic("private words")
-			}
-			return "", memory.Errorf(memory.Code(a.Code), "it failed")
-		}),
+		tool.New(tool.Spec{Name: "echo", Title: "Echo", Description: "Repeats."},
+			func(_ context.Context, a echo) (string, error) { return a.Text, nil }),
+		tool.New(tool.Spec{Name: "fail", Title: "Fail", Description: "Fails."},
+			func(_ context.Context, a fail) (string, error) {
+				if a.Code == "panic" {
+					panic("private words")
+				}
+				return "", memory.Errorf(memory.Code(a.Code), "it failed")
+			}),
 	)
 	must(t, err)
 	return registry
@@ -60,7 +62,9 @@ type store struct {
 	content []byte
 }
 
-func (s *store) Upload(_ context.Context, filename, mediaType string, body io.Reader, asMessage bool) (memory.Attachment, string, error) {
+func (s *store) Upload(
+	_ context.Context, filename, mediaType string, body io.Reader, asMessage bool,
+) (memory.Attachment, string, error) {
 	content, err := io.ReadAll(io.LimitReader(body, 1<<20))
 	rest, restErr := io.Copy(io.Discard, body)
 	switch {
@@ -73,7 +77,9 @@ func (s *store) Upload(_ context.Context, filename, mediaType string, body io.Re
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.last, s.content = memory.Attachment{ID: "a1", Filename: filename, Type: mediaType, Size: int64(len(content)) + rest}, content
+	s.last, s.content = memory.Attachment{
+		ID: "a1", Filename: filename, Type: mediaType, Size: int64(len(content)) + rest,
+	}, content
 	if asMessage {
 		return s.last, "m1", nil
 	}
@@ -154,7 +160,8 @@ func read(t *testing.T, reply *http.Response) (response, error) {
 	equal(t, reply.Header.Get("Cache-Control"), "no-store")
 	equal(t, reply.Header.Get("X-Content-Type-Options"), "nosniff")
 	equal(t, reply.Header.Get("Access-Control-Allow-Origin"), "")
-	return response{t, reply.StatusCode, reply.Header, strings.TrimSuffix(string(text), "\n")}, errors.Join(err, reply.Body.Close())
+	return response{t, reply.StatusCode, reply.Header, strings.TrimSuffix(string(text), "\n")}, errors.Join(err,
+		reply.Body.Close())
 }
 
 func (s *server) do(route, body string, headers ...string) response {

@@ -24,7 +24,8 @@ func CheckBind(host, token string) error {
 		return nil
 	}
 	return memory.Errorf(memory.Invalid,
-		"other machines need a token to reach the REST API on %s; set MYCELIUM_REST_TOKEN, or listen on 127.0.0.1", host)
+		"other machines need a token to reach the REST API on %s; "+
+			"set MYCELIUM_REST_TOKEN, or listen on 127.0.0.1", host)
 }
 
 // guard lets a request through to next only if it is the owner's, and comes straight

@@ -14,7 +14,9 @@ var everyRoute = []string{
 func TestEveryRouteIsGuarded(t *testing.T) {
 	s := start(t, Options{Token: "sesame"}, 0)
 	for _, route := range everyRoute {
-		for _, header := range []string{"Host: other.example", "Origin: null", "Sec-Fetch-Site: cross-site", "X-Forwarded-For: 192.0.2.1"} {
+		for _, header := range []string{
+			"Host: other.example", "Origin: null", "Sec-Fetch-Site: cross-site", "X-Forwarded-For: 192.0.2.1",
+		} {
 			name, _, _ := strings.Cut(header, ":")
 			s.do(route, "{}", header, "Authorization: Bearer sesame").fails(403, name)
 		}
@@ -27,10 +29,13 @@ func TestEveryRouteIsGuarded(t *testing.T) {
 func TestWebPagesAndTunnelsAreRefused(t *testing.T) {
 	s := start(t, Options{}, 0)
 	for _, header := range []string{
-		"Host: localhost.other.example", "Origin: https://other.example", "Origin: ", "Origin: http://127.0.0.1:1", "Origin: http://127.0.0.1",
+		"Host: localhost.other.example", "Origin: https://other.example", "Origin: ", "Origin: http://127.0.0.1:1",
+		"Origin: http://127.0.0.1",
 		"Origin: https://" + s.Addr(), "Origin: " + s.URL() + ".other.example", "Sec-Fetch-Site: same-site",
-		"Forwarded: for=x", "X-Forwarded-For: ", "X-Forwarded-Host: x", "X-Forwarded-Proto: x", "X_forwarded_for: x", "X-Real-Ip: x", "Via: x",
-		"X-Original-Host: x", "Cf-Connecting-Ip: x", "Cf-Ray: x", "Cdn-Loop: x", "True-Client-Ip: x", "X-Client-Ip: x", "Fly-Client-Ip: x",
+		"Forwarded: for=x", "X-Forwarded-For: ", "X-Forwarded-Host: x", "X-Forwarded-Proto: x", "X_forwarded_for: x",
+		"X-Real-Ip: x", "Via: x",
+		"X-Original-Host: x", "Cf-Connecting-Ip: x", "Cf-Ray: x", "Cdn-Loop: x", "True-Client-Ip: x", "X-Client-Ip: x",
+		"Fly-Client-Ip: x",
 		"Tailscale-Funnel-Request: ?1", "Tailscale-User-Login: x", "Ngrok-Trace-Id: x", "X-Envoy-External-Address: x",
 	} {
 		name, _, _ := strings.Cut(header, ":")
@@ -43,7 +48,8 @@ func TestProgramsAndOwnPagesAreServed(t *testing.T) {
 	s := start(t, Options{Hosts: []string{"vault.example"}}, 0)
 	for _, headers := range [][]string{
 		{"Host: localhost:9000"}, {"Host: [::1]:8787"}, {"Host: vault.example:8787"}, {"Sec-Fetch-Site: none"},
-		{"Origin: " + s.URL(), "Sec-Fetch-Site: same-origin"}, {"Sec-Fetch-Mode: cors", "X-Request-Id: 1", "Authorization: Bearer unasked"},
+		{"Origin: " + s.URL(), "Sec-Fetch-Site: same-origin"},
+		{"Sec-Fetch-Mode: cors", "X-Request-Id: 1", "Authorization: Bearer unasked"},
 	} {
 		s.do("POST /api/v1/echo", "", headers...).is(`{"ok":true,"result":""}`)
 	}
@@ -51,7 +57,9 @@ func TestProgramsAndOwnPagesAreServed(t *testing.T) {
 
 func TestToken(t *testing.T) {
 	s := start(t, Options{Token: "sesame"}, 0)
-	for _, value := range []string{"", "Bearer", "Bearer made-up", "Bearer sesam", "Bearer sesame2", "Basic sesame", "sesame"} {
+	for _, value := range []string{
+		"", "Bearer", "Bearer made-up", "Bearer sesam", "Bearer sesame2", "Basic sesame", "sesame",
+	} {
 		r := s.do("POST /api/v1/echo?token=sesame", "", "Authorization: "+value)
 		r.fails(401, "token")
 		equal(t, r.header.Get("WWW-Authenticate"), `Bearer realm="mycelium"`)
@@ -62,7 +70,9 @@ func TestToken(t *testing.T) {
 }
 
 func TestOtherMachinesNeedAToken(t *testing.T) {
-	for host, safe := range map[string]bool{"": true, "127.0.0.1": true, "::1": true, "localhost": true, "0.0.0.0": false, "::": false, "192.0.2.1": false} {
+	for host, safe := range map[string]bool{
+		"": true, "127.0.0.1": true, "::1": true, "localhost": true, "0.0.0.0": false, "::": false, "192.0.2.1": false,
+	} {
 		equal(t, CheckBind(host, "") == nil, safe)
 		must(t, CheckBind(host, "sesame"))
 	}

@@ -39,7 +39,8 @@ func Ingest(options IngestOptions) http.Handler {
 		a.conclude(w, r, "ingestHealth", report, err)
 	}))
 	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
-		refuse(w, http.StatusNotFound, "No such route; POST to /ingest/message, /ingest/import, /ingest/upload or /ingest/health.")
+		refuse(w, http.StatusNotFound,
+			"No such route; POST to /ingest/message, /ingest/import, /ingest/upload or /ingest/health.")
 	})
 	return mux
 }

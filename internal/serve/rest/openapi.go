@@ -57,7 +57,8 @@ func (a *api) toolOperation(t *tool.Tool) object {
 			"required": slices.ContainsFunc(t.Params, func(p *tool.Param) bool { return p.Required }),
 			"content":  object{"application/json": object{"schema": t.InputSchema()}},
 		},
-		"responses": a.responses(jsonResponse("The tool's reply, as Markdown.", schemaRef("Reply")), "400", "404", "413", "500"),
+		"responses": a.responses(jsonResponse("The tool's reply, as Markdown.", schemaRef("Reply")), "400",
+			"404", "413", "500"),
 	}
 }
 
@@ -70,7 +71,8 @@ func (a *api) listOperation() object {
 	return object{
 		"operationId": "listTools",
 		"summary":     "List the tools",
-		"responses":   a.responses(jsonResponse("Every tool.", envelopeSchema(true, "tools", object{"type": "array", "items": entry}))),
+		"responses": a.responses(
+			jsonResponse("Every tool.", envelopeSchema(true, "tools", object{"type": "array", "items": entry}))),
 	}
 }
 
@@ -93,7 +95,8 @@ func (a *api) uploadOperation() object {
 			"description": "The file's bytes, up to " + memory.Size(memory.MaxAttachment) + ".",
 			"content":     object{unknownType: object{"schema": bytesSchema()}},
 		},
-		"responses": a.responses(jsonResponse("The file is stored.", envelopeSchema(true, "result", result)), "400", "413", "500"),
+		"responses": a.responses(jsonResponse("The file is stored.", envelopeSchema(true, "result", result)),
+			"400", "413", "500"),
 	}
 }
 

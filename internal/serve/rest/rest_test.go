@@ -13,7 +13,8 @@ import (
 func TestCall(t *testing.T) {
 	s := start(t, Options{}, 0)
 	for _, contentType := range []string{"application/json", "application/x-www-form-urlencoded", "text/plain", ""} {
-		s.do("POST /api/v1/echo", `{"text":"<a&b> 日本"}`, "Content-Type: "+contentType).is(`{"ok":true,"result":"<a&b> 日本"}`)
+		s.do("POST /api/v1/echo", `{"text":"<a&b> 日本"}`, "Content-Type: "+contentType).is(
+			`{"ok":true,"result":"<a&b> 日本"}`)
 	}
 	s.do("POST /api/v1/echo", "").is(`{"ok":true,"result":""}`)
 }
@@ -97,7 +98,9 @@ func TestOpenAPIMatchesTheRoutes(t *testing.T) {
 		equal(t, len(doc.Paths), 6)
 		for path, methods := range doc.Paths {
 			for method, operation := range methods {
-				for _, header := range []string{"Authorization: Bearer sesame", "Authorization: Bearer wrong", "Origin: null"} {
+				for _, header := range []string{
+					"Authorization: Bearer sesame", "Authorization: Bearer wrong", "Origin: null",
+				} {
 					r := s.do(strings.ToUpper(method)+" "+path, "", header)
 					if operation.Responses[r.status] == nil || strings.Contains(r.body, "No such route") {
 						t.Errorf("%s %s: undocumented %d %.100s", method, path, r.status, r.body)
@@ -107,6 +110,7 @@ func TestOpenAPIMatchesTheRoutes(t *testing.T) {
 		}
 		body := doc.Paths["/api/v1/fail"]["post"].RequestBody
 		equal(t, body.Required, true)
-		equal(t, string(body.Content["application/json"].Schema), `{"properties":{"code":{"type":"string"}},"required":["code"],"type":"object"}`)
+		equal(t, string(body.Content["application/json"].Schema),
+			`{"properties":{"code":{"type":"string"}},"required":["code"],"type":"object"}`)
 	}
 }

@@ -19,7 +19,9 @@ type Attachments interface {
 	// Upload stores body, and with asMessage also a message that points to it.
 	// It refuses an empty body, and wraps any error from reading body. The
 	// filename may be empty.
-	Upload(ctx context.Context, filename, mediaType string, body io.Reader, asMessage bool) (attachment memory.Attachment, messageID string, err error)
+	Upload(
+		ctx context.Context, filename, mediaType string, body io.Reader, asMessage bool,
+	) (attachment memory.Attachment, messageID string, err error)
 	// Download calls open once it has found the attachment, and writes the
 	// content to the writer that open returns.
 	Download(ctx context.Context, id string, open func(memory.Attachment) io.Writer) error
@@ -44,7 +46,8 @@ func (a *api) store(w http.ResponseWriter, r *http.Request) (uploaded, error) {
 	// People type "type=text/plain;charset=utf-8", which ParseQuery refuses.
 	query, err := url.ParseQuery(strings.ReplaceAll(r.URL.RawQuery, ";", "%3B"))
 	if err != nil {
-		return uploaded{}, memory.Errorf(memory.Invalid, "the query string is malformed; percent-encode filename and type")
+		return uploaded{}, memory.Errorf(memory.Invalid,
+			"the query string is malformed; percent-encode filename and type")
 	}
 	for name := range query {
 		if strings.Contains(strings.ToLower(name), "sensitive") {
