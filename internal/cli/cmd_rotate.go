@@ -75,5 +75,5 @@ func describeRotation(host *app.Host, r *storage.Rotation) string {
 	if r.Replaced != "" {
 		return text + ": `mycelium key show --replaced " + r.Replaced + "` prints it. Make a new backup now."
 	}
-	return text + ": keep it. Make a new backup now."
+	return text + ", as does any other vault that shared it: keep it. Make a new backup now."
 }

@@ -20,7 +20,8 @@ func TestDamageIsReportedAndNeverMisread(t *testing.T) {
 	client := h.Stdio()
 	var messages []args
 	for i := range 400 {
-		messages = append(messages, args{"id": fmt.Sprint("m", i), "conversationId": fmt.Sprint(i / 20), "content": "quince " + prose(random, 30), "timestamp": 1_700_000_000 + i})
+		messages = append(messages, args{"id": fmt.Sprint("m", i), "conversationId": fmt.Sprint(i / 20),
+			"content": "quince " + prose(random, 30), "timestamp": 1_700_000_000 + i})
 	}
 	client.Call("importMessages", args{"messages": messages})
 	client.Call("saveDocument", args{"path": "notes/long", "content": prose(random, 2500)})

@@ -95,7 +95,8 @@ func TestARestoreThatCannotWorkChangesNothing(t *testing.T) {
 	write(t, filepath.Join(h.Dir, "text"), "a shopping list")
 	before := tree(t, h.Data)
 	for file, want := range map[string]string{
-		"flipped": "damaged or cut short", "cut": "damaged or cut short", "empty": "damaged or cut short", "text": "is not a file that",
+		"flipped": "damaged or cut short", "cut": "damaged or cut short", "empty": "damaged or cut short",
+		"text":   "is not a file that",
 		"absent": "there is no file", "foreign": "wrong key", database(h): "the vault itself",
 	} {
 		fails(t, h.Run("", "restore", file), want)
@@ -117,10 +118,12 @@ func TestAServerMakesTheDailyBackup(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	write(t, filepath.Join(dir, "file"), "")
-	working, failing := harness.NewHome(t, "MYCELIUM_BACKUP_DIR="+dir), harness.NewHome(t, "MYCELIUM_BACKUP_DIR="+filepath.Join(dir, "file", "below"))
+	working := harness.NewHome(t, "MYCELIUM_BACKUP_DIR="+dir)
+	failing := harness.NewHome(t, "MYCELIUM_BACKUP_DIR="+filepath.Join(dir, "file", "below"))
 	working.Stdio()
 	failing.Stdio()
-	for h, want := range map[*harness.Home]string{working: filepath.Join(dir, "mycelium-"), failing: "the latest daily backup failed"} {
+	for h, want := range map[*harness.Home]string{working: filepath.Join(dir, "mycelium-"),
+		failing: "the latest daily backup failed"} {
 		eventually(t, want, func() bool {
 			time.Sleep(200 * time.Millisecond)
 			return strings.Contains(h.Must("status"), want)
@@ -138,7 +141,8 @@ func TestDailyBackupsKeepOnlyTheirOwnLatest(t *testing.T) {
 	}
 	check(t, os.Chtimes(filepath.Join(dir, ".mycelium-1.partial"), time.Time{}, time.Now().AddDate(0, 0, -2)))
 	var now time.Time
-	v, err := vault.Open(t.Context(), database(h), vault.Options{Keys: sealKeys(t, harness.Key), Now: func() time.Time { return now }})
+	v, err := vault.Open(t.Context(), database(h), vault.Options{Keys: sealKeys(t, harness.Key),
+		Now: func() time.Time { return now }})
 	check(t, err)
 	defer func() { check(t, v.Close()) }()
 	job := jobs.DailyBackup{Vault: v, Dir: dir, Keep: 2}

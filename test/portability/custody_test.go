@@ -17,7 +17,8 @@ import (
 // backUpDaily gives a daily backup into each folder its turn, and counts those made.
 func backUpDaily(t *testing.T, h *harness.Home, now time.Time, dirs ...string) (made int) {
 	t.Helper()
-	v, err := vault.Open(t.Context(), database(h), vault.Options{Keys: sealKeys(t, harness.Key), Now: func() time.Time { return now }})
+	v, err := vault.Open(t.Context(), database(h), vault.Options{Keys: sealKeys(t, harness.Key),
+		Now: func() time.Time { return now }})
 	check(t, err)
 	defer func() { check(t, v.Close()) }()
 	for _, dir := range dirs {
@@ -77,8 +78,10 @@ func TestOnePasswordsProgramGetsNoSecret(t *testing.T) {
 	const secret = "quince-quince-quince-quince-quince-quince"
 	bin := t.TempDir()
 	seen := filepath.Join(bin, "seen")
-	check(t, os.WriteFile(filepath.Join(bin, "op"), []byte("#!/bin/sh\nexport -p > '"+seen+"'\necho "+harness.Key+"\n"), 0o700))
-	env := []string{"PATH=" + bin, "MYCELIUM_KEY_SOURCE=1password", "MYCELIUM_OP_USER=op://v/key", "OP_SERVICE_ACCOUNT_TOKEN=medlar"}
+	check(t, os.WriteFile(filepath.Join(bin, "op"),
+		[]byte("#!/bin/sh\nexport -p > '"+seen+"'\necho "+harness.Key+"\n"), 0o700))
+	env := []string{"PATH=" + bin, "MYCELIUM_KEY_SOURCE=1password", "MYCELIUM_OP_USER=op://v/key",
+		"OP_SERVICE_ACCOUNT_TOKEN=medlar"}
 	for _, s := range config.Settings() {
 		if s.Secret && !s.EnvOnly {
 			env = append(env, s.Name+"="+secret)

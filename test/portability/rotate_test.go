@@ -108,14 +108,17 @@ func TestRotationKeepsTokensLinksAndTheLog(t *testing.T) {
 	succeeds(t, h.Run(old, "restore", "before.backup"))
 	has(t, h.Must("audit"), "listTasks")
 
-	daemon := h.With("MYCELIUM_AUTH_SECRET=0123456789abcdefghijklmnopqrstuvwxyz", "MYCELIUM_USER_PASSWORD=a fictional password").Start("serve", "--http", "--public")
+	daemon := h.With("MYCELIUM_AUTH_SECRET=0123456789abcdefghijklmnopqrstuvwxyz",
+		"MYCELIUM_USER_PASSWORD=a fictional password").Start("serve", "--http", "--public")
 	for url, body := range map[string]string{
 		daemon.URL("Public pages") + "/s/jam?t=" + link: "",
 		daemon.URL(app.RemoteName) + "/mcp":             `{"jsonrpc":"2.0","id":1,"method":"tools/list"}`,
 	} {
-		request, err := http.NewRequestWithContext(t.Context(), map[bool]string{true: "GET", false: "POST"}[body == ""], url, strings.NewReader(body))
+		method := map[bool]string{true: "GET", false: "POST"}[body == ""]
+		request, err := http.NewRequestWithContext(t.Context(), method, url, strings.NewReader(body))
 		check(t, err)
-		request.Header = http.Header{"Authorization": {"Bearer " + token}, "Content-Type": {"application/json"}, "Accept": {"application/json, text/html"}}
+		request.Header = http.Header{"Authorization": {"Bearer " + token}, "Content-Type": {"application/json"},
+			"Accept": {"application/json, text/html"}}
 		response, err := http.DefaultClient.Do(request)
 		check(t, err)
 		if check(t, response.Body.Close()); response.StatusCode != http.StatusOK {
@@ -128,7 +131,8 @@ func TestRotationOfAKeyInTheEnvironment(t *testing.T) {
 	t.Parallel()
 	h := harness.NewHome(t)
 	intact := inUse(h)
-	for stdin, want := range map[string]string{"": "no key was given", "abc": "3 digits", harness.Key: "is the current one"} {
+	for stdin, want := range map[string]string{"": "no key was given", "abc": "3 digits",
+		harness.Key: "is the current one"} {
 		fails(t, h.Run(stdin, "key", "rotate"), want)
 	}
 	intact(h, "refused rotations")
@@ -174,7 +178,8 @@ func TestAKillAtAnyStageLeavesAVaultThatOpens(t *testing.T) {
 		intact(h, "a restore killed at "+stage)
 	}
 	key := harness.Key
-	for i, stage := range []string{"Storing the new key", "Resealing the auth store", "Copying", "Verifying", "Replacing the vault", "Replacing the auth store", "Retiring the old key"} {
+	for i, stage := range []string{"Storing the new key", "Resealing the auth store", "Copying", "Verifying",
+		"Replacing the vault", "Replacing the auth store", "Retiring the old key"} {
 		killedAt(h, stage, "rotate")
 		previous := key
 		if key = intact(h, "a rotation killed at "+stage); (key != previous) != (i > 4) {
@@ -212,7 +217,8 @@ func TestRotationLosesNoWriteOfARacingProcess(t *testing.T) {
 	go func() {
 		defer close(acknowledged)
 		for i := range cap(acknowledged) {
-			if id := fmt.Sprint("racer-", i); h.Run("", "call", "captureMessage", `{"content":"quince","id":"`+id+`"}`).Status == 0 {
+			if id := fmt.Sprint("racer-", i); h.Run("", "call", "captureMessage",
+				`{"content":"quince","id":"`+id+`"}`).Status == 0 {
 				acknowledged <- id
 			}
 		}

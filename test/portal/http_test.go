@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -127,13 +126,10 @@ func TestImportKeepsNoCopy(t *testing.T) {
 		{"picture.bin", "\x00\x01\x02", []string{"Nothing was imported", "picture.bin"}},
 	} {
 		expect(t, s.upload(c.name, c.content, 0), "!error")
-		expect(t, s.importReport(), append(c.want, "!mycelium-upload")...)
+		expect(t, s.importReport(), append(c.want, "!uploads/")...)
 	}
 	expect(t, s.page("/search?q=medlar"), "<mark>Medlars</mark>")
 	expect(t, s.call("listDocuments", nil), "[document:notes/uploads/Orchard.md]")
-	if left, _ := filepath.Glob(filepath.Join(home.Dir, "mycelium-upload-*")); left != nil {
-		t.Errorf("left behind: %v", left)
-	}
 }
 
 func TestOnlyItsOwnPagesAreServed(t *testing.T) {

@@ -99,18 +99,19 @@ func (m Manager) checkKeyReplaceable(stored keys.Result) error {
 	// A vault that is gone, such as a deleted scratch copy, does not hold up the main one.
 	isMain := slices.ContainsFunc(usualVaults(), m.isThisVault)
 	for _, other := range m.othersUsing(stored) {
-		remedy := "If that vault is no longer wanted, delete it"
-		if !exists(other.Path) {
-			if isMain {
-				continue
-			}
-			remedy = "That vault is missing now; if it is gone for good, delete " + m.fileOf(other)
+		var remedy string
+		switch {
+		case !exists(other.Path) && isMain:
+			continue
+		case !exists(other.Path):
+			remedy = "That vault is missing now; if it is gone for good, delete " + m.fileOf(other) + ". "
+		case isMain:
+			remedy = "If that is only a scratch copy, delete it. "
 		}
 		return memory.Errorf(memory.Invalid,
 			"the key in %s is also the key of the vault at %s, which replacing it would lock, so nothing was changed. "+
-				"%s. To keep both, give one a key file of its own: "+
-				"run `mycelium key restore` and later commands for it with %s set to a new file",
-			stored.Where, other.Path, remedy, config.KeyFile)
+				"%sTo give this vault a key of its own, set %s to a new file for it, "+
+				"and store its key there with `mycelium key restore`", stored.Where, other.Path, remedy, config.KeyFile)
 	}
 	return nil
 }

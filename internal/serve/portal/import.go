@@ -5,13 +5,12 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
-	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
 	"mycelium/internal/jobs"
 	"mycelium/internal/memory"
-	"mycelium/internal/store/keys"
 	"mycelium/internal/transfer/importer"
 )
 
@@ -85,34 +84,39 @@ func (p *Portal) receive(w http.ResponseWriter, r *http.Request) {
 }
 
 func (p *Portal) runImport(ctx context.Context, s *spool) {
-	zone := p.Vault.Now().Location()
-	opts := jobs.ImportOptions{WholeVault: jobs.WholeVaultOptions{Zone: zone, V1Key: refuseKey}}
-	opts.Zone, opts.Me = zone, strings.TrimSpace(s.fields.Get("me"))
-	if order := importer.DateOrder(s.fields.Get("dateOrder")); order == importer.DayFirst || order == importer.MonthFirst || order == importer.YearFirst {
+	var opts jobs.ImportOptions
+	opts.Me = strings.TrimSpace(s.fields.Get("me"))
+	orders := []importer.DateOrder{importer.DayFirst, importer.MonthFirst, importer.YearFirst}
+	if order := importer.DateOrder(s.fields.Get("dateOrder")); slices.Contains(orders, order) {
 		opts.DateOrder = order
 	}
 	opts.Progress = func(done, total int64) { p.imports.update(func(v *importView) { v.Done, v.Total = done, total }) }
-	report, err := jobs.Import(ctx, p.Vault, s.paths, opts)
+	var report jobs.ImportReport
+	err := s.refuseVaults()
+	if err == nil {
+		report, err = jobs.ImportFiles(ctx, p.Vault, s.files, opts)
+	}
+	_ = s.Close() // nobody can read what is left
 	p.Registry.Observed(ctx, "import", err != nil)
 	if err == nil && report.Damaged() {
-		err = memory.Errorf(memory.Invalid, "part of the export could not be read, so the import is incomplete. What could be read is in, and repeating it is safe")
-	}
-	if s.Remove() != nil {
-		err = memory.Errorf(memory.Unavailable, "the temporary copy of the export could not be deleted; delete the folder %s", s.Dir)
+		err = memory.Errorf(memory.Invalid, "part of the export could not be read, so the import is incomplete. "+
+			"What could be read is in, and repeating it is safe")
 	}
 	v := importView{Report: &report}
 	if err != nil && !errors.Is(err, context.Canceled) {
-		v.Problem = sentence(s.unplaced(p.Registry.Redact(ctx, "import", err).Message))
+		v.Problem = sentence(withoutFolder(p.Registry.Redact(ctx, "import", err).Message))
 	}
 	for i := range report.Files {
-		report.Files[i].Name = s.unplaced(report.Files[i].Name)
+		report.Files[i].Name = withoutFolder(report.Files[i].Name)
 	}
 	for i := range report.Ignored {
-		report.Ignored[i].Place = s.unplaced(report.Ignored[i].Place)
+		report.Ignored[i].Place = withoutFolder(report.Ignored[i].Place)
 	}
 	for _, t := range []tally{
-		{"Messages", report.Messages}, {"Documents", report.Documents}, {"Facts", report.Facts}, {"People and things", report.Entities},
-		{"Links", report.Links}, {"Tasks", report.Tasks}, {"Assistant's notes", report.MindFiles}, {"Attachments", report.Attachments}, {"Health days", report.HealthDays},
+		{"Messages", report.Messages}, {"Documents", report.Documents}, {"Facts", report.Facts},
+		{"People and things", report.Entities}, {"Links", report.Links}, {"Tasks", report.Tasks},
+		{"Assistant's notes", report.MindFiles}, {"Attachments", report.Attachments},
+		{"Health days", report.HealthDays},
 	} {
 		if t.Tally != (jobs.Tally{}) {
 			v.Tallies = append(v.Tallies, t)
@@ -121,15 +125,7 @@ func (p *Portal) runImport(ctx context.Context, s *spool) {
 	p.imports.update(func(latest *importView) { *latest = v })
 }
 
-func refuseKey(string, func(keys.Key) bool) (keys.Key, error) {
-	return keys.Key{}, memory.Errorf(memory.Invalid, "a V1 vault needs its recovery key, which never crosses HTTP; run `mycelium import FOLDER` instead")
-}
-
-// unplaced drops the spool's folders from the paths in text.
-func (s *spool) unplaced(text string) string {
-	for _, path := range s.paths {
-		name := filepath.Base(path)
-		text = strings.NewReplacer(path, name, filepath.Dir(path)+" ", name+" ").Replace(text)
-	}
-	return text
+// withoutFolder shows uploads by the names that the person knows.
+func withoutFolder(text string) string {
+	return strings.TrimPrefix(strings.ReplaceAll(text, " "+uploadFolder, " "), uploadFolder)
 }

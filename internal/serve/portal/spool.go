@@ -1,26 +1,35 @@
 package portal
 
 import (
+	"archive/zip"
 	"errors"
 	"io"
 	"mime/multipart"
 	"net/http"
 	"net/url"
-	"os"
+	"path"
 	"path/filepath"
-	"strconv"
+	"slices"
+	"time"
 
 	"mycelium/internal/memory"
+	"mycelium/internal/store/sealedfs"
+	"mycelium/internal/transfer/export"
+	"mycelium/internal/transfer/importer"
+	"mycelium/internal/transfer/v1"
 )
 
-const maxUploads = 1000
+const (
+	maxUploads = 1000
+	// uploadFolder starts the name of each upload, and so the path of a note made from one.
+	uploadFolder = "uploads/"
+)
 
-// spool is a private folder that holds uploads while they are imported, since a
-// zip cannot be read as a stream. It lies outside the data folder, which people
-// copy and sync in the belief that all of it is encrypted.
+// spool holds uploads while they are imported, since a zip cannot be read as a
+// stream. They reach the disk only sealed, under a key that dies with the process.
 type spool struct {
-	Dir    string
-	paths  []string
+	*sealedfs.TempFile
+	files  []importer.File
 	fields url.Values
 }
 
@@ -31,29 +40,23 @@ func spoolForm(r *http.Request) (*spool, error) {
 		return nil, memory.Errorf(memory.Invalid, "send the export as a multipart form")
 	}
 	s := &spool{fields: url.Values{}}
-	if s.Dir, err = os.MkdirTemp("", "mycelium-upload-"); err != nil {
-		return nil, noRoom(err)
+	if s.TempFile, err = sealedfs.NewTempFile(); err != nil {
+		return nil, errNoRoom
 	}
 	if err := s.fill(parts); err != nil {
-		return nil, errors.Join(err, s.Remove())
+		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
 }
 
-func (s *spool) Remove() error { return os.RemoveAll(s.Dir) }
-
-func noRoom(err error) error {
-	if failed, ok := errors.AsType[*os.PathError](err); ok {
-		return memory.Errorf(memory.Unavailable, "the export could not be put in the temporary folder (%v); run `mycelium import FILE`, which needs no copy", failed.Err)
-	}
-	return memory.Errorf(memory.Invalid, "the upload broke off, and nothing was imported; try again")
-}
+var errNoRoom = memory.Errorf(memory.Unavailable,
+	"the temporary folder is full or cannot be written; run `mycelium import FILE`, which needs no copy")
 
 func (s *spool) fill(parts *multipart.Reader) error {
 	for range maxUploads {
 		part, err := parts.NextPart()
 		switch {
-		case err == io.EOF && s.paths == nil: // a form cut short gives a wrapped EOF
+		case err == io.EOF && s.files == nil: // a form cut short gives a wrapped EOF
 			return memory.Errorf(memory.Invalid, "choose a file to import")
 		case err == io.EOF:
 			return nil
@@ -64,29 +67,47 @@ func (s *spool) fill(parts *multipart.Reader) error {
 			value, err = io.ReadAll(io.LimitReader(part, 4*memory.MaxName))
 			s.fields.Set(part.FormName(), string(value))
 		}
-		if err != nil {
-			return noRoom(err)
+		if memory.CodeOf(err) == memory.Unavailable {
+			return errNoRoom
+		} else if err != nil {
+			return memory.Errorf(memory.Invalid, "the upload broke off, and nothing was imported; try again")
 		}
 	}
 	return memory.Errorf(memory.TooLarge, "that is too many files at once; zip them, and import the zip")
 }
 
-// keep gives each file a folder of its own, so that it can keep its name, which
-// some formats take a title from. A note is filed under its folder's name.
 func (s *spool) keep(part *multipart.Part) error {
 	name := part.FileName()
 	if !filepath.IsLocal(name) || name == "." {
 		name = "export"
 	}
-	path := filepath.Join(s.Dir, strconv.Itoa(len(s.paths)), "uploads", name)
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	data, err := s.Append(part)
 	if err != nil {
 		return err
 	}
-	s.paths = append(s.paths, path)
-	_, err = io.Copy(f, part)
-	return errors.Join(err, f.Close())
+	s.files = append(s.files, importer.File{
+		Name: uploadFolder + name, Data: data, Size: data.Size(), Modified: time.Now(),
+	})
+	return nil
+}
+
+// refuseVaults fails if an upload is a whole vault, or a part of one. Read as loose
+// files, it would lose its marks and its history.
+func (s *spool) refuseVaults() error {
+	marksVault := func(name string) bool {
+		return slices.Contains([]string{export.Manifest, v1.KeyCheck, v1.Database}, path.Base(name))
+	}
+	for _, f := range s.files {
+		if sealedfs.IsSealed(f.Data) {
+			return memory.Errorf(memory.Unsupported, "%s is a sealed vault or a backup: "+
+				"`mycelium restore` puts it in this vault's place", path.Base(f.Name))
+		}
+		archive, _ := zip.NewReader(f.Data, f.Size) // nil unless it is a zip
+		if marksVault(f.Name) ||
+			archive != nil && slices.ContainsFunc(archive.File, func(f *zip.File) bool { return marksVault(f.Name) }) {
+			return memory.Errorf(memory.Invalid, "%s belongs to a whole vault, which is imported from its folder: "+
+				"unzip it if need be, and run `mycelium import FOLDER`", path.Base(f.Name))
+		}
+	}
+	return nil
 }

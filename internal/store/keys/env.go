@@ -32,7 +32,8 @@ func childEnv() []string {
 func loadEnv(o Options) (Result, error) {
 	if o.UserMasterKey == "" {
 		return Result{}, noKeyError{memory.Errorf(memory.BadKey,
-			"the key source is env, but %s is not set: set it to your recovery key (for a new vault, the output of `openssl rand -hex 32`), or unset MYCELIUM_KEY_SOURCE", masterVar)}
+			"the key source is env, but %s is not set: set it to your recovery key (for a new vault, "+
+				"the output of `openssl rand -hex 32`), or unset MYCELIUM_KEY_SOURCE", masterVar)}
 	}
 	k, err := parse(string(o.UserMasterKey), masterVar)
 	return Result{Key: k, Source: SourceEnv, Where: masterVar}, err

@@ -11,6 +11,9 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"mycelium/internal/fsutil"
 	"mycelium/internal/memory"
 )
@@ -78,7 +81,8 @@ func (f keyFile) load() (Result, error) {
 		return Result{}, err
 	}
 	if f.exposed(mode) {
-		return Result{}, memory.Errorf(memory.BadKey, "other users have access to the key file %s (mode %04o): run `chmod 600` on it", f.path, mode)
+		return Result{}, memory.Errorf(memory.BadKey,
+			"other users have access to the key file %s (mode %04o): run `chmod 600` on it", f.path, mode)
 	}
 	k, err := parse(text, "the key in "+f.path)
 	return Result{Key: k, Source: SourceFile, Where: f.where()}, err
@@ -88,20 +92,19 @@ func (f keyFile) read() (text string, mode fs.FileMode, err error) {
 	// Look before opening, since a pipe would block.
 	info, err := os.Stat(f.path)
 	if err == nil && (!info.Mode().IsRegular() || info.Size() > maxFileSize) {
-		return "", 0, memory.Errorf(memory.BadKey, "%s is not a key file: set MYCELIUM_KEY_FILE to a plain file that holds only the key", f.path)
+		return "", 0, memory.Errorf(memory.BadKey,
+			"%s is not a key file: set MYCELIUM_KEY_FILE to a plain file that holds only the key", f.path)
 	}
 	var data []byte
 	if err == nil {
 		data, err = os.ReadFile(f.path)
 	}
 	if err != nil {
-		return "", 0, memory.Errorf(memory.Unavailable, "cannot read the key file (%v): check its owner, and that its disk is mounted", err)
+		return "", 0, memory.Errorf(memory.Unavailable,
+			"cannot read the key file (%v): check its owner, and that its disk is mounted", err)
 	}
-	text = string(data)
-	if rest, utf16 := strings.CutPrefix(text, "\xff\xfe"); utf16 { // from PowerShell's >
-		text = strings.ReplaceAll(rest, "\x00", "")
-	}
-	return text, info.Mode().Perm(), nil
+	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // PowerShell's > writes UTF-16
+	return string(data), info.Mode().Perm(), nil
 }
 
 func (f keyFile) exposed(mode fs.FileMode) bool {
@@ -116,7 +119,8 @@ func (f keyFile) exposed(mode fs.FileMode) bool {
 func (f keyFile) checkPlace() error {
 	if f.dataDir != "" && fsutil.Within(f.dataDir, f.path) {
 		return memory.Errorf(memory.BadKey,
-			"the key file %s is inside the data folder %s, so a copy of the vault would carry its key: keep it elsewhere, and set MYCELIUM_KEY_FILE to that path", f.path, f.dataDir)
+			"the key file %s is inside the data folder %s, so a copy of the vault would carry its key: "+
+				"keep it elsewhere, and set MYCELIUM_KEY_FILE to that path", f.path, f.dataDir)
 	}
 	return nil
 }
@@ -124,9 +128,12 @@ func (f keyFile) checkPlace() error {
 func (f keyFile) checkWritable() error {
 	switch {
 	case f.path == "":
-		return memory.Errorf(memory.Invalid, "this account has no home folder to keep a key in: set MYCELIUM_KEY_FILE or HOME")
+		return memory.Errorf(memory.Invalid,
+			"this account has no home folder to keep a key in: set MYCELIUM_KEY_FILE or HOME")
 	case f.credential:
-		return memory.Errorf(memory.Invalid, "%s is a systemd credential, which Mycelium cannot write: put the key in the file that the unit's LoadCredential names", f.path)
+		return memory.Errorf(memory.Invalid,
+			"%s is a systemd credential, which Mycelium cannot write: "+
+				"put the key in the file that the unit's LoadCredential names", f.path)
 	}
 	return f.checkPlace()
 }
@@ -174,7 +181,8 @@ func (f keyFile) restore(k Key) (Result, error) {
 	}
 	r, err := f.create(k)
 	if err == nil && r.Key != k {
-		err = memory.Errorf(memory.Busy, "another process has just stored a different key in %s: run this again", f.path)
+		err = memory.Errorf(memory.Busy,
+			"another process has just stored a different key in %s: run this again", f.path)
 	}
 	if err != nil && aside != "" {
 		err = memory.Errorf(memory.CodeOf(err), "%v; the earlier key file is now %s", err, aside)
@@ -190,7 +198,9 @@ func (f keyFile) restore(k Key) (Result, error) {
 }
 
 func (f keyFile) writeFailed(err error) error {
-	return memory.Errorf(memory.Unavailable, "cannot write the key file %s (%v): make its folder writable, or set MYCELIUM_KEY_FILE to another path", f.path, err)
+	return memory.Errorf(memory.Unavailable,
+		"cannot write the key file %s (%v): make its folder writable, or set MYCELIUM_KEY_FILE to another path",
+		f.path, err)
 }
 
 // asideSuffix returns a name ending that no other displaced key has.
@@ -199,5 +209,6 @@ func asideSuffix() string {
 }
 
 func asideWarning(where, aside string) string {
-	return fmt.Sprintf("%s held something else, now kept as %s: keep it while any vault or backup may need it", where, aside)
+	return fmt.Sprintf("%s held something else, now kept as %s: keep it while any vault or backup may need it",
+		where, aside)
 }

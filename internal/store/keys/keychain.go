@@ -145,7 +145,9 @@ func keychainFailed(action, detail string, cause error) error {
 		remedy = "run this in your desktop session, or pass on its DBUS_SESSION_BUS_ADDRESS"
 	}
 	shown := memory.Errorf(memory.Unavailable,
-		"cannot %s the keychain (%s): %s; to do without it, set MYCELIUM_KEY_SOURCE=file and run `mycelium key restore`, or `mycelium init` for a first vault", action, detail, remedy)
+		"cannot %s the keychain (%s): %s; to do without it, "+
+			"set MYCELIUM_KEY_SOURCE=file and run `mycelium key restore`, or `mycelium init` for a first vault",
+		action, detail, remedy)
 	if cause == nil {
 		return shown
 	}

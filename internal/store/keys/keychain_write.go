@@ -18,7 +18,8 @@ var errRefused = errors.New("the keychain refused the key")
 // is missing.
 func (s *keychainSource) lock(ctx context.Context) (func(), error) {
 	if s.KeyDir == "" {
-		return nil, memory.Errorf(memory.Invalid, "this account has no home folder to keep a key in: set MYCELIUM_KEY_FILE or HOME")
+		return nil, memory.Errorf(memory.Invalid,
+			"this account has no home folder to keep a key in: set MYCELIUM_KEY_FILE or HOME")
 	}
 	// The holder may be waiting at an unlock prompt.
 	ctx, cancel := context.WithTimeout(ctx, 2*s.timeout())
@@ -30,9 +31,11 @@ func (s *keychainSource) lock(ctx context.Context) (func(), error) {
 	}
 	switch {
 	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
-		return nil, memory.Errorf(memory.Busy, "another Mycelium process is storing a key: answer any keychain prompt, then try again")
+		return nil, memory.Errorf(memory.Busy,
+			"another Mycelium process is storing a key: answer any keychain prompt, then try again")
 	case err != nil:
-		return nil, memory.Errorf(memory.Unavailable, "cannot use the key folder (%v): make it writable, or set MYCELIUM_KEY_FILE", err)
+		return nil, memory.Errorf(memory.Unavailable,
+			"cannot use the key folder (%v): make it writable, or set MYCELIUM_KEY_FILE", err)
 	}
 	return func() {
 		if s.unfinished == nil {
@@ -56,7 +59,8 @@ func (s *keychainSource) create(ctx context.Context, k Key) (Result, error) {
 	}
 	if orphan != "" {
 		return Result{}, memory.Errorf(memory.BadKey,
-			"%s holds a system key whose recovery key is missing: run `mycelium key restore`, or remove that entry to start with a new key", s.where(s.KCSystem))
+			"%s holds a system key whose recovery key is missing: run `mycelium key restore`, "+
+				"or remove that entry to start with a new key", s.where(s.KCSystem))
 	}
 	if err := s.set(ctx, s.KCUser, k.Hex()); err != nil {
 		if s.unfinished == nil {
@@ -86,15 +90,18 @@ func (s *keychainSource) adopt(ctx context.Context, r Result) Result {
 // The vault opens without either, so failures are only warnings.
 func (s *keychainSource) complete(ctx context.Context, r Result) Result {
 	note := "The recovery key is in " + r.Where + ".\n"
-	if err := fsutil.WriteNew(filepath.Join(s.KeyDir, markerName), []byte(note)); err != nil && !errors.Is(err, fs.ErrExist) {
-		r.Warnings = append(r.Warnings, "cannot note that the key is in the keychain ("+err.Error()+"): make that folder writable")
+	marker := filepath.Join(s.KeyDir, markerName)
+	if err := fsutil.WriteNew(marker, []byte(note)); err != nil && !errors.Is(err, fs.ErrExist) {
+		r.Warnings = append(r.Warnings,
+			"cannot note that the key is in the keychain ("+err.Error()+"): make that folder writable")
 	}
 	text, err := s.get(ctx, s.KCSystem)
 	if err == nil && text == "" {
 		err = s.set(ctx, s.KCSystem, r.Key.System().Hex())
 	}
 	if err != nil {
-		r.Warnings = append(r.Warnings, "the recovery key is stored, but the system key is not: no action is needed, since Mycelium derives it")
+		r.Warnings = append(r.Warnings,
+			"the recovery key is stored, but the system key is not: no action is needed, since Mycelium derives it")
 	}
 	if _, system := s.Keychain.(systemKeychain); system {
 		r.Warnings = append(r.Warnings, keychainWarnings()...)

@@ -35,7 +35,8 @@ func load(ctx context.Context, o Options) (Result, error) {
 	case "":
 		return search(ctx, o)
 	}
-	return Result{}, memory.Errorf(memory.Invalid, "unknown key source: set MYCELIUM_KEY_SOURCE to env, keychain, 1password or file")
+	return Result{}, memory.Errorf(memory.Invalid,
+		"unknown key source: set MYCELIUM_KEY_SOURCE to env, keychain, 1password or file")
 }
 
 // search looks wherever [Provision] may have put a key. The file comes first,

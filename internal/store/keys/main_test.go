@@ -147,7 +147,8 @@ var keyLike = regexp.MustCompile(`(?i)[0-9a-f]{24}`)
 // wantFailure checks for an error that is not ErrNoKey and shows no key.
 func wantFailure(t *testing.T, err error, code memory.Code, words string) {
 	t.Helper()
-	if memory.CodeOf(err) != code || errors.Is(err, ErrNoKey) || !strings.Contains(err.Error(), words) || keyLike.MatchString(err.Error()) {
+	if memory.CodeOf(err) != code || errors.Is(err, ErrNoKey) || !strings.Contains(err.Error(), words) ||
+		keyLike.MatchString(err.Error()) {
 		t.Fatalf("got %v (%s), want %s about %q and no key shown", err, memory.CodeOf(err), code, words)
 	}
 }

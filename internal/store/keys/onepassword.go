@@ -41,7 +41,8 @@ func loadOnePassword(ctx context.Context, o Options) (Result, error) {
 func opRead(ctx context.Context, o Options, setting, ref string) (string, error) {
 	// This also keeps a key pasted in place of the reference out of argv.
 	if !strings.HasPrefix(ref, "op://") {
-		return "", memory.Errorf(memory.Invalid, "the key source is 1password: set %s to a reference such as op://Private/Mycelium/password", setting)
+		return "", memory.Errorf(memory.Invalid,
+			"the key source is 1password: set %s to a reference such as op://Private/Mycelium/password", setting)
 	}
 	var program string
 	for _, name := range opPrograms {
@@ -51,7 +52,8 @@ func opRead(ctx context.Context, o Options, setting, ref string) (string, error)
 		}
 	}
 	if program == "" {
-		return "", memory.Errorf(memory.Unavailable, "the key source is 1password, but `op` was not found: install the 1Password CLI, or add its folder to PATH")
+		return "", memory.Errorf(memory.Unavailable,
+			"the key source is 1password, but `op` was not found: install the 1Password CLI, or add its folder to PATH")
 	}
 
 	ctx, cancel := context.WithTimeout(ctx, o.timeout())
@@ -68,8 +70,10 @@ func opRead(ctx context.Context, o Options, setting, ref string) (string, error)
 	out, err := cmd.Output()
 	if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 		return "", memory.Errorf(memory.Unavailable,
-			"`op read %s` failed (%v): unlock 1Password, run `op signin` or set OP_SERVICE_ACCOUNT_TOKEN, and check that the item exists; "+
-				"Mycelium cannot create it, so for a new vault save the output of `openssl rand -hex 32` there", ref, cmp.Or(ctx.Err(), err))
+			"`op read %s` failed (%v): unlock 1Password, run `op signin` or set OP_SERVICE_ACCOUNT_TOKEN, "+
+				"and check that the item exists; "+
+				"Mycelium cannot create it, so for a new vault save the output of `openssl rand -hex 32` there",
+			ref, cmp.Or(ctx.Err(), err))
 	}
 	return string(out), nil
 }

@@ -61,7 +61,8 @@ func (e noKeyError) Unwrap() []error { return []error{e.error, ErrNoKey} }
 
 func noKey(where string) error {
 	return noKeyError{memory.Errorf(memory.BadKey,
-		"no recovery key in %s: run `mycelium key restore` if you have one, or `mycelium init` to start a new vault", where)}
+		"no recovery key in %s: run `mycelium key restore` if you have one, "+
+			"or `mycelium init` to start a new vault", where)}
 }
 
 // source returns the source that the options choose, or "" for a search.
@@ -87,5 +88,6 @@ func checkSystem(k Key, supplied, where string) error {
 		return nil
 	}
 	return memory.Errorf(memory.BadKey,
-		"the system key in %s does not belong to this recovery key: remove it, since Mycelium derives the system key itself", where)
+		"the system key in %s does not belong to this recovery key: remove it, "+
+			"since Mycelium derives the system key itself", where)
 }

@@ -56,11 +56,15 @@ var asideID = regexp.MustCompile(`^\d{8}-[a-z2-7]{10}$`)
 // DATE-ID that ends its name.
 func Replaced(ctx context.Context, o Options, id string) (Result, error) {
 	if !asideID.MatchString(id) {
-		return Result{}, memory.Errorf(memory.Invalid, "a replaced key is named by what follows %q in its file or keychain service, such as 20260131-abcdefghij", asideMark)
+		return Result{}, memory.Errorf(memory.Invalid,
+			"a replaced key is named by what follows %q in its file or keychain service, "+
+				"such as 20260131-abcdefghij", asideMark)
 	}
 	r, err := beside(ctx, o, asideMark+id)
 	if errors.Is(err, ErrNoKey) {
-		err = memory.Errorf(memory.NotFound, "no replaced key is named %s: look for names with %q beside the key file, or in the keychain", id, asideMark)
+		err = memory.Errorf(memory.NotFound,
+			"no replaced key is named %s: look for names with %q beside the key file, or in the keychain",
+			id, asideMark)
 	}
 	return r, err
 }
@@ -70,7 +74,9 @@ func Replaced(ctx context.Context, o Options, id string) (Result, error) {
 func Stage(ctx context.Context, o Options, current Result, next Key) error {
 	stored, err := Load(ctx, o)
 	if err == nil && stored.Key != current.Key {
-		err = memory.Errorf(memory.Busy, "%s does not hold the vault's key: run `mycelium key show | mycelium key restore`, then try again", stored.Where)
+		err = memory.Errorf(memory.Busy,
+			"%s does not hold the vault's key: run `mycelium key show | mycelium key restore`, then try again",
+			stored.Where)
 	}
 	if err != nil {
 		return err

@@ -23,7 +23,8 @@ func Provision(ctx context.Context, o Options) (Result, error) {
 	}
 	if o.SystemKey != "" {
 		return Result{}, memory.Errorf(memory.BadKey,
-			"%s is set without its recovery key: set %s too, or remove %[1]s to start with a new key", systemVar, masterVar)
+			"%s is set without its recovery key: set %s too, or remove %[1]s to start with a new key",
+			systemVar, masterVar)
 	}
 	if o.source() == SourceFile {
 		return o.file().create(Generate())
@@ -60,9 +61,11 @@ func Restore(ctx context.Context, o Options, k Key) (Result, error) {
 	case source == SourceFile, source == "" && file.exists():
 		return file.restore(k)
 	case source == SourceEnv:
-		return confirm(ctx, o, k, "set "+masterVar+" to this key, or unset it and MYCELIUM_KEY_SOURCE and run this again")
+		return confirm(ctx, o, k,
+			"set "+masterVar+" to this key, or unset it and MYCELIUM_KEY_SOURCE and run this again")
 	case source != SourceKeychain && source != "":
-		return confirm(ctx, o, k, "save this key in 1Password where MYCELIUM_OP_USER points, or set MYCELIUM_KEY_SOURCE to keychain or file and run this again")
+		return confirm(ctx, o, k, "save this key in 1Password where MYCELIUM_OP_USER points, "+
+			"or set MYCELIUM_KEY_SOURCE to keychain or file and run this again")
 	}
 
 	kc := o.keychain()
@@ -85,7 +88,8 @@ func confirm(ctx context.Context, o Options, k Key, remedy string) (Result, erro
 	if r, err := Load(ctx, o); err == nil && r.Key == k {
 		return r, nil
 	}
-	return Result{}, memory.Errorf(memory.Invalid, "the key source is %s, which Mycelium cannot write to: %s", o.source(), remedy)
+	return Result{}, memory.Errorf(memory.Invalid,
+		"the key source is %s, which Mycelium cannot write to: %s", o.source(), remedy)
 }
 
 func warnOfFile(r Result, err error) (Result, error) {
@@ -93,6 +97,7 @@ func warnOfFile(r Result, err error) (Result, error) {
 		return Result{}, err
 	}
 	r.Warnings = append(r.Warnings, fmt.Sprintf(
-		"no keychain could take the recovery key, so it is in %s: whoever can read that file can open the vault, so keep it out of backups that hold the vault", r.Where))
+		"no keychain could take the recovery key, so it is in %s: whoever can read that file can open the vault, "+
+			"so keep it out of backups that hold the vault", r.Where))
 	return r, nil
 }

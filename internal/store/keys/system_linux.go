@@ -73,7 +73,8 @@ func probeKeychain() error {
 	}
 	// The session collection is lost at logout. A server where nobody has
 	// logged in to a desktop has no other.
-	if !slices.ContainsFunc(collections, func(p dbus.ObjectPath) bool { return p != "/org/freedesktop/secrets/collection/session" }) {
+	lasting := func(p dbus.ObjectPath) bool { return p != "/org/freedesktop/secrets/collection/session" }
+	if !slices.ContainsFunc(collections, lasting) {
 		return fmt.Errorf("%w: the Secret Service has no keyring", ErrNoKeychain)
 	}
 	return os.Setenv(busVar, address) // go-keyring can be told in no other way
@@ -85,6 +86,8 @@ func keychainWarnings() []string {
 	if address == busIn(userRunDir) {
 		return nil
 	}
-	return []string{"the keychain is on a session bus other than " + userRunDir + "/bus, so a client started without " + busVar +
-		" cannot reach the key: have the client pass that variable on, or use MYCELIUM_KEY_SOURCE=file with `mycelium key restore`"}
+	return []string{"the keychain is on a session bus other than " + userRunDir + "/bus, " +
+		"so a client started without " + busVar +
+		" cannot reach the key: have the client pass that variable on, " +
+		"or use MYCELIUM_KEY_SOURCE=file with `mycelium key restore`"}
 }

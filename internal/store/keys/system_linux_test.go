@@ -118,7 +118,8 @@ func TestRealSecretService(t *testing.T) {
 	must(t, err)
 	defer func() { must(t, conn.Close()) }()
 	must(t, conn.Object("org.freedesktop.secrets", "/org/freedesktop/secrets").
-		Call("org.freedesktop.Secret.Service.Lock", 0, []dbus.ObjectPath{"/org/freedesktop/secrets/collection/login"}).Err)
+		Call("org.freedesktop.Secret.Service.Lock", 0,
+			[]dbus.ObjectPath{"/org/freedesktop/secrets/collection/login"}).Err)
 	locked := optionsIn(t.TempDir())
 	locked.Timeout = 2 * time.Second
 	_, err = Provision(t.Context(), locked)

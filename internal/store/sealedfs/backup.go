@@ -34,7 +34,8 @@ func (f *File) Copy(ctx context.Context, path string, opts CopyOptions) error {
 	if opts.Keys != nil {
 		keys = *opts.Keys
 	}
-	taken := memory.Errorf(memory.Invalid, "%s already exists, and a backup never overwrites: choose another name", path)
+	taken := memory.Errorf(memory.Invalid,
+		"%s already exists, and a backup never overwrites: choose another name", path)
 	if _, err := os.Lstat(path); err == nil {
 		return taken
 	}
@@ -49,7 +50,9 @@ func (f *File) Copy(ctx context.Context, path string, opts CopyOptions) error {
 		return refused("create", path, err)
 	}
 	defer d.discard()
-	copied := &File{vfs: register(f.vfs.VFS, d.path, d.header, d.aead), keys: keys, maxMemory: f.maxMemory, leave: func() {}}
+	copied := &File{
+		vfs: register(f.vfs.VFS, d.path, d.header, d.aead), keys: keys, maxMemory: f.maxMemory, leave: func() {},
+	}
 	err = f.copyPages(ctx, copied, opts.Progress)
 	if err == nil && opts.Verify != nil {
 		err = opts.Verify(copied)
@@ -78,7 +81,8 @@ func (f *File) copyPages(ctx context.Context, to *File, progress func(done, tota
 	}
 	// A bare path would go to the default VFS, in plain text.
 	var b *sqlite3.Backup
-	if b, err = c.BackupInit("main", to.vfs.uri()+"&_pragma=journal_mode(off)&_pragma=synchronous(full)&_pragma=fullfsync(on)"); err != nil {
+	const settings = "&_pragma=journal_mode(off)&_pragma=synchronous(full)&_pragma=fullfsync(on)"
+	if b, err = c.BackupInit("main", to.vfs.uri()+settings); err != nil {
 		return err
 	}
 	for done := false; !done && err == nil; {

@@ -133,7 +133,8 @@ func (c *Claimed) CopyForRepair(keys Keys) (path string, lost int, err error) {
 	if err := copyWithWAL(c.path, path); err != nil {
 		return "", 0, err
 	}
-	if lost, err = replayDamagedLog(path, keys); memory.CodeOf(err) == memory.Internal {
+	index, _ := readIndex(c.path) // without it, the log is judged by itself
+	if lost, err = replayDamagedLog(path, keys, index); memory.CodeOf(err) == memory.Internal {
 		err = refused("mend a copy of", c.path, err)
 	}
 	return path, lost, err
@@ -166,7 +167,8 @@ func (c *Claimed) Install() (done bool, err error) {
 	}
 	if wal, err := os.Stat(c.Next() + "-wal"); err == nil && wal.Size() > 0 {
 		return false, memory.Errorf(memory.Unavailable,
-			"the new copy of %s could not be finished, so nothing was changed: free some disk space and try again", c.path)
+			"the new copy of %s could not be finished, so nothing was changed: free some disk space and try again",
+			c.path)
 	}
 	if err := os.Rename(c.Next(), c.path); err != nil {
 		return false, refused("replace", c.path, err)

@@ -36,6 +36,9 @@ func (f *File) Connect() (*sqlite3.Conn, error) {
 	if f.closed.Load() {
 		return nil, fs.ErrClosed
 	}
+	if f.badLog {
+		return nil, Explain(errSeal)
+	}
 	deadline := time.Now().Add(busyTimeout)
 	for {
 		c, err := f.connect()

@@ -71,6 +71,7 @@ type File struct {
 	keys      Keys
 	maxMemory int64  // of each connection
 	preamble  string // run before the pragmas
+	badLog    bool   // connecting would lose commits
 	leave     func()
 	closed    atomic.Bool
 }
@@ -127,13 +128,17 @@ func openHeld(base vfs.VFS, target string, keys Keys, leave func()) (*File, erro
 	if err != nil {
 		return nil, err
 	}
-	return &File{vfs: register(base, target, h, aead), keys: keys, maxMemory: maxMemory, leave: leave}, nil
+	return &File{
+		vfs: register(base, target, h, aead), keys: keys, maxMemory: maxMemory, leave: leave,
+		badLog: crashLeftDamage(target, aead),
+	}, nil
 }
 
 func unlockFile(path string, keys Keys) (*header, cipher.AEAD, error) {
 	b, size, err := peek(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil, memory.Errorf(memory.NotFound, "there is no vault at %s: check the path, or run `mycelium init`", path)
+		return nil, nil, memory.Errorf(memory.NotFound,
+			"there is no vault at %s: check the path, or run `mycelium init`", path)
 	}
 	if err != nil {
 		return nil, nil, refused("open", path, err)
@@ -144,7 +149,8 @@ func unlockFile(path string, keys Keys) (*header, cipher.AEAD, error) {
 	}
 	aead, err := h.unlock(path, keys)
 	if err == nil && pagesIn(size) == 0 {
-		err = memory.Errorf(memory.Damaged, "the vault is damaged: %s has been cut short; restore it from a backup", path)
+		err = memory.Errorf(memory.Damaged,
+			"the vault is damaged: %s has been cut short; restore it from a backup", path)
 	}
 	return h, aead, err
 }

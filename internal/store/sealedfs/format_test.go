@@ -43,7 +43,8 @@ func openerByTheBook(t *testing.T, db []byte) func(record []byte, kind byte, num
 	gcm, err := cipher.NewGCM(block)
 	check(t, err)
 	return func(record []byte, kind byte, number int) []byte {
-		plain, err := gcm.Open(nil, record[:12], record[12:], binary.BigEndian.AppendUint64([]byte{kind}, uint64(number)))
+		plain, err := gcm.Open(nil, record[:12], record[12:], binary.BigEndian.AppendUint64([]byte{kind},
+			uint64(number)))
 		check(t, err)
 		return plain
 	}

@@ -90,7 +90,8 @@ func (h *header) unlock(path string, keys Keys) (cipher.AEAD, error) {
 	}
 	if subtle.ConstantTimeCompare(system, h.field(systemCheckAt)) != 1 {
 		return nil, memory.Errorf(memory.BadKey,
-			"wrong system key for %s: correct SYSTEM_KEY, or remove it so that it is derived from the recovery key; nothing was changed", path)
+			"wrong system key for %s: correct SYSTEM_KEY, or remove it so that it is derived from the recovery key; "+
+				"nothing was changed", path)
 	}
 	key, err := h.derive(keys.Master, infoPageKey)
 	if err != nil {
@@ -110,6 +111,12 @@ func readHead(r io.ReaderAt) (head, error) {
 		return nil, err
 	}
 	return b[:n], nil
+}
+
+// IsSealed reports whether r holds a sealed file whose header is intact.
+func IsSealed(r io.ReaderAt) bool {
+	b, _ := readHead(r) // nothing, if it cannot be read
+	return b.intact() != nil
 }
 
 // block returns what there is of the header's i'th copy.
@@ -150,7 +157,8 @@ func (b head) parse(path string) (*header, error) {
 	switch b.state() {
 	case PlainSQLite:
 		return nil, memory.Errorf(memory.Unsupported,
-			"%s is a plain SQLite database, not a sealed vault, and was left untouched: if it is a V1 vault, move it aside and run `mycelium import` on it", path)
+			"%s is a plain SQLite database, not a sealed vault, and was left untouched: if it is a V1 vault, "+
+				"move it aside and run `mycelium import` on it", path)
 	case Foreign:
 		return nil, memory.Errorf(memory.Unsupported,
 			"%s is not a Mycelium vault, and was left untouched: check the path", path)

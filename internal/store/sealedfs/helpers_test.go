@@ -76,7 +76,9 @@ func addNotes(n int) string {
 // without an error.
 func countNotes(t testing.TB, c *sqlite3.Conn) (int64, error) {
 	t.Helper()
-	n, err := queryInt(c, `SELECT iif(count(*) = coalesce(max(id), 0) AND count(*) = total(body = `+noteBody+`), count(*), -1) FROM notes`)
+	n, err := queryInt(c,
+		`SELECT iif(count(*) = coalesce(max(id), 0)
+			AND count(*) = total(body = `+noteBody+`), count(*), -1) FROM notes`)
 	if err == nil && n < 0 {
 		t.Fatal("wrong rows and no error")
 	}

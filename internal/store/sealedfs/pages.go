@@ -37,7 +37,8 @@ type Page struct {
 // last commit, and a page of the file that a committed frame is yet to replace.
 func (f *File) Pages(fn func(p Page) error) error {
 	s := &scan{sealer: sealer{aead: f.vfs.aead}, fn: fn, path: f.vfs.path, pending: map[int64]bool{}}
-	if err := s.readIndex(); err != nil {
+	var err error
+	if s.walIndex, err = readIndex(s.path); err != nil {
 		return err
 	}
 	if err := s.wal(); err != nil {
@@ -53,44 +54,12 @@ type scan struct {
 	fn   func(Page) error
 	path string
 
-	committed    int64          // frames that end in a commit
-	checkpointed int64          // frames that the database file already holds
-	pageCount    int64          // the database's size in pages; 0 until known
-	pending      map[int64]bool // pages in the frames between those two counts
+	// The index says which frames count. With no index, they count only if the WAL is damaged.
+	walIndex
+	pending map[int64]bool // pages in the frames that are committed but not checkpointed
 
 	plain  [pageSize]byte
 	record [sealedFrameSize]byte
-}
-
-// Offsets in SQLite's WAL index, whose integers are in native byte order.
-const (
-	indexCommittedAt    = 16
-	indexPageCountAt    = 20
-	indexCheckpointedAt = 96
-)
-
-// readIndex learns from the -shm file which frames count. With no index, they
-// count only if the WAL is damaged: see [logReader.survey].
-func (s *scan) readIndex() error {
-	f, err := os.Open(s.path + "-shm")
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return refused("read", s.path+"-shm", err)
-	}
-	defer func() { _ = f.Close() }()
-	var index [indexCheckpointedAt + 4]byte
-	if err := readRecord(f, index[:], 0); errors.Is(err, errSeal) {
-		return nil
-	} else if err != nil {
-		return refused("read", f.Name(), err)
-	}
-	s.committed = int64(binary.NativeEndian.Uint32(index[indexCommittedAt:]))
-	s.checkpointed = int64(binary.NativeEndian.Uint32(index[indexCheckpointedAt:]))
-	if s.committed > 0 {
-		s.pageCount = int64(binary.NativeEndian.Uint32(index[indexPageCountAt:]))
-	}
-	return nil
 }
 
 // read opens the record of size plain bytes at off into s.plain.

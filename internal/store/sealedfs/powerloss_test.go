@@ -24,7 +24,8 @@ const touchNotes = `UPDATE notes SET body = upper(body); UPDATE notes SET body =
 // the rows that were acknowledged.
 func workload(t *testing.T, c *sqlite3.Conn, acked *int64) error {
 	for round := range 4 {
-		if err := c.Exec("PRAGMA cache_size = 3; BEGIN IMMEDIATE;" + addNotes(batch) + touchNotes + "COMMIT"); err != nil {
+		if err := c.Exec("PRAGMA cache_size = 3; BEGIN " +
+			"IMMEDIATE;" + addNotes(batch) + touchNotes + "COMMIT"); err != nil {
 			return err
 		}
 		*acked += batch
@@ -64,7 +65,8 @@ func TestPowerLossKeepsAcknowledgedCommits(t *testing.T) {
 			c := connect(t, f)
 			rng, acked, cuts := rand.New(rand.NewPCG(1, 2)), int64(batch), 0
 			d.before = func(call diskCall) error {
-				if call.op == "sync" && (mode == "WAL" || rng.IntN(4) == 0) || call.op != "read" && rng.IntN(samples.Size(20, 20, 1)) == 0 {
+				if call.op == "sync" && (mode == "WAL" || rng.IntN(4) == 0) || call.op != "read" &&
+					rng.IntN(samples.Size(20, 20, 1)) == 0 {
 					path := newPath(t)
 					d.cutPower(t, rng, f.Path(), path)
 					wantSurvived(t, path, acked)

@@ -39,7 +39,8 @@ func writeUntilKilled(path string) error {
 		return err
 	}
 	for {
-		if err := c.Exec("PRAGMA wal_autocheckpoint = 16; BEGIN IMMEDIATE;" + createNotes + addNotes(3) + "COMMIT"); err != nil {
+		if err := c.Exec("PRAGMA wal_autocheckpoint = 16; " +
+			"BEGIN IMMEDIATE;" + createNotes + addNotes(3) + "COMMIT"); err != nil {
 			return err
 		}
 		if _, err := fmt.Println(c.LastInsertRowID()); err != nil {

@@ -1,9 +1,12 @@
 package sealedfs
 
 import (
+	"errors"
 	"io"
+	"io/fs"
 	"sync"
 
+	"github.com/ncruces/go-sqlite3"
 	"github.com/ncruces/go-sqlite3/vfs"
 )
 
@@ -37,7 +40,8 @@ func openTemp() (vfs.File, error) {
 	return file, err
 }
 
-// Append stores all that r gives, and returns a reader of it.
+// Append stores all that r gives, and returns a reader of it. A failure of the disk
+// is a [memory.Unavailable] error; one of r is returned as it is.
 func (t *TempFile) Append(r io.Reader) (*io.SectionReader, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -46,6 +50,9 @@ func (t *TempFile) Append(r io.Reader) (*io.SectionReader, error) {
 		return nil, err
 	}
 	n, err := io.Copy(io.NewOffsetWriter(t.file, start), r)
+	if _, onDisk := errors.AsType[*fs.PathError](err); onDisk || errors.Is(err, sqlite3.FULL) {
+		err = refused("write", "a temporary file", err)
+	}
 	return io.NewSectionReader(t, start, n), err
 }
 

@@ -66,7 +66,8 @@ func TestAPlainCopyIsSealedAndLeavesTheOriginal(t *testing.T) {
 	}{
 		"commits in the WAL": {"PRAGMA journal_mode = WAL;" + createNotes + addNotes(100), "-wal"},
 		"a hot journal": {
-			createNotes + addNotes(100) + "PRAGMA cache_size = 1; BEGIN; UPDATE notes SET body = upper(body)", "-journal",
+			createNotes + addNotes(100) + "PRAGMA cache_size = 1; BEGIN; " +
+				"UPDATE notes SET body = upper(body)", "-journal",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

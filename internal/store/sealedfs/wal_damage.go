@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
-	"io/fs"
 	"maps"
 	"os"
 )
@@ -25,6 +24,7 @@ const (
 type logReader struct {
 	sealer
 	log      io.ReaderAt
+	index    walIndex // what a crash left of it, if known
 	searches int
 	err      error // the first from the disk
 }
@@ -75,7 +75,8 @@ func (r *logReader) page(frame int64) (plain []byte, mended bool) {
 //
 // A power cut can tear any frame of the commit that was being written, but none
 // of an earlier one. So a bad frame is damage if two commits end at or after it.
-// One commit is enough if a single bit is wrong, which no tear looks like.
+// One commit is enough if a single bit is wrong, which no tear looks like, or if
+// the index shows that the commit was finished.
 func (r *logReader) survey(path string, size int64) (logSurvey, error) {
 	var salt []byte
 	header, flipped := r.read(0, walHeaderSize, kindWALHeader, 0)
@@ -113,7 +114,9 @@ func (r *logReader) survey(path string, size int64) (logSurvey, error) {
 		if bad {
 			commitsSinceBad++
 		}
-		s.lastCommit, s.damaged = frame, flipped || commitsSinceBad >= 2
+		finished := frame <= r.index.committed && bytes.Equal(salt, r.index.salt[:])
+		s.lastCommit = frame
+		s.damaged = s.damaged || flipped || commitsSinceBad >= 2 || bad && finished
 		if s.lost++; !unknownPage && len(unreadable) == 0 {
 			maps.Copy(s.pages, pending)
 			clear(pending)
@@ -145,47 +148,4 @@ func (r *logReader) checkpointed(path string, pages map[int64]int64) bool {
 		}
 	}
 	return true
-}
-
-// replayDamagedLog writes what can be saved of a damaged WAL into its database,
-// and deletes the WAL. It returns how many commits were lost, at the least. A WAL
-// that is not damaged is left for SQLite.
-func replayDamagedLog(path string, keys Keys) (lost int, err error) {
-	_, aead, err := unlockFile(path, keys)
-	if err != nil {
-		return 0, err
-	}
-	log, size, err := openSized(path + "-wal")
-	if errors.Is(err, fs.ErrNotExist) {
-		return 0, nil
-	} else if err != nil {
-		return 0, err
-	}
-	r := logReader{sealer: sealer{aead: aead}, log: log}
-	found, err := r.survey(path, size)
-	if err != nil || !found.damaged {
-		return 0, errors.Join(err, log.Close())
-	}
-	err = errors.Join(r.replay(path, found.pages), log.Close())
-	return found.lost, cmp.Or(err, os.Remove(log.Name()))
-}
-
-func (r *logReader) replay(path string, pages map[int64]int64) error {
-	database, err := os.OpenFile(path, os.O_WRONLY, 0)
-	if err != nil {
-		return err
-	}
-	record := make([]byte, pageSize)
-	for number, frame := range pages {
-		r.searches = 0
-		page, _ := r.page(frame)
-		if page == nil { // it was read a moment ago
-			return errors.Join(cmp.Or(r.err, errSeal), database.Close())
-		}
-		r.seal(record, page[:usableSize], kindPage, number)
-		if err := writeRecord(database, record, pageOffset(number)); err != nil {
-			return errors.Join(err, database.Close())
-		}
-	}
-	return database.Close()
 }

@@ -2,6 +2,7 @@ package sealedfs
 
 import (
 	"os"
+	"strings"
 	"testing"
 
 	"mycelium/internal/memory"
@@ -30,10 +31,14 @@ func TestDamageInACrashedWALIsReportedAndReplayed(t *testing.T) {
 		notes int64
 		lost  int
 	}{
-		"a bit of the header":           {flipOne, 20, 14, 0},
-		"a bit of a frame's header":     {flipOne, frameOffset(1) + 20, 14, 0},
-		"a bit of a page":               {flipOne, frameOffset(once) + 999, 14, 0},
-		"a bit of the last commit":      {flipOne, frameOffset(frames()) + 999, 14, 0},
+		"a bit of the header":       {flipOne, 20, 14, 0},
+		"a bit of a frame's header": {flipOne, frameOffset(1) + 20, 14, 0},
+		"a bit of a page":           {flipOne, frameOffset(once) + 999, 14, 0},
+		"a bit of the last commit":  {flipOne, frameOffset(frames()) + 999, 14, 0},
+		"the last commit, by the index": {func(t testing.TB, log string, off int64) {
+			ruin(t, log, off)
+			write(t, strings.TrimSuffix(log, "-wal")+"-shm", read(t, live.Path()+"-shm"))
+		}, frameOffset(frames()) + 999, 13, 1},
 		"the header":                    {ruin, 20, 14, 0},
 		"a page that was written again": {ruin, frameOffset(1) + 999, 14, 0},
 		"a page that was written once":  {ruin, frameOffset(once) + 999, 12, 3},
