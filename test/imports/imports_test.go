@@ -109,6 +109,7 @@ func transcriptLine(id int, text string) string {
 func TestHookCapturesATranscriptEvenIfEmpty(t *testing.T) {
 	t.Parallel()
 	home := harness.NewHome(t)
+	home.Must("status") // the first run says that it made the vault
 	for _, content := range []string{"", `{"type":"something-new"}`, transcriptLine(1, "glaze recipe") +
 		`{"type":"assis`} {
 		result := home.Run(fmt.Sprintf(`{"hook_event_name":"Stop","transcript_path":%q}`,
