@@ -19,13 +19,17 @@ func init() { benchmarks["import"] = importBenchmark }
 func importBenchmark(flags *flag.FlagSet) func(workspace) error {
 	chatGPT := flags.Int("chatgpt", 1000, "megabytes of ChatGPT export; 0 leaves it out")
 	apple := flags.Int("apple", 2000, "megabytes of Apple Health export; 0 leaves it out")
+	mbox := flags.Int("mbox", 2000, "megabytes of mailbox; 0 leaves it out")
 	return func(w workspace) error {
 		var results report
 		for _, export := range []struct {
 			name      string
 			megabytes int
 			generate  func(*exportWriter) (want string)
-		}{{"ChatGPT", *chatGPT, generateChatGPT}, {"Apple Health", *apple, generateAppleHealth}} {
+		}{
+			{"ChatGPT", *chatGPT, generateChatGPT}, {"Apple Health", *apple, generateAppleHealth},
+			{"Mailbox", *mbox, generateMailbox},
+		} {
 			for _, megabytes := range []int{export.megabytes / 4, export.megabytes} {
 				if megabytes == 0 {
 					continue

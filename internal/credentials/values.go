@@ -36,7 +36,8 @@ func namedValue(text string, from, to int) Span {
 		}
 	case endsWithName(name, keyNames) || strings.HasSuffix(strings.TrimRight(name, " \"'"), "_KEY"):
 		set = anyToken
-		if value := near[start:skip(near, start, set)]; len(value) < shortestKey || !random(value) || placeholder(value) {
+		value := near[start:skip(near, start, set)]
+		if len(value) < shortestKey || !random(value) || placeholder(value) {
 			return Span{}
 		}
 	default:

@@ -34,12 +34,13 @@ func wantRefusal(t *testing.T, data []byte, reason string) {
 
 func TestHTMLText(t *testing.T) {
 	for markup, want := range map[string]string{
-		"<p>Fish &amp; <b>chi</b>ps,\n  twice</p><p>a<br>b<br/><br>c":                 "Fish & chips, twice\n\na\nb\n\nc",
-		"<style>p{}</style><script>a<b</script><svg><svg></svg>x</svg>shown":          "shown",
-		"<h2></h2>plain<h2>Plan</h2><ul><li>one<li>two</ul>":                          "plain\n\n## Plan\n\n- one\n- two",
-		"<table><tr><th>a<th>b<tr><td>1<td>2</table>":                                 "a | b\n1 | 2",
-		"yes<blockquote>you said<br>this</blockquote>no":                              "yes\n\n> you said\n> this\n\nno",
-		"<pre>if a:\n    b</pre>":                                                     "if a:\n    b",
+		"<p>Fish &amp; <b>chi</b>ps,\n  twice</p><p>a<br>b<br/><br>c":        "Fish & chips, twice\n\na\nb\n\nc",
+		"<style>p{}</style><script>a<b</script><svg><svg></svg>x</svg>shown": "shown",
+		"<h2></h2>plain<h2>Plan</h2><ul><li>one<li>two</ul>":                 "plain\n\n## Plan\n\n- one\n- two",
+		"<table><tr><th>a<th>b<tr><td>1<td>2</table>":                        "a | b\n1 | 2",
+		"yes<blockquote>you said<br>this</blockquote>no":                     "yes\n\n> you said\n> this\n\nno",
+		"<pre>if a:\n    b</pre>":                                            "if a:\n    b",
+
 		`<div style="display: none"><div>a</div>b</div>of&shy;` + "\ufb01ce&nbsp;day": "office day",
 		strings.Repeat("<div>", 5000) + "deep":                                        "deep",
 	} {
@@ -73,7 +74,8 @@ var wordBody = `<w:p><w:pPr><w:pStyle w:val="berschrift2"/></w:pPr><w:r><w:t>Lea
 
 func TestDOCX(t *testing.T) {
 	wantDocument(t, documents.DOCX(wordBody,
-		"word/styles.xml", `<w:styles><w:style w:styleId="berschrift2"><w:name w:val="heading 2"/></w:style></w:styles>`,
+		"word/styles.xml",
+		`<w:styles><w:style w:styleId="berschrift2"><w:name w:val="heading 2"/></w:style></w:styles>`,
 		"word/footnotes.xml", documents.Paragraph("Due monthly."),
 		"word/header1.xml", documents.Paragraph("Flat 4"), "word/header2.xml", documents.Paragraph("Flat 4"),
 	), Document{Text: "## Lease\n\nRent is 900\n\n- No pets\n\nBox\n\nKeys | 2\n\n" +

@@ -18,7 +18,8 @@ import (
 // begin with their Markdown marks.
 func HTMLText(markup string) string {
 	var page htmlPage
-	_ = page.read(strings.NewReader(markup)) // A string cannot fail to be read, and too much text is the caller's to see.
+	// Reading stops only just past the limit of text, and the caller sees that by the length.
+	_ = page.read(strings.NewReader(markup))
 	return page.String()
 }
 

@@ -63,7 +63,8 @@ func readPages(engine pdfium.Pdfium, file *bytes.Reader, progress func()) (Docum
 	var lastFailure error
 	for i := range count.PageCount {
 		progress()
-		text, err := pageText(engine, requests.Page{ByIndex: &requests.PageByIndex{Document: opened.Document, Index: i}})
+		page := requests.Page{ByIndex: &requests.PageByIndex{Document: opened.Document, Index: i}}
+		text, err := pageText(engine, page)
 		if err != nil {
 			lastFailure = err // One broken page does not cost the others.
 		}

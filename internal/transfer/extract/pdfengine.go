@@ -39,7 +39,8 @@ func startEngine(ctx context.Context) (pdfium.Pdfium, error) {
 // so the machine code is kept in the user's cache folder. It holds nothing of any document.
 var enginePool = sync.OnceValues(func() (pdfium.Pool, error) {
 	if folder, err := os.UserCacheDir(); err == nil {
-		if cache, err := wazero.NewCompilationCacheWithDir(filepath.Join(folder, "mycelium", "pdf-reader")); err == nil {
+		cache, err := wazero.NewCompilationCacheWithDir(filepath.Join(folder, "mycelium", "pdf-reader"))
+		if err == nil {
 			if pool, err := newEnginePool(cache); err == nil {
 				return pool, nil
 			}

@@ -65,7 +65,8 @@ func (e *event) end(start moment, zones *zones) moment {
 	}
 	if m := durationPattern().FindStringSubmatch(e.Text("DURATION")); m != nil {
 		seconds := words.Number(m[3])*3600 + words.Number(m[4])*60 + words.Number(m[5])
-		start.Time = start.AddDate(0, 0, 7*words.Number(m[1])+words.Number(m[2])).Add(time.Duration(seconds) * time.Second)
+		days := 7*words.Number(m[1]) + words.Number(m[2])
+		start.Time = start.AddDate(0, 0, days).Add(time.Duration(seconds) * time.Second)
 	}
 	return start
 }
@@ -130,7 +131,8 @@ func repetition(rule string) string {
 	parts := ruleParts(rule)
 	text := strings.ToLower(parts["FREQ"])
 	if words.Number(parts["INTERVAL"]) > 1 {
-		text = "every " + parts["INTERVAL"] + " " + strings.TrimSuffix(strings.Replace(text, "daily", "day", 1), "ly") + "s"
+		unit := strings.TrimSuffix(strings.Replace(text, "daily", "day", 1), "ly")
+		text = "every " + parts["INTERVAL"] + " " + unit + "s"
 	}
 	var days []string
 	for code := range strings.SplitSeq(parts["BYDAY"], ",") {

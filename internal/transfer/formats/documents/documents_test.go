@@ -20,11 +20,12 @@ func TestDocumentsAreKnownByContent(t *testing.T) {
 	Write(t, dir, "book", string(documents.EPUB("A Year", []string{"<h1>One</h1>It began."})))
 	Write(t, dir, "clip.htm", "<p>Only a <b>piece</b>")
 	Write(t, dir, "note.md", "<html>is a tag")
-	Write(t, dir, "page", Recode(t, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), "<html><title>Menu</title>café"))
+	utf16 := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
+	Write(t, dir, "page", Recode(t, utf16, "<html><title>Menu</title>café"))
 	Write(t, dir, "sheet.xlsx", string(documents.Zip("[Content_Types].xml", "", "xl/workbook.xml", "")))
 	got := MustRead(t, dir)
-	got.WantDocuments(t,
-		"a lease: Rent is 900.", "A Year: # One\n\nIt began.", "clip: Only a piece", "note: <html>is a tag", "Menu: café")
+	got.WantDocuments(t, "a lease: Rent is 900.",
+		"A Year: # One\n\nIt began.", "clip: Only a piece", "note: <html>is a tag", "Menu: café")
 	if path := got.Documents[0].Path; path != "notes/Papers/a lease.bin" {
 		t.Errorf("got path %q", path)
 	}

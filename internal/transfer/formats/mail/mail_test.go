@@ -82,7 +82,8 @@ func TestOnlySentMailIsTheOwners(t *testing.T) {
 		letter("X-Gmail-Labels: =?UTF-8?Q?Envoy=C3=A9?=", "envoyé"),
 		letter("Received: by mx\nX-Gmail-Labels: Sent", "forged"),
 		letter("From: Bo <BO@example.com>", "Bo's"),
-		letter("X-Gmail-Labels: Spam", "a"), letter("X-Gmail-Labels: Sent,Trash", "b"), letter("X-Gmail-Labels: Drafts", "c"),
+		letter("X-Gmail-Labels: Spam", "a"), letter("X-Gmail-Labels: Sent,Trash", "b"),
+		letter("X-Gmail-Labels: Drafts", "c"),
 	)
 	dir := t.TempDir()
 	inbox := Write(t, dir, "All.mbox", text)
@@ -129,7 +130,8 @@ func TestQuotedMailIsRemoved(t *testing.T) {
 		"Yes.\nOn 1 Jan 2024, Bo wrote:\nComing?":                                     "Yes.",
 		"Yes.\n-----Original Message-----\nComing?":                                   "Yes.",
 		"Yes.\n______\nVon: Bo\nGesendet: Montag\nAn: Ada\nBetreff: Trip\n\nComing?":  "Yes.",
-		"From: Oslo\nDate: 3 May\nAs Bo wrote:\nbe early":                             "From: Oslo\nDate: 3 May\nAs Bo wrote:\nbe early",
+
+		"From: Oslo\nDate: 3 May\nAs Bo wrote:\nbe early": "From: Oslo\nDate: 3 May\nAs Bo wrote:\nbe early",
 	} {
 		ReadText(t, letter("Subject: Re: Trip", body)).WantTexts(t, want)
 	}
@@ -199,7 +201,8 @@ func TestAttachmentsAndForwardsAreNotSpeech(t *testing.T) {
 
 func TestADamagedMailCostsOnlyItself(t *testing.T) {
 	fields, body := multipart("mixed", "\nCut short")
-	got := ReadText(t, mailbox("A: b\nno colon\n\nlost", letter(fields, strings.TrimSuffix(body, "--mixed--")), letter("", "ok")))
+	cut := letter(fields, strings.TrimSuffix(body, "--mixed--"))
+	got := ReadText(t, mailbox("A: b\nno colon\n\nlost", cut, letter("", "ok")))
 	got.WantTexts(t, "Cut short", "ok")
 	got.WantDamage(t, "mail 1")
 }
