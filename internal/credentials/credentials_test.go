@@ -35,7 +35,7 @@ func TestSecretsAreHidden(t *testing.T) {
 		{"?key=", "AIza" + generated(base62, 35), "&q=1"},
 		{"", "xoxb" + "-1234567890-9876543210-" + generated(base62, 24), ""},
 		{"https://", "hooks.slack.com/" + "services/T0A1B2C3D/B0A1B2C3D/" + generated(base62, 24), " posts"},
-		{"It is ", "eyJ" + generated(base62, 30) + ".eyJ" + generated(base62, 400) + "." + line[:9], ". Ok"},
+		{"It is ", "eyJ" + generated(base62, 30) + ".eyJ" + generated(base62, 400) + "." + hex, ". Ok"},
 		{"bot ", "123456789:" + "AA" + generated(base62, 33), ""},
 		{"-H 'Authorization: Bearer ", generated(base62, 40), "'"},
 		{"Authorization: Basic ", "YWRhOnMz" + "Y3IzdA==", "\n"},

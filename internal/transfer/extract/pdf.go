@@ -2,6 +2,7 @@ package extract
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -65,11 +66,12 @@ func readPages(engine pdfium.Pdfium, file *bytes.Reader, progress func()) (Docum
 		progress()
 		page := requests.Page{ByIndex: &requests.PageByIndex{Document: opened.Document, Index: i}}
 		text, err := pageText(engine, page)
-		if err != nil {
-			lastFailure = err // One broken page does not cost the others.
-		}
+		notes, notesErr := pageNotes(engine, page)
+		lastFailure = cmp.Or(err, notesErr, lastFailure) // One broken page does not cost the others.
 		if text == "" {
 			d.PagesWithoutText++
+		}
+		if text += "\n" + notes; strings.TrimSpace(text) == "" {
 			continue
 		}
 		all.heading(2)

@@ -30,6 +30,12 @@ func TestPDF(t *testing.T) {
 			PagesWithoutText: 1,
 		})
 	})
+	t.Run("comments and filled fields are read", func(t *testing.T) {
+		wantDocument(t, documents.PDFOf("<</Type/Catalog/Pages 2 0 R>>", "<</Type/Pages/Count 1/Kids[3 0 R]>>",
+			"<</Type/Page/Parent 2 0 R/MediaBox[0 0 9 9]/Annots[<</Subtype/Text/Contents(Ask Bo)>>"+
+				"<</Subtype/Widget/T(Name)/V(Ada)>><</Subtype/Widget/T(Box)/V/Off>><</Subtype/Link/Contents(x)>>]>>",
+		), Document{Text: "## Page 1\n\nComment: Ask Bo\nName: Ada", PagesWithoutText: 1})
+	})
 	t.Run("refusals say why", func(t *testing.T) {
 		wantRefusal(t, documents.PDF("", ""), "if it is a scan")
 		wantRefusal(t, []byte("%PDF-1.7\nand nothing more"), "is a damaged PDF file")

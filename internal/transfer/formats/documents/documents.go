@@ -2,6 +2,7 @@
 package documents
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -35,7 +36,7 @@ func kindOf(s *importer.Sample) extract.Kind {
 	switch {
 	case s.Zip != nil:
 		return extract.KindOfZip(s.Zip)
-	case extract.IsPDF(s.Head):
+	case extract.IsPDF(s.Head), s.HasExtension(".pdf") && bytes.Contains(s.Head, []byte("%PDF-")):
 		return extract.PDF
 	case !s.Final || s.IsMarkdown() || isExportAsPage(s):
 		return ""

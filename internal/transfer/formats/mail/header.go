@@ -7,6 +7,7 @@ import (
 
 	"github.com/emersion/go-message"
 	"golang.org/x/net/html/charset"
+	"golang.org/x/text/unicode/norm"
 
 	"mycelium/internal/transfer/formats/internal/words"
 	"mycelium/internal/transfer/importer"
@@ -81,7 +82,7 @@ func sender(field string) (name, address string) {
 func (h *header) stableID(text string) string {
 	fields := []string{h.id, h.address, strings.Join(strings.Fields(h.date), " ")}
 	if h.id == "" {
-		fields = append(fields, h.subject, strings.TrimSpace(text))
+		fields = append(fields, strings.Fields(norm.NFC.String(h.subject+"\n"+text))...)
 	}
 	return source + "-" + importer.Digest(18, fields...)
 }

@@ -33,7 +33,9 @@ var Formats = importer.Formats{
 // isSingleMail reports whether the file opens with the header of a mail.
 func isSingleMail(s *importer.Sample) bool {
 	has := map[string]bool{}
-	for line := range bytes.Lines(s.Opening[:min(len(s.Opening), 16<<10)]) {
+	// The sample is in memory, so reading it cannot fail.
+	head, _ := io.ReadAll(textfile.WithLF(bytes.NewReader(s.Opening[:min(len(s.Opening), 4<<10)])))
+	for line := range bytes.Lines(head) {
 		name, ok := headerName(line)
 		if ok {
 			has[strings.ToLower(name)] = true

@@ -70,7 +70,8 @@ func TestMailboxSplitsOnlyAtSeparators(t *testing.T) {
 	prose := "From Monday 1 Jan, 10:30 on\nwe meet.\n\nFrom here\nnote: on foot"
 	long := strings.Repeat("x", 64<<10) + strings.TrimSpace(separator) + "\nA: b"
 	text := mailbox(letter("", prose+"\n>From afar"), letter("", long)) + "From \n" + letter("", "Last")
-	for _, lineEnd := range []string{"\n", "\r\n"} {
+	for _, lineEnd := range []string{"\n", "\r\n", "\r"} {
+		ReadText(t, strings.ReplaceAll(letter("", prose), "\n", lineEnd)).WantTexts(t, prose)
 		ReadText(t, strings.ReplaceAll(text, "\n", lineEnd)).WantTexts(t, prose+"\nFrom afar", long, "Last")
 	}
 }

@@ -142,6 +142,6 @@ func parse(line string) (p Property, ok bool) {
 			p.Value = decoded
 		}
 	}
-	p.Value = strings.ReplaceAll(p.Value, "\r\n", "\n")
+	p.Value = strings.ReplaceAll(strings.ReplaceAll(p.Value, "\r\n", "\n"), "\x00", "")
 	return p, true
 }
