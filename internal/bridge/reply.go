@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"syscall"
 
+	"mycelium/internal/fsutil"
 	"mycelium/internal/memory"
 	"mycelium/internal/serve/tool"
 )
@@ -99,7 +99,7 @@ func (b *Bridge) explain(operation string, err error) string {
 		reason = safe.Message
 	case errors.Is(err, context.DeadlineExceeded):
 		reason = "there was no answer in time"
-	case errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT):
+	case fsutil.IsDiskFull(err):
 		reason = "the disk is full, and nothing was stored; the owner must free some space"
 	}
 	b.Log.Warn("a bridge call failed", "tool", operation, "cause", err)
