@@ -42,7 +42,8 @@ func TestHTMLText(t *testing.T) {
 		"<pre>if a:\n    b</pre>":                                            "if a:\n    b",
 
 		`<div style="display: none"><div>a</div>b</div>of&shy;` + "\ufb01ce&nbsp;day": "office day",
-		strings.Repeat("<div>", 5000) + "deep":                                        "deep",
+		"\u2f47\u672c \ufee3\ufeae":            "日本 مر",
+		strings.Repeat("<div>", 5000) + "deep": "deep",
 	} {
 		if got := HTMLText(markup); got != want {
 			t.Errorf("HTMLText(%.80q) = %q, want %q", markup, got, want)

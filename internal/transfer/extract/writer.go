@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
+
 	"mycelium/internal/memory"
 )
 
@@ -64,11 +66,14 @@ func (w *writer) lines(text string) {
 	}
 }
 
-// ligatures spells out the joined letters of typeset text, which no one types into a search.
-var ligatures = [...]string{"ff", "fi", "fl", "ffi", "ffl", "st", "st"}
+// isTypesetForm reports whether r is a shape that typesetting puts in place of ordinary letters, and that no one
+// types into a search: a Chinese radical, a ligature such as "ﬁ", or a joined form of an Arabic letter.
+func isTypesetForm(r rune) bool {
+	return r >= 0x2f00 && r <= 0x2fd5 || r >= 0xfb00 && r <= 0xfdef || r >= 0xfe70 && r <= 0xfefc
+}
 
 func (w *writer) character(r rune) {
-	const firstLigature, softHyphen, zeroWidthSpace, byteOrderMark = '\ufb00', '\u00ad', '\u200b', '\ufeff'
+	const softHyphen, zeroWidthSpace, byteOrderMark = '\u00ad', '\u200b', '\ufeff'
 	if unicode.IsControl(r) && r != '\t' || r == softHyphen || r == zeroWidthSpace || r == byteOrderMark {
 		return
 	}
@@ -82,8 +87,8 @@ func (w *writer) character(r rune) {
 		w.out.WriteString(strings.Repeat("> ", min(w.quotes, deepestQuote)) + w.marker)
 	}
 	w.breaks, w.gap, w.marker = 0, "", ""
-	if i := int(r - firstLigature); i >= 0 && i < len(ligatures) {
-		w.out.WriteString(ligatures[i])
+	if isTypesetForm(r) {
+		w.out.WriteString(norm.NFKC.String(string(r)))
 	} else {
 		w.out.WriteRune(r)
 	}
