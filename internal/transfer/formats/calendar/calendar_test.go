@@ -56,7 +56,7 @@ func TestTimes(t *testing.T) {
 	}
 }
 
-var details = block("VCALENDAR", event("DTSTART:20240301",
+var details = block("VCALENDAR", event(strings.Repeat("X-OTHER:a\r\n", 100)+"DTSTART:20240301",
 	block("VALARM", "SUMMARY:Alarm", "DESCRIPTION:Reminder"),
 	"DESCRIPTION:Caf\xc3\r\n \xa9\\, then\\n<b>mats</b>",
 	`ORGANIZER;CN="Lund: Bo":MAILTO:bo@example.com`, "ATTENDEE;PARTSTAT=DECLINED:mailto:ada@example.com"))

@@ -14,11 +14,31 @@ type Block struct {
 	Place      string // Where it begins, for reports.
 	Properties []Property
 	Parent     *Block // The block around it, as far as that has been read. It is nil for the outermost.
+	// later finds the first property of each name after the searched ones. It keeps First quick in a huge block.
+	later map[string]int
+}
+
+// searched is how many of a block's properties First looks through.
+const searched = 64
+
+func (b *Block) add(p Property) {
+	if _, known := b.later[p.Name]; !known && len(b.Properties) >= searched {
+		if b.later == nil {
+			b.later = map[string]int{}
+		}
+		b.later[p.Name] = len(b.Properties)
+	}
+	b.Properties = append(b.Properties, p)
 }
 
 // First returns the first property of that name, or the zero Property.
 func (b *Block) First(name string) Property {
-	if i := slices.IndexFunc(b.Properties, func(p Property) bool { return p.Name == name }); i >= 0 {
+	for _, p := range b.Properties[:min(len(b.Properties), searched)] {
+		if p.Name == name {
+			return p
+		}
+	}
+	if i, ok := b.later[name]; ok {
 		return b.Properties[i]
 	}
 	return Property{}
@@ -47,7 +67,7 @@ func EachBlock(in *importer.Input, out *importer.Output, use func(*Block)) error
 	err := eachProperty(in, out, func(line int, p Property) {
 		if p.Name != "BEGIN" && p.Name != "END" {
 			if len(open) > 0 && !isBinary(p.Name) {
-				open[len(open)-1].Properties = append(open[len(open)-1].Properties, p)
+				open[len(open)-1].add(p)
 			}
 			return
 		}
