@@ -51,8 +51,8 @@ func (a *api) store(w http.ResponseWriter, r *http.Request) (uploaded, error) {
 	}
 	for name := range query {
 		if strings.Contains(strings.ToLower(name), "sensitive") {
-			return uploaded{}, memory.Errorf(memory.Invalid, "an upload cannot be marked sensitive as it is sent, "+
-				"so nothing was stored; upload it with asMessage=1, and then mark that message")
+			return uploaded{}, memory.Errorf(memory.Invalid,
+				"an upload cannot be marked sensitive, so nothing was stored")
 		}
 	}
 	asMessage, err := strconv.ParseBool(cmp.Or(query.Get("asMessage"), "0"))
