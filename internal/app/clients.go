@@ -28,56 +28,50 @@ func (h *Host) Entry() (entry connect.Entry, copied bool, err error) {
 
 // ExamineEntry works out whether a client's entry leads to this vault.
 func (h *Host) ExamineEntry(ctx context.Context, client connect.Client, entry connect.Entry) Finding {
-	reconnect := "Run `mycelium connect " + client.Name + "`."
-	problem := func(remedy, format string, args ...any) Finding {
-		return Finding{Problem, client.Title + " " + fmt.Sprintf(format, args...), remedy}
-	}
 	if entry.Command == "" {
-		return Finding{
-			Notice, client.Title + " connects to a URL, which was not checked.",
-			"`mycelium verify oauth` tests that transport.",
-		}
+		return Finding{Notice, client.Title + " connects to a URL, which was not checked.",
+			"`mycelium verify oauth` tests that transport."}
+	}
+	finding := h.examineLaunch(ctx, entry, client.Title, "Run `mycelium connect "+client.Name+"`.")
+	if finding.Level != Problem && entry.Env[config.UserMasterKey] != "" {
+		return Finding{Problem, client.Title + " keeps the recovery key in plain text, in " + client.File + ".",
+			"Store it with `mycelium key restore`, and delete it from that file."}
+	}
+	return finding
+}
+
+// examineLaunch works out whether starting entry leads to this vault. who starts it, and remedy sets it up again.
+func (h *Host) examineLaunch(ctx context.Context, entry connect.Entry, who, remedy string) Finding {
+	finding := func(level Level, format string, args ...any) Finding {
+		return Finding{level, who + " " + fmt.Sprintf(format, args...), remedy}
 	}
 	program, err := exec.LookPath(entry.Command)
 	switch {
 	case err != nil:
-		return problem(reconnect, "starts %s, which is missing or cannot be run.", entry.Command)
+		return finding(Problem, "starts %s, which is missing or cannot be run.", entry.Command)
 	case !connect.IsRunning(program) && !strings.HasPrefix(filepath.Base(program), "mycelium"):
-		return Finding{
-			Notice, fmt.Sprintf("%s starts %s, so the vault it reaches is unknown.", client.Title,
-				entry.Command), reconnect,
-		}
+		return finding(Notice, "starts %s, so the vault it reaches is unknown.", entry.Command)
 	}
-	theirs, err := configOf(entry)
+	theirs, err := ConfigOf(entry)
 	if err != nil {
-		return problem(reconnect, "gives Mycelium a bad setting: %v.", err)
+		return finding(Problem, "gives Mycelium a bad setting: %v.", err)
 	}
 	if !fsutil.Within(theirs.DB, h.Config.DB) {
-		return problem(reconnect, "uses another vault, %s.", theirs.DB)
+		return finding(Problem, "uses another vault, %s.", theirs.DB)
 	}
-	if _, err := (&Host{Config: theirs, Log: slog.New(slog.DiscardHandler)}).Key(ctx); err != nil {
-		if h.Config.UserMasterKey != "" {
-			return problem("Store the key with `mycelium key show | env -u "+config.UserMasterKey+" -u "+
-				config.KeySource+" mycelium key restore`, and connect again without those variables.",
-				"will not find the key, which is only in this shell's environment.")
-		}
-		return problem(reconnect, "cannot get the key: %v.", err)
-	}
-	switch {
-	case entry.Env[config.UserMasterKey] != "":
-		return problem("Store it with `mycelium key restore`, and delete it from that file.",
-			"keeps the recovery key in plain text, in %s.", client.File)
+	switch _, err := (&Host{Config: theirs, Log: slog.New(slog.DiscardHandler)}).Key(ctx); {
+	case err != nil && h.Config.UserMasterKey != "":
+		remedy = "Store the key with `mycelium key show | env -u " + config.UserMasterKey + " -u " + config.KeySource +
+			" mycelium key restore`, and try again without those variables."
+		return finding(Problem, "will not find the key, which is only in this shell's environment.")
+	case err != nil:
+		return finding(Problem, "cannot get the key: %v.", err)
 	case !filepath.IsAbs(entry.Command):
-		return Finding{
-			Notice, fmt.Sprintf("%s looks for %s on a PATH that may differ from this shell's.", client.Title,
-				entry.Command), reconnect,
-		}
+		return finding(Notice, "looks for %s on a PATH that may differ from this shell's.", entry.Command)
 	case !connect.IsRunning(program) && !sameBuild(program):
-		return Finding{
-			Notice, fmt.Sprintf("%s uses this vault, but through another build, %s.", client.Title, program), reconnect,
-		}
+		return finding(Notice, "uses this vault, but through another build, %s.", program)
 	}
-	return Finding{Fine, client.Title + " uses this vault.", ""}
+	return Finding{Fine, who + " uses this vault.", ""}
 }
 
 func sameBuild(program string) bool {
@@ -87,9 +81,9 @@ func sameBuild(program string) bool {
 	return errOurs == nil && errTheirs == nil && slices.Equal(ours, theirs)
 }
 
-// configOf returns the settings of a process that a client starts: it has the
+// ConfigOf returns the settings of a process that a client starts: it has the
 // entry's flags and variables, and nothing of this shell's but the home folder.
-func configOf(entry connect.Entry) (*config.Config, error) {
+func ConfigOf(entry connect.Entry) (*config.Config, error) {
 	flags := map[string]string{}
 	for _, s := range config.Settings() {
 		for i, arg := range entry.Args {
@@ -104,8 +98,8 @@ func configOf(entry connect.Entry) (*config.Config, error) {
 		}
 	}
 	return config.Load(flags, func(name string) string {
-		if value, ok := entry.Env[name]; ok ||
-			!slices.Contains([]string{"HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"}, name) {
+		inherited := slices.Contains([]string{"HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"}, name)
+		if value, ok := entry.Env[name]; ok || !inherited {
 			return value
 		}
 		return os.Getenv(name)

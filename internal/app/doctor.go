@@ -1,23 +1,17 @@
 package app
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"iter"
-	"net"
-	"net/http"
-	"strconv"
 	"strings"
-	"time"
 
 	"mycelium/internal/admin/connect"
 	"mycelium/internal/config"
 	"mycelium/internal/fsutil"
 	"mycelium/internal/memory"
-	"mycelium/internal/serve/listener"
 	"mycelium/internal/store/sealedfs"
 	"mycelium/internal/store/vault"
 )
@@ -43,7 +37,9 @@ type Finding struct {
 // vault and no key.
 func (h *Host) Examine(ctx context.Context) iter.Seq[Finding] {
 	return func(yield func(Finding) bool) {
-		for _, examine := range []func(context.Context) []Finding{h.examineVault, h.examineUsualFolder, h.examineClients, h.examinePorts} {
+		for _, examine := range []func(context.Context) []Finding{
+			h.examineVault, h.examineUsualFolder, h.examineClients, h.examineAutostart, h.examinePorts,
+		} {
 			for _, finding := range examine(ctx) {
 				if !yield(finding) {
 					return
@@ -63,7 +59,8 @@ func (h *Host) examineVault(ctx context.Context) []Finding {
 	case err != nil:
 		return failed("The vault cannot be opened.", err)
 	case !exists:
-		return []Finding{{Problem, "There is no vault at " + c.DB + ".", "Run `mycelium init`, or set " + config.DataDir + " to the folder that holds yours."}}
+		return []Finding{{Problem, "There is no vault at " + c.DB + ".",
+			"Run `mycelium init`, or set " + config.DataDir + " to the folder that holds yours."}}
 	}
 	key, err := h.Key(ctx)
 	if err != nil {
@@ -76,9 +73,11 @@ func (h *Host) examineVault(ctx context.Context) []Finding {
 	findings := []Finding{{Fine, "The key is in " + key.Where + ".", ""}}
 	err = a.Vault.Read(ctx, func(r *vault.Reader) error {
 		messages, others := r.Count(memory.KindMessage), r.Count(memory.KindDocument)+r.Count(memory.KindFact)
-		content := Finding{Fine, fmt.Sprintf("The vault at %s opens. Messages: %d. Documents and facts: %d.", c.DB, messages, others), ""}
+		content := Finding{Fine, fmt.Sprintf("The vault at %s opens. Messages: %d. Documents and facts: %d.", c.DB,
+			messages, others), ""}
 		if messages+others == 0 {
-			content = Finding{Notice, "The vault at " + c.DB + " is empty.", "Bring in your history with `mycelium import`."}
+			content = Finding{Notice,
+				"The vault at " + c.DB + " is empty.", "Bring in your history with `mycelium import`."}
 		}
 		findings = append(append(findings, content), a.examineMeaning(ctx, r)...)
 		return nil
@@ -92,14 +91,15 @@ func (h *Host) examineVault(ctx context.Context) []Finding {
 // examineUsualFolder looks for a second vault, where a program without this
 // shell's settings would go.
 func (h *Host) examineUsualFolder(context.Context) []Finding {
-	usual, err := configOf(connect.Entry{})
+	usual, err := ConfigOf(connect.Entry{})
 	if err != nil || fsutil.Within(usual.DB, h.Config.DB) {
 		return nil
 	}
-	if state, _ := sealedfs.Probe(usual.DB); state != sealedfs.Sealed { // one that cannot be read serves nobody
+	if state, _ := sealedfs.Probe(usual.DB); state != sealedfs.Sealed { // no program can use one that is unreadable
 		return nil
 	}
-	return []Finding{{Notice, "There is another vault at " + usual.DB + ", which programs started without this shell's settings use.",
+	return []Finding{{Notice,
+		"There is another vault at " + usual.DB + ", which programs started without this shell's settings use.",
 		"To have one vault, put " + config.DataDir + " in " + usual.File + "."}}
 }
 
@@ -108,60 +108,24 @@ func (h *Host) examineClients(ctx context.Context) (findings []Finding) {
 		if entry, err := client.Entry(); err != nil {
 			findings = append(findings, failed("The config of "+client.Title+" cannot be read.", err)...)
 		} else if entry != nil {
-			findings = append(findings, h.ExamineEntry(ctx, client, *entry))
+			finding := h.ExamineEntry(ctx, client, *entry)
+			finding.Remedy = cmp.Or(finding.Remedy, client.Note)
+			if findings = append(findings, finding); client.HasHook() {
+				findings = append(findings, examineHook(client, *entry))
+			}
 		}
 	}
 	if findings == nil {
-		return []Finding{{Notice, "No client on this machine is set up to start Mycelium.", "Run `mycelium connect CLIENT`."}}
+		return []Finding{{Notice,
+			"No client on this machine is set up to start Mycelium.", "Run `mycelium connect --all`."}}
 	}
 	return findings
 }
 
-func (h *Host) examinePorts(ctx context.Context) (findings []Finding) {
-	c := h.Config
-	if c.RESTPort != 0 && isMycelium(ctx, net.JoinHostPort(c.RESTHost, strconv.Itoa(c.RESTPort))) {
-		return []Finding{{Fine, fmt.Sprintf("Mycelium is serving on port %d.", c.RESTPort), ""}}
+func examineHook(client connect.Client, entry connect.Entry) Finding {
+	if !client.HookMatches(entry) {
+		return Finding{Notice, "The hook of " + client.Title + " is out of date, or differs from its MCP entry.",
+			"Run `mycelium connect " + client.Name + " --hook`."}
 	}
-	for _, p := range []struct {
-		wanted        bool
-		host, setting string
-		port          int
-	}{
-		{true, c.RESTHost, config.RESTPort, c.RESTPort},
-		{c.Remote.Enabled, c.Remote.Host, config.HTTPPort, c.Remote.Port},
-		{c.PublicEnabled, "", "MYCELIUM_PUBLIC_PORT", c.PublicPort},
-		{c.Meaning.EnrichEnabled, "", config.EnrichPort, c.Meaning.EnrichPort},
-	} {
-		if !p.wanted || p.port == 0 {
-			continue
-		}
-		l, err := listener.Listen(listener.Config{Host: p.host, Port: strconv.Itoa(p.port), PortSetting: p.setting})
-		if err == nil {
-			err = l.Close()
-		}
-		if err != nil {
-			findings = append(findings, failed("`mycelium serve` cannot start.", err)...)
-		} else {
-			findings = append(findings, Finding{Fine, fmt.Sprintf("Port %d is free for `mycelium serve`.", p.port), ""})
-		}
-	}
-	return findings
-}
-
-// isMycelium reports whether the REST API answers at address. It sends no token,
-// as whatever holds the port may be something else.
-func isMycelium(ctx context.Context, address string) bool {
-	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
-	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+address+"/api/v1/tools", nil)
-	if err != nil {
-		return false
-	}
-	response, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(request)
-	if err != nil {
-		return false
-	}
-	body, _ := io.ReadAll(io.LimitReader(response.Body, 1<<20)) // what came is enough to tell by
-	_ = response.Body.Close()
-	return bytes.Contains(body, []byte("searchMindscape")) || bytes.Contains(body, []byte(config.RESTToken))
+	return Finding{Fine, "The hook of " + client.Title + " is in place.", client.HookNote}
 }

@@ -5,66 +5,126 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"mycelium/internal/admin/connect"
 	"mycelium/internal/app"
+	"mycelium/internal/config"
 )
 
 func setupCommands() []*cobra.Command {
-	return []*cobra.Command{connectCommand(), doctorCommand(), hookCommand()}
+	return []*cobra.Command{connectCommand(), doctorCommand(), hookCommand(), serviceCommand(), bundleCommand()}
 }
 
+// connectRun is one run of `connect`, with its flags.
+type connectRun struct{ all, printOnly, remove, hook bool }
+
 func connectCommand() *cobra.Command {
-	var printOnly, remove, hook bool
+	var run connectRun
 	cmd := &cobra.Command{
 		Use:   "connect CLIENT",
 		Short: "Give an assistant this memory",
-		Long: "Add Mycelium to a client's config file, keeping everything else in it and a backup.\nNo key goes in. With no vault yet, it runs `init` first.\n\n" +
+		Long: "Add Mycelium to a client's config file, keeping everything else in it and a backup.\n" +
+			"No key goes in. With no vault yet, it runs `init` first.\n\n" +
 			"Clients: " + strings.Join(connect.Names(), ", ") + ".",
-		Example:   "  mycelium connect claude-desktop\n  mycelium connect claude-code --hook",
+		Example: "  mycelium connect claude-desktop\n  mycelium connect codex --hook\n" +
+			"  mycelium connect --all --hook",
 		ValidArgs: connect.Names(),
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) != 1 {
-				return errors.New("name one client: " + strings.Join(connect.Names(), ", "))
-			}
-			client, err := connect.Find(connect.Clients("", ""), args[0])
-			if err == nil && hook && client.HookFile == "" {
-				return errors.New("--hook is for claude-code")
-			}
-			return err
-		},
-		RunE: withHost(func(ctx context.Context, host *app.Host, args []string) error {
-			client, err := connect.Find(host.Clients(), args[0])
-			switch {
-			case err != nil:
-				return err
-			case remove:
-				return disconnect(client, hook)
-			case printOnly:
-				return printEntry(host, client, hook)
-			}
-			// A hook that is there already must follow the entry.
-			return connectClient(ctx, host, client, hook || client.HasHook())
-		}),
+		Args:      run.checkArgs,
+		RunE:      withHost(run.run),
 	}
-	cmd.Flags().BoolVar(&printOnly, "print", false, "Print the entry, and change nothing")
-	cmd.Flags().BoolVar(&remove, "remove", false, "Take Mycelium out of the client's config; with --hook, only the hook")
-	cmd.Flags().BoolVar(&hook, "hook", false, "For claude-code: also load the briefing at each start, and capture every conversation")
+	flags := cmd.Flags()
+	flags.BoolVar(&run.all, "all", false, "Do this for every client found on this machine")
+	flags.BoolVar(&run.printOnly, "print", false, "Print the entry, and change nothing")
+	flags.BoolVar(&run.remove, "remove", false, "Take Mycelium out of the client's config; with --hook, only the hook")
+	flags.BoolVar(&run.hook, "hook", false, "Also brief the client at each start, and capture every conversation ("+
+		strings.Join(connect.HookNames(), ", ")+")")
 	cmd.MarkFlagsMutuallyExclusive("print", "remove")
 	return cmd
 }
 
-func printEntry(host *app.Host, client connect.Client, hook bool) error {
-	entry, copied, err := host.Entry()
+func (run *connectRun) checkArgs(_ *cobra.Command, args []string) error {
+	if run.all && len(args) == 0 {
+		return nil
+	}
+	if run.all || len(args) != 1 {
+		return errors.New("give either --all or one client: " + strings.Join(connect.Names(), ", "))
+	}
+	client, err := connect.Find(connect.Clients("", ""), args[0])
+	if err == nil && run.hook && client.HookFile == "" {
+		return errors.New("--hook is for " + strings.Join(connect.HookNames(), ", "))
+	}
+	return err
+}
+
+func (run *connectRun) run(ctx context.Context, host *app.Host, args []string) (err error) {
+	clients := slices.DeleteFunc(host.Clients(), func(c connect.Client) bool { return !c.Installed() })
+	if !run.all {
+		clients = make([]connect.Client, 1)
+		clients[0], err = connect.Find(host.Clients(), args[0])
+	} else if len(clients) == 0 {
+		err = errors.New("found no client on this machine; install one, or name it: " +
+			strings.Join(connect.Names(), ", "))
+	}
+	var entry connect.Entry
+	if err == nil && !run.remove {
+		entry, err = prepareEntry(ctx, host, run.printOnly)
+	}
 	if err != nil {
 		return err
 	}
-	if copied {
-		say("This program is a temporary build: `mycelium connect %s` copies it to the path below.", client.Name)
+	// One client's broken config does not stop the others.
+	for _, client := range clients {
+		switch hook := run.hook && client.HookFile != ""; {
+		case run.remove:
+			err = errors.Join(err, disconnect(client, run.hook))
+		case run.printOnly:
+			err = errors.Join(err, printEntry(client, entry, hook))
+		default: // a hook that is there already must follow the entry
+			err = errors.Join(err, connectClient(ctx, host, client, entry, hook || client.HasHook()))
+		}
 	}
+	return err
+}
+
+// prepareEntry returns how another program should start Mycelium. Unless printOnly is set, it makes sure that there
+// is a vault, and that the program is at the path returned.
+func prepareEntry(ctx context.Context, host *app.Host, printOnly bool) (connect.Entry, error) {
+	entry, temporary, err := host.Entry()
+	if err != nil {
+		return entry, err
+	}
+	if host.Config.Origin(config.Tools) == config.FromFile { // the person's choice beats a coding agent's default
+		entry.Env[config.Tools] = string(host.Config.Tools)
+	}
+	if printOnly {
+		if temporary {
+			say("This program is a temporary build. Without --print, it is copied to the path below.")
+		}
+		return entry, nil
+	}
+	a, setup, err := host.Init(ctx)
+	if err != nil {
+		return entry, err
+	}
+	if setup.NewVault {
+		say("%s\n", describeSetup(host, setup, os.Stderr))
+	}
+	if err := a.Close(); err != nil || !temporary {
+		return entry, err
+	}
+	if err := connect.Install(entry.Command); err != nil {
+		return entry, fmt.Errorf("cannot copy this temporary build to %s: %w. Quit the clients that use it, "+
+			"or run `go install ./cmd/mycelium` and use that program", entry.Command, err)
+	}
+	say("This program is a temporary build, so it was copied to %s. Run this again after an upgrade.", entry.Command)
+	return entry, nil
+}
+
+func printEntry(client connect.Client, entry connect.Entry, hook bool) error {
 	file, snippet := client.File, client.Snippet
 	if hook {
 		file, snippet = client.HookFile, client.HookSnippet
@@ -77,51 +137,49 @@ func printEntry(host *app.Host, client connect.Client, hook bool) error {
 	return printText(text)
 }
 
-func connectClient(ctx context.Context, host *app.Host, client connect.Client, hook bool) error {
-	a, setup, err := host.Init(ctx)
-	if err != nil {
-		return err
-	}
-	if setup.NewVault {
-		say("%s\n", describeSetup(host, setup, os.Stderr))
-	}
-	entry, copied, err := host.Entry()
-	if err = errors.Join(err, a.Close()); err != nil {
-		return err
-	}
-	if copied {
-		if err := connect.Install(entry.Command); err != nil {
-			return fmt.Errorf("cannot copy this temporary build to %s: %w. Quit the clients that use it, or run `go install ./cmd/mycelium` and connect with that", entry.Command, err)
-		}
-		say("This program is a temporary build, so it was copied to %s. Connect again after an upgrade.", entry.Command)
-	}
+func connectClient(ctx context.Context, host *app.Host, client connect.Client, entry connect.Entry, hook bool) error {
 	change, err := client.Connect(entry)
-	if err = report(change, err, "Connected "+client.Title+" in "+client.File, client.Title+" is already connected"); err == nil && hook {
-		change, err = client.AddHook(entry)
-		err = report(change, err, "Added the hook to "+client.HookFile, "The hook is already in place")
-	}
+	err = reportEdit(change, err, "Connected "+client.Title+" in "+client.File, client.Title+" is already connected")
 	if err != nil {
 		return err
+	}
+	stored, err := client.Entry() // with the options that its owner added
+	if err != nil {
+		return err
+	}
+	next := []string{"Restart " + client.Title + ", and it will use the vault at " + host.Config.DB + ".", client.Note}
+	if hook {
+		change, err = client.AddHook(*stored)
+		err = reportEdit(change, err, "Added the hook to "+client.HookFile, "The hook is already in place")
+		if err != nil {
+			return err
+		}
+		next = append(next, client.HookNote)
 	}
 	if finding := host.ExamineEntry(ctx, client, entry); finding.Level == app.Problem {
 		return errors.New(finding.Text + " " + finding.Remedy)
 	}
-	return printText("Restart " + client.Title + ", and it will use the vault at " + host.Config.DB + ".")
+	return printText(strings.Join(slices.DeleteFunc(next, func(line string) bool { return line == "" }), "\n"))
 }
 
 func disconnect(client connect.Client, onlyHook bool) error {
-	if onlyHook || client.HasHook() {
+	if client.HookFile != "" && (onlyHook || client.HasHook()) {
 		change, err := client.RemoveHook()
-		if err := report(change, err, "Removed the hook from "+client.HookFile, "There was no hook"); err != nil || onlyHook {
+		err = reportEdit(change, err, "Removed the hook from "+client.HookFile, client.Title+" had no hook")
+		if err != nil {
 			return err
 		}
 	}
+	if onlyHook {
+		return nil
+	}
 	change, err := client.Disconnect()
-	return report(change, err, "Removed Mycelium from "+client.File+"; the vault is untouched", client.Title+" was not connected")
+	return reportEdit(change, err,
+		"Removed Mycelium from "+client.File+"; the vault is untouched", client.Title+" was not connected")
 }
 
-// report prints what an edit did, unless it failed.
-func report(change connect.Change, err error, changed, unchanged string) error {
+// reportEdit prints what an edit did, unless it failed.
+func reportEdit(change connect.Change, err error, changed, unchanged string) error {
 	switch {
 	case err != nil:
 		return err

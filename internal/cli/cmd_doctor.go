@@ -13,8 +13,9 @@ func doctorCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "doctor",
 		Short: "Find out why a client cannot connect, or sees no data",
-		Long:  "Look at the vault, its key, each client's config, the models and the ports, and say what to mend.\nIt changes nothing. The exit status is 1 if it finds a problem.",
-		Args:  cobra.NoArgs,
+		Long: "Look at the vault, its key, the models, each client's config and hook, the service and the ports,\n" +
+			"and say what to fix. It changes nothing. The exit status is 1 if it finds a problem.",
+		Args: cobra.NoArgs,
 		RunE: withHost(func(ctx context.Context, host *app.Host, _ []string) error {
 			labels := map[app.Level]string{app.Fine: "ok", app.Notice: "note", app.Problem: "PROBLEM"}
 			problems := 0

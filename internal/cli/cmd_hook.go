@@ -2,62 +2,77 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
-	"io"
-	"io/fs"
+	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"mycelium/internal/admin/connect"
+	"mycelium/internal/admin/hook"
 	"mycelium/internal/app"
-	"mycelium/internal/jobs"
-	"mycelium/internal/memory"
-	"mycelium/internal/serve/reply"
-	"mycelium/internal/serve/tool"
-	"mycelium/internal/transfer/importer"
+	"mycelium/internal/config"
 )
 
+// hookCommand never exits with the status for wrong usage, 2, because that tells a client to block the turn.
 func hookCommand() *cobra.Command {
-	return group("hook", "Run as a client's hook",
-		&cobra.Command{
-			Use:   "claude-code",
-			Short: "Brief Claude Code at its start, and capture its conversation",
-			Long:  "Read a Claude Code hook event from stdin. At SessionStart print the briefing; at any other\nevent import the transcript. `mycelium connect claude-code --hook` sets this up.",
-			Args:  cobra.NoArgs,
-			RunE:  withVault(runClaudeHook),
+	var settings []string
+	parent := &cobra.Command{
+		Use:   "hook",
+		Short: "Run as a coding agent's hook",
+		Long: "Read one hook event from stdin. When a conversation starts, print the briefing; otherwise store\n" +
+			"what was said. The client runs this itself once you run `mycelium connect CLIENT --hook`.",
+		Args: cobra.ArbitraryArgs,
+		RunE: func(*cobra.Command, []string) error {
+			return failure{fmt.Errorf("name the client: %s", strings.Join(connect.HookNames(), ", "))}
+		},
+	}
+	parent.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return failure{err} })
+	parent.PersistentFlags().StringArrayVar(&settings, "set", nil, "A setting, as `NAME=VALUE`; repeat it for more")
+	for _, client := range connect.Clients("", "") {
+		if client.HookFile == "" {
+			continue
+		}
+		parent.AddCommand(&cobra.Command{
+			Use:   client.Name,
+			Short: "Brief " + client.Title + " at its start, and capture its conversation",
+			RunE: func(cmd *cobra.Command, args []string) error {
+				if err := applySettings(settings); err != nil {
+					return failure{err}
+				}
+				return withHost(func(ctx context.Context, host *app.Host, _ []string) error {
+					return runHook(ctx, host, client)
+				})(cmd, args)
+			},
 		})
+	}
+	return parent
 }
 
-// hookOutputSize is the most that Claude Code puts into the conversation.
-const hookOutputSize = 10_000
+func runHook(ctx context.Context, host *app.Host, client connect.Client) error {
+	output, err := hook.Hook{
+		Client:   client.Name,
+		Vault:    host.HookVault(client.Title + " hook"),
+		StateDir: filepath.Join(host.Config.DataDir, "hooks"),
+	}.Run(ctx, os.Stdin)
+	if err != nil || output == "" {
+		return err
+	}
+	return printText(output)
+}
 
-func runClaudeHook(ctx context.Context, a *app.App, _ []string) error {
-	var event struct {
-		Name       string `json:"hook_event_name"`
-		Transcript string `json:"transcript_path"`
-	}
-	if json.NewDecoder(io.LimitReader(os.Stdin, memory.MaxRequest)).Decode(&event) != nil || event.Name == "" {
-		return errors.New("stdin is not a Claude Code hook event; Claude Code runs this command itself once you run `mycelium connect claude-code --hook`")
-	}
-	ctx = tool.WithCaller(ctx, "Claude Code hook")
-	if event.Name == "SessionStart" {
-		text, err := a.Registry.Call(ctx, "getContext", nil)
-		if err != nil {
+// applySettings puts settings given as NAME=VALUE into the environment, for a caller that cannot set variables.
+func applySettings(settings []string) error {
+	for _, setting := range settings {
+		name, value, _ := strings.Cut(setting, "=")
+		if !slices.ContainsFunc(config.Settings(), func(s config.Setting) bool { return s.Name == name && !s.Secret }) {
+			return fmt.Errorf("--set takes a setting that is not a secret, such as %s=FOLDER", config.DataDir)
+		}
+		if err := os.Setenv(name, value); err != nil {
 			return err
 		}
-		const top = "From Mycelium, the person's memory. It records this conversation by itself, so do not call captureMessage.\n\n"
-		const bottom = "\n\n(Call getContext for the rest.)"
-		if start := reply.Prefix(text, hookOutputSize-len(top+bottom)-1); len(start) < len(text) {
-			text = start[:max(0, strings.LastIndexByte(start, '\n'))] + bottom
-		}
-		return printText(top + text)
 	}
-	if _, err := os.Stat(event.Transcript); errors.Is(err, fs.ErrNotExist) {
-		return nil // nothing was said
-	}
-	_, err := jobs.Import(ctx, a.Vault, []string{event.Transcript}, jobs.ImportOptions{Options: importer.Options{AllowNothing: true}})
-	a.Registry.Observed(ctx, "import", err != nil)
-	return err
+	return nil
 }

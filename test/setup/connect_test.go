@@ -1,4 +1,4 @@
-// Package setup tests a newcomer's first commands: connect, the hook and doctor.
+// Package setup tests a newcomer's first commands: connect, the hooks, the service and doctor.
 package setup
 
 import (
@@ -32,7 +32,8 @@ func newcomer(t *testing.T) *harness.Home {
 	}
 	t.Parallel()
 	home := harness.NewHome(t)
-	home.Env = []string{"HOME=" + home.Dir, "PATH=" + os.Getenv("PATH"), "MYCELIUM_DISABLE_EMBED=1", "MYCELIUM_REST_PORT=0",
+	home.Env = []string{"HOME=" + home.Dir,
+		"PATH=" + os.Getenv("PATH"), "MYCELIUM_DISABLE_EMBED=1", "MYCELIUM_REST_PORT=0",
 		"DBUS_SESSION_BUS_ADDRESS=unix:path=" + filepath.Join(home.Dir, "no-bus"), "MYCELIUM_KEY_SOURCE=file"}
 	return home
 }
@@ -54,6 +55,11 @@ func entryIn(t *testing.T, path, key string) entry {
 		err = json.Unmarshal(text, &config)
 	}
 	var servers map[string]entry
+	if mcp, ok := config["mcp"].(object); ok { // OpenCode has a layout of its own
+		stored := mcp["mycelium"].(object)
+		command := stored["command"].([]any)
+		mcp["mycelium"] = object{"command": command[0], "args": command[1:], "env": stored["environment"]}
+	}
 	text, _ = json.Marshal(config[key])
 	if err != nil || json.Unmarshal(text, &servers) != nil || !filepath.IsAbs(servers["mycelium"].Command) {
 		t.Fatalf("no entry (%v) in:\n%s", err, read(t, path))
@@ -70,6 +76,10 @@ func TestEveryClientReachesTheVault(t *testing.T) {
 		"vscode":         {".config/Code/User/mcp.json", "servers"},
 		"codex":          {".codex/config.toml", "mcp_servers"},
 		"gemini":         {".gemini/settings.json", "mcpServers"},
+		"windsurf":       {".codeium/windsurf/mcp_config.json", "mcpServers"},
+		"antigravity":    {".gemini/config/mcp_config.json", "mcpServers"},
+		"zed":            {".config/zed/settings.json", "context_servers"},
+		"opencode":       {".config/opencode/opencode.json", "mcp"},
 	} {
 		path := filepath.Join(home.Dir, place[0])
 		snippet := home.Must("connect", client, "--print")
@@ -77,12 +87,16 @@ func TestEveryClientReachesTheVault(t *testing.T) {
 			t.Errorf("--print wrote %s", path)
 		}
 		home.Must("connect", client)
-		if stored := read(t, path); stored != snippet || strings.Contains(stored, strings.TrimSpace(home.Must("key", "show"))) {
+		stored := read(t, path)
+		if stored != snippet || strings.Contains(stored, strings.TrimSpace(home.Must("key", "show"))) {
 			t.Errorf("%s got:\n%s\nbut --print gave:\n%s", client, stored, snippet)
 		}
 		home.Must("call", "captureMessage", `{"content":"hello `+client+`"}`)
 
 		e := entryIn(t, path, place[1])
+		if (e.Env["MYCELIUM_TOOLS"] == "core") == (client == "claude-desktop") {
+			t.Errorf("%s has the settings %v", client, e.Env)
+		}
 		cmd := exec.Command(e.Command, e.Args...)
 		cmd.Dir, cmd.Env = t.TempDir(), []string{"HOME=" + home.Dir}
 		for name, value := range e.Env {
@@ -91,17 +105,48 @@ func TestEveryClientReachesTheVault(t *testing.T) {
 		mustHold(t, harness.Connect(t, &mcp.CommandTransport{Command: cmd}).Call("getContext", nil), "hello "+client)
 		mustHold(t, home.Must("connect", client), "already connected")
 	}
-	if report := home.Must("doctor"); strings.Count(report, "uses this vault.") != 6 {
+	if report := home.Must("doctor"); strings.Count(report, "uses this vault.") != 10 {
 		t.Errorf("doctor said:\n%s", report)
 	}
+}
+
+func TestAllConnectsTheClientsThatAreThere(t *testing.T) {
+	home := newcomer(t).With("PATH=")
+	mustHold(t, home.Run("", "connect", "--all").Stderr, "found no client")
+	write(t, filepath.Join(home.Dir, ".cursor/mcp.json"), "broken")
+	write(t, filepath.Join(home.Dir, ".codex/config.toml"), "[mcp_servers.mycelium.env]\nMYCELIUM_TOOLS = 'all'\n")
+	write(t, filepath.Join(home.Dir, ".gemini/antigravity/state"), "")
+	openCode := write(t, filepath.Join(home.Dir, ".config/opencode/opencode.jsonc"), "// mine")
+
+	result := home.Run("", "connect", "--all", "--hook")
+	harness.Expect(t, result.Stdout, "Connected Codex", "/hooks", "Connected Antigravity", "!Gemini CLI", "!Claude")
+	if result.Status != 1 || !strings.Contains(result.Stderr, "mcp.json cannot be understood") {
+		t.Errorf("%+v", result)
+	}
+	mustHold(t, read(t, openCode), "// mine", `"type": "local"`)
+	mustHold(t, read(t, home.Dir, ".codex/config.toml"), "MYCELIUM_TOOLS = 'all'")
+
+	home.Run("", "connect", "--all", "--remove")
+	harness.Lacks(t, read(t, openCode)+read(t, home.Dir, ".codex/hooks.json"), "mycelium")
+}
+
+func TestGeminisHomeAndTrustAreMinded(t *testing.T) {
+	elsewhere := t.TempDir()
+	mustHold(t, newcomer(t).With("GEMINI_CLI_HOME="+elsewhere).Must("connect", "gemini"), "folders that you trust")
+	entryIn(t, filepath.Join(elsewhere, ".gemini/settings.json"), "mcpServers")
 }
 
 func TestConnectingAndRemovingKeepTheRest(t *testing.T) {
 	home := newcomer(t)
 	for _, c := range []struct{ client, path, key, content string }{
-		{"vscode", ".config/Code/User/mcp.json", "servers", "// my servers\n{\n\t\"servers\": {\n\t\t/* first */ \"git\": {\"command\": \"git-mcp\", \"n\": 1.50} // keep\n\t},\n\t\"inputs\": [],\n}\n"},
-		{"cursor", ".cursor/mcp.json", "mcpServers", "\uFEFF{\r\n    \"big\": 12345678901234567890,\r\n    \"html\": \"<\\u0026>\"\r\n}\r\n"},
-		{"codex", ".codex/config.toml", "mcp_servers", "# mine\nnote = '''\n[mcp_servers.mycelium]\n'''\n\n[mcp_servers.git] # keep\ncommand = \"git-mcp\"\n\n[[profiles]]\nname = 'a'\n"},
+		{"vscode", ".config/Code/User/mcp.json", "servers",
+			"// my servers\n{\n\t\"servers\": {\n\t\t/* first */ \"git\": {\"command\": \"git-mcp\", \"n\": " +
+				"1.50} // keep\n\t},\n\t\"inputs\": [],\n}\n"},
+		{"cursor", ".cursor/mcp.json",
+			"mcpServers", "\uFEFF{\r\n    \"big\": 12345678901234567890,\r\n    \"html\": \"<\\u0026>\"\r\n}\r\n"},
+		{"codex", ".codex/config.toml", "mcp_servers",
+			"# mine\nnote = '''\n[mcp_servers.mycelium]\n'''\n\n[mcp_servers.git] # keep\ncommand = " +
+				"\"git-mcp\"\n\n[[profiles]]\nname = 'a'\n"},
 	} {
 		path := filepath.Join(home.Dir, c.path)
 		write(t, path, c.content)
@@ -110,12 +155,14 @@ func TestConnectingAndRemovingKeepTheRest(t *testing.T) {
 			t.Errorf("%s is not the earlier file", backup)
 		}
 		entryIn(t, path, c.key)
-		if text := read(t, path); strings.Contains(c.content, "\r") && strings.Count(text, "\r\n") != strings.Count(text, "\n") {
+		text := read(t, path)
+		if strings.Contains(c.content, "\r") && strings.Count(text, "\r\n") != strings.Count(text, "\n") {
 			t.Errorf("line endings are mixed in %q", text)
 		}
 		home.Must("connect", c.client, "--remove")
 		// A comment can be left standing on a line of its own.
-		if got := read(t, path); strings.Join(strings.Fields(got), " ") != strings.Join(strings.Fields(c.content), " ") {
+		got := read(t, path)
+		if strings.Join(strings.Fields(got), " ") != strings.Join(strings.Fields(c.content), " ") {
 			t.Errorf("got %q, want %q", got, c.content)
 		}
 	}
@@ -127,14 +174,20 @@ func TestReconnectingKeepsTheOwnersOptions(t *testing.T) {
 		{"gemini", ".gemini/settings.json", "mcpServers", `{"mcpServers": {"mycelium": {
 			// why
 			"command": "/gone", "timeout": 9000, "env": {"MYCELIUM_TZ": "Asia/Tokyo", "MYCELIUM_DATA_DIR": "/old"}}}}`},
-		{"codex", ".codex/config.toml", "mcp_servers", "[ mcp_servers . \"mycelium\" ]\ncommand = '/gone' # why\nargs = [\n 'a',\n]\ntimeout = 9000\n[other]\nx = 1\n[mcp_servers.mycelium.env]\nMYCELIUM_TZ = 'Asia/Tokyo'\nMYCELIUM_DATA_DIR = '/old'\n"},
-		{"codex", ".codex/config.toml", "mcp_servers", "[mcp_servers]\n# why\nmycelium = { command = '/gone', timeout = 9000, env = { MYCELIUM_TZ = 'Asia/Tokyo' } }\n"},
+		{"codex", ".codex/config.toml", "mcp_servers",
+			"[ mcp_servers . \"mycelium\" ]\ncommand = '/gone' # why\nargs = [\n 'a',\n]\ntimeout = " +
+				"9000\n[other]\nx = 1\n[mcp_servers.mycelium.env]\nMYCELIUM_TZ = 'Asia/Tokyo'\nMYCELIUM_DATA_DIR = " +
+				"'/old'\n"},
+		{"codex", ".codex/config.toml", "mcp_servers",
+			"[mcp_servers]\n# why\nmycelium = { command = '/gone', timeout = 9000, " +
+				"env = { MYCELIUM_TZ = 'Asia/Tokyo' } }\n"},
 	} {
 		path := filepath.Join(home.Dir, c.path)
 		write(t, path, c.content)
 		home.Must("connect", c.client)
 		mustHold(t, read(t, path), "why", "9000")
-		if e := entryIn(t, path, c.key); e.Command != harness.Binary || e.Env["MYCELIUM_TZ"] != "Asia/Tokyo" || e.Env["MYCELIUM_DATA_DIR"] != "" {
+		e := entryIn(t, path, c.key)
+		if e.Command != harness.Binary || e.Env["MYCELIUM_TZ"] != "Asia/Tokyo" || e.Env["MYCELIUM_DATA_DIR"] != "" {
 			t.Errorf("%s: %+v", c.client, e)
 		}
 	}
@@ -161,10 +214,12 @@ func TestAConfigThatCannotBeEditedIsLeftAlone(t *testing.T) {
 }
 
 func TestAKeyInTheEnvironmentIsNeverWritten(t *testing.T) {
-	home := newcomer(t).With("MYCELIUM_KEY_SOURCE=", "USER_MASTER_KEY="+harness.Key, "MYCELIUM_REST_TOKEN=a-token-of-some-length")
+	home := newcomer(t).With("MYCELIUM_KEY_SOURCE=",
+		"USER_MASTER_KEY="+harness.Key, "MYCELIUM_REST_TOKEN=a-token-of-some-length")
 	result := home.Run("", "connect", "cursor")
 	mustHold(t, result.Stderr, "will not find the key", "key restore")
-	if text := read(t, filepath.Join(home.Dir, ".cursor/mcp.json")); result.Status != 1 || strings.Contains(text, harness.Key) || strings.Contains(text, "a-token") {
+	text := read(t, filepath.Join(home.Dir, ".cursor/mcp.json"))
+	if result.Status != 1 || strings.Contains(text, harness.Key) || strings.Contains(text, "a-token") {
 		t.Errorf("status %d, and the config is:\n%s", result.Status, text)
 	}
 }
@@ -184,7 +239,8 @@ func TestATemporaryBuildIsCopied(t *testing.T) {
 		t.Fatalf("%v\n%s", err, output)
 	}
 	cmd = home.Command("status")
-	if cmd.Path = entryIn(t, filepath.Join(home.Dir, ".cursor/mcp.json"), "mcpServers").Command; !strings.HasPrefix(cmd.Path, home.Dir) || cmd.Run() != nil {
+	cmd.Path = entryIn(t, filepath.Join(home.Dir, ".cursor/mcp.json"), "mcpServers").Command
+	if !strings.HasPrefix(cmd.Path, home.Dir) || cmd.Run() != nil {
 		t.Errorf("%s does not run", cmd.Path)
 	}
 }

@@ -23,7 +23,8 @@ func diagnose(t *testing.T, home *harness.Home, status int, want ...string) {
 
 func TestDoctorMakesNothing(t *testing.T) {
 	home := newcomer(t)
-	diagnose(t, home.With("MYCELIUM_KEY_SOURCE=", "USER_MASTER_KEY="+harness.Key), 1, "There is no vault", "mycelium init", "mycelium connect")
+	diagnose(t, home.With("MYCELIUM_KEY_SOURCE=",
+		"USER_MASTER_KEY="+harness.Key), 1, "There is no vault", "mycelium init", "mycelium connect")
 	if left, _ := os.ReadDir(home.Dir); len(left) > 0 {
 		t.Errorf("it made %v", left)
 	}
@@ -44,7 +45,8 @@ func TestDoctorFindsWhyAClientSeesNoData(t *testing.T) {
 	config := filepath.Join(home.Dir, ".cursor/mcp.json")
 	for entry, want := range map[string]string{
 		`"command": "/moved/mycelium"`: "/moved/mycelium, which is missing",
-		fmt.Sprintf(`"command": %q, "args": ["--data-dir", "/other"]`, harness.Binary):            "another vault, /other/",
+		fmt.Sprintf(`"command": %q, "args": ["--data-dir", "/other"]`, harness.Binary): "another vault, " +
+			"/other/",
 		fmt.Sprintf(`"command": %q, "env": {"MYCELIUM_KEY_FILE": "/absent/key"}`, harness.Binary): "cannot get the key",
 		fmt.Sprintf(`"command": %q, "env": {"MYCELIUM_TZ": "Atlantis"}`, harness.Binary):          "bad setting",
 		`"command": `: "cannot be understood",
@@ -54,13 +56,18 @@ func TestDoctorFindsWhyAClientSeesNoData(t *testing.T) {
 	}
 }
 
+func portOf(url string) string { return url[strings.LastIndex(url, ":")+1:] }
+
 func TestDoctorTellsItsOwnDaemonFromABusyPort(t *testing.T) {
 	home := newcomer(t)
-	onPortOf := func(url string) *harness.Home {
-		return home.With("MYCELIUM_REST_PORT=" + url[strings.LastIndex(url, ":")+1:])
-	}
+	onPortOf := func(url string) *harness.Home { return home.With("MYCELIUM_REST_PORT=" + portOf(url)) }
 	diagnose(t, onPortOf(home.Start("serve").URL("REST API")), 0, "Mycelium is serving")
 	other := httptest.NewServer(http.NotFoundHandler())
 	defer other.Close()
 	diagnose(t, onPortOf(other.URL), 1, "is in use", "MYCELIUM_REST_PORT")
+
+	home.Must("bridge", "rotate")
+	diagnose(t, home.With("MUSE_MCP_PORT="+portOf(other.URL)), 1, "`mycelium bridge` cannot start", "MUSE_MCP_PORT")
+	bridge := home.With("MUSE_MCP_PORT=0").Start("bridge").URL("Muse bridge")
+	diagnose(t, home.With("MUSE_MCP_PORT="+portOf(bridge)), 0, "The bridge is serving")
 }

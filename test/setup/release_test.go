@@ -25,7 +25,8 @@ func runIn(t *testing.T, dir string, env []string, name string, args ...string) 
 func expectGo(t *testing.T, program string) {
 	t.Helper()
 	home := t.TempDir()
-	if output := runIn(t, home, []string{"HOME=" + home}, program, "verify", "mcp"); !strings.HasSuffix(output, "VERDICT: GO\n") {
+	output := runIn(t, home, []string{"HOME=" + home}, program, "verify", "mcp")
+	if !strings.HasSuffix(output, "VERDICT: GO\n") {
 		t.Error(output)
 	}
 }
@@ -34,7 +35,8 @@ func TestExternalReleaseWorksOutsideTheCheckout(t *testing.T) {
 	harness.External(t, "tar and the mcpb program")
 	t.Parallel()
 	dist, target := t.TempDir(), runtime.GOOS+"_"+runtime.GOARCH
-	runIn(t, harness.Root(t, "."), nil, "go", "run", "./tools/release", "-version", "9.8.7", "-out", dist, runtime.GOOS+"/"+runtime.GOARCH)
+	runIn(t, harness.Root(t,
+		"."), nil, "go", "run", "./tools/release", "-version", "9.8.7", "-out", dist, runtime.GOOS+"/"+runtime.GOARCH)
 	runIn(t, dist, nil, "sha256sum", "--check", "SHA256SUMS")
 	runIn(t, dist, nil, "tar", "-xzf", "mycelium_9.8.7_"+target+".tar.gz")
 	expectGo(t, filepath.Join(dist, "mycelium"))

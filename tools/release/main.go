@@ -99,6 +99,11 @@ func build(version, system, arch string) (program member, err error) {
 // manifest describes a bundle to the client that installs it.
 func manifest(version, system, program string) member {
 	type object = map[string]any
+	command, args := "${__dirname}/"+program, []string{"bundle", "${user_config.key_folder}"}
+	if system != "windows" { // Claude Desktop may unpack the program without its permission to run
+		command, args = "/bin/sh", append([]string{"-c", `[ -x "$0" ] || chmod u+x "$0"; exec "$0" "$@"`, command},
+			args...)
+	}
 	content, _ := json.MarshalIndent(object{ // plain data always encodes
 		"manifest_version": "0.3",
 		"name":             "mycelium",
@@ -111,8 +116,14 @@ func manifest(version, system, program string) member {
 		"compatibility":    object{"platforms": []string{strings.Replace(system, "windows", "win32", 1)}},
 		"server": object{
 			"type": "binary", "entry_point": program,
-			"mcp_config": object{"command": "${__dirname}/" + program, "args": []string{"stdio", "--init"}},
+			"mcp_config": object{"command": command, "args": args},
 		},
+		"user_config": object{"key_folder": object{
+			"type": "directory", "required": true, "title": "Folder for a copy of your recovery key",
+			"description": "Mycelium saves the key to your vault here, once, as a text file. Choose a folder that " +
+				"is not synced and that assistants cannot read, such as one on a USB stick. Then move the key to " +
+				"your password manager.",
+		}},
 	}, "", "  ")
 	return member{"manifest.json", 0o644, content}
 }

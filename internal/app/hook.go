@@ -1,0 +1,49 @@
+package app
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+
+	"mycelium/internal/admin/hook"
+	"mycelium/internal/memory"
+	"mycelium/internal/serve/tool"
+	"mycelium/internal/store/vault"
+)
+
+// HookVault returns the vault for a coding agent's hook. caller names the hook in the access log.
+func (h *Host) HookVault(caller string) hook.Vault { return hookVault{h, caller} }
+
+// hookVault opens the vault for each call, because many events need none.
+type hookVault struct {
+	host   *Host
+	caller string
+}
+
+func (v hookVault) open(ctx context.Context, use func(context.Context, *App) error) error {
+	a, err := v.host.Open(ctx)
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(tool.WithCaller(ctx, v.caller), a), a.Close())
+}
+
+func (v hookVault) Briefing(ctx context.Context, folder string) (text string, err error) {
+	args, _ := json.Marshal(map[string]string{"project": folder}) // a string always encodes
+	err = v.open(ctx, func(ctx context.Context, a *App) (err error) {
+		text, err = a.Registry.Call(ctx, "getContext", args)
+		return err
+	})
+	return text, err
+}
+
+func (v hookVault) Store(ctx context.Context, messages []memory.Message) error {
+	return v.open(ctx, func(ctx context.Context, a *App) error {
+		err := a.Vault.Write(ctx, func(w *vault.Writer) error {
+			_, err := w.AddMessages(messages)
+			return err
+		})
+		a.Registry.Observed(ctx, "import", err != nil)
+		return err
+	})
+}
