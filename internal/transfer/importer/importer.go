@@ -154,8 +154,6 @@ func (in *Input) read(sink Sink, opts *Options) (FileReport, error) {
 	if err != nil {
 		out.Damage("", Explain(err))
 	}
-	if out.others > 0 && !out.foundMe {
-		out.Note("", "has no message from the name given as --me; spell it as the file does")
-	}
+	out.noteMissingOwner()
 	return out.Report, nil
 }

@@ -2,7 +2,6 @@ package importer
 
 import (
 	"cmp"
-	"strings"
 	"time"
 
 	"mycelium/internal/health"
@@ -83,20 +82,6 @@ func (o *Output) HealthExport(e health.Export) error {
 // HealthSamples stores the file's samples.
 func (o *Output) HealthSamples(samples []health.Sample) error {
 	return o.send(func() error { return o.sink.HealthSamples(samples) })
-}
-
-// RoleOf gives a person in a chat their role. Everyone is a user unless the
-// owner is named: then the others take the role of the other side.
-func (o *Output) RoleOf(author string) string {
-	switch {
-	case o.Options.Me == "" || author == "":
-	case strings.EqualFold(author, strings.TrimSpace(o.Options.Me)):
-		o.foundMe = true
-	default:
-		o.others++
-		return memory.RoleAssistant
-	}
-	return memory.RoleUser
 }
 
 // Zone returns the zone of times that give none.

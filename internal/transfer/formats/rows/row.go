@@ -174,7 +174,7 @@ func (each rowSource) read(in *importer.Input, out *importer.Output) error {
 			return nil
 		}
 		if m.ID = chat.UsableID(r[colID]); len(r[colID]) < minUniqueID {
-			m.ID = m.DerivedID()
+			m.ID = r.derivedID(m, out.Options.Me)
 			if n := alike.Count(m.Time, m.ID); n > 0 {
 				m.ID += "-" + strconv.Itoa(n)
 			}
@@ -194,15 +194,7 @@ func (r *row) message(order importer.DateOrder, out *importer.Output) (m memory.
 		Author: words.ShortName(r[colAuthor]), Source: cmp.Or(words.ShortName(r[colSource]), "import"),
 		Conversation: chat.UsableID(r[colConversation]), Content: r[colContent], Time: r.time(order, out),
 	}
-	var known bool
-	if m.Role, known = roles[words.Keyword(r[colRole])]; !known {
-		m.Author = cmp.Or(m.Author, words.ShortName(r[colRole]))
-		if m.Role = words.Keyword(m.Author); m.Role == memory.RoleUser || m.Role == memory.RoleAssistant {
-			m.Author = ""
-		} else {
-			m.Role = out.RoleOf(m.Author)
-		}
-	}
+	m.Role, m.Author = r.speaker(out)
 	// A value that is not understood counts as sensitive, to be safe.
 	m.Pinned, m.Sensitive = booleans[words.Keyword(r[colPinned])], r[colSensitive] != ""
 	if on, known := booleans[words.Keyword(r[colSensitive])]; known {
@@ -221,6 +213,43 @@ func (r *row) message(order importer.DateOrder, out *importer.Output) (m memory.
 		fault = dates.BadTime
 	}
 	return m, fault
+}
+
+// speaker returns the row's role, which is "" for one that is not speech, and its author.
+func (r *row) speaker(out *importer.Output) (role, author string) {
+	author = words.ShortName(r[colAuthor])
+	label := words.Keyword(r[colRole])
+	if role, known := roles[label]; known {
+		return role, author
+	}
+	if label == memory.RoleOther {
+		return memory.RoleOther, author
+	}
+	author = cmp.Or(author, words.ShortName(r[colRole]))
+	switch name := words.Keyword(author); {
+	case name == memory.RoleUser || name == memory.RoleAssistant:
+		return name, ""
+	case author == "" || name == "me":
+		return memory.RoleUser, author
+	}
+	return out.RoleOf(author), author
+}
+
+// derivedID returns an id for a row that has none. The id covers a role and an author. Stored
+// ids must not change, so these follow a fixed rule of their own, and not [row.speaker].
+func (r *row) derivedID(m memory.Message, me string) string {
+	if _, known := roles[words.Keyword(r[colRole])]; !known {
+		m.Author = cmp.Or(words.ShortName(r[colAuthor]), words.ShortName(r[colRole]))
+		switch m.Role = words.Keyword(m.Author); {
+		case m.Role == memory.RoleUser || m.Role == memory.RoleAssistant:
+			m.Author = ""
+		case me == "" || m.Author == "" || strings.EqualFold(m.Author, strings.TrimSpace(me)):
+			m.Role = memory.RoleUser
+		default:
+			m.Role = memory.RoleAssistant
+		}
+	}
+	return m.DerivedID()
 }
 
 var booleans = words.Lookup(map[bool]string{

@@ -89,6 +89,22 @@ func TestRowIdentity(t *testing.T) {
 	}
 }
 
+func TestRowRoles(t *testing.T) {
+	got := ReadText(t, "date,role,author,text\n2025-01-01,user,Ana,a\n2025-01-01,Other,,b\n"+
+		"2025-01-01,,Bo,c\n2025-01-01,,,d\n")
+	var roles []string
+	for _, m := range got.Messages {
+		roles = append(roles, m.Role+":"+m.Author)
+	}
+	if diff := cmp.Diff([]string{"user:Ana", "other:", "other:Bo", "user:"}, roles); diff != "" {
+		t.Error(diff)
+	}
+	stored := got.Messages[2]
+	if stored.Role = "user"; stored.ID != stored.DerivedID() {
+		t.Error("the id of a row without a role has changed")
+	}
+}
+
 func FuzzCSV(f *testing.F) {
 	Fuzz(f, rows.Formats[0], cleanCSV)
 }

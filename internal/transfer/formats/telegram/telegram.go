@@ -24,21 +24,17 @@ var Formats = importer.Formats{{
 const source = "telegram"
 
 type message struct {
-	ID        jsonfile.Scalar                       `json:"id"`
-	Type      jsonfile.Scalar                       `json:"type"`
-	Date      jsonfile.Scalar                       `json:"date"`
-	UnixTime  jsonfile.Scalar                       `json:"date_unixtime"`
-	From      jsonfile.Scalar                       `json:"from"`
-	FromID    jsonfile.Scalar                       `json:"from_id"`
-	Text      jsonfile.List[jsonfile.Object[piece]] `json:"text"`
-	Entities  jsonfile.List[jsonfile.Object[piece]] `json:"text_entities"`
-	Forwarded jsonfile.Scalar                       `json:"forwarded_from"`
-	File      jsonfile.Scalar                       `json:"file_name"`
-}
-
-type piece struct {
-	Text jsonfile.Scalar `json:"text"`
-	Link jsonfile.Scalar `json:"href"`
+	ID        jsonfile.Scalar `json:"id"`
+	Type      jsonfile.Scalar `json:"type"`
+	Date      jsonfile.Scalar `json:"date"`
+	UnixTime  jsonfile.Scalar `json:"date_unixtime"`
+	From      jsonfile.Scalar `json:"from"`
+	FromID    jsonfile.Scalar `json:"from_id"`
+	Text      formatted       `json:"text"`
+	Entities  formatted       `json:"text_entities"`
+	Forwarded jsonfile.Scalar `json:"forwarded_from"`
+	File      jsonfile.Scalar `json:"file_name"`
+	extras
 }
 
 func recognise(s *importer.Sample) bool {
@@ -51,8 +47,17 @@ func recognise(s *importer.Sample) bool {
 func read(in *importer.Input, out *importer.Output) error {
 	w := jsonfile.NewWalker(in.Text(), out)
 	// The file is one chat, or an account with lists of them.
-	single := newChatReader(w, "")
+	var owner jsonfile.Scalar
+	single := newChatReader(w, "", "")
 	err := w.File(func(name string) error {
+		if name == "personal_information" {
+			return w.Object(func(member string) error {
+				if member != "user_id" {
+					return w.Skip()
+				}
+				return w.Scalar(&owner)
+			})
+		}
 		if name != "chats" && name != "left_chats" {
 			return single.member(name)
 		}
@@ -61,7 +66,7 @@ func read(in *importer.Input, out *importer.Output) error {
 				return w.Skip()
 			}
 			return w.Array("", strings.ReplaceAll(strings.TrimSuffix(name, "s"), "_", " "), func(place string) error {
-				listed := newChatReader(w, place)
+				listed := newChatReader(w, place, owner)
 				return cmp.Or(w.Object(listed.member), listed.Close())
 			})
 		})
@@ -77,18 +82,22 @@ type chatReader struct {
 	w        *jsonfile.Walker
 	place    string
 	id, name jsonfile.Scalar
-	listed   bool // it has a list of messages
+	kind     jsonfile.Scalar
+	owner    jsonfile.Scalar // the account's user id, if the export gives it
+	listed   bool            // it has a list of messages
 	alike    chat.Repeats
 }
 
-func newChatReader(w *jsonfile.Walker, place string) *chatReader {
-	return &chatReader{Thread: chat.Thread{Out: w.Out, WaitForTitle: true}, w: w, place: place}
+func newChatReader(w *jsonfile.Walker, place string, owner jsonfile.Scalar) *chatReader {
+	return &chatReader{Thread: chat.Thread{Out: w.Out, WaitForTitle: true}, w: w, place: place, owner: owner}
 }
 
 func (c *chatReader) member(name string) error {
 	switch name {
 	case "id":
 		return c.w.Scalar(&c.id)
+	case "type":
+		return c.w.Scalar(&c.kind)
 	case "name":
 		err := c.w.Scalar(&c.name)
 		c.Title = string(c.name)
@@ -101,10 +110,14 @@ func (c *chatReader) member(name string) error {
 }
 
 func (c *chatReader) message(place string, m *message) error {
-	text := cmp.Or(flatten(m.Text), flatten(m.Entities))
+	typed := cmp.Or(flatten(m.Text), flatten(m.Entities))
+	text := joinFilled("\n", typed, m.extras.text())
 	switch {
 	case m.Type.Keyword() == "service":
 		c.Out.LeaveOut("notices")
+		return nil
+	case m.Type.Keyword() == "unsupported":
+		c.Out.LeaveOut("messages that Telegram could not export")
 		return nil
 	case words.IsBlank(text):
 		c.Out.LeaveOut("messages without text")
@@ -122,27 +135,23 @@ func (c *chatReader) message(place string, m *message) error {
 	}
 	chatID, key := string(cmp.Or(c.id, c.name)), string(m.ID)
 	if key == "" || chatID == "" {
-		key = importer.Digest(18, key, at.Format(time.RFC3339), string(m.From), text)
+		key = importer.Digest(18, key, at.Format(time.RFC3339), string(m.From), cmp.Or(typed, text))
 		key += strconv.Itoa(c.alike.Count(at, key))
 	}
 	conversation := source + "-" + importer.Digest(10, chatID)
 	said := chat.Turn{Time: at, Files: []string{string(m.File)}, Forwarded: string(m.Forwarded)}
 	author := words.ShortName(string(cmp.Or(m.From, m.FromID))) // a deleted account has no name
 	return c.Add(place, memory.Message{
-		ID: conversation + importer.Digest(12, key), Role: c.Out.RoleOf(author), Author: author,
+		ID: conversation + importer.Digest(12, key), Role: c.role(m, author), Author: author,
 		Source: source, Conversation: conversation, Time: at, Content: text, Metadata: said.Metadata(),
 	})
 }
 
-// flatten joins the pieces of a formatted text. A link's target follows it all,
-// so that the words stay as they were written.
-func flatten(pieces jsonfile.List[jsonfile.Object[piece]]) string {
-	var text, links strings.Builder
-	for _, piece := range pieces {
-		text.WriteString(string(cmp.Or(piece.Instead, piece.Value.Text)))
-		if link := piece.Value.Link; link != "" && link != piece.Value.Text {
-			links.WriteString("\n" + string(link))
-		}
+// role needs no name for the owner where the export says who that is.
+func (c *chatReader) role(m *message, author string) string {
+	if c.owner != "" && (m.FromID == c.owner || m.FromID == "user"+c.owner) ||
+		c.kind == "saved_messages" && m.Forwarded == "" {
+		return memory.RoleUser
 	}
-	return text.String() + links.String()
+	return c.Out.RoleOf(author)
 }

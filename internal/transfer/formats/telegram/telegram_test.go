@@ -48,6 +48,30 @@ func TestTelegramFaults(t *testing.T) {
 	}
 }
 
+const wordsOutsideText = `{"personal_information":{"user_id":5},"chats":{"list":[{"id":7,"messages":[
+ {"id":1,"date_unixtime":"9","from":"Ana","from_id":"user5","text":"",
+  "poll":{"question":["Which ",{"type":"bold","text":"glaze"}],"answers":[{"text":"ash"},{"text":"tin"}]}},
+ {"id":2,"date_unixtime":"9","from":"Bo","from_id":"user6","todo_list":{"title":"Buy","answers":[{"text":"clay"}]}},
+ {"id":3,"date_unixtime":"9","from":"Bo","place_name":"The Kiln","address":"1 Quay"},
+ {"id":4,"date_unixtime":"9","from":"Bo","contact_information":{"first_name":"Cy","phone_number":"+1 555"}},
+ {"id":5,"type":"unsupported"},
+ {"id":6,"date_unixtime":"9","from":"Bo","rich_message":{"blocks":[
+  {"type":"thinking","text":{"type":"plain","text":"hm"}},
+  {"type":"paragraph","text":{"type":"concat","text":[{"type":"plain","text":"fire "},
+   {"type":"text_link","href":"https://example.com","text":{"type":"plain","text":"slowly"}}]}},
+  {"type":"details","title":{"type":"plain","text":"Cones"},"blocks":[{"type":"table","rows":[
+   {"cells":[{"text":{"type":"plain","text":"six"}},{"text":{"type":"math","source":"1222"}}]}]}]},
+  {"type":"photo","caption":{"text":{"type":"plain","text":"a pot"},"credit":{"type":"plain","text":"Di"}}}]}}]}]}}`
+
+func TestTelegramWordsOutsideText(t *testing.T) {
+	got := ReadText(t, wordsOutsideText)
+	got.WantTexts(t, "Which glaze\n- ash\n- tin", "Buy\n- clay", "The Kiln\n1 Quay", "Cy +1 555",
+		"fire slowly\nCones\nsix | 1222\na pot\nDi\nhttps://example.com")
+	if m := got.Messages; m[0].Role != "user" || m[1].Role != "other" || got.Report.Files[0].Omitted != 1 {
+		t.Errorf("got %+v, %+v", m, got.Report)
+	}
+}
+
 func FuzzTelegram(f *testing.F) {
-	Fuzz(f, telegram.Formats[0], telegramAccount)
+	Fuzz(f, telegram.Formats[0], telegramAccount, wordsOutsideText)
 }

@@ -2,18 +2,10 @@
 package whatsapp
 
 import (
-	"bytes"
-	"cmp"
-	"io"
 	"regexp"
-	"strconv"
 	"strings"
-	"time"
 
-	"mycelium/internal/memory"
-	"mycelium/internal/transfer/formats/internal/chat"
 	"mycelium/internal/transfer/formats/internal/dates"
-	"mycelium/internal/transfer/formats/internal/textfile"
 	"mycelium/internal/transfer/formats/internal/words"
 	"mycelium/internal/transfer/importer"
 )
@@ -30,6 +22,7 @@ const source = "whatsapp"
 type header struct {
 	dates.Stamp
 	style  string // what ends the time: "]" on iOS, " - " on Android, ": " in old files
+	rest   string // all that follows the time
 	sender string // empty for a notice from WhatsApp
 	text   string
 }
@@ -74,6 +67,7 @@ func parseHeader(line, style string) (h header, ok bool) {
 			continue
 		}
 		rest = strings.TrimPrefix(strings.TrimLeft(rest, " "), "- ")
+		h.rest = rest
 		sender, text, found := strings.Cut(rest, ": ")
 		if !found { // a message may begin with a line break
 			sender, found = strings.CutSuffix(rest, ":")
@@ -108,108 +102,5 @@ func recognise(s *importer.Sample) bool {
 		(said > 0 || notices >= 2*words.MaxPreamble && strings.Contains(s.Name, "WhatsApp"))
 }
 
-// entry is a header with the lines that continue it.
-type entry struct {
-	header
-	line int
-	body []byte
-}
-
-// eachEntry hands use every entry of a chat.
-func eachEntry(r io.Reader, out *importer.Output, use func(*entry) error) error {
-	var e entry
-	finish := func() error {
-		if e.line == 0 {
-			return nil
-		}
-		return use(&e)
-	}
-	err := textfile.EachLine(r, out, func(l textfile.Line) error {
-		line := l.Text
-		h, ok := parseHeader(string(line), e.style)
-		switch {
-		case ok:
-			err := finish()
-			e = entry{h, l.Number, append(e.body[:0], h.text...)}
-			return err
-		case e.line == 0:
-			if len(bytes.TrimSpace(line)) > 0 {
-				out.Note(textfile.LineAt(l.Number), "comes before the first dated line, and is left out")
-			}
-		case !l.Ended && cutHeader.Match(line) && (e.style == "]") == bytes.Contains(line, []byte("[")):
-			out.Lose(textfile.LineAt(l.Number), importer.Explain(io.ErrUnexpectedEOF))
-		case len(e.body) <= memory.MaxText:
-			e.body = append(append(e.body, '\n'), line...)
-		}
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	return finish()
-}
-
-var (
-	openQuote = regexp.MustCompile(`^[^"“”„«»]* ["“„«][^"“”„«»]*$`)
-	cutHeader = regexp.MustCompile(`^\x{200e}?(?:\[[\d./\-, :]*|\d+[./-]\d+[./-]\d+,[ \d:]*-?)$`)
-	// chatFileName finds the chat's name in the names that English phones give.
-	chatFileName = regexp.MustCompile(`WhatsApp Chat (?:with|-) ([^/\\]+?)(?: \(\d+\))?(?:\.txt|` +
-		`(?:\.zip)?[/\\]_chat\.txt)$`)
-)
-
-func read(in *importer.Input, out *importer.Output) error {
-	var survey dates.Survey
-	if err := eachEntry(in.Preview(), out.Discard(), func(e *entry) error {
-		survey.Add(textfile.LineAt(e.line), e.Stamp, e.sender != "") // a notice may carry the day of the export
-		return nil
-	}); err != nil {
-		return err
-	}
-	order, ok := survey.Decide(out, true)
-	if !ok {
-		return nil
-	}
-	thread := chat.Thread{Out: out}
-	var id, previous string
-	if m := chatFileName.FindStringSubmatch(in.Name); m != nil {
-		thread.Title, id = m[1], source+"-"+importer.Digest(10, m[1])
-	}
-	var alike chat.Repeats
-	err := eachEntry(in.Text(), out, func(e *entry) error {
-		place := textfile.LineAt(e.line)
-		if !importer.CheckUTF8([]byte(e.sender)) {
-			out.Lose(place, importer.NotUnicode)
-			return nil
-		}
-		e.sender = words.ShortName(strings.Join(strings.Fields(withoutDirectionMarks(e.sender)), " "))
-		if e.sender == "" || encryptionNotice.Match(e.body) {
-			out.LeaveOut("notices")
-			return nil
-		}
-		at := dates.LocalTime(out, e.Stamp, order)
-		if at.IsZero() {
-			out.Skip(place, dates.BadTime)
-			return nil
-		}
-		// An export has no ids, and may lack its oldest messages. So an id includes the time
-		// and sender of the message before, which tells apart the same words sent to two chats.
-		before, when := previous, e.Time(order, time.UTC).Format(time.DateTime)
-		previous = when + e.sender
-		id = cmp.Or(id, source+"-"+importer.Digest(10, previous, string(e.body)))
-		body, ok := out.ValidText(place, e.body)
-		if !ok {
-			return nil
-		}
-		text := typedText(body, e.style == "]")
-		if text == "" {
-			out.LeaveOut("media and deleted messages")
-			return nil
-		}
-		key := importer.Digest(18, before, previous, text)
-		return thread.Add(place, memory.Message{
-			ID:   source + "-" + importer.Digest(18, key, strconv.Itoa(alike.Count(at, key))),
-			Role: out.RoleOf(e.sender), Author: e.sender, Source: source, Conversation: id, Time: at, Content: text,
-		})
-	})
-	return cmp.Or(err, thread.Close())
-}
+// openQuote is text that opens a quotation and does not close it.
+var openQuote = regexp.MustCompile(`^[^"“”„«»]* ["“„«][^"“”„«»]*$`)

@@ -88,7 +88,7 @@ func TestWhatsAppDateOrder(t *testing.T) {
 	got := ReadWith(t, importer.Options{DateOrder: importer.MonthFirst, Zone: time.FixedZone("", 3600), Me: "ana"},
 		path)
 	if m := got.Messages; m[0].Time.Format(time.DateTime) != "2025-01-02 11:00:00" || m[0].Role != "user" ||
-		m[2].Role != "assistant" {
+		m[2].Role != "other" {
 		t.Errorf("got %+v", m)
 	}
 	ReadWith(t, importer.Options{DateOrder: importer.DayFirst, Me: "Anna"}, path).WantNotes(t,
@@ -114,6 +114,64 @@ func TestWhatsAppFaults(t *testing.T) {
 	got.WantTexts(t, "hi")
 	got.WantNotes(t, "line 2 "+dates.BadTime, "line 3 "+dates.BadTime, "line 4 "+importer.NotUnicode)
 	got.WantDamage(t, "line 5 is cut short")
+}
+
+func TestWhatsAppPastedLines(t *testing.T) {
+	const ask, holder = "20/06/25, 10:00 - Bo: well?", "20/06/25, 10:02 - Ana: read this"
+	const reply = "20/06/25, 10:03 - Bo: oh"
+	iOS := strings.NewReplacer("20/", "[20/", "18/", "[18/", " - ", ":00] ").Replace
+	for name, tc := range map[string]struct {
+		lines, end string
+		pasted     bool
+	}{
+		"strangers":           {"18/06/25, 16:20 - Cy: rent\n18/06/25, 16:21 - Di: is up", "\n", true},
+		"a recent stranger":   {"20/06/25, 09:50 - Cy: rent", "\n", true},
+		"members, days ago":   {"18/06/25, 16:20 - Bo: rent\nis up", "\n", true},
+		"inside CRLF":         {"20/06/25, 10:01 - Bo: rent", "\r\n", true},
+		"from another phone":  {"[6/19/25, 4:20:11 PM] Bo: rent", "\n", true},
+		"a late message":      {"20/06/25, 10:01 - Bo: rent", "\n", false},
+		"a flight westwards":  {"20/06/25, 02:10 - Bo: rent", "\n", false},
+		"a newcomer, in time": {"20/06/25, 10:02 - Cy: rent", "\n", false},
+	} {
+		for _, style := range []func(string) string{strings.Clone, iOS} {
+			if tc.lines[0] == '[' && style(ask) != ask {
+				continue
+			}
+			t.Run(name, func(t *testing.T) {
+				path := Write(t, t.TempDir(), "chat.txt", style(ask+tc.end+holder+"\n"+tc.lines+tc.end+reply+tc.end))
+				got := ReadWith(t, importer.Options{DateOrder: importer.DayFirst}, path)
+				if tc.pasted {
+					got.WantTexts(t, "well?", "read this\n"+style(tc.lines), "oh")
+				} else {
+					got.WantTexts(t, "well?", "read this", "rent", "oh")
+				}
+			})
+		}
+	}
+	export := chatOn("15/01/25, 10:00", "20/01/25, 10:00")
+	ReadText(t, export+export).WantTexts(t, "hi", "hi", "hi", "hi")
+}
+
+func TestWhatsAppColonWithoutSpace(t *testing.T) {
+	got := ReadText(t, "21/06/25, 09:00 - Bo: when?\n21/06/25, 09:01 - Ana Li:early\n"+
+		"21/06/25, 09:02 - Ana Li:bring: a coat\n21/06/25, 09:03 - Bo added Work:Cy\n"+
+		"21/06/25, 09:04 - Work:Cy: hello\n21/06/25, 09:05 - Bo:https://example.com\n")
+	got.WantTexts(t, "when?", "early", "bring: a coat", "hello", "https://example.com")
+	if m := got.Messages; m[1].Author != "Ana Li" || m[2].Author != "Ana Li" || m[3].Author != "Work:Cy" {
+		t.Errorf("got %+v", m)
+	}
+}
+
+func TestOnlyTheOwnerIsTheUser(t *testing.T) {
+	path := Write(t, t.TempDir(), "chat.txt",
+		"21/06/25, 09:00 - ~\u202fZoe\u0301\u00a0O’Neil: hi\n21/06/25, 09:01 - Bo: ho\n")
+	for me, want := range map[string]string{
+		"": "other", "Zoe O'Neil": "other", "ZOÉ O'NEIL": "user", " Zoé\u00a0 O’Neil\u200e": "user",
+	} {
+		if m := ReadWith(t, importer.Options{Me: me}, path).Messages; m[0].Role != want || m[1].Role != "other" {
+			t.Errorf("--me %q gave %s and %s", me, m[0].Role, m[1].Role)
+		}
+	}
 }
 
 func FuzzWhatsApp(f *testing.F) {
