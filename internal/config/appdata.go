@@ -17,7 +17,7 @@ import (
 // movable is one of Mycelium's folders, with the places where the first release may have put it.
 type movable struct {
 	path    string
-	marker  string // the file that shows a folder to be in use
+	marker  string // the file that shows a folder to be in use; "" for any file
 	old     string // under AppData; "" on other systems
 	bundled string // Claude Desktop's private copy of old, if it has one
 }
@@ -45,12 +45,12 @@ func (f folders) configFolder() movable {
 }
 
 func (f folders) keyFolder() movable {
-	return f.movable(f.config, f.roaming, "Roaming", keyFolder, "recovery.key")
+	return f.movable(f.config, f.roaming, "Roaming", keyFolder, "")
 }
 
 func (m movable) usedIn(dir string) bool {
-	_, err := os.Stat(filepath.Join(dir, m.marker))
-	return dir != "" && err == nil
+	entries, _ := os.ReadDir(dir) // a missing folder has none
+	return slices.ContainsFunc(entries, func(e os.DirEntry) bool { return m.marker == "" || e.Name() == m.marker })
 }
 
 // rescued is where Claude Desktop's copy goes first, and stays if there is another.
