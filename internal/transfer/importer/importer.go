@@ -49,6 +49,21 @@ type Options struct {
 	DateOrder DateOrder
 	// Me is the person's name in chats between people. See [Output.RoleOf].
 	Me string
+
+	shared map[string]any // see [Shared]
+}
+
+// Shared returns the value that all files of one import share under key. The first call makes it.
+func Shared[T any](out *Output, key string, create func() T) T {
+	o := out.Options
+	value, ok := o.shared[key].(T)
+	if !ok {
+		if value = create(); o.shared == nil {
+			o.shared = map[string]any{}
+		}
+		o.shared[key] = value
+	}
+	return value
 }
 
 // DateOrder says how the three numbers of a date are ordered.

@@ -18,11 +18,18 @@ import (
 // WrappedList is the advice for an export whose list was put inside an object.
 const WrappedList = `wraps its conversations in another object; keep only the list under "conversations"`
 
+// Kinds of what several formats leave out.
+const (
+	ToolUse   = "tool calls and results"
+	Reasoning = "reasoning"
+	Media     = "images and other files"
+)
+
 // Conversation is what a chat format reduces one of its records to.
 type Conversation struct {
 	Source, ID, Title string
 	Created, Updated  time.Time // zero if unknown
-	Turns             []Turn    // the live branch, in order
+	Turns             []Turn    // the live branch in order, and any superseded turns
 	Rejoined          bool      // see [LiveBranch]
 }
 
@@ -33,12 +40,19 @@ type Turn struct {
 	Key         string // its id in the export, if any
 	Time        time.Time
 	Role, Text  string
+	Author      string // who wrote it, in a chat between people
 	Model       string
 	Forwarded   string   // who first wrote it
 	Folder      string   // where a coding session worked
 	Files       []string // names of attached files
 	Attachments []Attachment
 	SkipReason  string // why it must be skipped, if so
+	// LeftOut has a kind, such as "tool calls and results", for each part that is not stored.
+	LeftOut []string
+	// Superseded marks a turn that an edit or a retry has replaced.
+	Superseded bool
+
+	branchTime time.Time // stands in for the time of a superseded turn that has none
 }
 
 // Attachment is the text of an attached file.
@@ -72,9 +86,11 @@ func Store(out *importer.Output, place string, c *Conversation) error {
 	}
 	names := newIDMaker(c.Source, id)
 	var position time.Time
-	for i := range c.Turns {
-		t := &c.Turns[i]
-		latest = cmp.Or(t.Time, latest)
+	for _, t := range c.liveFirst() {
+		latest = cmp.Or(t.Time, t.branchTime, latest)
+		for _, kind := range t.LeftOut {
+			out.LeaveOut(kind)
+		}
 		if t.SkipReason == "" && !t.HasRecords() {
 			continue
 		}
@@ -88,8 +104,11 @@ func Store(out *importer.Output, place string, c *Conversation) error {
 			continue
 		}
 		m := memory.Message{
-			ID: messageID, Role: t.Role, Source: c.Source, Conversation: id, Title: title,
+			ID: messageID, Role: t.Role, Author: t.Author, Source: c.Source, Conversation: id, Title: title,
 			Time: latest, Position: later(position, latest), Content: t.Text, Metadata: t.Metadata(),
+		}
+		if t.Superseded {
+			m.Position = m.Time
 		}
 		if !words.IsBlank(t.Text) {
 			if kept, err := out.Message(place, m); err != nil {
@@ -103,6 +122,19 @@ func Store(out *importer.Output, place string, c *Conversation) error {
 		}
 	}
 	return nil
+}
+
+// liveFirst returns the superseded turns last, so that they change no id, time or title of the others.
+func (c *Conversation) liveFirst() []*Turn {
+	turns := make([]*Turn, 0, len(c.Turns))
+	for _, superseded := range []bool{false, true} {
+		for i := range c.Turns {
+			if c.Turns[i].Superseded == superseded {
+				turns = append(turns, &c.Turns[i])
+			}
+		}
+	}
+	return turns
 }
 
 // countConversation counts a conversation as read or as empty, by what it has added to the report.
@@ -131,7 +163,7 @@ func storeAttachments(out *importer.Output, place string, m *memory.Message, att
 }
 
 func (c *Conversation) firstTime() time.Time {
-	for _, t := range c.Turns {
+	for _, t := range c.liveFirst() {
 		if !t.Time.IsZero() {
 			return t.Time
 		}
@@ -157,6 +189,7 @@ func (t *Turn) Metadata() string {
 		Forwarded    string   `json:"forwardedFrom,omitzero"`
 		Files        []string `json:"files,omitzero"`
 		TimeBorrowed bool     `json:"timeBorrowed,omitzero"`
+		Superseded   bool     `json:"superseded,omitzero"`
 	}
 	usable := func(name string) bool { return !words.IsBlank(name) && memory.CheckName("name", name) == nil }
 	if usable(t.Model) {
@@ -173,7 +206,7 @@ func (t *Turn) Metadata() string {
 			meta.Files = append(meta.Files, name)
 		}
 	}
-	meta.TimeBorrowed = t.Time.IsZero()
+	meta.TimeBorrowed, meta.Superseded = t.Time.IsZero(), t.Superseded
 	encoded, err := json.Marshal(&meta)
 	if err != nil || string(encoded) == "{}" {
 		return ""

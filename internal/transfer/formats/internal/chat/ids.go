@@ -20,7 +20,7 @@ func (c *Conversation) StableID() string {
 		return UsableID(c.ID)
 	}
 	fields := []string{strconv.FormatInt(c.Created.UnixMilli(), 10)}
-	for _, t := range c.Turns {
+	for _, t := range c.liveFirst() {
 		if t.HasRecords() {
 			fields = append(fields, t.Key, t.Fingerprint())
 			break

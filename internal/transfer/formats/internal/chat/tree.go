@@ -51,6 +51,33 @@ func LiveBranch(nodes []Node, tip int) (branch []int, rejoined bool) {
 	return branch, rejoined
 }
 
+// AddTree adds a turn for every node: the live branch in order, and then the
+// others, oldest first and marked as superseded. It calls fill with each
+// node's index and its turn, which has its number and its time already.
+func (c *Conversation) AddTree(nodes []Node, tip int, fill func(i int, t *Turn)) {
+	var order []int
+	order, c.Rejoined = LiveBranch(nodes, tip)
+	live, liveCount := make([]bool, len(nodes)), len(order)
+	for _, i := range order {
+		live[i] = true
+	}
+	for i := range nodes {
+		if !live[i] {
+			order = append(order, i)
+		}
+	}
+	times, _ := trace(nodes)
+	slices.SortStableFunc(order[liveCount:], func(a, b int) int { return times[a].Compare(times[b]) })
+	for _, i := range order {
+		t := Turn{Number: i + 1, Time: nodes[i].Time, Superseded: !live[i]}
+		if t.Superseded {
+			t.branchTime = times[i]
+		}
+		fill(i, &t)
+		c.Turns = append(c.Turns, t)
+	}
+}
+
 // trace gives each node its own time or else its nearest ancestor's, and the
 // root of its part of the tree.
 func trace(nodes []Node) (times []time.Time, roots []int) {
