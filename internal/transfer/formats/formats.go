@@ -11,12 +11,19 @@ import (
 	"mycelium/internal/transfer/formats/chatgpt"
 	"mycelium/internal/transfer/formats/claudeai"
 	"mycelium/internal/transfer/formats/claudecode"
+	"mycelium/internal/transfer/formats/codex"
 	"mycelium/internal/transfer/formats/contacts"
+	"mycelium/internal/transfer/formats/discord"
 	"mycelium/internal/transfer/formats/documents"
+	"mycelium/internal/transfer/formats/geminicli"
+	"mycelium/internal/transfer/formats/geminitakeout"
 	"mycelium/internal/transfer/formats/mail"
 	"mycelium/internal/transfer/formats/mcpmemory"
+	"mycelium/internal/transfer/formats/messenger"
 	"mycelium/internal/transfer/formats/notes"
+	"mycelium/internal/transfer/formats/openwebui"
 	"mycelium/internal/transfer/formats/rows"
+	"mycelium/internal/transfer/formats/slack"
 	"mycelium/internal/transfer/formats/telegram"
 	"mycelium/internal/transfer/formats/whatsapp"
 )
@@ -26,6 +33,13 @@ var All = slices.Concat(
 	chatgpt.Formats,
 	claudeai.Formats,
 	claudecode.Formats,
+	codex.Formats,
+	geminicli.Formats,
+	geminitakeout.Formats,
+	openwebui.Formats,
+	slack.Formats,
+	discord.Formats,
+	messenger.Formats,
 	telegram.Formats,
 	mcpmemory.Formats,
 	autoexport.Formats,
