@@ -49,7 +49,14 @@ type records struct {
 	days      health.Table
 }
 
-func (r *records) Message(m memory.Message) error { r.messages = append(r.messages, m); return nil }
+// Message keeps the live branch, which is what the expectations count.
+func (r *records) Message(m memory.Message) error {
+	if !strings.Contains(m.Metadata, `"superseded":true`) {
+		r.messages = append(r.messages, m)
+	}
+	return nil
+}
+
 func (r *records) Document(d memory.Document, _ []string) error {
 	r.documents = append(r.documents, d)
 	return nil

@@ -4,6 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"path"
+	"regexp"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Reasons for ignoring a file that say nothing about what went wrong.
@@ -48,6 +52,36 @@ func (formats Formats) whyIgnored(s *Sample) string {
 		return unknownText
 	}
 	return Explain(s.jsonErr)
+}
+
+// exportName matches the names that exports give their JSON files and shards.
+var exportName = regexp.MustCompile(`(?i)^(?:conversations(?:-\d+)?|message_\d+|result)\.json$`)
+
+// jsonDamage says what is wrong with a JSON file that breaks before any format
+// could know it, or returns "". Such a file may have been part of the export.
+func (s *Sample) jsonDamage() string {
+	named := exportName.MatchString(path.Base(s.path))
+	switch cut := errors.Is(s.jsonErr, io.ErrUnexpectedEOF); {
+	case named && (len(s.Opening) == 0 || !s.IsText()):
+		return "is empty or damaged; download the export again"
+	case !s.HasExtension(".json", ".jsonl", ".ndjson") || s.jsonErr == nil || cut && !s.complete:
+		return ""
+	case cut && s.HasExtension(".jsonl") && bytes.Count(s.Opening, []byte("\n")) == 0:
+		return "" // a log whose first line is being written
+	case !cut && !named && s.isRelaxedJSON():
+		return ""
+	}
+	return Explain(s.jsonErr)
+}
+
+// isRelaxedJSON reports whether the sample's fault is a comment or a last comma, as files of settings have.
+func (s *Sample) isRelaxedJSON() bool {
+	fault, ok := errors.AsType[*jsontext.SyntacticError](s.jsonErr)
+	if !ok || fault.ByteOffset >= int64(len(s.Opening)) {
+		return false
+	}
+	rest := bytes.TrimLeft(s.Opening[fault.ByteOffset:], ","+whiteSpace)
+	return len(rest) > 0 && bytes.ContainsAny(rest[:1], "/]}")
 }
 
 // findOnSecondLine reports whether a JSON export begins on the sample's second line.

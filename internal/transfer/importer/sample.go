@@ -42,6 +42,9 @@ type Sample struct {
 	// member a, "a/b" for a's member b, and "a/*/b" for a member b of any of a's
 	// members or elements.
 	Fields map[string]bool
+	// Types holds the words that records give as their type or kind, by the prefix of their
+	// fields: "" for the records themselves, and "a/*/" for those in their member a.
+	Types map[string]map[string]bool
 	// Final says that no longer sample will follow. A format that would accept
 	// many files waits for it, so that stricter ones get their chance.
 	Final bool
@@ -82,6 +85,7 @@ func (formats Formats) recognise(in *Input) (*Format, *Sample, error) {
 
 func newSample(in *Input, text []byte) *Sample {
 	s := &Sample{Input: in, Opening: bytes.TrimLeft(text, whiteSpace), Fields: map[string]bool{}}
+	s.Types = map[string]map[string]bool{}
 	// In JSON Lines, the records after a broken one can still tell the format.
 	for rest := s.Opening; s.IsJSON(); {
 		n, err := s.outline(rest)
@@ -116,16 +120,34 @@ func (s *Sample) outline(text []byte) (int, error) {
 			continue // not a name, or too deep to matter
 		}
 		name := token.String()
+		var prefix string
 		switch name = name[:min(len(name), maxFieldName)]; depth {
 		case recordDepth:
 			member = name
-			s.Fields[name] = true
 		case recordDepth + 1:
-			s.Fields[member+"/"+name] = true
+			prefix = member + "/"
 		case recordDepth + 2:
-			s.Fields[member+"/*/"+name] = true
+			prefix = member + "/*/"
+		}
+		if s.Fields[prefix+name] = true; NamesType(name) && dec.PeekKind() == '"' {
+			if token, err = dec.ReadToken(); err != nil {
+				return int(dec.InputOffset()), err
+			}
+			if s.Types[prefix] == nil {
+				s.Types[prefix] = map[string]bool{}
+			}
+			s.Types[prefix][token.String()] = true
 		}
 	}
+}
+
+// NamesType reports whether a JSON member of this name says what kind of record it is in.
+func NamesType(name string) bool {
+	switch strings.ToLower(name) {
+	case "type", "subtype", "kind", "event", "messagetype", "message_type":
+		return true
+	}
+	return false
 }
 
 // JSONOptions accept the repeated names and lone surrogates that exports hold, though JSON forbids them.
@@ -139,9 +161,19 @@ func (s *Sample) StartsWith(prefixes ...string) bool {
 // IsJSON reports whether the text opens as a JSON array or object does.
 func (s *Sample) IsJSON() bool { return s.StartsWith("[", "{") }
 
-// IsText reports whether the sample is free of the control bytes of binary files.
+// IsText reports whether the sample is text and not binary. Valid text may have
+// a few runs of control bytes, such as the NULs that a crash or a paste leaves.
 func (s *Sample) IsText() bool {
-	return !bytes.ContainsFunc(s.Opening, func(r rune) bool { return r < '\t' })
+	const bytesPerRun = 16
+	var runs, others int
+	for i, c := range s.Opening {
+		if c >= '\t' {
+			others++
+		} else if i == 0 || s.Opening[i-1] >= '\t' {
+			runs++
+		}
+	}
+	return runs == 0 || others >= bytesPerRun*runs && CheckUTF8(s.Opening[:len(s.Opening)-1])
 }
 
 // Lines yields the lines of the first 4 KiB that are not empty.

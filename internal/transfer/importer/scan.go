@@ -151,6 +151,8 @@ func (s *scanner) recognise(in *Input) (archive *Sample) {
 		in.format = format
 	case isZip(sample.Head), isZstd(sample.Head):
 		return sample
+	case sample.jsonDamage() != "":
+		s.fail(in.Name, sample.jsonDamage())
 	default:
 		s.report.ignore(in.Name, s.formats.whyIgnored(sample))
 	}

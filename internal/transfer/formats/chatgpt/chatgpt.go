@@ -1,9 +1,11 @@
-// Package chatgpt reads the conversations of a ChatGPT export.
+// Package chatgpt reads a ChatGPT export: conversations, canvases, reports, memories and instructions.
 package chatgpt
 
 import (
 	"cmp"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"mycelium/internal/memory"
 	"mycelium/internal/transfer/formats/internal/chat"
@@ -47,6 +49,11 @@ type message struct {
 type content struct {
 	Type  jsonfile.Scalar                      `json:"content_type"`
 	Parts jsonfile.List[jsonfile.Object[part]] `json:"parts"`
+	Text  jsonfile.Scalar                      `json:"text"` // of a tool call
+
+	Memories     jsonfile.Scalar `json:"model_set_context"`
+	Profile      jsonfile.Scalar `json:"user_profile"`
+	Instructions jsonfile.Scalar `json:"user_instructions"`
 }
 
 type part struct {
@@ -60,6 +67,12 @@ type metadata struct {
 	Attachments jsonfile.List[jsonfile.Object[struct {
 		Name jsonfile.Scalar `json:"name"`
 	}]] `json:"attachments"`
+
+	Canvas       jsonfile.Object[canvasReply]      `json:"canvas"`
+	Instructions jsonfile.Members[jsonfile.Scalar] `json:"user_context_message_data"`
+	App          jsonfile.Object[struct {
+		State jsontext.Value `json:"widget_state"`
+	}] `json:"chatgpt_sdk"`
 }
 
 func recognise(s *importer.Sample) bool {
@@ -84,20 +97,22 @@ func read(in *importer.Input, out *importer.Output) error {
 			Source: "chatgpt", ID: string(cmp.Or(record.ConversationID, record.ID)), Title: string(record.Title),
 			Created: record.Created.Time(), Updated: record.Updated.Time(),
 		}
+		var docs documents
 		nodes, tip := record.tree()
-		var branch []int
-		branch, c.Rejoined = chat.LiveBranch(nodes, tip)
-		for _, i := range branch {
+		c.AddTree(nodes, tip, func(i int, t *chat.Turn) {
 			entry := &record.Mapping[i]
-			t := chat.Turn{Number: i + 1, Key: string(entry.Name), Time: nodes[i].Time}
-			if message := &entry.Value.Value.Message; message.Present {
-				message.Value.fill(&t)
-			} else if message.WrongType || entry.Value.WrongType {
+			t.Key = string(entry.Name)
+			switch message := &entry.Value.Value.Message; {
+			case message.WrongType || entry.Value.WrongType:
 				t.SkipReason = "is not a JSON object"
+			case message.Present && !docs.take(&message.Value, t):
+				message.Value.fill(t)
 			}
-			c.Turns = append(c.Turns, t)
+		})
+		if err := chat.Store(out, place, &c); err != nil {
+			return err
 		}
-		return chat.Store(out, place, &c)
+		return docs.store(out, place, &c)
 	})
 }
 
@@ -139,27 +154,49 @@ func (c *conversation) tree() (nodes []chat.Node, tip int) {
 
 func (m *message) role() string { return cmp.Or(m.Author.Value.Role, m.Author.Instead).Keyword() }
 
+// leftOutAs returns the kind of a message that is not speech, or "".
+func (m *message) leftOutAs() string {
+	switch m.Content.Value.Type.Keyword() {
+	case "thoughts", "reasoning_recap":
+		return chat.Reasoning
+	case "app_pairing_content", "code", "execution_output", "computer_output", "system_error",
+		"tether_quote", "tether_browsing_display", "tether_browsing_code", "sonic_webpage":
+		return chat.ToolUse
+	}
+	switch role, to := m.role(), m.Recipient.Keyword(); {
+	case role == "tool", to != "" && to != "all":
+		return chat.ToolUse
+	case m.Metadata.Value.Hidden.IsTrue(), role != memory.RoleUser && role != memory.RoleAssistant && role != "":
+		return hidden
+	}
+	return ""
+}
+
+const hidden = "system and hidden messages"
+
 // fill copies into t the part of m that the person saw, which may be nothing.
 func (m *message) fill(t *chat.Turn) {
 	role, meta := m.role(), &m.Metadata.Value
-	if to := m.Recipient.Keyword(); to != "" && to != "all" || meta.Hidden.IsTrue() {
+	if kind := m.leftOutAs(); kind != "" {
+		if kind != hidden || !words.IsBlank(m.anyText()) { // every conversation opens with an empty one
+			t.LeftOut = []string{kind}
+		}
 		return
 	}
-	if role != memory.RoleUser && role != memory.RoleAssistant {
-		if role == "" && !words.IsBlank(m.text()) {
+	if role == "" {
+		if !words.IsBlank(m.text()) {
 			t.SkipReason = "has no author"
 		}
 		return
 	}
-	switch m.Content.Value.Type.Keyword() {
-	case "text", "multimodal_text", "":
-	case "thoughts", "reasoning_recap", "user_editable_context", "model_editable_context", "app_pairing_content",
-		"code", "execution_output", "computer_output", "system_error",
-		"tether_quote", "tether_browsing_display", "tether_browsing_code", "sonic_webpage":
-		return
-	default:
+	if kind := m.Content.Value.Type.Keyword(); kind != "text" && kind != "multimodal_text" && kind != "" {
 		t.SkipReason = "has an unknown type of content"
 		return
+	}
+	for _, part := range m.Content.Value.Parts {
+		if part.Present && part.Value.Text == "" {
+			t.LeftOut = append(t.LeftOut, chat.Media)
+		}
 	}
 	t.Role, t.Text, t.Model = role, stripMarkup(m.text()), string(meta.Model)
 	if m.Content.WrongType && m.Content.Instead == "" {
@@ -184,3 +221,6 @@ func (m *message) text() string {
 	}
 	return cmp.Or(strings.Join(texts, "\n"), string(m.Content.Instead))
 }
+
+// anyText is the text of a message of any type, tool calls included.
+func (m *message) anyText() string { return cmp.Or(m.text(), string(m.Content.Value.Text)) }

@@ -21,13 +21,13 @@ func TestChatGPTBranch(t *testing.T) {
 		nodes []string
 		want  string
 	}{
-		"current node beats a newer leaf": {"a", []string{question, first, second}, "question first"},
-		"no current node":                 {"", []string{question, second, first}, "question second"},
-		"unknown current node":            {"gone", []string{question, second, first}, "question second"},
+		"current node beats a newer leaf": {"a", []string{question, first, second}, "question first ~second"},
+		"no current node":                 {"", []string{question, second, first}, "question second ~first"},
+		"unknown current node":            {"gone", []string{question, second, first}, "question second ~first"},
 		"file order is not tree order":    {"a", []string{first, question}, "question first"},
 		"timeless leaf is as new as its parent": {"", []string{
 			question, second, GPTSays("c", "b", "user", -1, "thanks"), first,
-		}, "question second thanks"},
+		}, "question second thanks ~first"},
 		"cycle":              {"a", []string{GPTSays("q", "a", "user", 1, "question"), first}, "question first"},
 		"cycle with no leaf": {"", []string{GPTSays("q", "a", "user", 1, "question"), first}, "question first"},
 		"own parent":         {"q", []string{GPTSays("q", "q", "user", 1, "question")}, "question"},
@@ -36,7 +36,7 @@ func TestChatGPTBranch(t *testing.T) {
 		}, "question first thanks"},
 		"lost root revives no dead branch": {"b", []string{
 			GPTSays("q", "gone", "user", 9, "question"), first, second,
-		}, "question second"},
+		}, "question second ~first"},
 		"children stand in for a parent": {"a", []string{
 			strings.Replace(question, `"parent"`, `"children":["a"],"parent"`, 1),
 			GPTSays("a", "", "assistant", 0, "first"),
@@ -48,7 +48,7 @@ func TestChatGPTBranch(t *testing.T) {
 		"second root": {"c", []string{
 			question, first, strings.Replace(GPTSays("c", "a", "user", 5, "edited"), `"parent":"a"`, `"parent":null`,
 				1),
-		}, "edited"},
+		}, "edited ~question ~first"},
 		"current node is not an object": {"x", []string{question, first, `"x":7`}, "question first"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -157,5 +157,5 @@ func TestMessageOverTheLimitIsSkippedWhole(t *testing.T) {
 
 func FuzzChatGPT(f *testing.F) {
 	Fuzz(f, chatgpt.Formats[0], Array(GPTChat("c", "", GPTSays("q", "a", "user", 1, "hi"),
-		GPTSays("a", "q", "assistant", -1, `\ue200entity\ue202[1,2]\ue201`))))
+		GPTSays("a", "q", "assistant", -1, `\ue200entity\ue202[1,2]\ue201`))), canvasChat, contextChat)
 }

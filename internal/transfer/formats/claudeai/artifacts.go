@@ -38,11 +38,15 @@ type artifact struct {
 	missed           int // edits whose old text was not found
 }
 
+func (b *block) writesArtifact() bool {
+	name := b.Name.Keyword()
+	return b.Type.Keyword() == "tool_use" && (name == "artifacts" || name == "create_file" || name == "str_replace")
+}
+
 func (a *artifacts) replay(m *message) {
 	for _, block := range m.Content {
-		name, in := block.Value.Name.Keyword(), &block.Value.Input.Value
-		if block.Value.Type.Keyword() != "tool_use" || name != "artifacts" && name != "create_file" &&
-			name != "str_replace" {
+		in := &block.Value.Input.Value
+		if !block.Value.writesArtifact() {
 			continue
 		}
 		id := cmp.Or(in.ID, in.Path, in.Title)

@@ -54,9 +54,9 @@ func TestClaudeBranch(t *testing.T) {
 	}{
 		"array order without parents": {[]string{says("a", "", 9), says("b", "", 1), says("c", "", 5)}, "a b c"},
 		"newest leaf": {[]string{says("a", rootParent, 1), says("new", "a", 9), says("old", "a", 2),
-			says("on", "old", 3)}, "a new"},
+			says("on", "old", 3)}, "a new ~old ~on"},
 		"edited first message": {[]string{says("old", rootParent, 1), says("x", "old", 2),
-			says("new", rootParent, 3)}, "new"},
+			says("new", rootParent, 3)}, "new ~old ~x"},
 		"parents begin midway": {[]string{says("a", "", 1), says("b", "", 2), says("c", "b", 3)}, "a b c"},
 		"lost message":         {[]string{says("a", rootParent, 1), says("c", "b", 3)}, "a c"},
 		"cycle":                {[]string{says("a", "b", 1), says("b", "a", 2)}, "a b"},

@@ -1,4 +1,4 @@
-// Package claudeai reads a Claude.ai export: conversations, artifacts, projects and memories.
+// Package claudeai reads a Claude.ai export: conversations, design chats, artifacts, projects and memories.
 package claudeai
 
 import (
@@ -21,6 +21,7 @@ var Formats = importer.Formats{
 	},
 	{Name: "claude-ai", Recognise: isProjects, Read: readProjects},
 	{Name: "claude-ai", Recognise: isMemories, Read: readMemories},
+	{Name: "claude-ai", Recognise: isDesignChat, Read: readDesignChats},
 }
 
 // rootParent is the parent of a conversation's first message.
@@ -90,19 +91,16 @@ func readConversations(in *importer.Input, out *importer.Output) error {
 			Source: "claude", ID: string(record.UUID), Title: string(record.Name),
 			Created: record.Created.Time(), Updated: record.Updated.Time(),
 		}
-		var branch []int
 		made := artifacts{byID: map[jsonfile.Scalar]*artifact{}}
-		branch, c.Rejoined = chat.LiveBranch(record.tree())
-		for _, i := range branch {
-			t := chat.Turn{Number: i + 1}
-			if m := &record.Messages[i]; m.Present {
-				m.Value.fill(&t)
-				made.replay(&m.Value)
-			} else {
+		nodes, tip := record.tree()
+		c.AddTree(nodes, tip, func(i int, t *chat.Turn) {
+			m := &record.Messages[i]
+			if !m.Present {
 				t.SkipReason = "is not a JSON object"
+			} else if m.Value.fill(t); !t.Superseded {
+				made.replay(&m.Value)
 			}
-			c.Turns = append(c.Turns, t)
-		}
+		})
 		if err := chat.Store(out, place, &c); err != nil {
 			return err
 		}
@@ -151,6 +149,15 @@ func (m *message) fill(t *chat.Turn) {
 	for _, f := range slices.Concat(m.Attachments, m.Files) {
 		t.Files = append(t.Files, string(f.Value.Name))
 	}
+	for range m.Files {
+		t.LeftOut = append(t.LeftOut, chat.Media)
+	}
+	for _, b := range m.Content {
+		if kind := b.Value.Type.Keyword(); b.Present && kind != "text" && kind != "voice_note" &&
+			kind != "token_budget" && (t.Superseded || !b.Value.writesArtifact()) {
+			t.LeftOut = append(t.LeftOut, kindOfBlock(b.Value.Type))
+		}
+	}
 	hasText := func(b jsonfile.Object[block]) bool { return !words.IsBlank(string(b.Value.Text)) }
 	if !t.HasRecords() && slices.ContainsFunc(m.Content, hasText) {
 		t.SkipReason = "has an unknown type of content"
@@ -167,13 +174,26 @@ func (m *message) fill(t *chat.Turn) {
 	}
 }
 
+// kindOfBlock returns what the report calls a block that is not speech.
+func kindOfBlock(blockType jsonfile.Scalar) string {
+	switch kind := blockType.Keyword(); {
+	case strings.HasSuffix(kind, "thinking"):
+		return chat.Reasoning
+	case strings.HasPrefix(kind, "tool_"):
+		return chat.ToolUse
+	case kind == "image":
+		return chat.Media
+	}
+	return "other parts of messages"
+}
+
 // text prefers the blocks, since the text field repeats them with the model's
 // thinking and placeholders mixed in.
 func (m *message) text() string {
 	var texts []string
 	for _, block := range m.Content {
-		text := string(cmp.Or(block.Instead, block.Value.Text))
-		if !words.IsBlank(text) && (!block.Present || block.Value.Type.Keyword() == "text") {
+		text, kind := string(cmp.Or(block.Instead, block.Value.Text)), block.Value.Type.Keyword()
+		if !words.IsBlank(text) && (!block.Present || kind == "text" || kind == "voice_note") {
 			texts = append(texts, text)
 		}
 	}

@@ -3,8 +3,6 @@ package claudecode
 
 import (
 	"cmp"
-	"regexp"
-	"strings"
 	"time"
 
 	"mycelium/internal/memory"
@@ -34,32 +32,28 @@ type transcriptLine struct {
 	Compacted jsonfile.Scalar `json:"isCompactSummary"`
 	APIError  jsonfile.Scalar `json:"isApiErrorMessage"`
 	Message   jsonfile.Object[struct {
-		Model   jsonfile.Scalar                                `json:"model"`
-		Content jsonfile.List[jsonfile.Object[chat.TextBlock]] `json:"content"`
+		Model   jsonfile.Scalar                       `json:"model"`
+		Content jsonfile.List[jsonfile.Object[block]] `json:"content"`
 	}] `json:"message"`
 	// What is typed while the model works is kept only as an attachment.
 	Attachment jsonfile.Object[struct {
-		Type   jsonfile.Scalar `json:"type"`
-		Mode   jsonfile.Scalar `json:"commandMode"`
-		Meta   jsonfile.Scalar `json:"isMeta"`
-		Origin jsonfile.Object[struct {
-			Kind jsonfile.Scalar `json:"kind"`
-		}] `json:"origin"`
-		Prompt jsonfile.List[jsonfile.Object[chat.TextBlock]] `json:"prompt"`
+		Type   jsonfile.Scalar                       `json:"type"`
+		Mode   jsonfile.Scalar                       `json:"commandMode"`
+		Meta   jsonfile.Scalar                       `json:"isMeta"`
+		Origin origin                                `json:"origin"`
+		Prompt jsonfile.List[jsonfile.Object[block]] `json:"prompt"`
 	}] `json:"attachment"`
+	Origin       origin          `json:"origin"`
+	PromptSource jsonfile.Scalar `json:"promptSource"`
+	Result       jsonfile.Object[struct {
+		Questions jsonfile.List[jsonfile.Scalar]    `json:"questions"`
+		Answers   jsonfile.Members[jsonfile.Scalar] `json:"answers"`
+	}] `json:"toolUseResult"`
 	CustomTitle jsonfile.Scalar `json:"customTitle"`
 	AITitle     jsonfile.Scalar `json:"aiTitle"`
 	Summary     jsonfile.Scalar `json:"summary"`
 	Leaf        jsonfile.Scalar `json:"leafUuid"`
 }
-
-var (
-	// notTyped matches text that Claude Code itself wrote in the person's turn.
-	notTyped = regexp.MustCompile(`^\s*(?:<(?:command-|local-command-|bash-std|task-notification>|` +
-		`user-prompt-submit-hook>)|\[Request interrupted)`)
-	// injected matches the context that it puts before the person's words.
-	injected = regexp.MustCompile(`(?s)^\s*<(?:system-reminder|ide_\w+)>.*?</(?:system-reminder|ide_\w+)>\s*`)
-)
 
 func recognise(s *importer.Sample) bool {
 	f := s.Fields
@@ -107,7 +101,11 @@ func (t *transcript) line(place string, line *transcriptLine) error {
 
 	said := chat.Turn{Time: line.Time.Time(), Model: string(line.Message.Value.Model), Folder: string(line.Folder)}
 	t.time = cmp.Or(said.Time, t.time)
-	if said.Role, said.Text = line.said(); said.Text == "" {
+	line.fill(&said)
+	for _, kind := range said.LeftOut {
+		t.Out.LeaveOut(kind)
+	}
+	if said.Text == "" {
 		return nil
 	}
 	// A resumed session copies earlier lines, so the session is no part of the id.
@@ -117,31 +115,4 @@ func (t *transcript) line(place string, line *transcriptLine) error {
 		Role: said.Role, Source: source, Conversation: chat.UsableID(string(line.Session)),
 		Time: t.time, Content: said.Text, Metadata: said.Metadata(),
 	})
-}
-
-// said returns what the person or the model said on this line, if anything.
-func (l *transcriptLine) said() (role, text string) {
-	if l.Meta.IsTrue() || l.Sidechain.IsTrue() || l.Compacted.IsTrue() || l.APIError.IsTrue() {
-		return "", ""
-	}
-	blocks := l.Message.Value.Content
-	switch queued := &l.Attachment.Value; {
-	case l.Type.Keyword() == memory.RoleAssistant:
-		return memory.RoleAssistant, strings.Join(chat.Speech(blocks), "\n\n")
-	case queued.Type == "queued_command" && cmp.Or(queued.Mode, "prompt") == "prompt" &&
-		cmp.Or(queued.Origin.Value.Kind, "human") == "human" && !queued.Meta.IsTrue():
-		blocks = queued.Prompt
-	case l.Type.Keyword() != memory.RoleUser:
-		return "", ""
-	}
-	var typed []string
-	for _, text := range chat.Speech(blocks) {
-		for span := injected.FindStringIndex(text); span != nil; span = injected.FindStringIndex(text) {
-			text = text[span[1]:]
-		}
-		if text != "" && !notTyped.MatchString(text) {
-			typed = append(typed, text)
-		}
-	}
-	return memory.RoleUser, strings.Join(typed, "\n\n")
 }

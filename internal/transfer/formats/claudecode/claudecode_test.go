@@ -1,6 +1,7 @@
 package claudecode_test
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"testing"
@@ -69,6 +70,45 @@ func TestTranscriptMayHoldNoConversation(t *testing.T) {
 	if _, err := formats.All.Read(t.Context(), []string{Write(t, t.TempDir(), "a", "")}, &Result{},
 		importer.Options{AllowNothing: true}); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestOnlyThePersonsWordsAreTheirs(t *testing.T) {
+	const (
+		refused                = `[{"type":"tool_result","is_error":true,"content":"The user doesn't want to proceed with this tool use. `
+		reason                 = `To tell you how to proceed, the user said:\nkeep it`
+		program, agents, tools = "text written by Claude Code", "messages of other agents", "tool calls and results"
+	)
+	for name, tc := range map[string]struct{ content, members, want, leftOut string }{
+		"teammate":         {`"<teammate-message teammate_id=\"a\">done</teammate-message>"`, "", "", agents},
+		"peer":             {`"Another Claude session sent a message:\n<cross-session-message>hi"`, "", "", agents},
+		"new wrapper":      {`"<wake-up at=\"9\">go on</wake-up>"`, "", "", program},
+		"new origin":       {`"go on"`, `"origin":{"kind":"timer"}`, "", program},
+		"typed markup":     {`"<my-tag>hi</my-tag>"`, `"origin":{"kind":"human"}`, "<my-tag>hi</my-tag>", ""},
+		"about markup":     {`"<my-tag> is broken"`, "", "<my-tag> is broken", ""},
+		"reminder after":   {`"fix it\n<system-reminder>x</system-reminder>"`, "", "fix it", ""},
+		"arguments":        {`"<command-name>/a</command-name><command-args>b c</command-args>"`, "", "b c", ""},
+		"bare command":     {`"<command-name>/a</command-name>"`, "", "", "commands without words"},
+		"shell":            {`"<bash-input>ls</bash-input>"`, "", "!ls", ""},
+		"rejection":        {refused + reason + `\n\nNote: The user's next message may correct."}]`, "", "keep it", ""},
+		"bare rejection":   {refused + `STOP what you are doing."}]`, "", "", tools},
+		"quoted rejection": {strings.Replace(refused, "true", "false", 1) + reason + `"}]`, "", "", tools},
+		"answers": {`[{"type":"tool_result","content":"answered"}]`,
+			`"toolUseResult":{"questions":[{}],"answers":{"Which?":"the blue one"}}`, "the blue one", tools},
+	} {
+		t.Run(name, func(t *testing.T) {
+			got := ReadText(t, codeLine("user", "1", 1, tc.content, cmp.Or(tc.members, `"isMeta":false`)))
+			if tc.want == "" {
+				got.WantTexts(t)
+			} else if got.WantTexts(t, tc.want); got.Messages[0].Role != "user" {
+				t.Errorf("got %+v", got.Messages)
+			}
+			if tc.leftOut == "" {
+				got.WantLeftOut(t, nil)
+			} else {
+				got.WantLeftOut(t, map[string]int{tc.leftOut: 1})
+			}
+		})
 	}
 }
 

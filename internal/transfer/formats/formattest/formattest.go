@@ -93,11 +93,23 @@ func (c *Result) Days() health.Table {
 func (c *Result) texts() []string {
 	var texts []string
 	for _, m := range c.Messages {
+		if strings.Contains(m.Metadata, `"superseded":true`) {
+			m.Content = "~" + m.Content
+		}
 		texts = append(texts, m.Content)
 	}
 	return texts
 }
 
+// WantLeftOut checks what the report counts as left out.
+func (c *Result) WantLeftOut(t *testing.T, want map[string]int) {
+	t.Helper()
+	if diff := cmp.Diff(want, c.Report.Total().LeftOut); diff != "" {
+		t.Error(diff)
+	}
+}
+
+// WantTexts checks the messages' texts. A superseded one is written with "~" before it.
 func (c *Result) WantTexts(t *testing.T, want ...string) {
 	t.Helper()
 	if got := c.texts(); !slices.Equal(got, want) {

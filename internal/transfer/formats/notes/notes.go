@@ -44,6 +44,10 @@ func read(in *importer.Input, out *importer.Output) error {
 	if !ok {
 		return nil
 	}
+	if strings.Contains(text, "\x00") {
+		text = nuls.ReplaceAllString(text, " ")
+		out.Note("", "has NUL bytes, kept as a space")
+	}
 	d := memory.Document{Path: in.DocumentPath(), Title: in.DocumentTitle(), Content: text, Updated: in.Modified}
 	readFrontMatter(&d, out)
 	if m := namedDay.FindStringSubmatch(d.Title); m != nil && d.Created.IsZero() {
@@ -55,6 +59,8 @@ func read(in *importer.Input, out *importer.Output) error {
 	_, err = out.Document("", d)
 	return err
 }
+
+var nuls = regexp.MustCompile(`\x00+`)
 
 // namedDay matches the name of a daily note, such as "2024-03-05 Trip".
 var namedDay = regexp.MustCompile(`^(\d{4})[-_.](\d\d)[-_.](\d\d)(?:\D|$)`)

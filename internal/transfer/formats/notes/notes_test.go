@@ -75,3 +75,10 @@ func TestFoldersOfOneNameStayApart(t *testing.T) {
 func FuzzNote(f *testing.F) {
 	Fuzz(f, notes.Formats[0], kilnNote)
 }
+
+func TestNoteWithNULs(t *testing.T) {
+	const text = "The kiln was relined in May."
+	MustRead(t, Write(t, t.TempDir(), "Kiln.md", text+"\x00\x00\x00It fires well.")).
+		WantDocuments(t, "Kiln: "+text+" It fires well.")
+	Refused(t, Write(t, t.TempDir(), "Kiln.md", PNG), "is an image or other binary file")
+}

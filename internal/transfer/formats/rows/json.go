@@ -32,12 +32,15 @@ func (l layout) holdsJSONMessages() bool {
 func isJSONRows(s *importer.Sample) bool {
 	// ChatGPT's list of ratings has a time and a content too.
 	ratings := s.Fields["rating"] && s.Fields["conversation_id"]
-	return s.Final && fieldLayout(s, "").holdsJSONMessages() && !ratings
+	return s.Final && fieldLayout(s, "").holdsJSONMessages() && !ratings && !isForeign(s, "")
 }
+
+// wrapped is where the records of a wrapped list stand among a sample's fields.
+const wrapped = "messages/*/"
 
 // isWrappedRows finds {"messages":[…]}, as importMessages takes it.
 func isWrappedRows(s *importer.Sample) bool {
-	return s.Final && s.StartsWith("{") && fieldLayout(s, "messages/*/").holdsJSONMessages()
+	return s.Final && s.StartsWith("{") && fieldLayout(s, wrapped).holdsJSONMessages() && !isForeign(s, wrapped)
 }
 
 func eachJSONRow(r io.Reader, out *importer.Output, use func(string, *row) error) error {
@@ -74,7 +77,9 @@ func asRow(use func(string, *row) error) func(string, *jsonfile.Members[jsontext
 				fields[i] = fieldText(column(c), (*record)[i].Value)
 			}
 		}
-		return use(place, new(l.row(fields)))
+		r := l.row(fields)
+		r[colType] = roleByType(*record)
+		return use(place, &r)
 	}
 }
 

@@ -24,7 +24,7 @@ import (
 var Formats = importer.Formats{
 	{Name: "csv", About: "messages as CSV or JSON Lines", Recognise: isCSV, Read: rowSource(eachCSVRow).read},
 	{Name: "jsonl", Recognise: isWrappedRows, Read: rowSource(eachWrappedRow).read},
-	{Name: "jsonl", Recognise: isJSONRows, Read: rowSource(eachJSONRow).read},
+	{Name: "jsonl", Recognise: isJSONRows, Read: rowSource(eachJSONRow).read, Advise: advise},
 }
 
 // column is a field of a generic message, in CSV or JSON.
@@ -42,6 +42,7 @@ const (
 	colPinned
 	colSensitive
 	colMetadata
+	colType // no column, but the result of [roleByType]
 	columnCount
 )
 
@@ -218,7 +219,7 @@ func (r *row) message(order importer.DateOrder, out *importer.Output) (m memory.
 // speaker returns the row's role, which is "" for one that is not speech, and its author.
 func (r *row) speaker(out *importer.Output) (role, author string) {
 	author = words.ShortName(r[colAuthor])
-	label := words.Keyword(r[colRole])
+	label := words.Keyword(cmp.Or(r[colRole], r[colType]))
 	if role, known := roles[label]; known {
 		return role, author
 	}

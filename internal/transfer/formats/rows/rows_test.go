@@ -105,6 +105,23 @@ func TestRowRoles(t *testing.T) {
 	}
 }
 
+func TestUnknownExportsAreNotSwallowed(t *testing.T) {
+	const said = `"timestamp":"2025-01-02T15:04:00Z","author":"Ana","text":"hi"}`
+	for _, content := range []string{
+		`[{"type":"message",` + said + `,{"type":"message","subtype":"room_join",` + said + `]`,
+		`{"room":{"id":1},"messages":[{"type":"PinnedMessage",` + said + `]}`,
+		`{"messages":[{"role":"user","childrenIds":[],` + said + `]}`,
+		`{"level":"warn",` + said,
+	} {
+		Refused(t, Write(t, t.TempDir(), "a.json", content), "is an export or a log of an unknown program")
+	}
+	got := ReadText(t, `[{"type":"message",`+said+`,{"type":"AI",`+said+`,{"isSystem":true,`+said+`]`)
+	got.WantLeftOut(t, map[string]int{"system and tool messages": 1})
+	if m := got.Messages; len(m) != 2 || m[0].Role != "other" || m[1].Role != "assistant" {
+		t.Errorf("got %+v", m)
+	}
+}
+
 func FuzzCSV(f *testing.F) {
 	Fuzz(f, rows.Formats[0], cleanCSV)
 }

@@ -38,7 +38,7 @@ func TestTelegram(t *testing.T) {
 
 func TestTelegramFaults(t *testing.T) {
 	got := ReadText(t, strings.Replace(telegramAccount, `"gone"`, "gone", 1))
-	got.WantTexts(t, "see this\nhttps://example.com")
+	got.WantTexts(t, "see this\nhttps://example.com", "bye")
 	got.WantDamage(t, "chat 1, message 3 is not valid JSON")
 	for n := strings.Index(telegramAccount, `{"id":3`); n < len(telegramAccount); n++ {
 		if got, report := ReadBytes(t, formats.All, []byte(telegramAccount[:n])); len(got.Messages) == 0 ||

@@ -1,6 +1,7 @@
 package jsonfile_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -55,11 +56,34 @@ func TestEveryTruncationIsReported(t *testing.T) {
 	}
 }
 
+func TestFaultsAfterTheFirstKeepTheirPlace(t *testing.T) {
+	content := Array(OneLiner("a", "one"), `{"x":?}`, OneLiner("b", "two"), `{"x":!}`, OneLiner("c", "three"))
+	got := ReadText(t, content)
+	got.WantTexts(t, "one", "two", "three")
+	got.WantNotes(t, fmt.Sprintf("conversation 4 is not valid JSON at byte %d; use the file as it was exported",
+		strings.Index(content, "!")))
+}
+
+func TestShardThatBreaksEarlyIsDamage(t *testing.T) {
+	for content, damaged := range map[string]bool{
+		`[{"title":"a`: true, `[{"title":oops,"mapping":{}}]`: true, `{"title" 1}`: true,
+		`{"other":1}`: false, "{\n// a setting\n\"a\":1}": false, `{"a":[1,],}`: false,
+	} {
+		dir := t.TempDir()
+		Write(t, dir, "a.json", OneLiner("a", "one"))
+		Write(t, dir, "b.json", content)
+		if got := MustRead(t, dir).Report; got.Damaged() != damaged {
+			t.Errorf("%s gave %+v", content, got)
+		}
+	}
+}
+
 func TestDamageCostsLittle(t *testing.T) {
 	a, b := OneLiner("a", "one"), OneLiner("b", "two")
 	nested := func(n int) string { return `{"x":` + strings.Repeat("[", n-1) + strings.Repeat("]", n-1) + "," + b[1:] }
 	for name, tc := range map[string]struct{ content, texts, damage string }{
-		"malformed record": {Array(a, `{"title":secret}`, b), "one", "conversation 2 is not valid JSON at byte"},
+		"malformed record": {Array(a, `{"title":secret}`, b), "one two", "conversation 2 is not valid JSON at byte"},
+		"bad escape":       {Array(a, `{"title":"secret \x ] \" }","x":[{}]}`, b), "one two", "conversation 2 is not valid"},
 		"trailing comma":   {Array(a, b, ""), "one two", "conversation 3 is not valid JSON"},
 		"missing comma":    {"[" + a + b + "]", "one", "conversation 2 is not valid JSON"},
 		"trailing text":    {Array(a) + "secret", "one", "after conversation 1, is not valid JSON"},

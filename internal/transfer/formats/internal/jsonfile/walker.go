@@ -21,14 +21,23 @@ type Walker struct {
 	Out   *importer.Output
 	dec   *jsontext.Decoder
 	place string // of the latest element that was begun
+
+	source  io.Reader // what dec reads
+	resumes int       // see [Walker.resume]
+	shift   int64     // from dec's offsets to the file's
 }
 
 // NewWalker returns a walker at the start of r.
 func NewWalker(r io.Reader, out *importer.Output) *Walker {
+	w := &Walker{Out: out}
+	w.start(r)
+	return w
+}
+
+func (w *Walker) start(r io.Reader) {
 	limited := &textfile.LimitedReader{R: r, Max: textfile.MaxRecord, Err: errTooLarge}
-	dec := jsontext.NewDecoder(limited, importer.JSONOptions)
-	limited.Parsed = dec.InputOffset
-	return &Walker{Out: out, dec: dec}
+	w.source, w.dec = r, jsontext.NewDecoder(limited, importer.JSONOptions)
+	limited.Parsed = w.dec.InputOffset
 }
 
 // File walks the members of the file's object, or of several that were joined.
@@ -47,7 +56,7 @@ func (w *Walker) topLevel(value func() error) error {
 		err = value()
 	}
 	if !errors.Is(err, io.EOF) {
-		w.Out.Damage(w.place, importer.Explain(err))
+		w.Out.Damage(w.place, w.explain(err))
 	}
 	return w.Out.Err()
 }
@@ -97,13 +106,15 @@ func (w *Walker) Array(within, noun string, element func(place string) error) er
 }
 
 // Value returns the next value, which is valid until the next call. It reports
-// one that is too large, steps over it and returns nil.
+// one that is too large or invalid, steps over it and returns nil.
 func (w *Walker) Value() ([]byte, error) {
 	raw, err := w.dec.ReadValue()
 	if errors.Is(err, errTooLarge) {
 		if err = w.Skip(); err == nil {
 			w.Out.Lose(w.place, importer.Explain(errTooLarge))
 		}
+	} else if err != nil {
+		return nil, w.resume(err)
 	}
 	return raw, err
 }
