@@ -1,6 +1,7 @@
 package imports
 
 import (
+	"encoding/csv"
 	"os"
 	"path/filepath"
 	"slices"
@@ -180,10 +181,11 @@ func (e exported) holding(text, role string) []exportedItem {
 }
 
 func (e exported) figure(t *testing.T, day, metric string) float64 {
-	for line := range strings.Lines(harness.ReadFile(t, e.dir, "health.csv")) {
-		if rest, ok := strings.CutPrefix(line, day+","+metric+","); ok {
-			text, _, _ := strings.Cut(strings.TrimSpace(rest), ",")
-			value, err := strconv.ParseFloat(text, 64)
+	rows, err := csv.NewReader(strings.NewReader(harness.ReadFile(t, e.dir, "health.csv"))).ReadAll()
+	harness.Check(t, err)
+	for _, row := range rows {
+		if column := slices.Index(rows[0], metric); column > 0 && row[0] == day {
+			value, err := strconv.ParseFloat(row[column], 64)
 			harness.Check(t, err)
 			return value
 		}

@@ -62,8 +62,8 @@ var exportName = regexp.MustCompile(`(?i)^(?:conversations(?:-\d+)?|message_\d+|
 func (s *Sample) jsonDamage() string {
 	named := exportName.MatchString(path.Base(s.path))
 	switch cut := errors.Is(s.jsonErr, io.ErrUnexpectedEOF); {
-	case named && (len(s.Opening) == 0 || !s.IsText()):
-		return "is empty or damaged; download the export again"
+	case named && len(bytes.Trim(s.Opening, "\x00")) == 0:
+		return "is empty; download the export again"
 	case !s.HasExtension(".json", ".jsonl", ".ndjson") || s.jsonErr == nil || cut && !s.complete:
 		return ""
 	case cut && s.HasExtension(".jsonl") && bytes.Count(s.Opening, []byte("\n")) == 0:

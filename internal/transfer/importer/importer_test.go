@@ -36,7 +36,7 @@ func TestUnderstandingNothingFails(t *testing.T) {
 		{" [ ]\n", "is an empty list"},
 		{PNG, "is an image or other binary file"},
 		{"Dear diary", "is text in no known format"},
-		{"[10/01/25] Ana: hello", "is text in no known format"},
+		{"[10/01/25] Ana: hello", "is not valid JSON"},
 		{"<!DOCTYPE html><p>", "is a web page"},
 		{"\x1f\x8b\x08\x00", "other than a zip"},
 		{`{"mapping":{"name":{"type":"text"}}}`, "is JSON in no known export format"},
