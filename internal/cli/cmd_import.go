@@ -77,6 +77,7 @@ func importCommand() *cobra.Command {
 		return errors.New("use dmy, mdy or ymd")
 	})
 	cmd.MarkFlagsMutuallyExclusive("watch", "dry-run")
+	addFindFlag(cmd)
 	return cmd
 }
 

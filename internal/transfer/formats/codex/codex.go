@@ -12,8 +12,7 @@ import (
 	"mycelium/internal/transfer/importer"
 )
 
-// Formats lists what this package reads. The first is a session. Its first
-// line followed by any later lines gives the same ids as the whole file does.
+// Formats lists what this package reads.
 var Formats = importer.Formats{
 	{
 		Name: source, About: "Codex CLI sessions",
@@ -44,6 +43,7 @@ type item struct {
 	// A session's header, and the settings of a turn.
 	ID         jsonfile.Scalar `json:"id"`
 	ForkedFrom jsonfile.Scalar `json:"forked_from_id"`
+	TurnID     jsonfile.Scalar `json:"turn_id"`
 	Folder     jsonfile.Scalar `json:"cwd"`
 	Model      jsonfile.Scalar `json:"model"`
 	Source     jsonfile.Object[struct {

@@ -40,7 +40,8 @@ var (
 		says(0, "user", "# AGENTS.md instructions for /x\n\nUse tabs", "<environment_context>x</environment_context>") +
 		line(1, "turn_context", `"cwd":"/home/ana/kiln","model":"gpt-5"`) +
 		event(1, "user_message", "fix the glaze") +
-		says(1.1, "user", "<image name=[Image #1]>", "</image>", "# Context\n\n## My request for Codex:\nfix the glaze") +
+		says(1.1, "user", "<image name=[Image #1]>", "</image>",
+			"# Context\n\n## My request for Codex:\nfix the glaze") +
 		line(2, "response_item", `"type":"reasoning","summary":[{"text":"hm"}]`) +
 		line(3, "response_item", `"type":"function_call","name":"shell"`) +
 		event(4, "agent_message", "Fixed.") + says(4.1, "assistant", "Fixed.") +
@@ -83,14 +84,13 @@ func TestGrowingFileKeepsItsIDs(t *testing.T) {
 			t.Fatalf("cut at %d: got %q, %+v", n, ids, report)
 		}
 	}
-	if tail := ReadText(t, header+says(11, "user", "go")); tail.IDs()[0] != whole[4] {
-		t.Error("the header and a later line give another id than the whole file")
-	}
 }
 
 func TestForkLeavesOutItsParent(t *testing.T) {
-	got := ReadText(t, line(60, "session_meta", `"id":"s2","forked_from_id":"s1"`)+line(60, "session_meta", `"id":"s1"`)+
-		says(60.01, "user", "old")+says(60.02, "assistant", "older")+says(60.2, "user", "new")+says(63, "assistant", "yes"))
+	got := ReadText(t, line(60, "session_meta", `"id":"s2","forked_from_id":"s1"`)+line(60, "session_meta",
+		`"id":"s1"`)+
+		says(60.01, "user", "old")+says(60.02, "assistant", "older")+says(60.2, "user", "new")+says(63,
+		"assistant", "yes"))
 	got.WantTranscript(t, "user: new", "assistant: yes")
 	got.WantCounted(t, map[string]int{"messages copied from the session that was forked": 2})
 	if got.Messages[0].Conversation != "s2" {
@@ -122,7 +122,8 @@ func TestEarlyFile(t *testing.T) {
 	got := ReadText(t, early)
 	got.WantTranscript(t, "user: yes", "assistant: Done.", "user: yes")
 	got.WantSameIDs(t, got)
-	if m := got.Messages[2]; !m.Time.Equal(At(0)) || m.Conversation != "e1" || !strings.Contains(m.Metadata, "Borrowed") {
+	if m := got.Messages[2]; !m.Time.Equal(At(0)) || m.Conversation != "e1" || !strings.Contains(m.Metadata,
+		"Borrowed") {
 		t.Errorf("got %+v", m)
 	}
 }

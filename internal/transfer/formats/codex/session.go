@@ -24,6 +24,7 @@ type step struct {
 	chat.Turn
 	place    string
 	at       time.Time // its own time, or else the latest before it
+	turnID   string
 	blocks   []string
 	rollBack int
 }
@@ -34,6 +35,7 @@ type session struct {
 	in            *importer.Input
 	id            string
 	folder, model string
+	turnID        string // empty in older files
 	subagent      bool
 	forked        bool
 	copying       bool // a fork is still repeating its parent's lines
@@ -44,11 +46,11 @@ type session struct {
 	hasItems      bool
 	echoed        map[string]bool // what the events show the person to have typed
 	held          int
-	alike         chat.Repeats
+	alike         map[string]int // how often each id has come up
 }
 
 func newSession(in *importer.Input, out *importer.Output) *session {
-	return &session{Thread: chat.Thread{Out: out}, in: in, echoed: map[string]bool{}}
+	return &session{Thread: chat.Thread{Out: out}, in: in, echoed: map[string]bool{}, alike: map[string]int{}}
 }
 
 // isAnother reports whether header opens the next of several joined files. A
@@ -63,7 +65,10 @@ func (s *session) line(place string, l *line) error {
 		s.copying = false
 	}
 	s.latest = cmp.Or(at, s.latest)
-	next := step{Turn: chat.Turn{Time: at, Folder: s.folder}, place: place, at: s.latest}
+	if l.Type == "turn_context" || payload.Type == "task_started" || payload.Type == "turn_started" {
+		s.turnID = cmp.Or(string(payload.TurnID), s.turnID)
+	}
+	next := step{Turn: chat.Turn{Time: at, Folder: s.folder}, place: place, at: s.latest, turnID: s.turnID}
 	switch l.Type {
 	case "session_meta":
 		s.header(payload)
@@ -225,12 +230,24 @@ func (s *session) store(said *step) error {
 		s.Out.LeaveOut("messages without text")
 		return nil
 	}
-	key := said.Fingerprint()
 	return s.Add(said.place, memory.Message{
-		ID:   source + "-" + importer.Digest(10, s.id) + importer.Digest(12, key, strconv.Itoa(s.alike.Count(said.at, key))),
-		Role: said.Role, Source: source, Conversation: chat.UsableID(s.id),
+		ID: s.messageID(said), Role: said.Role, Source: source, Conversation: chat.UsableID(s.id),
 		Time: said.at, Content: said.Text, Metadata: said.Metadata(),
 	})
+}
+
+// messageID returns the id that the capture hook gives the same message, so
+// that the two are stored once. Files older than hooks have no ids for turns.
+func (s *session) messageID(said *step) string {
+	key := said.Fingerprint()
+	if said.turnID != "" {
+		key = memory.AgentTurnKey(said.turnID, said.Role, said.Text)
+	}
+	id := memory.AgentMessageID(source, s.id, key)
+	if s.alike[id]++; s.alike[id] > 1 {
+		return id + "-" + strconv.Itoa(s.alike[id])
+	}
+	return id
 }
 
 func (s *session) close() error { return cmp.Or(s.flush(), s.Close()) }

@@ -45,7 +45,8 @@ func TestDataPackage(t *testing.T) {
 	got := ReadText(t, ZipOf(t, zip.Deflate,
 		"README.txt", "Welcome to your Discord data package",
 		"Account/user.json", `{"id":"1","username":"ana","email":"ana@example.com"}`,
-		"Activity/tns/events.json", `{"event_type":"a","event_id":"b","user_id":"1","domain":"c","text":"x","timestamp":1}`,
+		"Activity/tns/events.json",
+		`{"event_type":"a","event_id":"b","user_id":"1","domain":"c","text":"x","timestamp":1}`,
 		"Messages/index.json", `{"7":"Direct Message with bo","8":null}`,
 		"Messages/c7/channel.json", `{"id":"7","type":"DM"}`,
 		"Messages/c7/messages.json", sentJSON))
@@ -54,7 +55,8 @@ func TestDataPackage(t *testing.T) {
 	got.WantCounted(t, map[string]int{"messages without text": 1, "account and activity files": 2})
 	fromExporter := ReadText(t, exported).Messages[0]
 	if m := got.Messages[1]; got.Messages[0].Title != "Direct Message with bo" || !m.Time.Equal(At(1)) ||
-		m.Metadata != `{"files":["pot.png"]}` || m.ID != fromExporter.ID || m.Conversation != fromExporter.Conversation {
+		m.Metadata != `{"files":["pot.png"]}` || m.ID != fromExporter.ID ||
+		m.Conversation != fromExporter.Conversation {
 		t.Errorf("got %+v", got.Messages)
 	}
 
@@ -74,7 +76,8 @@ func TestCutCSV(t *testing.T) {
 
 func TestSample(t *testing.T) {
 	ReadWith(t, importer.Options{Me: "alice.reads"}, filepath.Join(samples.Dir(t), "more-formats", "discord")).
-		WantTranscript(t, "other (carol): Next meetup: Saturday, café on Elm St. ☕", "user (Alice): Count me in, @carol!")
+		WantTranscript(t, "other (carol): Next meetup: Saturday, café on Elm St. ☕",
+			"user (Alice): Count me in, @carol!")
 }
 
 func FuzzExporter(f *testing.F)    { Fuzz(f, discord.Formats[0], exported) }

@@ -14,8 +14,7 @@ import (
 	"mycelium/internal/transfer/importer"
 )
 
-// Formats lists what this package reads. The first is a session. Its first
-// line followed by any later lines gives the same ids as the whole file does.
+// Formats lists what this package reads.
 var Formats = importer.Formats{
 	{
 		Name: source, About: "Gemini CLI sessions",

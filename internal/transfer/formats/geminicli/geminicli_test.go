@@ -18,7 +18,8 @@ import (
 const headerFields = `"sessionId":"g1","projectHash":"ab","startTime":"2025-01-01T00:00:00Z"`
 
 func says(id int, kind, content string) string {
-	return fmt.Sprintf(`{"id":"m%d","timestamp":%q,"type":%q,"content":%s}`, id, At(id).Format(time.RFC3339), kind, content)
+	return fmt.Sprintf(`{"id":"m%d","timestamp":%q,"type":%q,"content":%s}`, id, At(id).Format(time.RFC3339),
+		kind, content)
 }
 
 func lines(records ...string) string {
@@ -47,8 +48,8 @@ func TestSession(t *testing.T) {
 	Write(t, dir, "kiln/logs.json",
 		`[{"sessionId":"g1","messageId":0,"type":"user","message":"delete it","timestamp":"2025-01-01T00:00:07Z"}]`)
 	got := MustRead(t, dir)
-	got.WantTranscript(t, "user: read @a.go", "assistant: It is empty.", "user: /etc/hosts is wrong",
-		"~user: delete it", "~assistant: Deleted.")
+	got.WantTranscript(t, "user: read @a.go", "assistant: It is empty.", "~user: delete it", "~assistant: Deleted.",
+		"user: /etc/hosts is wrong")
 	got.WantCounted(t, map[string]int{
 		"instructions and context": 1, "tool calls and results": 1, "notices": 1, "slash commands": 1,
 		"lists of past prompts": 1,

@@ -3,6 +3,7 @@ package geminicli
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"mycelium/internal/memory"
 	"mycelium/internal/transfer/formats/internal/chat"
@@ -128,9 +129,8 @@ func (s *session) replace(list messages) {
 }
 
 func (s *session) store() error {
-	folder := projectFolder(s.in)
-	for i, e := range s.entries {
-		switch e.Number, e.Folder = i+1, folder; {
+	for _, e := range s.entries {
+		switch {
 		case e.leftOut != "":
 			s.out.LeaveOut(e.leftOut)
 		case s.subagent:
@@ -139,6 +139,25 @@ func (s *session) store() error {
 			s.Turns = append(s.Turns, e.Turn)
 		}
 	}
-	s.Updated = s.in.Modified // a saved chat has no other time
-	return chat.Store(s.out, "session", &s.Conversation)
+	thread, id, folder := chat.Thread{Out: s.out, Title: s.Title}, s.StableID(), projectFolder(s.in)
+	latest := cmp.Or(s.Created, s.in.Modified) // a saved chat has no other time than its file's
+	alike := map[string]int{}
+	for i := range s.Turns {
+		t := &s.Turns[i]
+		t.Folder, latest = folder, cmp.Or(t.Time, latest)
+		if t.Key == "" {
+			key := t.Fingerprint()
+			alike[key]++
+			t.Key = key + strconv.Itoa(alike[key])
+		}
+		// The capture hook gives the same id, so a message that it stored is not stored again.
+		err := thread.Add("message "+strconv.Itoa(i+1), memory.Message{
+			ID: memory.AgentMessageID(source, id, t.Key), Role: t.Role, Source: source, Conversation: id,
+			Time: latest, Content: t.Text, Metadata: t.Metadata(),
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return thread.Close()
 }

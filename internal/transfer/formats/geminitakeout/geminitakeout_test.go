@@ -36,7 +36,8 @@ func page(cards ...string) string {
 
 var activityPage = page(
 	card("Gemini Apps", "Prompted\u00a0is 1 &lt; 2?<br>Jan 1, 2020, 1:00:00 AM UTC<br>Attached 1 file.<br>"+
-		`- <a href="sum.png">sum.png</a><br>Dec 31, 2024, 4:00:09`+"\u202fPM PST<br><div><p>Yes &amp; always.</p></div><br>",
+		`- <a href="sum.png">sum.png</a><br>Dec 31, 2024, 4:00:09`+
+		"\u202fPM PST<br><div><p>Yes &amp; always.</p></div><br>",
 		`<a href="https://gemini.google.com/app/abc">link</a>`),
 	card("Gemini Apps", "Gave feedback: Good response<br>Jan 1, 2025, 12:00:08 AM UTC<br>", ""),
 	card("Search", "Searched for Gemini<br>Jan 1, 2025, 12:00:07 AM UTC<br>", ""),
@@ -75,14 +76,16 @@ func TestDatesOfPages(t *testing.T) {
 func TestAmbiguousZone(t *testing.T) {
 	path := Write(t, t.TempDir(), "a.html", page(card("Gemini Apps", "Prompted hi<br>Jan 1, 2025, 8:00:00 AM CST", "")))
 	Refused(t, path, "--tz")
-	if got := ReadWith(t, importer.Options{Zone: time.FixedZone("CST", 8*3600)}, path); !got.Messages[0].Time.Equal(At(0)) {
+	if got := ReadWith(t, importer.Options{Zone: time.FixedZone("CST", 8*3600)},
+		path); !got.Messages[0].Time.Equal(At(0)) {
 		t.Errorf("got %+v", got.Messages)
 	}
 }
 
 func TestUnlistedLanguage(t *testing.T) {
 	ReadText(t, `[
-{"header":"App Gemini","title":"Hai chiesto: nota: ciao","time":"2025-01-01T00:00:03Z","safeHtmlItem":[{"html":"Ciao"}]},
+{"header":"App Gemini","title":"Hai chiesto: nota: ciao","time":"2025-01-01T00:00:03Z",
+ "safeHtmlItem":[{"html":"Ciao"}]},
 {"header":"App Gemini","title":"Hai dato un feedback: ok","time":"2025-01-01T00:00:02Z"},
 {"header":"App Gemini","title":"Hai chiesto: ci sei?","time":"2025-01-01T00:00:01Z"}]`).
 		WantTranscript(t, "user: nota: ciao", "assistant: Ciao", "user: ci sei?")
@@ -90,7 +93,8 @@ func TestUnlistedLanguage(t *testing.T) {
 
 func TestOtherProductIsNotGemini(t *testing.T) {
 	Refused(t, Write(t, t.TempDir(), "MyActivity.json",
-		`[{"header":"Search","title":"Searched for Gemini","time":"2025-01-01T00:00:07Z","products":["Search"]}]`), "no known")
+		`[{"header":"Search","title":"Searched for Gemini","time":"2025-01-01T00:00:07Z",
+ "products":["Search"]}]`), "no known")
 }
 
 func TestCutPage(t *testing.T) {
@@ -106,7 +110,8 @@ func TestSample(t *testing.T) {
 		t.Fatalf("got %+v", got.Messages)
 	}
 	for i, want := range []string{
-		"user and now in Rust?", "assistant Sure:\n\nfn main() {\n    println!", "user Jak wypisać hello world w Pythonie?",
+		"user and now in Rust?", "assistant Sure:\n\nfn main() {\n    println!",
+		"user Jak wypisać hello world w Pythonie?",
 		"assistant ### Odpowiedź\n\nUżyj print & gotowe:", "user draw a cat",
 	} {
 		if m := got.Messages[i]; !strings.HasPrefix(m.Role+" "+m.Content, want) {

@@ -127,6 +127,16 @@ func (r *reader) message(place string, m *message) error {
 	return nil
 }
 
+func (r *reader) roleOf(author string) string {
+	switch {
+	case r.owner == "":
+		return r.out.RoleOf(author)
+	case importer.NameKey(author) == importer.NameKey(r.owner):
+		return memory.RoleUser
+	}
+	return memory.RoleOther
+}
+
 // flush stores the held messages, oldest first.
 func (r *reader) flush() error {
 	held := r.held
@@ -135,14 +145,11 @@ func (r *reader) flush() error {
 	}
 	for i := range held {
 		said := &held[i]
-		role := memory.RoleUser
-		if r.owner == "" || importer.NameKey(said.author) != importer.NameKey(r.owner) {
-			role = r.out.RoleOf(said.author)
-		}
 		// Neither names nor the product, which only a folder tells, are part of an id.
 		key := importer.Digest(22, r.id, strconv.FormatInt(said.Time.UnixMilli(), 10), said.Text)
 		err := chat.AddScattered(r.out, said.place, memory.Message{
-			ID: "meta-" + key + strconv.Itoa(r.alike.Count(said.Time, key)), Role: role, Author: said.author,
+			ID: "meta-" + key + strconv.Itoa(r.alike.Count(said.Time, key)), Role: r.roleOf(said.author),
+			Author: said.author,
 			Source: r.source, Conversation: r.conversation(), Time: said.Time, Content: said.Text,
 			Metadata: said.Metadata(),
 		}, r.title)

@@ -26,7 +26,8 @@ const pair = `{"participants":[{"name":"Zo\u00c3\u00ab"},{"name":"Ana Reis"}],"m
 
 func TestThread(t *testing.T) {
 	got := ReadText(t, pair)
-	got.WantTranscript(t, "other (Zoë): café?", "user (Ana Reis): déjà vu", "user (Ana Reis): ok", "user (Ana Reis): ok")
+	got.WantTranscript(t, "other (Zoë): café?", "user (Ana Reis): déjà vu", "user (Ana Reis): ok",
+		"user (Ana Reis): ok")
 	got.WantCounted(t, map[string]int{"notices": 2, "unsent messages": 1, "messages without text": 1})
 	if m := got.Messages[0]; m.Title != "Zoë" || m.Source != "messenger" || !m.Time.Equal(At(1)) {
 		t.Errorf("got %+v", m)

@@ -60,7 +60,8 @@ var deeds = sync.OnceValue(func() *regexp.Regexp {
 		`(?:added .+ to|removed .+ from) the group`, `set the (?:emoji|quick reaction) to .+`,
 		`(?:set|cleared) (?:(?:your|his|her|their)(?: own)? nickname|the nickname for).*`,
 		`(?:voted for|(?:removed|changed) (?:your|his|her|their) vote (?:for|to)|added) ".+(?:in|to) the poll.*`,
-	}, "|") + `)\.|created a poll: .+|(?:voted for|added) ".+ the poll: .+|(?:started|missed) an? (?:audio call|video chat)|` +
+	}, "|") + `)\.|created a poll: .+|(?:voted for|added) ".+ the poll: .+|` +
+		`(?:started|missed) an? (?:audio call|video chat)|` +
 		`hat einen Anhang gesendet\.|a envoyé une pièce jointe\.|envió un archivo adjunto\.|enviou um anexo\.)$`)
 })
 

@@ -76,8 +76,11 @@ func (t *thread) conversation() string {
 
 // ownerOf returns the name of the account's owner, or "" if the download does not show it.
 func ownerOf(in *importer.Input, out *importer.Output, t *thread) string {
-	if out.Options.Me != "" {
-		return ""
+	isMe := func(name string) bool {
+		return name != "" && importer.NameKey(name) == importer.NameKey(out.Options.Me)
+	}
+	if slices.ContainsFunc(t.participants, isMe) {
+		return out.Options.Me
 	}
 	// Chats lie in ACTIVITY/messages/BOX/CHAT, or formerly in messages/BOX/CHAT.
 	messages := path.Dir(path.Dir(in.Folder()))

@@ -139,7 +139,8 @@ func conversationID(turns []chat.Turn, nodes []chat.Node) string {
 
 // workings matches the blocks in which a reply shows reasoning and the use of tools.
 var workings = regexp.MustCompile(
-	`(?s)<details\s[^>]*?type="(?:reasoning|tool_calls|code_interpreter)".*?(?:</details>\s*|$)|^\s*<think>.*?</think>\s*`)
+	`(?s)<details\s[^>]*?type="(?:reasoning|tool_calls|code_interpreter)".*?(?:</details>\s*|$)|` +
+		`^\s*<think>.*?</think>\s*`)
 
 func (m *message) fill(turn *chat.Turn) {
 	turn.Key, turn.Role = string(m.ID), m.Role.Keyword()

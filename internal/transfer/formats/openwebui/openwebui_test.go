@@ -13,7 +13,8 @@ import (
 const bare = `{"id":"","title":"Kiln","models":["m"],"params":{"system":"Be brief"},"timestamp":1735689600000,
 "messages":[{"role":"user","content":"how hot?"}],"history":{"currentId":"d","messages":{
 "d":{"parentId":"c","role":"assistant","content":"","timestamp":1735689609,"output":[
- {"type":"reasoning","content":[{"text":"hm"}]},{"type":"message","content":[{"type":"output_text","text":"Slowly."}]}]},
+ {"type":"reasoning","content":[{"text":"hm"}]},{"type":"message","content":[{"type":"output_text",
+ "text":"Slowly."}]}]},
 "c":{"parentId":"b2","role":"user","content":"and cool?","timestamp":1735689609,"files":[{"name":"log.pdf"}]},
 "b1":{"parentId":"a","role":"assistant","content":"Very.","timestamp":1735689601},
 "b2":{"parentId":"a","role":"assistant","model":"m","timestamp":1735689605,
@@ -43,7 +44,8 @@ func TestChatsWithTheSameMessageIDs(t *testing.T) {
 
 func TestChatWithoutHistory(t *testing.T) {
 	ReadText(t, `[{"title":"Old","created_at":1735689600,"chat":{"models":["m"],"messages":[
-		{"role":"system","content":"Be brief"},{"role":"user","content":"hi"},{"role":"assistant","content":"hello"}]}}]`).
+		{"role":"system","content":"Be brief"},{"role":"user","content":"hi"},{"role":"assistant",
+ "content":"hello"}]}}]`).
 		WantTranscript(t, "user: hi", "assistant: hello")
 }
 

@@ -189,7 +189,7 @@ func (d *day) store(place string, m *message, superseded bool) error {
 	// An app can post in a member's name, and those words are not the member's.
 	role := memory.RoleOther
 	if m.Bot == "" && m.Subtype != "bot_message" && !speaker.IsBot.IsTrue() {
-		role = d.out.RoleOf(speaker.names()...)
+		role = d.workspace.roleOf(d.out, speaker)
 	}
 	return chat.AddScattered(d.out, place, memory.Message{
 		ID: d.messageID(m, superseded), Role: role, Author: speaker.name(),

@@ -19,7 +19,8 @@ const firstDay = `[
  "text":"<@U2> see <https://example.com/?a=1&amp;b|this> in <#C1> &lt;now&gt; &amp;lt; <!here>"},
 {"type":"message","user":"U2","text":"ok","ts":"1735689601.999902","thread_ts":"1735689601.999901"},
 {"type":"message","user":"U1","bot_id":"B1","text":"Build passed","ts":"1735689603.000000"},
-{"type":"message","subtype":"bot_message","bot_id":"B1","text":"","ts":"1735689604.000000","attachments":[{"text":"x"}]},
+{"type":"message","subtype":"bot_message","bot_id":"B1","text":"","ts":"1735689604.000000",
+ "attachments":[{"text":"x"}]},
 {"type":"message","subtype":"thread_broadcast","user":"W9","text":"hello","ts":"1735689605.000000",
  "user_profile":{"display_name":"","real_name":"Guest"}}]`
 
@@ -41,8 +42,10 @@ func readZip(t *testing.T, entries ...string) *Result {
 func TestExport(t *testing.T) {
 	got := readZip(t, export...)
 	got.WantTranscript(t, "user (Ana Reis): @Bo see this (https://example.com/?a=1&b) in #kiln <now> &lt; @here",
-		"other (Bo): ok", "other (Ana Reis): Build passed", "other (Guest): hello", "other (Bo): later", "other (Bo): ok")
-	got.WantCounted(t, map[string]int{"notices": 1, "messages without text": 1, "lists of members, channels and apps": 3})
+		"other (Bo): ok", "other (Ana Reis): Build passed", "other (Guest): hello", "other (Bo): later",
+		"other (Bo): ok")
+	got.WantCounted(t, map[string]int{"notices": 1, "messages without text": 1,
+		"lists of members, channels and apps": 3})
 	if first := got.Messages[0]; first.Title != "#kiln" || got.Messages[5].Title != "Ana Reis, Bo" ||
 		first.Time.UnixMilli() != 1735689601999 || got.Report.Total().Conversations != 2 {
 		t.Errorf("got %+v, %+v", got.Messages, got.Report.Total())
@@ -54,6 +57,21 @@ func TestExport(t *testing.T) {
 		Write(t, dir, rename.Replace(entry[0]), rename.Replace(entry[1]))
 	}
 	MustRead(t, dir).WantSameIDs(t, got)
+}
+
+func TestNamesakeIsNotTheOwner(t *testing.T) {
+	path := Write(t, t.TempDir(), "a.zip", ZipOf(t, zip.Deflate,
+		"a/2025-01-01.json", `[{"type":"message","user":"U1","text":"one","ts":"1735689601.000000"}]`,
+		"a/2025-01-02.json", `[{"type":"message","user":"U2","text":"two","ts":"1735776000.000000"}]`,
+		"users.json", `[{"id":"U1","profile":{"real_name":"Ana","email":"a@example.com"}},{"id":"U2",
+ "real_name":"Ana"}]`))
+	got := ReadWith(t, importer.Options{Me: "Ana"}, path)
+	got.WantTranscript(t, "other (Ana): one", "other (Ana): two")
+	got.WantNotes(t, "is from a workspace where several members have the name given as --me; give your email address")
+	got = ReadWith(t, importer.Options{Me: "a@example.com"}, path)
+	if got.WantTranscript(t, "user (Ana): one", "other (Ana): two"); len(got.Report.Total().Notes) > 0 {
+		t.Errorf("a day on which the owner was silent has a note: %+v", got.Report)
+	}
 }
 
 const edits = `[
@@ -77,7 +95,8 @@ func TestEdits(t *testing.T) {
 func TestSample(t *testing.T) {
 	got := ReadWith(t, importer.Options{Me: "Example User"}, filepath.Join(samples.Dir(t), "more-formats", "slack"))
 	const me = "user (Example User): "
-	got.WantTranscript(t, me+"Example message", me+"Hello, world!", me+"Example in general", me+"Example random message")
+	got.WantTranscript(t, me+"Example message", me+"Hello, world!", me+"Example in general", me+
+		"Example random message")
 	if total := got.Report.Total(); total.Conversations != 3 || len(got.Report.Ignored) > 0 {
 		t.Errorf("got %+v", got.Report)
 	}

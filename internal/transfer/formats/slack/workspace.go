@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
 
+	"mycelium/internal/memory"
 	"mycelium/internal/transfer/formats/internal/jsonfile"
 	"mycelium/internal/transfer/formats/internal/words"
 	"mycelium/internal/transfer/importer"
@@ -31,7 +33,8 @@ type member struct {
 func (m *member) names() []string {
 	p := &m.Profile.Value
 	return []string{
-		string(p.Real), string(m.Real), string(p.Display), string(p.Handle), string(m.Handle), string(p.Email), string(m.ID),
+		string(p.Real), string(m.Real), string(p.Display), string(p.Handle), string(m.Handle), string(p.Email),
+		string(m.ID),
 	}
 }
 
@@ -47,6 +50,8 @@ type channel struct {
 type workspace struct {
 	members  map[string]*member  // by id
 	channels map[string]*channel // by id and by name, since a folder has either
+	// owners are the listed members who go by the name given as the owner's.
+	owners []*member
 
 	current string                     // the conversation being read
 	stored  map[jsonfile.Scalar]string // digests of its texts, by stamp
@@ -68,6 +73,7 @@ func workspaceOf(in *importer.Input, out *importer.Output) *workspace {
 		eachListed(in, out, []string{"../../../org_users", "../org_users", "../users"}, func(m *member) {
 			w.members[string(m.ID)] = m
 		})
+		w.findOwner(out)
 		eachListed(in, out, []string{"../channels", "../groups", "../mpims", "../dms"}, func(c *channel) {
 			if w.channels[string(c.ID)] = c; c.Name != "" {
 				w.channels[norm.NFC.String(string(c.Name))], c.Members = c, nil
@@ -75,6 +81,34 @@ func workspaceOf(in *importer.Input, out *importer.Output) *workspace {
 		})
 		return w
 	})
+}
+
+// findOwner looks for the owner among the members. Two can share a name, but not a handle, an address or an id.
+func (w *workspace) findOwner(out *importer.Output) {
+	me := importer.NameKey(out.Options.Me)
+	isMe := func(name string) bool { return me != "" && importer.NameKey(name) == me }
+	for _, m := range w.members {
+		if isMe(string(m.ID)) || isMe(string(m.Profile.Value.Email)) || isMe(string(m.Handle)) {
+			w.owners = []*member{m}
+			return
+		}
+		if slices.ContainsFunc(m.names(), isMe) {
+			w.owners = append(w.owners, m)
+		}
+	}
+	if len(w.owners) > 1 {
+		out.Note("", "is from a workspace where several members have the name given as --me; give your email address")
+	}
+}
+
+func (w *workspace) roleOf(out *importer.Output, speaker *member) string {
+	switch {
+	case len(w.owners) == 0:
+		return out.RoleOf(speaker.names()...)
+	case len(w.owners) == 1 && w.owners[0] == speaker:
+		return memory.RoleUser
+	}
+	return memory.RoleOther
 }
 
 func eachListed[T any](in *importer.Input, out *importer.Output, lists []string, use func(*T)) {
