@@ -164,13 +164,13 @@ func (l *library) build(ctx context.Context, a *app.App, cache string) error {
 		return err
 	}
 	for done := 0; done < l.messages && err == nil; done += batchSize {
-		err = a.Vault.Write(ctx, func(w *vault.Writer) error { return l.store(w, done, min(done+batchSize, l.messages)) })
+		err = a.Vault.Write(ctx, memory.Owner, func(w *vault.Writer) error { return l.store(w, done, min(done+batchSize, l.messages)) })
 	}
 	queries, embedErr := e.Embed(ctx, l.questions, models.Query, 0)
 	if err = errors.Join(err, embedErr); err != nil {
 		return err
 	}
-	return a.Vault.Read(ctx, func(r *vault.Reader) error {
+	return a.Vault.Read(ctx, memory.Owner, func(r *vault.Reader) error {
 		l.compare(r, queries)
 		return nil
 	})

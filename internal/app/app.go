@@ -13,6 +13,7 @@ import (
 	"mycelium/internal/serve/mcpserver"
 	"mycelium/internal/serve/tool"
 	"mycelium/internal/serve/toolset"
+	"mycelium/internal/service"
 	"mycelium/internal/store/keys"
 	"mycelium/internal/store/vault"
 )
@@ -29,9 +30,10 @@ type Host struct {
 // App is an open vault with its tools.
 type App struct {
 	*Host
-	Vault    *vault.Vault
-	Registry *tool.Registry
-	Searcher *search.Searcher
+	Vault      *vault.Vault
+	Operations *service.Service
+	Registry   *tool.Registry
+	Searcher   *search.Searcher
 	// KeyPlace says where the recovery key was found.
 	KeyPlace string
 
@@ -43,10 +45,11 @@ type App struct {
 func (h *Host) newApp(v *vault.Vault, found keys.Result) (a *App, err error) {
 	a = &App{Host: h, Vault: v, KeyPlace: found.Where, systemKey: new(found.Key.System())}
 	a.Searcher = a.newSearcher()
-	tools := toolset.Tools(toolset.Options{
-		Vault: v, Searcher: a.Searcher, SetAside: h.Storage().SetAside,
-		Publishing: a.publishing(), Research: a.research(), Bridge: a.bridgeLink(),
-	})
+	a.Operations = &service.Service{
+		Vault: v, Searcher: a.Searcher, SetAside: h.Storage().SetAside, PublicServer: a.publicServer,
+		ForgetOutside: a.BridgeFolder().Forget,
+	}
+	tools := toolset.Tools(toolset.Options{Service: a.Operations, Research: a.research(), Bridge: a.bridgeLink()})
 	if a.Registry, err = tool.NewRegistry(h.Log, tools...); err != nil {
 		return nil, errors.Join(err, v.Close())
 	}

@@ -46,7 +46,7 @@ func (a *App) BridgeFolder() *bridge.Folder {
 }
 
 func (a *App) bridgeLink() toolset.Bridge {
-	return toolset.Bridge{Desk: a.BridgeFolder(), Answering: a.Config.Bridge.Answering}
+	return toolset.Bridge{BridgeFolder: a.BridgeFolder(), Answering: a.Config.Bridge.Answering}
 }
 
 // Bridge returns the muse bridge as a service.

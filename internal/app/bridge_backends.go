@@ -122,7 +122,7 @@ type bridgeVault struct{ app *App }
 func (b bridgeVault) Now() time.Time { return b.app.Vault.Now() }
 
 func (b bridgeVault) ProjectTasks(ctx context.Context, project string) (tasks []memory.Task, err error) {
-	err = b.app.Vault.Read(ctx, func(r *vault.Reader) error {
+	err = b.app.Vault.Read(ctx, memory.Answerer, func(r *vault.Reader) error {
 		for _, h := range r.Tasks("", project) {
 			tasks = append(tasks, r.Task(h))
 		}
@@ -135,15 +135,15 @@ func (b bridgeVault) ProjectTasks(ctx context.Context, project string) (tasks []
 func (b bridgeVault) Capture(ctx context.Context, messages []memory.Message) (forgotten []string, err error) {
 	// Most are stored already, and finding that out needs no write lock.
 	var fresh []memory.Message
-	err = b.app.Vault.Read(ctx, func(r *vault.Reader) error {
-		admit := r.Admission(memory.KindMessage)
+	err = b.app.Vault.Read(ctx, memory.Answerer, func(r *vault.Reader) error {
+		admit := r.OutcomeOf(memory.KindMessage)
 		for _, m := range messages {
 			switch admit(m.ID) {
 			case vault.Added:
 				fresh = append(fresh, m)
 			case vault.Forgotten:
 				forgotten = append(forgotten, m.ID)
-			case vault.Duplicate:
+			default:
 			}
 		}
 		return nil
@@ -152,7 +152,7 @@ func (b bridgeVault) Capture(ctx context.Context, messages []memory.Message) (fo
 		return nil, err
 	}
 	if len(fresh) > 0 {
-		err = b.app.Vault.Write(ctx, func(w *vault.Writer) error {
+		err = b.app.Vault.Write(ctx, memory.Answerer, func(w *vault.Writer) error {
 			_, err := w.AddMessages(fresh)
 			return err
 		})

@@ -71,7 +71,7 @@ func (h *Host) examineVault(ctx context.Context) []Finding {
 		return failed("The vault cannot be opened.", err)
 	}
 	findings := []Finding{{Fine, "The key is in " + key.Where + ".", ""}}
-	err = a.Vault.Read(ctx, func(r *vault.Reader) error {
+	err = a.Vault.Read(ctx, memory.Owner, func(r *vault.Reader) error {
 		messages, others := r.Count(memory.KindMessage), r.Count(memory.KindDocument)+r.Count(memory.KindFact)
 		content := Finding{Fine, fmt.Sprintf("The vault at %s opens. Messages: %d. Documents and facts: %d.", c.DB,
 			messages, others), ""}

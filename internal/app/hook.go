@@ -39,7 +39,7 @@ func (v hookVault) Briefing(ctx context.Context, folder string) (text string, er
 
 func (v hookVault) Store(ctx context.Context, messages []memory.Message) error {
 	return v.open(ctx, func(ctx context.Context, a *App) error {
-		err := a.Vault.Write(ctx, func(w *vault.Writer) error {
+		err := a.Vault.Write(ctx, memory.ViewerOf(ctx), func(w *vault.Writer) error {
 			_, err := w.AddMessages(messages)
 			return err
 		})

@@ -15,8 +15,7 @@ func (a *App) Portal() (Service, error) { return a.portal(false) }
 
 func (a *App) portal(demo bool) (Service, error) {
 	pages := portal.New(portal.Options{
-		Vault: a.Vault, Registry: a.Registry, Searcher: a.Searcher, Desk: a.BridgeFolder(), Access: a,
-		Publishing: a.publishing(), Demo: demo,
+		Service: a.Operations, Registry: a.Registry, BridgeFolder: a.BridgeFolder(), Access: a, Demo: demo,
 	})
 	signIn := &rest.SignIn{}
 	service, err := a.restWith(pages, signIn)

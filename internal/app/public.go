@@ -13,17 +13,15 @@ import (
 // The public server's files lie beside the vault, under its name and this suffix.
 const publicSuffix = "-public"
 
-func (a *App) publishing() toolset.Publishing {
+func (a *App) publicServer() (url string, running bool) {
 	c := a.Config
-	return toolset.Publishing{PublicServer: func() (string, bool) {
-		url, running := public.Locate(c.DB + publicSuffix)
-		// An assistant's process seldom has the daemon's environment, so the
-		// server's word beats this process's defaults.
-		if url == "" || c.Origin(config.PublicURL) != config.FromDefault {
-			url = c.PublicURL
-		}
-		return url, running
-	}}
+	url, running = public.Locate(c.DB + publicSuffix)
+	// An assistant's process seldom has the daemon's environment, so the
+	// server's word beats this process's defaults.
+	if url == "" || c.Origin(config.PublicURL) != config.FromDefault {
+		url = c.PublicURL
+	}
+	return url, running
 }
 
 func (a *App) research() toolset.Research {

@@ -22,6 +22,7 @@ import (
 	"mycelium/internal/serve/quota"
 	"mycelium/internal/serve/rest"
 	"mycelium/internal/serve/tool"
+	"mycelium/internal/store/vault"
 )
 
 // RemoteName is the name under which [App.Remote] is announced.
@@ -106,7 +107,7 @@ func (a *App) toolsByScope() http.Handler {
 
 func (a *App) ingest() http.Handler {
 	return rest.Ingest(rest.IngestOptions{
-		Registry: a.Registry, Attachments: a.Vault,
+		Registry: a.Registry, Attachments: a.Operations,
 		Health: func(ctx context.Context, body io.Reader) (string, error) {
 			return jobs.IngestHealth(ctx, a.Vault, body)
 		},
@@ -130,7 +131,10 @@ func (h *Host) disk(dir string) quota.Disk {
 func named(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		g := oauth.GrantOf(r.Context())
-		next.ServeHTTP(w, r.WithContext(tool.WithCaller(r.Context(), fmt.Sprintf("http: %s (%s)", g.Name, g.ID))))
+		viewer := memory.Assistant
+		viewer.Client, viewer.Grant.ReadOnly = g.ID, !g.Scope.Allows(oauth.Write) && !g.Scope.Allows(oauth.Ingest)
+		ctx := tool.WithCaller(memory.WithViewer(r.Context(), viewer), fmt.Sprintf("http: %s (%s)", g.Name, g.ID))
+		next.ServeHTTP(w, r.WithContext(ctx))
 	})
 }
 
@@ -177,7 +181,21 @@ func (a *App) CreateToken(name string, scope oauth.Scope) (token string, err err
 }
 
 func (a *App) openAuthStore() (*oauth.Store, error) {
-	return oauth.OpenStore(a.Config.Remote.AuthDB, *a.systemKey)
+	store, err := oauth.OpenStore(a.Config.Remote.AuthDB, *a.systemKey)
+	if err == nil {
+		store.OnRevoke = a.endShareLinks
+	}
+	return store, err
+}
+
+// endShareLinks ends the share links that revoked clients made.
+func (a *App) endShareLinks(clients []string) error {
+	return a.Vault.Write(context.Background(), memory.Owner, func(w *vault.Writer) error {
+		for _, client := range clients {
+			w.EndShareLinksOf(client)
+		}
+		return nil
+	})
 }
 
 func (a *App) withAuthStore(use func(*oauth.Store) error) error {

@@ -43,7 +43,7 @@ func (a *App) restWith(pages http.Handler, signIn *rest.SignIn) (Service, error)
 			PortSetting: config.RESTPort,
 		},
 		Handler: rest.Handler(rest.Options{
-			Registry: a.Registry, Attachments: a.Vault, Token: token, SignIn: signIn, Version: Version, Pages: pages,
+			Registry: a.Registry, Attachments: a.Operations, Token: token, SignIn: signIn, Version: Version, Pages: pages,
 		}),
 	}, rest.CheckBind(c.RESTHost, token)
 }

@@ -51,35 +51,57 @@ func callTool(ctx context.Context, a *app.App, name string, arguments []byte) er
 }
 
 func searchCommand() *cobra.Command {
-	options := map[string]*string{}
-	cmd := &cobra.Command{
+	return ownersListing(&cobra.Command{
 		Use:     "search WORDS…",
 		Short:   "Search the vault",
-		Long:    "Search messages, documents, facts and entities, as the searchMindscape tool does.",
+		Long:    "Search messages, conversations, documents, facts and entities. Sensitive items are shown too, and labelled.",
 		Example: "  mycelium search sourdough starter\n  mycelium search --from 2026-01-01 --source chatgpt '\"rolling update\"'",
 		Args:    cobra.MinimumNArgs(1),
-		RunE: withVault(func(ctx context.Context, a *app.App, args []string) error {
-			options["query"] = new(strings.Join(args, " "))
-			arguments, err := json.Marshal(options)
-			if err != nil {
-				return err
-			}
-			if err = callTool(ctx, a, "searchMindscape", arguments); memory.CodeOf(err) == memory.Invalid {
-				return misuse{err}
-			}
-			return err
-		}),
-	}
-	for _, flag := range []struct{ name, usage string }{
-		{"scope", "Only one `kind`: messages, documents, facts or entities"},
+	}, "searchMindscape", [][2]string{
+		{"scope", "Only one `kind`: messages, conversations, documents, facts or entities"},
 		{"limit", "The `number` of hits of each kind on a page (default 5)"},
 		{"mode", "The `mode`: keyword, hybrid or best (default: the best whose models are on disk)"},
 		{"page", "The `number` of the page"},
 		{"from", "Only items from this `date` on"},
 		{"to", "Only items up to and including this `date`"},
-		{"source", "Only messages whose source starts with this `prefix`"},
-	} {
-		options[flag.name] = cmd.Flags().String(flag.name, "", flag.usage)
+		{"source", "Only messages of this `source`, or of those that start with it"},
+	})
+}
+
+func conversationsCommand() *cobra.Command {
+	return ownersListing(&cobra.Command{
+		Use:     "conversations [TITLE WORDS…]",
+		Short:   "List conversations, latest first",
+		Example: "  mycelium conversations --from 2026-03-01 --source chatgpt\n  mycelium conversations lisbon",
+	}, "listConversations", [][2]string{
+		{"from", "Only those with a message from this `date` on"},
+		{"to", "Only those with a message up to and including this `date`"},
+		{"source", "Only those of this `source`"},
+		{"agent", "Only those with this `author` or agent id"},
+		{"query", "Only those whose title holds all these `words`"},
+		{"page", "The `number` of the page"},
+	})
+}
+
+// ownersListing makes cmd print a tool's reply as the owner sees it. Its flags,
+// given by name and usage, are the tool's arguments, and its words the query.
+func ownersListing(cmd *cobra.Command, name string, flags [][2]string) *cobra.Command {
+	options := map[string]*string{}
+	for _, flag := range flags {
+		options[flag[0]] = cmd.Flags().String(flag[0], "", flag[1])
 	}
+	cmd.RunE = withVault(func(ctx context.Context, a *app.App, args []string) error {
+		if len(args) > 0 {
+			options["query"] = new(strings.Join(args, " "))
+		}
+		arguments, err := json.Marshal(options)
+		if err != nil {
+			return err
+		}
+		if err = callTool(memory.WithViewer(ctx, memory.Owner), a, name, arguments); memory.CodeOf(err) == memory.Invalid {
+			return misuse{err}
+		}
+		return err
+	})
 	return cmd
 }

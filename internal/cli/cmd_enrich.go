@@ -12,6 +12,7 @@ import (
 
 	"mycelium/internal/app"
 	"mycelium/internal/config"
+	"mycelium/internal/memory"
 	"mycelium/internal/search/models"
 	"mycelium/internal/store/vault"
 )
@@ -45,7 +46,7 @@ func runEnrich(ctx context.Context, a *app.App, _ []string) error {
 		fmt.Fprintf(&b, "The embedder refused %s, which keywords still find. The next `mycelium enrich` tries again.\n", count(tally.Failed, "item"))
 	}
 	line := func(label string, value any) { fmt.Fprintf(&b, "%-12s %v\n", label, value) }
-	err = a.Vault.Read(ctx, func(r *vault.Reader) error {
+	err = a.Vault.Read(ctx, memory.Owner, func(r *vault.Reader) error {
 		var s status
 		s.meaningStatus.read(a, r)
 		s.mindscapeStatus.read(a, r)

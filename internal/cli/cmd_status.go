@@ -30,6 +30,7 @@ type status struct {
 	Sources       map[string]int `json:"sources"`
 	OldestMessage time.Time      `json:"oldestMessage,omitzero"`
 	NewestMessage time.Time      `json:"newestMessage,omitzero"`
+	Conversations int            `json:"conversations"`
 	Documents     int            `json:"documents"`
 	Facts         int            `json:"facts"`
 	Entities      int            `json:"entities"`
@@ -73,12 +74,13 @@ func statusOf(ctx context.Context, a *app.App) (*status, error) {
 			s.Bytes += info.Size()
 		}
 	}
-	return s, a.Vault.Read(ctx, func(r *vault.Reader) error {
+	return s, a.Vault.Read(ctx, memory.Owner, func(r *vault.Reader) error {
 		oldest, newest := r.MessageSpan()
 		s.OldestMessage, s.NewestMessage = oldest.UTC().Truncate(time.Second), newest.UTC().Truncate(time.Second)
 		s.Messages, s.Sources = r.Count(memory.KindMessage), r.SourceCounts()
+		s.Conversations = r.Count(memory.KindConversation)
 		s.Documents, s.Facts, s.Entities = r.Count(memory.KindDocument), r.Count(memory.KindFact), r.Count(memory.KindEntity)
-		s.Tasks, s.MindFiles, s.Attachments = r.Count(memory.KindTask), r.Count(memory.KindMindFile), r.Count(memory.KindAttachment)
+		s.Tasks, s.MindFiles, s.Attachments = r.Count(memory.KindTask), len(r.MindFiles()), r.Count(memory.KindAttachment)
 		_, _, s.HealthDays = r.HealthSpan()
 		s.meaningStatus.read(a, r)
 		s.mindscapeStatus.read(a, r)
@@ -101,6 +103,7 @@ func (s *status) describe(zone *time.Location) string {
 	for _, source := range slices.Sorted(maps.Keys(s.Sources)) {
 		line("", fmt.Sprint(s.Sources[source], " from ", source))
 	}
+	line("Chats:", s.Conversations)
 	line("Documents:", s.Documents)
 	line("Facts:", s.Facts)
 	line("Entities:", s.Entities)

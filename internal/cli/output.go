@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 	"github.com/schollz/progressbar/v3"
 )
 
@@ -30,12 +30,7 @@ func printJSON(value any) error {
 }
 
 // count writes "1 message" or "1,200 messages".
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return humanize.Comma(int64(n)) + " " + noun
-}
+func count(n int, noun string) string { return english.Plural(n, noun, "") }
 
 // progress is a bar on stderr, which shows only on a terminal.
 type progress struct {

@@ -7,7 +7,6 @@ import (
 	"mycelium/internal/memory"
 	"mycelium/internal/store/vault"
 	"mycelium/internal/transfer/importer"
-	"mycelium/internal/whole"
 )
 
 // adopter is the sink that stores a whole vault's records, in batches.
@@ -29,7 +28,7 @@ type adopter struct {
 
 type placed struct {
 	place string
-	whole.Record
+	memory.Record
 }
 
 func (a *adopter) Note(remark string) { a.file.AddNote(importer.Note{Reason: remark}) }
@@ -48,15 +47,15 @@ func (a *adopter) Lose(place, reason string) {
 	a.file.Damage = &importer.Note{Place: place, Reason: reason}
 }
 
-func (a *adopter) Put(place string, record whole.Record) error {
+func (a *adopter) Put(place string, record memory.Record) error {
 	if err := record.Check(); err != nil {
 		a.Skip(place, "cannot be used: "+err.Error())
 		return nil
 	}
-	if m, ok := record.(whole.Message); ok {
+	if m, ok := record.(*memory.Message); ok {
 		a.file.Messages++
 		a.conversations[m.Conversation] = true
-		a.messages = append(a.messages, m.Message)
+		a.messages = append(a.messages, *m)
 		a.bytes += len(m.Content) + len(m.Metadata) + len(m.Title)
 	} else {
 		a.others = append(a.others, placed{place, record})
@@ -69,59 +68,58 @@ func (a *adopter) Put(place string, record whole.Record) error {
 }
 
 // weigh returns about how many bytes storing a record writes.
-func weigh(record whole.Record) int {
+func weigh(record memory.Record) int {
 	switch r := record.(type) {
-	case whole.Document:
+	case *memory.Document:
 		weight := len(r.Content)
 		for _, past := range r.Past {
 			weight += past.Size
 		}
 		return weight
-	case whole.Fact:
+	case *memory.Fact:
 		return len(r.Value)
-	case whole.Entity:
+	case *memory.Entity:
 		return len(r.Summary)
-	case whole.Task:
+	case *memory.Task:
 		return len(r.Content)
-	case whole.MindFile:
+	case *memory.MindFile:
 		return len(r.Content)
-	case whole.Attachment:
+	case *memory.Attachment:
 		return batchBytes // its bytes can be had only now
 	}
 	return 0
 }
 
 func (a *adopter) flush() error {
-	messages, others := make([]vault.Outcome, len(a.messages)), make([]vault.Adoption, len(a.others))
+	messages, others := make([]vault.Outcome, len(a.messages)), make([]vault.Outcome, len(a.others))
 	var err error
 	switch {
 	case a.vault == nil: // everything would be added
 	case a.dryRun:
-		err = a.vault.Read(a.ctx, func(r *vault.Reader) error {
-			admit := r.Admission(memory.KindMessage)
+		err = a.vault.Read(a.ctx, memory.Owner, func(r *vault.Reader) error {
+			admit := r.OutcomeOf(memory.KindMessage)
 			for i := range a.messages {
 				if messages[i] = admit(a.messages[i].ID); a.mayMark(i, messages[i]) {
-					messages[i] = r.Foresee(whole.Message{Message: a.messages[i]}).Outcome
+					messages[i] = r.PreviewMerge(&a.messages[i])
 				}
 			}
 			for i, other := range a.others {
-				others[i] = r.Foresee(other.Record)
-				others[i].Orphan = false // its ends would be there by now
+				if others[i] = r.PreviewMerge(other.Record); others[i] == vault.Orphaned {
+					others[i] = vault.Added // its ends would be there by now
+				}
 			}
 			return nil
 		})
 	default:
-		err = a.vault.Write(a.ctx, func(w *vault.Writer) (err error) {
+		err = a.vault.Write(a.ctx, memory.Owner, func(w *vault.Writer) (err error) {
 			messages, err = w.AddMessages(a.messages)
 			for i := 0; i < len(messages) && err == nil; i++ {
 				if a.mayMark(i, messages[i]) {
-					var marked vault.Adoption
-					marked, err = w.Adopt(whole.Message{Message: a.messages[i]})
-					messages[i] = marked.Outcome
+					messages[i], err = w.Merge(&a.messages[i])
 				}
 			}
 			for i := 0; i < len(others) && err == nil; i++ {
-				others[i], err = w.Adopt(a.others[i].Record)
+				others[i], err = w.Merge(a.others[i].Record)
 			}
 			return err
 		})
@@ -142,38 +140,38 @@ func (a *adopter) mayMark(i int, outcome vault.Outcome) bool {
 	return outcome == vault.Duplicate && a.messages[i].Marks != memory.Marks{}
 }
 
-func (a *adopter) count(p placed, adoption vault.Adoption) {
+func (a *adopter) count(p placed, outcome vault.Outcome) {
 	tally := new(Tally)
 	switch r := p.Record.(type) {
-	case whole.Document:
+	case *memory.Document:
 		tally = &a.report.Documents
 		a.file.Documents++
-		if v := r.Publication.Visibility; adoption.Outcome == vault.Added && (v == memory.Public || v == memory.ByLink) {
+		if v := r.Publication.Visibility; outcome == vault.Added && (v == memory.Public || v == memory.ByLink) {
 			a.published++
 		}
-	case whole.Forgotten:
-		if r.Item.Kind == memory.KindMessage {
+	case *memory.Tombstone:
+		if r.ID != "" && r.Kind == memory.KindMessage {
 			a.report.Messages.Forgotten++
 		}
-	case whole.Fact:
+	case *memory.Fact:
 		tally = &a.report.Facts
-	case whole.Entity:
+	case *memory.Entity:
 		tally = &a.report.Entities
-	case whole.Link:
+	case *memory.Link:
 		tally = &a.report.Links
-	case whole.Task:
+	case *memory.Task:
 		tally = &a.report.Tasks
-	case whole.MindFile:
+	case *memory.MindFile:
 		tally = &a.report.MindFiles
-	case whole.Attachment:
+	case *memory.Attachment:
 		tally = &a.report.Attachments
-	case whole.HealthDay:
+	case *memory.HealthDay:
 		tally = &a.report.HealthDays
 	}
-	if adoption.Orphan {
+	if outcome == vault.Orphaned {
 		a.Skip(p.place, "links to an item or an entity that is not there")
 	} else {
-		tally.count([]vault.Outcome{adoption.Outcome})
+		tally.count([]vault.Outcome{outcome})
 	}
 }
 

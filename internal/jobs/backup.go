@@ -27,7 +27,7 @@ func (DailyBackup) Name() string { return "backup" }
 
 // Due implements [Job]. It does not look at the folder, whose disk may be asleep.
 func (j DailyBackup) Due(ctx context.Context) (due bool, err error) {
-	err = j.Vault.Read(ctx, func(r *vault.Reader) error {
+	err = j.Vault.Read(ctx, memory.Owner, func(r *vault.Reader) error {
 		// Another server may have another folder, and have had its turn since.
 		due = !slices.ContainsFunc(j.madeHere(r), func(b vault.Backup) bool {
 			return memory.AddDays(b.Time, 0).Equal(memory.AddDays(r.Now, 0))
@@ -48,7 +48,7 @@ func (j DailyBackup) madeHere(r *vault.Reader) []vault.Backup {
 func (j DailyBackup) Run(ctx context.Context, s *Shift) error {
 	var prefix string
 	var usedBefore bool
-	err := j.Vault.Read(ctx, func(r *vault.Reader) error {
+	err := j.Vault.Read(ctx, memory.Owner, func(r *vault.Reader) error {
 		prefix = "mycelium-" + r.BackupSeries() + "-"
 		usedBefore = len(j.madeHere(r)) > 0
 		return nil

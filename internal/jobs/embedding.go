@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"mycelium/internal/memory"
 	"mycelium/internal/search"
 	"mycelium/internal/search/models"
 	"mycelium/internal/store/vault"
@@ -52,7 +53,7 @@ func (*Embedding) Name() string { return search.EmbeddingJob }
 func (j *Embedding) Due(ctx context.Context) (bool, error) {
 	var state vault.Embedding
 	var failed bool // so that a run clears a failure that has passed
-	err := j.Vault.Read(ctx, func(r *vault.Reader) error {
+	err := j.Vault.Read(ctx, memory.Owner, func(r *vault.Reader) error {
 		state = r.Embedding()
 		failed = slices.ContainsFunc(r.JobFailures(), func(f vault.JobFailure) bool { return f.Job == j.Name() })
 		return nil
@@ -107,14 +108,14 @@ func (j *Embedding) Run(ctx context.Context, s *Shift) error {
 // retryRefused gives another turn to the items that an embedder left without vectors.
 func (j *Embedding) retryRefused(ctx context.Context) error {
 	var refused []vault.Handle
-	err := j.Vault.Read(ctx, func(r *vault.Reader) error {
+	err := j.Vault.Read(ctx, memory.Owner, func(r *vault.Reader) error {
 		refused = r.Refused()
 		return nil
 	})
 	if err != nil || len(refused) == 0 {
 		return err
 	}
-	return j.Vault.Write(ctx, func(w *vault.Writer) error {
+	return j.Vault.Write(ctx, memory.Owner, func(w *vault.Writer) error {
 		for _, h := range refused {
 			w.Requeue(h)
 		}
@@ -128,7 +129,7 @@ const EmbeddingStage = "embedding"
 // adopt makes the embedder's space the vault's, and returns its generation.
 func (j *Embedding) adopt(ctx context.Context, e *models.Embedder, s *Shift) (int, error) {
 	var state vault.Embedding
-	err := j.Vault.Read(ctx, func(r *vault.Reader) error {
+	err := j.Vault.Read(ctx, memory.Owner, func(r *vault.Reader) error {
 		state = r.Embedding()
 		return nil
 	})
@@ -137,7 +138,7 @@ func (j *Embedding) adopt(ctx context.Context, e *models.Embedder, s *Shift) (in
 		if space, err = e.Calibrate(ctx, s.Threads); err != nil {
 			return 0, err
 		}
-		err = j.Vault.Write(ctx, func(w *vault.Writer) error {
+		err = j.Vault.Write(ctx, memory.Owner, func(w *vault.Writer) error {
 			if !e.Fills(w.Embedding().Space) {
 				w.UseSpace(space)
 			}
@@ -179,7 +180,7 @@ func (i *embedItem) current(r *vault.Reader) bool {
 func (b *embedBatch) withheld(i *embedItem) bool { return i.Sensitive && b.embedder.Outside }
 
 func (b *embedBatch) read(ctx context.Context) error {
-	return b.job.Vault.Read(ctx, func(r *vault.Reader) error {
+	return b.job.Vault.Read(ctx, memory.Owner, func(r *vault.Reader) error {
 		state := r.Embedding()
 		if b.waiting = state.Waiting; state.Generation != b.generation {
 			return errLeaseLost
@@ -233,7 +234,7 @@ func (b *embedBatch) embed(ctx context.Context, s *Shift) error {
 
 func (b *embedBatch) embedStep(ctx context.Context, step []piece, threads int) error {
 	if b.embedder.Outside { // a pause may be long: an item may be sensitive, edited or forgotten by now
-		err := b.job.Vault.Read(ctx, func(r *vault.Reader) error {
+		err := b.job.Vault.Read(ctx, memory.Owner, func(r *vault.Reader) error {
 			var checked *embedItem // an item's pieces lie together
 			step = slices.DeleteFunc(step, func(p piece) bool {
 				if p.item == checked {
@@ -263,7 +264,7 @@ func (b *embedBatch) embedStep(ctx context.Context, step []piece, threads int) e
 
 func (b *embedBatch) save(ctx context.Context) error {
 	tally := b.job.Tally
-	err := b.job.Vault.Write(ctx, func(w *vault.Writer) error {
+	err := b.job.Vault.Write(ctx, memory.Owner, func(w *vault.Writer) error {
 		if w.Embedding().Generation != b.generation {
 			return errLeaseLost
 		}

@@ -6,7 +6,6 @@ import (
 	"mycelium/internal/memory"
 	"mycelium/internal/store/vault"
 	"mycelium/internal/transfer/export"
-	"mycelium/internal/whole"
 )
 
 // Exported counts the bulk of an export.
@@ -26,16 +25,16 @@ func Export(ctx context.Context, v *vault.Vault, dir string, accesses []vault.Ac
 	}
 	var counts Exported
 	if err == nil {
-		err = v.Read(ctx, func(r *vault.Reader) error {
+		err = v.Read(ctx, memory.Owner, func(r *vault.Reader) error {
 			total := r.Count(memory.KindMessage)
-			return r.Dump(func(record whole.Record) error {
+			return r.Dump(func(record memory.Record) error {
 				switch record.(type) {
-				case whole.Message:
+				case *memory.Message:
 					counts.Messages++
 					progress("Exporting", counts.Messages, total)
-				case whole.Document:
+				case *memory.Document:
 					counts.Documents++
-				case whole.Attachment:
+				case *memory.Attachment:
 					counts.Attachments++
 				}
 				return w.Put(record)

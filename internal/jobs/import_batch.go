@@ -100,7 +100,7 @@ type outcomes struct {
 }
 
 func storeBatch(ctx context.Context, v *vault.Vault, b *batch) (done outcomes, err error) {
-	err = v.Write(ctx, func(w *vault.Writer) (err error) {
+	err = v.Write(ctx, memory.Owner, func(w *vault.Writer) (err error) {
 		if b.records == 0 {
 			done.days = b.storeHealth(w)
 			return nil
@@ -134,7 +134,7 @@ func (seen rehearsal) store(ctx context.Context, v *vault.Vault, b *batch) (done
 	if v == nil {
 		return seen.judge(emptyVault{}, b), nil
 	}
-	err = v.Read(ctx, func(r *vault.Reader) error {
+	err = v.Read(ctx, memory.Owner, func(r *vault.Reader) error {
 		done = seen.judge(r, b)
 		return nil
 	})
@@ -142,7 +142,7 @@ func (seen rehearsal) store(ctx context.Context, v *vault.Vault, b *batch) (done
 }
 
 func (seen rehearsal) judge(r vaultView, b *batch) (done outcomes) {
-	admit := r.Admission(memory.KindMessage)
+	admit := r.OutcomeOf(memory.KindMessage)
 	for _, m := range b.messages {
 		done.messages = append(done.messages, seen.once(m.Ref(), admit(m.ID)))
 	}
@@ -174,7 +174,7 @@ func (seen rehearsal) once(ref memory.Ref, outcome vault.Outcome) vault.Outcome 
 
 // vaultView is what foreseeing an import needs of a [vault.Reader].
 type vaultView interface {
-	Admission(memory.Kind) func(key string) vault.Outcome
+	OutcomeOf(memory.Kind) func(key string) vault.Outcome
 	DocumentOutcome(memory.Document, ...string) vault.Outcome
 	EntityOutcome(memory.Entity) vault.Outcome
 	HealthDays(first, last string) []memory.HealthDay
@@ -184,7 +184,7 @@ type vaultView interface {
 // emptyVault stands in for a vault that does not exist yet.
 type emptyVault struct{}
 
-func (emptyVault) Admission(memory.Kind) func(string) vault.Outcome {
+func (emptyVault) OutcomeOf(memory.Kind) func(string) vault.Outcome {
 	return func(string) vault.Outcome { return vault.Added }
 }
 func (emptyVault) DocumentOutcome(memory.Document, ...string) vault.Outcome { return vault.Added }

@@ -16,8 +16,7 @@ import (
 	"mycelium/internal/store/vault"
 	"mycelium/internal/transfer/export"
 	"mycelium/internal/transfer/importer"
-	"mycelium/internal/transfer/v1"
-	"mycelium/internal/whole"
+	v1 "mycelium/internal/transfer/v1"
 )
 
 // WholeVaultOptions is what importing a V1 vault or a Mycelium export needs.
@@ -42,7 +41,7 @@ func wholeVault(ctx context.Context, v *vault.Vault, path string, opts ImportOpt
 	if slices.Contains([]string{export.Manifest, v1.Database, v1.KeyCheck}, filepath.Base(path)) && exists(path) {
 		dir = filepath.Dir(path)
 	}
-	var read func(whole.Sink) error
+	var read func(memory.RecordSink) error
 	file := importer.FileReport{Name: dir}
 	switch {
 	case exists(filepath.Join(dir, export.Manifest)):
@@ -51,12 +50,12 @@ func wholeVault(ctx context.Context, v *vault.Vault, path string, opts ImportOpt
 			return true, err
 		}
 		defer func() { _ = root.Close() }() // not before the last batch has read its revisions
-		file.Format, read = "mycelium-export", func(sink whole.Sink) error { return export.Read(ctx, root.FS(), sink, o.Progress) }
+		file.Format, read = "mycelium-export", func(sink memory.RecordSink) error { return export.Read(ctx, root.FS(), sink, o.Progress) }
 	case IsV1(filepath.Join(dir, v1.Database)):
 		if state, _ := sealedfs.Probe(filepath.Join(dir, v1.Database)); state != sealedfs.PlainSQLite {
 			return true, UnreadableV1(dir)
 		}
-		file.Format, read = "mycelium-v1", func(sink whole.Sink) error {
+		file.Format, read = "mycelium-v1", func(sink memory.RecordSink) error {
 			return v1.Read(ctx, dir, sink, v1.Options{
 				AgentRoot: o.AgentRoot, Zone: cmp.Or(o.Zone, time.UTC), Progress: o.Progress,
 				Key: func(fits func(keys.Key) bool) (keys.Key, error) { return o.V1Key(dir, fits) },

@@ -78,7 +78,7 @@ type pacer struct {
 func (p *pacer) importing(ctx context.Context) (bool, error) {
 	var err error
 	if time.Since(p.looked) >= lookGap {
-		err = p.vault.Read(ctx, func(r *vault.Reader) error {
+		err = p.vault.Read(ctx, memory.Owner, func(r *vault.Reader) error {
 			count := r.Count(memory.KindMessage)
 			if !p.looked.IsZero() && count-p.messages >= importSize {
 				p.imported = time.Now()

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"mycelium/internal/memory"
 	"mycelium/internal/store/vault"
 )
 
@@ -45,14 +46,14 @@ func (l *lease) extend(w *vault.Writer) {
 
 // take looks before it writes, so that waiting costs the holder nothing.
 func (l *lease) take(ctx context.Context) (taken bool, err error) {
-	err = l.vault.Read(ctx, func(r *vault.Reader) error {
+	err = l.vault.Read(ctx, memory.Owner, func(r *vault.Reader) error {
 		taken = l.open(r)
 		return nil
 	})
 	if err != nil || !taken {
 		return false, err
 	}
-	err = l.vault.Write(ctx, func(w *vault.Writer) error {
+	err = l.vault.Write(ctx, memory.Owner, func(w *vault.Writer) error {
 		if taken = l.open(&w.Reader); taken {
 			l.extend(w)
 		}
@@ -85,7 +86,7 @@ func (l *lease) hold(ctx context.Context, work func(context.Context) error) erro
 }
 
 func (l *lease) whileHeld(ctx context.Context, change func(*vault.Writer)) error {
-	return l.vault.Write(ctx, func(w *vault.Writer) error {
+	return l.vault.Write(ctx, memory.Owner, func(w *vault.Writer) error {
 		err := l.check(&w.Reader)
 		if err == nil {
 			change(w)

@@ -52,7 +52,7 @@ func (j *Mapping) Due(ctx context.Context) (due bool, err error) {
 	if j.NoEmbedder {
 		return false, nil
 	}
-	err = j.Vault.Read(ctx, func(r *vault.Reader) error {
+	err = j.Vault.Read(ctx, memory.Owner, func(r *vault.Reader) error {
 		if e := r.Embedding(); e.Messages >= mindscape.LeastPoints {
 			m := r.Map()
 			due = m == nil || outdated(&m.Run, e, r.Now)
@@ -117,7 +117,7 @@ func (m *mapRun) do(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return m.Vault.Write(ctx, func(w *vault.Writer) error {
+	return m.Vault.Write(ctx, memory.Owner, func(w *vault.Writer) error {
 		err := m.check(&w.Reader)
 		if err == nil {
 			w.SaveMap(encoded)
@@ -137,7 +137,7 @@ func (m *mapRun) check(r *vault.Reader) error {
 
 // read reads in short transactions, as a long one would hold up a forget.
 func (m *mapRun) read(ctx context.Context) error {
-	err := m.Vault.Read(ctx, func(r *vault.Reader) error {
+	err := m.Vault.Read(ctx, memory.Owner, func(r *vault.Reader) error {
 		m.embedding, m.messages, m.withdrawals = r.Embedding(), r.Count(memory.KindMessage), r.MapWithdrawals()
 		m.stamp = r.MapStamp()
 		m.input = mindscape.Input{Now: r.Now, Corpus: new(words.Corpus), Earlier: r.LastMap(), Before: r.MapMembers()}
@@ -151,7 +151,7 @@ func (m *mapRun) read(ctx context.Context) error {
 	for after, done, more := uint32(0), 0, true; more && err == nil; done += mapBatch {
 		m.shift.Report(readingStage, min(done, m.messages), m.messages)
 		if err = m.shift.Pause(ctx); err == nil {
-			err = m.Vault.Read(ctx, func(r *vault.Reader) error {
+			err = m.Vault.Read(ctx, memory.Owner, func(r *vault.Reader) error {
 				after, more = m.readBatch(r, after)
 				return m.check(r)
 			})

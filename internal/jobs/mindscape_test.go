@@ -43,12 +43,12 @@ func (r *mapRig) add(n int) {
 }
 
 func (r *mapRig) forget(id string) {
-	_, err := r.Vault.Forget(r.t.Context(), memory.Ref{Kind: memory.KindMessage, ID: id})
+	_, err := r.Vault.Forget(r.t.Context(), memory.Owner, vault.Named(memory.Ref{Kind: memory.KindMessage, ID: id}))
 	r.must(err)
 }
 
 func (r *mapRig) points() (n int) {
-	r.must(r.Vault.Read(r.t.Context(), func(r *vault.Reader) error {
+	r.must(r.Vault.Read(r.t.Context(), memory.Owner, func(r *vault.Reader) error {
 		if m := r.Map(); m != nil {
 			n = m.Points
 		}

@@ -3,6 +3,7 @@ package jobs
 import (
 	"context"
 
+	"mycelium/internal/memory"
 	"mycelium/internal/search/models"
 	"mycelium/internal/store/vault"
 )
@@ -23,7 +24,7 @@ func (j *RerankerDownload) Due(ctx context.Context) (due bool, err error) {
 	if !j.Models.LacksReranker() {
 		return false, nil
 	}
-	err = j.Vault.Read(ctx, func(r *vault.Reader) error {
+	err = j.Vault.Read(ctx, memory.Owner, func(r *vault.Reader) error {
 		due = r.Embedding().Items > 0
 		return nil
 	})

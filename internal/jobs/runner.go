@@ -151,7 +151,7 @@ func (r *Runner) run(ctx context.Context, job Job, s *Shift) error {
 	} else if err != nil {
 		reason = "an internal error; MYCELIUM_DEBUG=1 logs it"
 	}
-	return errors.Join(err, r.Vault.Write(ctx, func(w *vault.Writer) error {
+	return errors.Join(err, r.Vault.Write(ctx, memory.Owner, func(w *vault.Writer) error {
 		w.SetJobFailure(job.Name(), reason)
 		return nil
 	}))

@@ -86,7 +86,7 @@ func (s site) await(what string, happened func() bool) {
 }
 
 func (s site) status(r *Runner) (status Status) {
-	s.check(r.Vault.Read(vault.InBackground(s.Context()), func(r *vault.Reader) error {
+	s.check(r.Vault.Read(vault.InBackground(s.Context()), memory.Owner, func(r *vault.Reader) error {
 		status = StatusOf(r, nil)
 		return nil
 	}))
@@ -137,7 +137,7 @@ func TestADeadHoldersLeaseIsTakenOver(t *testing.T) {
 			job := &chore{work: func(context.Context, *Shift) error { began = time.Now(); return nil }}
 			r := s.runner(job)
 			expires := r.Vault.Now().Add(left)
-			s.check(r.Vault.Write(t.Context(), func(w *vault.Writer) error {
+			s.check(r.Vault.Write(t.Context(), memory.Owner, func(w *vault.Writer) error {
 				w.SetLease(vault.Lease{Holder: "dead", Expires: expires})
 				return nil
 			}))
@@ -214,7 +214,7 @@ func TestWorkGivesWayToCallsAndImports(t *testing.T) {
 		t.Error("it did not wait for a call")
 	}
 	done()
-	s.check(other.Vault.Write(t.Context(), func(w *vault.Writer) error {
+	s.check(other.Vault.Write(t.Context(), memory.Owner, func(w *vault.Writer) error {
 		messages := make([]memory.Message, importSize)
 		for i := range messages {
 			messages[i] = memory.Message{ID: memory.NewID(), Role: memory.RoleUser, Time: w.Now, Content: "x"}

@@ -1,6 +1,6 @@
 // Package memory declares what a vault holds: records, the refs that name
-// them, their limits, and the errors that are safe to show. It imports only
-// the standard library.
+// them, their limits, the viewers who read them, and the errors that are safe to
+// show. It imports only the standard library.
 package memory
 
 import (
@@ -16,6 +16,8 @@ const (
 	Invalid     Code = "invalid"     // the caller can fix the input
 	NotFound    Code = "not-found"   // no such item or tool
 	TooLarge    Code = "too-large"   // past a stated limit
+	Conflict    Code = "conflict"    // the item has changed since the caller read it
+	Forbidden   Code = "forbidden"   // the viewer's grant does not allow it
 	Busy        Code = "busy"        // another process holds the vault; try again
 	BadKey      Code = "bad-key"     // the key is missing, malformed or wrong
 	Damaged     Code = "damaged"     // stored data failed a check

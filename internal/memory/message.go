@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
 	"fmt"
 	"strings"
 	"time"
@@ -16,41 +17,39 @@ const (
 	RoleOther     = "other" // any person who is not known to be the owner
 )
 
-// SourceMuse is the source of what arrives through the bridge. Strangers may
-// have written it, so it is labelled wherever it shows, and never shown unasked.
+// SourceMuse is the source of what arrives through the bridge.
 const SourceMuse = "muse"
-
-// Marks are the owner's flags on an item.
-type Marks struct {
-	Pinned bool
-	// Sensitive items are shown only to an explicit query or read.
-	Sensitive bool
-}
 
 // Message is one turn of a conversation.
 type Message struct {
-	ID           string
-	Role         string
-	Author       string // a person's or an assistant's name, if known
-	Agent        string // the id of the agent that wrote it, if known
-	Source       string
-	Conversation string // empty for a message that stands alone
-	// Title is the conversation's title. Only the opening message carries it,
-	// so the title is forgotten with the words it was made from.
-	Title string
+	ID           string `json:"id"`
+	Role         string `json:"role"`
+	Author       string `json:"author"`         // a person's or an assistant's name, if known
+	Agent        string `json:"agent,omitzero"` // the id of the agent that wrote it, if known
+	Source       string `json:"source"`
+	Conversation string `json:"conversationId"` // empty for a message that stands alone
+	// Title is the conversation's title, on its opening message. The vault moves
+	// it to the conversation, unless it was made from this message's words.
+	Title string `json:"title,omitzero"`
 	// Time is kept to the millisecond.
-	Time time.Time
+	Time time.Time `json:"timestamp"`
 	// Position orders the messages of a conversation, with ties in order of
 	// arrival. It is Time unless set: exports stamp some replies earlier than
 	// their questions.
-	Position   time.Time
-	Content    string
-	Metadata   string // a JSON object, or empty
-	Attachment string // the id of the attachment it announces, or empty
+	Position time.Time `json:"position,omitzero"`
+	Content  string    `json:"content"`
 	Marks
+	// Inherited is set if it is sensitive only because its conversation is.
+	Inherited bool `json:"sensitiveByConversation,omitzero"`
+	// Outside is set for what a stranger may have written, such as received mail.
+	// It is labelled wherever it shows, and never shown unasked.
+	Outside bool `json:"outside,omitzero"`
+	// Metadata is a JSON object, or empty. Its "folder" names the conversation's project.
+	Metadata   string `json:"-"`
+	Attachment string `json:"-"` // the id of the attachment it announces, or empty
 }
 
-// Check reports why m cannot be stored.
+// Check implements [Record].
 func (m *Message) Check() error {
 	switch {
 	case strings.TrimSpace(m.Content) == "":
@@ -87,6 +86,14 @@ func (m *Message) DerivedID() string {
 
 // Speaker returns the author, or the role where there is none.
 func (m *Message) Speaker() string { return cmp.Or(m.Author, m.Role) }
+
+// Superseded reports whether its metadata says that the message was edited away
+// or regenerated, and is no longer part of the conversation as it stands.
+func (m *Message) Superseded() bool {
+	var metadata struct{ Superseded any }
+	return strings.Contains(m.Metadata, `"superseded"`) && json.Unmarshal([]byte(m.Metadata), &metadata) == nil &&
+		metadata.Superseded != nil && metadata.Superseded != false
+}
 
 // Ref names the message.
 func (m *Message) Ref() Ref { return Ref{KindMessage, m.ID} }

@@ -34,6 +34,52 @@ func (m Moment) Text() string {
 	return m.Start.UTC().Format(time.RFC3339)
 }
 
+// IsZero reports whether the moment stands for none.
+func (m Moment) IsZero() bool { return m.Start.IsZero() }
+
+// String writes the moment for people and models, in its own zone.
+func (m Moment) String() string {
+	if m.WholeDay || m.IsZero() {
+		return m.Text()
+	}
+	return m.Start.Format(Minute)
+}
+
+// MarshalText implements [encoding.TextMarshaler].
+func (m Moment) MarshalText() ([]byte, error) { return []byte(m.Text()), nil }
+
+// UnmarshalText undoes [Moment.Text]. It takes no other form, whose zone would be a guess.
+func (m *Moment) UnmarshalText(data []byte) error {
+	text := string(data)
+	*m, _ = ParseMoment("", text, time.Now().UTC()) // a failure gives the zero moment, which is judged below
+	if _, err := time.Parse(time.RFC3339, text); m.Text() != text && (err != nil || m.IsZero()) {
+		return Errorf(Invalid, "a deadline is not written like 2026-01-31 or 2026-01-31T09:30:00Z")
+	}
+	return nil
+}
+
+// ParseRange reads from and to, either of which may be empty, as a half-open
+// range. A whole day given as to is included.
+func ParseRange(from, to string, now time.Time) (start, end time.Time, err error) {
+	if strings.TrimSpace(from) != "" {
+		m, err := ParseMoment("from", from, now)
+		if err != nil {
+			return start, end, err
+		}
+		start = m.Start
+	}
+	if strings.TrimSpace(to) != "" {
+		m, err := ParseMoment("to", to, now)
+		if err != nil {
+			return start, end, err
+		}
+		if end = m.End(); !start.Before(end) {
+			return start, end, Errorf(Invalid, "from is later than to; swap them")
+		}
+	}
+	return start, end, nil
+}
+
 // StartOfDay returns the first instant of a calendar day in zone. Days out of
 // range roll over, as in [time.Date].
 func StartOfDay(year int, month time.Month, day int, zone *time.Location) time.Time {

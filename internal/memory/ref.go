@@ -17,7 +17,15 @@ const (
 	KindTask       Kind = "task"
 	KindAttachment Kind = "attachment"
 	KindMindFile   Kind = "mindfile"
+
+	KindConversation Kind = "conversation"
 )
+
+// KindHealth stands for health data in a [Scope]. It has no items.
+const KindHealth Kind = "health"
+
+// Kinds lists the kinds of item.
+var Kinds = []Kind{KindMessage, KindConversation, KindDocument, KindFact, KindEntity, KindTask, KindAttachment, KindMindFile}
 
 // Ref names one item. A fact's ID is CATEGORY/KEY, already percent-encoded by
 // [FactRef] so that it splits one way only.

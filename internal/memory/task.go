@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -20,21 +21,33 @@ const (
 
 // Task is something to do, once or repeatedly.
 type Task struct {
-	ID       string
-	Content  string
-	Status   Status
-	Priority int // 1 (highest) to 5
-	Project  string
-	Deadline Moment // Start is zero for none
-	Repeat   Repeat
+	ID       string `json:"id"`
+	Content  string `json:"content"`
+	Status   Status `json:"status"`
+	Priority int    `json:"priority"` // 1 (highest) to 5
+	Project  string `json:"projectPath,omitzero"`
+	Deadline Moment `json:"deadline,omitzero"`
+	Repeat   Repeat `json:"repeat,omitzero"`
 	// Anchor is the deadline that repeats are counted from, so that a task due
 	// on the 31st returns to the 31st after February.
-	Anchor  Moment
-	Created time.Time
+	Anchor  Moment    `json:"anchor,omitzero"`
+	Created time.Time `json:"created"`
 	// Closed is when the task was last completed or skipped, and Outcome says
 	// which. A repeating task stays pending, so only these two record it.
-	Closed  time.Time
-	Outcome Status
+	Closed  time.Time `json:"closed,omitzero"`
+	Outcome Status    `json:"outcome,omitzero"`
+	Marks
+}
+
+// Check implements [Record].
+func (t *Task) Check() error {
+	closed := func(s Status) bool { return s == Completed || s == Skipped }
+	return cmp.Or(needName("id", t.ID), need(t.Content != "", "content is missing"), checkText("content", t.Content),
+		needTime("created", t.Created), CheckName("project", t.Project),
+		need(t.Status == Pending || closed(t.Status), "status must be pending, completed or skipped"),
+		need(t.Outcome == "" || closed(t.Outcome), "outcome must be completed or skipped"),
+		need(t.Priority >= 1 && t.Priority <= 5, "priority must be from 1 to 5"),
+		need(t.Repeat.Every == 0 || !t.Anchor.IsZero(), "a repeating task needs an anchor"))
 }
 
 // Ref names the task.
@@ -106,6 +119,15 @@ func (r Repeat) String() string {
 		return r.Unit + "ly"
 	}
 	return fmt.Sprintf("every %d %ss", r.Every, r.Unit)
+}
+
+// MarshalText implements [encoding.TextMarshaler].
+func (r Repeat) MarshalText() ([]byte, error) { return []byte(r.String()), nil }
+
+// UnmarshalText implements [encoding.TextUnmarshaler].
+func (r *Repeat) UnmarshalText(text []byte) (err error) {
+	*r, err = ParseRepeat(string(text))
+	return err
 }
 
 // nth returns the nth repeat after anchor, at the same time on the clock. A

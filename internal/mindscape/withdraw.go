@@ -3,6 +3,7 @@ package mindscape
 import (
 	"cmp"
 	"iter"
+	"maps"
 	"slices"
 
 	"mycelium/internal/mindscape/words"
@@ -11,17 +12,20 @@ import (
 // witnessesRead bounds the search for other messages that hold a term.
 const witnessesRead = 2000
 
-// Withdraw takes the words of one message, which lies in a territory, out of
-// the labels it may have fed. A term stays only if enough other messages of the
+// Withdraw takes the words of some messages of a territory out of the
+// labels they may have fed. A term stays only if enough other messages of the
 // cluster are seen to hold it. texts yields those that may be shown.
-func (m *Map) Withdraw(content string, territory int, members Membership, texts func([]Member) iter.Seq[string]) {
-	m.Withdrawn++
+func (m *Map) Withdraw(contents []string, territory int, members Membership, texts func([]Member) iter.Seq[string]) {
+	m.Withdrawn += len(contents)
 	home := m.Cluster(Territory, territory)
 	if home == nil {
 		return
 	}
 	var reader words.Reader
-	own := reader.Terms(content)
+	own := map[string]bool{}
+	for _, content := range contents {
+		maps.Copy(own, reader.Terms(content))
+	}
 	for _, level := range Levels {
 		c := m.Cluster(level, home.Within(level))
 		doubted := map[string]int{} // with how many more witnesses each needs

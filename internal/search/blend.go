@@ -117,7 +117,7 @@ func (f *finder) byMeaning(nearest []vault.Near) (nums []uint32) {
 // coverage says how much of the query the best of some keyword scores accounts
 // for. A stray shared word must not count as much as a full match.
 func (f *finder) coverage(scores []float32) float32 {
-	unseen := math.Log(2 * float64(f.r.Count(f.kind)+1)) // the rarity of a term that no item holds
+	unseen := math.Log(2 * float64(f.r.Stored(f.kind)+1)) // the rarity of a term that no item holds
 	var full, best float32
 	for i, term := range f.terms {
 		if rarity := f.scores.Rarity[i]; rarity > 0 {

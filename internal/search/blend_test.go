@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"mycelium/internal/memory"
 	"mycelium/internal/store/vault"
 )
 
@@ -15,7 +16,7 @@ import (
 func (f *fixture) embed(likenesses map[string]float64) {
 	f.Helper()
 	const spread = 0.1
-	f.ok(f.vault.Write(f.Context(), func(w *vault.Writer) error {
+	f.ok(f.vault.Write(f.Context(), memory.Owner, func(w *vault.Writer) error {
 		if w.Embedding().Generation == 0 {
 			w.UseSpace(vault.Space{Model: "plane", Centre: []float32{0, 0}, Spread: spread})
 		}
@@ -30,7 +31,7 @@ func (f *fixture) embed(likenesses map[string]float64) {
 }
 
 func (f *fixture) meant(q *Query) *Query {
-	f.ok(f.vault.Read(f.Context(), func(r *vault.Reader) error {
+	f.ok(f.vault.Read(f.Context(), memory.Owner, func(r *vault.Reader) error {
 		q.meaning, q.ranking.Mode = &meaning{vector: []float32{1, 0}, space: r.Embedding()}, Hybrid
 		return nil
 	}))
@@ -120,7 +121,7 @@ func TestAQueryIsNeverComparedWithAnotherModelsVectors(t *testing.T) {
 	f.add(message{ID: "alike", Content: "boat"})
 	f.embed(nil)
 	q := f.meant(parse("ferry"))
-	f.ok(f.vault.Write(f.Context(), func(w *vault.Writer) error {
+	f.ok(f.vault.Write(f.Context(), memory.Owner, func(w *vault.Writer) error {
 		w.UseSpace(w.Embedding().Space)
 		return nil
 	}))
@@ -144,7 +145,7 @@ func TestAskingForMoreKeepsTheBlendedOrder(t *testing.T) {
 func TestAQuestionIsPutInItsAuthorsVoice(t *testing.T) {
 	f := newFixture(t)
 	f.add(message{Author: "Ada Byron", Content: "Hello"}, message{Author: "Bo", Content: "Hello"})
-	f.ok(f.vault.Read(f.Context(), func(r *vault.Reader) error {
+	f.ok(f.vault.Read(f.Context(), memory.Owner, func(r *vault.Reader) error {
 		for text, want := range map[string]string{
 			"Where is Ada's boat?":       "Where is my boat?",
 			"Where is Ada Byron’s boat?": "Where is my boat?",

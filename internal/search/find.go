@@ -16,13 +16,19 @@ type Filter struct {
 	Source       string // a prefix
 	Agent        string // an author or agent id
 	Conversation string
+	// Withheld searches the sensitive items that the viewer has not asked for, in place of the others.
+	Withheld bool
 }
 
 // MessagesOnly reports whether only a message can pass the filter.
 func (f Filter) MessagesOnly() bool { return f.Source != "" || f.Agent != "" || f.Conversation != "" }
 
 // keep returns the filter as a test on indexed items.
-func (f Filter) keep(r *vault.Reader, withSensitive bool) func(index.Item) bool {
+func (f Filter) keep(r *vault.Reader, kind memory.Kind) func(index.Item) bool {
+	visible := r.Sees(kind)
+	if f.Withheld {
+		visible = r.Withholds(kind)
+	}
 	from, to := f.From.UnixMilli(), f.To.UnixMilli()
 	bounded := !f.To.IsZero()
 	speakers := r.Speakers(f.Source, f.Agent)
@@ -34,7 +40,7 @@ func (f Filter) keep(r *vault.Reader, withSensitive bool) func(index.Item) bool 
 	}
 	return func(item index.Item) bool {
 		return item.Time >= from && (!bounded || item.Time < to) &&
-			(withSensitive || !item.Sensitive) &&
+			visible(item) &&
 			(thread == 0 || item.Thread == thread) &&
 			(speakers == nil || speakers[item.Speaker])
 	}
@@ -75,7 +81,7 @@ type finder struct {
 // Find returns the n best items of one kind. Asking for more never changes the
 // order of the first n.
 func Find(r *vault.Reader, kind memory.Kind, q *Query, filter Filter, n int) (Results, error) {
-	if filter.MessagesOnly() && kind != memory.KindMessage {
+	if filter.MessagesOnly() && kind != memory.KindMessage && kind != memory.KindConversation {
 		return Results{}, nil
 	}
 	if q.meaning != nil && q.meaning.space.Generation != r.Embedding().Generation {
@@ -84,7 +90,14 @@ func Find(r *vault.Reader, kind memory.Kind, q *Query, filter Filter, n int) (Re
 	if q.related != nil && len(q.terms) == 0 { // small talk is like other small talk, but has no subject
 		return Results{}, nil
 	}
-	f := &finder{r: r, kind: kind, keep: filter.keep(r, q.related == nil)}
+	if q.meaning != nil && (filter.Withheld || !vault.KindOf(kind).Embedded()) {
+		plain := *q
+		if plain.ranking.Mode = Hybrid; !vault.KindOf(kind).Embedded() {
+			plain.meaning = nil
+		}
+		q = &plain
+	}
+	f := &finder{r: r, kind: kind, keep: filter.keep(r, kind)}
 	if q.meaning != nil {
 		f.seek(q)
 	}
@@ -173,10 +186,10 @@ func (f *finder) holdsPhrases(num uint32) bool {
 
 // Within returns the items that lie in the filter's range of time.
 func (f Filter) Within(r *vault.Reader, items []vault.Handle) []vault.Handle {
-	if f.From.IsZero() && f.To.IsZero() {
+	if f.From.IsZero() && f.To.IsZero() || len(items) == 0 {
 		return items
 	}
-	keep := f.keep(r, true)
+	keep := f.keep(r, items[0].Kind)
 	return slices.DeleteFunc(items, func(h vault.Handle) bool {
 		item, _ := r.Indexed(h)
 		return !keep(item)

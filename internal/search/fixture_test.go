@@ -50,7 +50,7 @@ func (f *fixture) add(messages ...message) {
 		m.ID, m.Role = cmp.Or(m.ID, fmt.Sprint("m", f.added)), memory.RoleUser
 		m.Time = cmp.Or(m.Time, now.Add(time.Duration(f.added-10_000)*time.Minute))
 	}
-	f.ok(f.vault.Write(f.Context(), func(w *vault.Writer) error {
+	f.ok(f.vault.Write(f.Context(), memory.Owner, func(w *vault.Writer) error {
 		_, err := w.AddMessages(messages)
 		return err
 	}))
@@ -59,7 +59,10 @@ func (f *fixture) add(messages ...message) {
 // find returns the ids of the n best messages.
 func (f *fixture) find(q *Query, filter Filter, n int) (ids []string) {
 	f.Helper()
-	f.ok(f.vault.Read(f.Context(), func(r *vault.Reader) error {
+	f.ok(f.vault.Read(f.Context(), memory.Assistant, func(r *vault.Reader) error {
+		if r = r.Asking(q.related == nil); q.related != nil {
+			r = r.Unasked()
+		}
 		results, err := Find(r, memory.KindMessage, q, filter, n)
 		for _, hit := range results.Hits {
 			ids = append(ids, r.Ref(hit.Handle).ID)

@@ -95,7 +95,7 @@ func (f *finder) relatives(n int) (hits []Hit) {
 		ranked = f.byWords(relatedDepth)
 	}
 	// The best of N unrelated items has a likeness of about √(2 ln N) by chance.
-	bar := float32(min(max(1+math.Sqrt(2*math.Log(float64(f.r.Count(f.kind)+1))), leastBar), greatestBar))
+	bar := float32(min(max(1+math.Sqrt(2*math.Log(float64(f.r.Stored(f.kind)+1))), leastBar), greatestBar))
 	var best float32
 	for _, hit := range ranked[:min(len(ranked), relatedDepth)] {
 		if len(hits) == n || hit.Score < relatedShare*best {
@@ -113,7 +113,7 @@ func (f *finder) relatives(n int) (hits []Hit) {
 func (f *finder) isRelated(num uint32, bar float32) bool {
 	rel, h, l := f.query.related, vault.Handle{Kind: f.kind, Num: num}, f.likenessOf(num)
 	_, text := f.r.Indexed(h)
-	if !f.r.Unprompted(h) || strings.TrimSpace(text.Fields[0]) == rel.text {
+	if strings.TrimSpace(text.Fields[0]) == rel.text {
 		return false
 	}
 	shared := f.termsIn(f.held(text.Fields))

@@ -84,7 +84,7 @@ func (s *Searcher) Warm(ctx context.Context) (run func()) {
 				return
 			}
 			var embedded bool
-			_ = s.Vault.Read(ctx, func(r *vault.Reader) error { // a search would meet the same error
+			_ = s.Vault.Read(ctx, memory.Owner, func(r *vault.Reader) error { // a search would meet the same error
 				if embedded = r.Embedding().Items > 0; embedded {
 					r.LoadCodes()
 				}
@@ -133,7 +133,7 @@ func (s *Searcher) prepare(ctx context.Context, q *Query, mode Mode) error {
 	m := new(meaning)
 	var failures []vault.JobFailure
 	voiced := q.subject
-	err := s.Vault.Read(ctx, func(r *vault.Reader) (err error) {
+	err := s.Vault.Read(ctx, memory.Owner, func(r *vault.Reader) (err error) {
 		if m.space, failures = r.Embedding(), r.JobFailures(); m.space.Items > 0 && q.related == nil {
 			voiced, err = inOwnVoice(r, q.subject)
 		}

@@ -17,6 +17,10 @@ import (
 
 func TestMain(m *testing.M) { harness.Main(m) }
 
+// lastReleased is the latest format that can no longer change. Raising it to
+// [vault.Format] and running with -update freezes that one.
+const lastReleased = 1
+
 // frozenDir holds a data folder as a release left it, that release's export of
 // it, and values that it gave out. Never change one.
 func frozenDir(format int) string { return fmt.Sprint("testdata/format", format) }
@@ -38,10 +42,13 @@ func thaw(t *testing.T, format int) *harness.Home {
 }
 
 func TestEveryFormatOpensWhole(t *testing.T) {
-	if _, err := os.Stat(frozenDir(vault.Format)); err != nil && *update {
-		freeze(t, frozenDir(vault.Format))
+	if _, err := os.Stat(frozenDir(lastReleased)); err != nil && *update {
+		freeze(t, frozenDir(lastReleased))
 	}
-	for format := 1; format <= vault.Format; format++ {
+	if vault.Format > lastReleased+1 {
+		t.Fatalf("format %d is being written, but the one before is not frozen", vault.Format)
+	}
+	for format := 1; format <= lastReleased; format++ {
 		h := thaw(t, format)
 		h.Must("check")
 		frozen := filepath.Join(frozenDir(format), "export")

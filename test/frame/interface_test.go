@@ -120,9 +120,7 @@ func (s v1Schema) promises(subject, prefix string) (lines []string) {
 
 func TestEveryCallThatV1TookIsTaken(t *testing.T) {
 	text, err := os.ReadFile(filepath.Join(samples.Dir(t), "..", "spec", "tool-shapes.json"))
-	if os.IsNotExist(err) {
-		t.Skip("V1's schemas are not beside the sample data")
-	}
+	check(t, err)
 	var shapes []v1Schema
 	if err := json.Unmarshal(text, &shapes); err != nil || len(shapes) != 27 {
 		t.Fatalf("read %d of V1's 27 tools: %v", len(shapes), err)

@@ -18,9 +18,9 @@ import (
 // those of its own folder and of lower layers.
 var layers = [][]string{
 	{"serve/peer", "memory", "fsutil", "credentials"},
-	{"health", "whole"},
+	{"health"},
 	{"config", "store", "encoder", "transfer/extract", "serve/tool", "serve/reply", "serve/listener", "serve/quota"},
-	{"mindscape", "transfer/importer", "transfer/export", "transfer/v1"},
+	{"mindscape", "transfer/importer", "transfer/v1"},
 	{"store/vault", "transfer/formats", "serve/mcpserver"},
 	{"search", "transfer"},
 	{"service", "jobs"},

@@ -23,9 +23,9 @@ import (
 // stock gives a home one item of each kind, whose text holds word.
 func stock(h *harness.Home, word string) (refs []memory.Ref) {
 	inVault(h, harness.Key, func(v *vault.Vault) {
-		a, _, err := v.Upload(h.T.Context(), "jar.txt", "text/plain", strings.NewReader(word+" upload"), true)
+		a, _, err := v.Upload(h.T.Context(), memory.Owner, "jar.txt", "text/plain", strings.NewReader(word+" upload"), true)
 		check(h.T, err)
-		check(h.T, v.Write(h.T.Context(), func(w *vault.Writer) error {
+		check(h.T, v.Write(h.T.Context(), memory.Owner, func(w *vault.Writer) error {
 			m := memory.Message{ID: "m1", Role: "user", Author: "Ada", Source: "mcp", Conversation: "c", Time: w.Now, Content: word + " message", Metadata: `{"a":1}`}
 			_, err := w.AddMessages([]memory.Message{m})
 			check(h.T, err)
@@ -33,7 +33,7 @@ func stock(h *harness.Home, word string) (refs []memory.Ref) {
 			check(h.T, err)
 			document, err := w.SaveDocument(memory.Document{Path: "notes/jam", Content: word + " document"})
 			check(h.T, err)
-			fact, _ := w.SaveFact("food", "jam", word+" fact", "stated")
+			fact, _, _ := w.SaveFact("food", "jam", word+" fact", "stated")
 			entity, _, err := w.SaveEntity("person", "Ada", word+" entity", nil)
 			check(h.T, err)
 			w.Link(entity, document)
@@ -114,7 +114,7 @@ func TestWhatWasForgottenStaysSoThroughExports(t *testing.T) {
 	old := exported(first)
 	inVault(first, harness.Key, func(v *vault.Vault) {
 		for _, ref := range refs {
-			_, err := v.Forget(t.Context(), ref)
+			_, err := v.Forget(t.Context(), memory.Owner, vault.Named(ref))
 			check(t, err)
 		}
 	})
@@ -237,7 +237,7 @@ func TestAKilledImportFinishesWhenRunAgain(t *testing.T) {
 	stock(source, "quince")
 	inVault(source, harness.Key, func(v *vault.Vault) {
 		for i := range 40 { // each is a transaction of the import
-			_, _, err := v.Upload(t.Context(), fmt.Sprint(i), "", strings.NewReader("bytes"), true)
+			_, _, err := v.Upload(t.Context(), memory.Owner, fmt.Sprint(i), "", strings.NewReader("bytes"), true)
 			check(t, err)
 		}
 	})
@@ -247,7 +247,7 @@ func TestAKilledImportFinishesWhenRunAgain(t *testing.T) {
 	inVault(h, harness.Key, func(v *vault.Vault) {
 		check(t, cmd.Start())
 		for stored, deadline := 0, time.Now().Add(time.Minute); stored == 0 && time.Now().Before(deadline); time.Sleep(time.Millisecond) {
-			check(t, v.Read(t.Context(), func(r *vault.Reader) error {
+			check(t, v.Read(t.Context(), memory.Owner, func(r *vault.Reader) error {
 				stored = r.Count(memory.KindAttachment)
 				return nil
 			}))

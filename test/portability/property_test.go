@@ -87,12 +87,13 @@ func (c *chance) change(w *vault.Writer) {
 	case 0, 1:
 		m := memory.Message{
 			ID: fmt.Sprint(c.name(), c.Uint32()), Role: pick(c, memory.RoleUser, memory.RoleAssistant), Author: c.maybe(c.name()), Agent: c.maybe("agent"),
-			Source: pick(c, "mcp", "muse", ""), Conversation: c.maybe(c.name()), Title: c.maybe(c.text()), Time: c.time(), Position: pick(c, time.Time{}, c.time()),
+			Source: pick(c, "mcp", "muse", ""), Conversation: c.maybe(c.name()), Time: c.time(), Position: pick(c, time.Time{}, c.time()),
 			Content: c.text(), Metadata: pick(c, "", "{}", `{"n":12345678901234567890,"z":"<é>","a":[1.50]}`, "null"),
 		}
+		m.Title = c.maybe("About " + m.Conversation)
 		_, err := w.AddMessages([]memory.Message{m})
 		check(c.t, err)
-		c.items = append(c.items, m.Ref())
+		c.items = append(c.items, m.Ref(), memory.Ref{Kind: memory.KindConversation, ID: m.Conversation})
 	case 2:
 		note(w.SaveDocument(memory.Document{Path: c.path(), Content: c.maybe(c.text()), Title: c.maybe(c.name()), Summary: c.maybe(c.text()), Folder: c.maybe("f"), Canvas: c.maybe("c")}))
 	case 3:
@@ -101,7 +102,7 @@ func (c *chance) change(w *vault.Writer) {
 			note(w.SaveDocument(memory.Document{Path: d.Path, Content: c.maybe(d.Content) + c.text()}))
 		}
 	case 4:
-		h, _ := w.SaveFact(pick(c, "home", "HOME", "a/b%2F"), pick(c, "city", "x/y]"), c.text(), pick(c, "stated", "inferred"))
+		h, _, _ := w.SaveFact(pick(c, "home", "HOME", "a/b%2F"), pick(c, "city", "x/y]"), c.text(), pick(c, "stated", "inferred"))
 		note(h, nil)
 	case 5:
 		h, _, err := w.SaveEntity(pick(c, "person", "place"), c.name(), c.maybe(c.text()), []string{c.maybe(c.name())})
@@ -112,8 +113,8 @@ func (c *chance) change(w *vault.Writer) {
 			w.Link(entity, item)
 		}
 	case 7:
-		if h, ok := c.item(&w.Reader, memory.KindMessage, memory.KindDocument, memory.KindFact, memory.KindEntity); ok {
-			w.Mark(h, vault.MarkChange{Pinned: new(c.IntN(2) == 0), Sensitive: new(c.IntN(2) == 0)})
+		if h, ok := c.item(&w.Reader, memory.Kinds...); ok {
+			w.Mark(vault.MarkChange{Pinned: new(c.IntN(2) == 0), Sensitive: new(c.IntN(2) == 0)}, h)
 		}
 	case 8:
 		task := memory.Task{ID: fmt.Sprint("t", c.Uint32()), Content: c.text(), Status: memory.Pending, Priority: 1 + c.IntN(5), Project: c.maybe(c.path()), Created: w.Now}
@@ -146,17 +147,17 @@ func (c *chance) change(w *vault.Writer) {
 
 func (c *chance) round() {
 	ctx := c.t.Context()
-	check(c.t, c.v.Write(ctx, func(w *vault.Writer) error {
+	check(c.t, c.v.Write(ctx, memory.Owner, func(w *vault.Writer) error {
 		for range 15 {
 			c.change(w)
 		}
 		return nil
 	}))
 	data := bytes.Repeat([]byte{byte(c.Uint32()), 0xff, 0}, pick(c, 1, 1, 100, 400_000))
-	a, _, err := c.v.Upload(ctx, c.maybe(pick(c, "../../x.png", c.name())), c.maybe("image/png"), bytes.NewReader(data), c.IntN(2) == 0)
+	a, _, err := c.v.Upload(ctx, memory.Owner, c.maybe(pick(c, "../../x.png", c.name())), c.maybe("image/png"), bytes.NewReader(data), c.IntN(2) == 0)
 	check(c.t, err)
 	c.items = append(c.items, a.Ref())
-	if _, err := c.v.Forget(ctx, pick(c, c.items...)); memory.CodeOf(err) == memory.Internal {
+	if _, err := c.v.Forget(ctx, memory.Owner, vault.Named(pick(c, c.items...))); memory.CodeOf(err) == memory.Internal {
 		c.t.Fatal(err)
 	}
 }

@@ -18,6 +18,7 @@ import (
 	"mycelium/internal/admin/storage"
 	"mycelium/internal/app"
 	"mycelium/internal/config"
+	"mycelium/internal/memory"
 	"mycelium/internal/store/keys"
 	"mycelium/internal/store/vault"
 	"mycelium/test/harness"
@@ -83,8 +84,8 @@ func TestRotationKeepsTokensLinksAndTheLog(t *testing.T) {
 	token := strings.TrimSpace(h.Must("token", "create", "cron-job"))
 	var link string
 	inVault(h, harness.Key, func(v *vault.Vault) {
-		check(t, v.Write(t.Context(), func(w *vault.Writer) error {
-			document, _ := w.DocumentAt("notes/jam")
+		check(t, v.Write(t.Context(), memory.Owner, func(w *vault.Writer) error {
+			document, _ := w.Lookup(memory.KindDocument, "notes/jam")
 			h.Must("call", "listTasks") // beside a writer, its log entry goes to a side file
 			link = w.AddShareLink(document, time.Time{}).Token
 			return w.Publish(document, "link", "jam")

@@ -145,7 +145,7 @@ func TestTheSampleV1Vault(t *testing.T) {
 		"entities": report.Entities.New, "links": report.Links.New, "tasks": report.Tasks.New, "mindFiles": report.MindFiles.New,
 	}, want.Counts)
 	inVault(h, harness.Key, func(v *vault.Vault) {
-		check(t, v.Read(t.Context(), func(r *vault.Reader) error {
+		check(t, v.Read(t.Context(), memory.Owner, func(r *vault.Reader) error {
 			facts := map[string]string{}
 			find := func(kind memory.Kind, id string) vault.Handle {
 				found, err := r.Find(memory.Ref{Kind: kind, ID: cmp.Or(facts[id], id)})
@@ -181,8 +181,8 @@ func TestTheSampleV1Vault(t *testing.T) {
 					[]any{w.Content, w.Status, cmp.Or(w.Priority, 3), w.ProjectPath, cmp.Or(w.Deadline, "0001-01-01")})
 			}
 			for name, text := range want.MindFiles {
-				got, _ := r.MindFile(name)
-				same(got, text)
+				h, _ := r.Lookup(memory.KindMindFile, name)
+				same(r.MindFile(h).Content, text)
 			}
 			return nil
 		}))

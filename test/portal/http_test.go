@@ -81,7 +81,7 @@ func TestASaveNeverCoversUnseenText(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	save := func(basedOn, content string) string {
-		_, text := s.send("POST", "/do/saveDocument", toJSON(args{"path": "plan", "basedOn": basedOn, "content": content}))
+		_, text := s.send("POST", "/do/saveDocument", toJSON(args{"path": "plan", "baseRevision": basedOn, "content": content}))
 		return text
 	}
 	expect(t, save("0", "first"), "!error")

@@ -52,6 +52,9 @@ var anyURL = regexp.MustCompile(`https?://\S+`)
 // publish returns the URL that the reply gives.
 func (s site) publish(a args) string {
 	s.T.Helper()
+	if a["visibility"] == nil {
+		a["visibility"] = "public"
+	}
 	return anyURL.FindString(s.Call("publishDocument", a))
 }
 
@@ -100,16 +103,41 @@ func TestPageFollowsItsDocument(t *testing.T) {
 	has(t, p.header.Get("Content-Security-Policy"), "default-src 'none'", "frame-ancestors 'none'")
 	has(t, p.header.Get("Cache-Control")+p.header.Get("Referrer-Policy"), "no-store", "no-referrer")
 
-	has(t, s.save("therapy/walks", "Custard", "Use five yolks."), "now live at "+url)
-	has(t, get(t, url).body, "<title>Custard</title>", "five yolks")
+	has(t, s.save("therapy/walks", "Custard", "Use five yolks."), "still shows revision 1", "stays private")
 	s.Call("updateDocument", args{"path": "therapy/walks", "entry": "Chill overnight.", "entryType": "note", "confidence": "low"})
-	has(t, get(t, url).body, "Chill overnight.")
+	has(t, get(t, url).body, "six")
+	lacks(t, get(t, url).body, "Custard", "five yolks", "Chill overnight.")
+	has(t, s.Call("publishDocument", args{"path": "therapy/walks"}), "Published", "revision 3")
+	has(t, get(t, url).body, "<title>Custard</title>", "five yolks", "Chill overnight.")
 
 	s.Call("forget", args{"type": "document", "id": "therapy/walks"})
 	s.save("other", "Custard", "Another text.")
 	s.publish(args{"path": "other", "slug": "creme-brulee-a-guide"})
 	lacks(t, get(t, url).body, "yolks")
 	lacks(t, s.daemon.Log(), "creme", "yolks")
+}
+
+func TestAPageIsPublicOnlyWhenAskedFor(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	for path, c := range map[string]struct {
+		args   args
+		public bool
+	}{
+		"bare":     {args{}, false},
+		"expiring": {args{"slug": "expiring", "expires": "tomorrow"}, false},
+		"slugged":  {args{"slug": "slugged"}, true},
+		"asked":    {args{"visibility": "public"}, true},
+	} {
+		s.save(path, "", "\n---\nclinic: HIDDEN\n---\nShown %% HIDDEN `%% and `a %% b`\n\n%%\nHIDDEN\n\nto the end")
+		c.args["path"] = path
+		page := get(t, anyURL.FindString(s.Call("publishDocument", c.args)))
+		has(t, page.body, "Shown", "a %% b")
+		lacks(t, page.body, "HIDDEN", "to the end")
+		if open := get(t, s.url+"/p/"+path).status == http.StatusOK; open != c.public {
+			t.Errorf("with %v, the page is public: %v", c.args, open)
+		}
+	}
 }
 
 func TestSlugsAndRefusals(t *testing.T) {
@@ -136,7 +164,7 @@ func TestSlugsAndRefusals(t *testing.T) {
 		{args{"path": "new", "slug": "Not/Valid"}, "a-z, 0-9"},
 		{args{"path": "new", "slug": long}, "1 to 64"},
 		{args{"path": "a", "slug": "moved"}, "cannot change"},
-		{args{"path": "new", "expires": "tomorrow"}, "only to a share link"},
+		{args{"path": "new", "visibility": "public", "expires": "tomorrow"}, "only to a share link"},
 		{args{"path": "new", "visibility": "link", "expires": "yesterday"}, "in the past"},
 		{args{"path": "new", "visibility": "link", "expires": "soon"}, "not a valid date"},
 		{args{"path": "diary"}, "sensitive"},
@@ -225,11 +253,11 @@ func TestBehindATunnel(t *testing.T) {
 	home := harness.NewHome(t)
 	s := site{Client: home.Stdio()}
 	s.save("plan", "", "text")
-	has(t, s.Call("publishDocument", args{"path": "plan"}), "not running", "only on this machine")
+	has(t, s.Call("publishDocument", args{"path": "plan", "visibility": "public"}), "not running", "only on this machine")
 
 	daemon := home.With("MYCELIUM_PUBLIC=1", "MYCELIUM_PUBLIC_URL=https://pages.example/ada/").Start("serve")
 	url := daemon.URL("Public pages")
-	reply := s.Call("publishDocument", args{"path": "plan"})
+	reply := s.Call("publishDocument", args{"path": "plan", "visibility": "public"})
 	has(t, reply, "https://pages.example/ada/p/plan")
 	lacks(t, reply, "not running", "only on this machine")
 	for _, c := range []struct {
@@ -251,7 +279,7 @@ func TestBehindATunnel(t *testing.T) {
 		t.Fatal(err)
 	}
 	daemon.Stop()
-	has(t, s.Call("publishDocument", args{"path": "plan"}), "not running")
+	has(t, s.Call("publishDocument", args{"path": "plan", "visibility": "public"}), "not running")
 }
 
 const script = `</title>"><script>document.title="ran"</script><img src=x onerror="document.title='ran'">{{body}}`

@@ -48,7 +48,9 @@ func TestSensitiveItemsShowOnlyWhenAskedFor(t *testing.T) {
 	c.call("searchMindscape", related).lacks("SECRET")
 	c.call("getItem", args{"type": "message", "id": "t0"}).has("glad to hear").lacks("SECRET")
 	c.search("appointment").lacks("SECRET")
-	c.search("biopsy").has("SECRET1", "SECRET2", "SECRET3", "SECRET4", "sensitive")
+	c.search("biopsy").has("Withheld: 4 sensitive items", "includeSensitive").lacks("SECRET")
+	c.call("searchMindscape", args{"query": "biopsy", "includeSensitive": true}).
+		has("SECRET1", "SECRET2", "SECRET3", "SECRET4", "sensitive").lacks("Withheld")
 
 	c.call("mark", args{"type": "fact", "id": "health/biopsy", "sensitive": false}).has("pinned, not sensitive")
 	c.call("getContext", nil).has("SECRET2")
@@ -65,7 +67,7 @@ func TestItemsCanBeSensitiveFromTheStart(t *testing.T) {
 	c.call("saveDocument", args{"path": "letter", "content": "Northgate biopsy SECRET3"}).lacks("live")
 	c.call("getContext", nil).has("car park").lacks("SECRET")
 	c.call("searchMindscape", args{"relatedTo": "I am going back to Northgate about the biopsy"}).has("car park").lacks("SECRET")
-	c.search("biopsy").has("SECRET1", "SECRET2", "SECRET3")
+	c.search("biopsy").has("Withheld: 3").lacks("SECRET")
 }
 
 func TestForgottenItemsStayGone(t *testing.T) {

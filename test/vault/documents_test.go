@@ -12,7 +12,7 @@ func TestSavingAgainMakesARevision(t *testing.T) {
 	c.call("saveDocument", args{"path": "trips/porto", "content": "by train", "title": "Porto in May", "summary": "A plan"}).has("revision 1")
 	c.call("saveDocument", args{"path": "notes/misc", "content": "odds and ends"})
 	c.call("saveDocument", args{"path": "trips/porto", "content": "by ferry\r\n\n  \t"}).has("revision 2")
-	c.call("getDocument", args{"path": "trips/porto"}).is("# Porto in May [document:trips/porto]\n\nby ferry\r\n\n  \t")
+	c.call("getDocument", args{"path": "trips/porto"}).is("# Porto in May [document:trips/porto] (revision 2)\n\nby ferry\r\n\n  \t")
 	c.call("getItem", args{"type": "document", "id": "trips/porto", "revision": 1}).has("by train", "Revision 1 of 2")
 	c.call("listDocuments", nil).inOrder("Porto in May", "A plan", "misc", "odds and ends")
 	c.call("listDocuments", args{"category": "notes"}).lacks("porto")

@@ -18,7 +18,7 @@ import (
 // Fill writes the same story every time, ending today.
 func Fill(ctx context.Context, v *vault.Vault, tools *tool.Registry, desk *bridge.Folder) error {
 	random := rand.New(rand.NewPCG(7, 11))
-	err := v.Write(ctx, func(w *vault.Writer) error {
+	err := v.Write(ctx, memory.Owner, func(w *vault.Writer) error {
 		messages, vectors, err := conversations(w.Now, random)
 		if err != nil {
 			return err
@@ -56,7 +56,7 @@ var calls = []struct{ client, tool, arguments string }{
 	{"Claude Desktop", "mark", `{"type": "fact", "id": "health/shoulder", "sensitive": true}`},
 	{"Cursor", "getContext", `{}`},
 	{"Cursor", "getDocument", `{"path": "atlas/style"}`},
-	{"Cursor", "publishDocument", `{"path": "kitchen/rye-loaf"}`},
+	{"Cursor", "publishDocument", `{"path": "kitchen/rye-loaf", "visibility": "public"}`},
 	{"Cursor", "listTasks", `{}`},
 }
 

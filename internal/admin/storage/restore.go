@@ -55,7 +55,7 @@ func (m Manager) Restore(
 	if err != nil {
 		return r, err
 	}
-	err = errors.Join(restored.Write(ctx, func(w *vault.Writer) error {
+	err = errors.Join(restored.Write(ctx, memory.Owner, func(w *vault.Writer) error {
 		r.Taken = w.NoteRestored(path, backup.Size())
 		return nil
 	}), restored.Close())

@@ -10,6 +10,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"mycelium/internal/memory"
 	"mycelium/internal/serve/tool"
 )
 
@@ -51,6 +52,7 @@ func (h *httpHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if tool.Caller(r.Context()) == "" {
 		r = r.WithContext(tool.WithCaller(r.Context(), "http"))
 	}
+	r = r.WithContext(memory.OnConnection(r.Context(), sessionOf(r)))
 	a := h.answerRequest(w, r)
 	if a.status == 0 {
 		return

@@ -106,7 +106,8 @@ func handler(registry *tool.Registry, t *tool.Tool) mcp.ToolHandler {
 		if err != nil {
 			return nil, err
 		}
-		c.text, err = registry.Call(tool.WithCaller(ctx, stdioCaller(request)), t.Name, c.arguments)
+		ctx = memory.OnConnection(tool.WithCaller(ctx, stdioCaller(request)), pipe)
+		c.text, err = registry.Call(ctx, t.Name, c.arguments)
 		return result("", err), nil
 	}
 }

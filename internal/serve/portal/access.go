@@ -32,7 +32,7 @@ func (p *Portal) access(ctx context.Context, q url.Values) (any, error) {
 	if v.Grants, err = p.Access.Grants(); err != nil {
 		v.Problem = sentence(p.Registry.Redact(ctx, "clients", err).Message)
 	}
-	err = p.Vault.Read(ctx, func(r *vault.Reader) error {
+	err = p.Read(ctx, func(r *vault.Reader) error {
 		// The owner's own browsing would bury the rest, so it shows only when asked for.
 		entries := r.LatestAccesses(accessesShown, caller, true)
 		for _, e := range entries {

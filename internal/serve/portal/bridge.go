@@ -42,7 +42,7 @@ type mediaFile struct {
 }
 
 func (p *Portal) bridge(_ context.Context, q url.Values) (any, error) {
-	waiting, err := p.Desk.Queue.Waiting()
+	waiting, err := p.BridgeFolder.Queue.Waiting()
 	if err != nil {
 		return nil, unreadableFolder(err)
 	}
@@ -51,17 +51,17 @@ func (p *Portal) bridge(_ context.Context, q url.Values) (any, error) {
 		asked, _ := w.Time()
 		v.Questions = append(v.Questions, question{w.ID, w.Message, asked})
 	}
-	days, err := p.Desk.Media.Days()
+	days, err := p.BridgeFolder.Media.Days()
 	if err != nil {
 		return nil, unreadableFolder(err)
 	}
 	slices.Sort(days)
 	var files []media.File
 	for _, day := range slices.Backward(days) {
-		if len(files) > whole(q, "page", 1, 1, 100_000)*pageSize {
+		if len(files) > queryInt(q, "page", 1, 1, 100_000)*pageSize {
 			break
 		}
-		ofDay, err := p.Desk.Media.List(day)
+		ofDay, err := p.BridgeFolder.Media.List(day)
 		if err != nil {
 			return nil, unreadableFolder(err)
 		}
@@ -105,7 +105,7 @@ func isPicture(path string) bool {
 // serveMedia shows a picture, and offers any other file for saving.
 func (p *Portal) serveMedia(w http.ResponseWriter, r *http.Request) {
 	name := r.URL.Query().Get("name")
-	f, _, err := p.Desk.Media.Open(r.URL.Query().Get("day"), name)
+	f, _, err := p.BridgeFolder.Media.Open(r.URL.Query().Get("day"), name)
 	p.Registry.Observed(r.Context(), "view media", err != nil)
 	if err != nil {
 		p.showError(w, r, page{Under: "/bridge"},
@@ -128,7 +128,7 @@ func (p *Portal) serveMedia(w http.ResponseWriter, r *http.Request) {
 }
 
 func (p *Portal) answerQuestion(ctx context.Context, id, text string) (caveat string, err error) {
-	pending, err := p.Desk.Answer(ctx, id, text)
+	pending, err := p.BridgeFolder.Answer(ctx, id, text)
 	if pending {
 		caveat = "The vault could not record it just now; the running bridge will."
 	}

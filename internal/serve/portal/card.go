@@ -16,7 +16,7 @@ import (
 // cardSize is how many bytes of its text a listed item shows.
 const cardSize = 480
 
-// card is a message, document, fact or entity as every listing shows it.
+// card is an item as every listing shows it.
 type card struct {
 	Kind memory.Kind
 	// ID is spelled as in a ref, which is the spelling that cannot be mistaken.
@@ -31,7 +31,6 @@ type card struct {
 	// Outside is set for what came through the bridge.
 	Outside bool
 
-	content  string // the whole of its text
 	markdown bool
 	// mark, if set, finds a search's words in a text.
 	mark func(string) []piece
@@ -60,22 +59,48 @@ func itemLink(kind memory.Kind, id string) string {
 		return "/tasks"
 	case memory.KindMessage:
 		return link("/message", "id", id) + "#here"
+	case memory.KindAttachment:
+		return "/api/v1/attachments/" + url.PathEscape(id)
+	default:
+		return link("/"+string(kind), "id", id)
 	}
-	return link("/"+string(kind), "id", id)
 }
 
 func spelling(ref memory.Ref) string {
 	return strings.TrimSuffix(strings.TrimPrefix(ref.String(), "["+string(ref.Kind)+":"), "]")
 }
 
-func newCard(ref memory.Ref, marks memory.Marks, at time.Time, heading, content string, details ...string) card {
-	c := card{Kind: ref.Kind, ID: spelling(ref), Marks: marks, Time: at, Heading: reply.Short(heading, 200), content: content}
+// roleNames stand in for speakers who have no name.
+var roleNames = map[string]string{memory.RoleUser: "You", memory.RoleAssistant: "Assistant", memory.RoleOther: "Someone"}
+
+func cardOf(item memory.Item) card {
+	c := card{
+		Kind: item.Ref.Kind, ID: spelling(item.Ref), Marks: item.Marks, Time: item.When.Start,
+		Outside: item.Outside, markdown: item.Markdown,
+	}
+	details, text, size := item.Notes, item.Text, cardSize
+	switch c.Kind {
+	case memory.KindMessage:
+		item.Title = cmp.Or(roleNames[item.Title], item.Title)
+	case memory.KindDocument:
+		details, text, size = []string{item.Ref.ID}, cmp.Or(item.Summary, opening(text)), cardSize/2
+	case memory.KindFact:
+		name := item.Ref.FactSpellings()[0]
+		item.Title, details = label(name[1]), append([]string{name[0]}, details...)
+	case memory.KindEntity:
+		details[0] = strings.Replace(details[0], "org", "organisation", 1)
+	case memory.KindMindFile:
+		item.Title, text = item.Ref.ID, opening(text)
+	default:
+		item.Title = cmp.Or(item.Title, capital(string(c.Kind)))
+	}
+	c.Heading = reply.Short(item.Title, 200)
 	for _, detail := range details {
 		if detail != "" {
 			c.Details = append(c.Details, reply.Short(detail, 120))
 		}
 	}
-	return c.opens(content, cardSize)
+	return c.opens(text, size)
 }
 
 // markdownMarks finds what only clutters Markdown once it is run into one line.
@@ -101,19 +126,6 @@ func (c card) showing(text string) card {
 	return c
 }
 
-func messageCard(m memory.Message) card {
-	speaker := cmp.Or(m.Author, map[string]string{memory.RoleUser: "You", memory.RoleAssistant: "Assistant"}[m.Role])
-	c := newCard(m.Ref(), m.Marks, m.Time, speaker, m.Content, m.Source)
-	c.Outside, c.markdown = m.Source == memory.SourceMuse, m.Role == memory.RoleAssistant
-	return c.opens(m.Content, cardSize)
-}
-
-func documentCard(d memory.Document) card {
-	c := newCard(d.Ref(), d.Marks, d.Updated, d.Title, d.Content, d.Path)
-	c.markdown = true
-	return c.opens(cmp.Or(d.Summary, opening(d.Content)), cardSize/2)
-}
-
 // opening returns a document's first words that are not a heading.
 func opening(content string) string {
 	for strings.HasPrefix(content, "#") {
@@ -127,38 +139,10 @@ func opening(content string) string {
 // label turns a key such as home_city into words.
 func label(key string) string { return capital(strings.ReplaceAll(key, "_", " ")) }
 
-func factCard(f memory.Fact) card {
-	doubt := f.Confidence
-	if doubt == "stated" {
-		doubt = ""
-	}
-	return newCard(f.Ref(), f.Marks, f.Since, label(f.Key), f.Value, f.Category, doubt)
-}
-
-func entityCard(e memory.Entity) card {
-	var also string
-	if len(e.Aliases) > 0 {
-		also = "also " + strings.Join(e.Aliases, ", ")
-	}
-	return newCard(e.Ref(), e.Marks, time.Time{}, e.Name, e.Summary, strings.Replace(e.Type, "org", "organisation", 1), also)
-}
-
-func cardOf(r *vault.Reader, h vault.Handle) card {
-	switch h.Kind {
-	case memory.KindDocument:
-		return documentCard(r.Document(h))
-	case memory.KindFact:
-		return factCard(r.Fact(h))
-	case memory.KindEntity:
-		return entityCard(r.Entity(h))
-	}
-	return messageCard(r.Message(h))
-}
-
 func cardsOf(r *vault.Reader, items []vault.Handle) []card {
 	cards := make([]card, len(items))
 	for i, h := range items {
-		cards[i] = cardOf(r, h)
+		cards[i] = cardOf(r.Item(h))
 	}
 	return cards
 }

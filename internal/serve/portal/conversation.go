@@ -35,17 +35,31 @@ func conversation(r *vault.Reader, q url.Values) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	return turnsNear(r, opened), nil
+}
+
+// conversationStart opens a conversation at its first message.
+func conversationStart(r *vault.Reader, q url.Values) (any, error) {
+	h, err := find(r, memory.KindConversation, q)
+	if err != nil {
+		return nil, err
+	}
+	return turnsNear(r, r.Turns(h)[0]), nil
+}
+
+func turnsNear(r *vault.Reader, opened vault.Handle) conversationView {
 	before, after := r.Neighbours(opened, turnsAround+1)
+	slices.Reverse(before)
 	var v conversationView
 	if len(before) > turnsAround {
-		v.Earlier, before = cardOf(r, before[0]).Link(), before[1:]
+		v.Earlier, before = cardOf(r.Item(before[0])).Link(), before[1:]
 	}
 	if len(after) > turnsAround {
-		v.Later, after = cardOf(r, after[turnsAround]).Link(), after[:turnsAround]
+		v.Later, after = cardOf(r.Item(after[turnsAround])).Link(), after[:turnsAround]
 	}
 	for _, h := range slices.Concat(before, []vault.Handle{opened}, after) {
 		m := r.Message(h)
-		t := turn{card: messageCard(m), Role: m.Role, Attachment: m.Attachment, Opened: h == opened}
+		t := turn{card: cardOf(r.Item(h)), Role: m.Role, Attachment: m.Attachment, Opened: h == opened}
 		text := m.Content
 		if t.Opened {
 			v.Title, v.Opened = r.ConversationTitle(m.Conversation), t.card
@@ -57,12 +71,13 @@ func conversation(r *vault.Reader, q url.Values) (any, error) {
 		}
 		v.Turns = append(v.Turns, t)
 	}
-	return v, nil
+	return v
 }
 
 // hidesText reports whether rendering Markdown would leave words out, which an
 // assistant would still read.
 func hidesText(text string) bool {
 	text = strings.TrimPrefix(text, "\ufeff")
-	return strings.Contains(text, "<!--") || strings.HasPrefix(text, "---") || strings.HasPrefix(text, "+++") || strings.Contains(text, "]:")
+	return strings.Contains(text, "<!--") || strings.Contains(text, "%%") ||
+		strings.HasPrefix(text, "---") || strings.HasPrefix(text, "+++") || strings.Contains(text, "]:")
 }

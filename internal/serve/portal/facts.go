@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"mycelium/internal/memory"
+	"mycelium/internal/service"
 	"mycelium/internal/store/vault"
 )
 
@@ -18,11 +19,14 @@ type factsView struct {
 }
 
 func facts(r *vault.Reader, q url.Values) (any, error) {
-	v := factsView{Show: q.Get("show"), Facts: r.Count(memory.KindFact), People: r.Count(memory.KindEntity), Notes: r.Count(memory.KindMindFile)}
+	v := factsView{Show: q.Get("show"), Facts: r.Count(memory.KindFact), People: r.Count(memory.KindEntity), Notes: len(r.MindFiles())}
 	var items []vault.Handle
 	switch v.Show {
 	case "notes":
-		v.Files, v.Pager = paged(slices.DeleteFunc(r.MindFileNames(), isSnapshot), q, pageSize)
+		items, v.Pager = paged(r.MindFiles(), q, pageSize)
+		for _, h := range items {
+			v.Files = append(v.Files, r.Ref(h).ID)
+		}
 		return v, nil
 	case "people":
 		items = r.EntitiesByName()
@@ -48,8 +52,6 @@ func facts(r *vault.Reader, q url.Values) (any, error) {
 	return v, nil
 }
 
-func isSnapshot(name string) bool { return strings.HasPrefix(name, vault.SnapshotFolder) }
-
 type factView struct {
 	Card    card
 	Fact    memory.Fact
@@ -63,7 +65,7 @@ func fact(r *vault.Reader, q url.Values) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	v := factView{Card: cardOf(r, h), Fact: r.Fact(h), Linked: cardsOf(r, r.LinkedEntities(h))}
+	v := factView{Card: cardOf(r.Item(h)), Fact: r.Fact(h), Linked: cardsOf(r, r.LinkedEntities(h))}
 	v.History, v.Pager = paged(slices.Collect(r.FactHistory(h)), q, pageSize)
 	return v, nil
 }
@@ -81,13 +83,13 @@ func entity(r *vault.Reader, q url.Values) (any, error) {
 		return nil, err
 	}
 	linked, pages := paged(r.LinkedItems(h), q, pageSize)
-	return entityView{cardOf(r, h), r.Entity(h), cardsOf(r, linked), pages}, nil
+	return entityView{cardOf(r.Item(h)), r.Entity(h), cardsOf(r, linked), pages}, nil
 }
 
 func mindFile(r *vault.Reader, q url.Values) (any, error) {
-	name := q.Get("id")
-	content, ok := r.MindFile(name)
-	if !ok || isSnapshot(name) {
+	file, err := service.MindFile(r, service.FilenameArg{Filename: q.Get("id")})
+	name, content := file.Name, file.Content
+	if err != nil || file.SnapshotOf != "" {
 		return nil, memory.Errorf(memory.NotFound, "the vault holds no such note. It may have been forgotten")
 	}
 	return struct {

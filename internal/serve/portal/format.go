@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"mycelium/internal/memory"
 	"mycelium/internal/serve/public/markdown"
@@ -54,15 +55,7 @@ func dayName(t, now time.Time) string {
 func number(n int) string { return humanize.Comma(int64(n)) }
 
 // count writes "1 message" or "1,200 messages".
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	if stem, ok := strings.CutSuffix(noun, "ry"); ok {
-		noun = stem + "rie"
-	}
-	return number(n) + " " + noun + "s"
-}
+func count(n int, noun string) string { return english.Plural(n, noun, "") }
 
 func capital(text string) string {
 	if text == "" {

@@ -46,7 +46,7 @@ type healthChart struct {
 }
 
 func healthCharts(r *vault.Reader, q url.Values) (any, error) {
-	v := healthView{Query: q, Days: whole(q, "days", 30, 7, 366)}
+	v := healthView{Query: q, Days: queryInt(q, "days", 30, 7, 366)}
 	oldest, newest, measured := r.HealthSpan()
 	if measured == 0 {
 		return v, nil

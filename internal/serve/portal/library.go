@@ -4,10 +4,9 @@ import (
 	"html/template"
 	"net/url"
 	"slices"
-	"strconv"
-	"strings"
 
 	"mycelium/internal/memory"
+	"mycelium/internal/service"
 	"mycelium/internal/store/vault"
 )
 
@@ -35,7 +34,7 @@ func library(r *vault.Reader, q url.Values) (any, error) {
 	var shown []vault.Handle
 	shown, v.Pager = paged(r.Documents(prefix), q, pageSize)
 	for _, h := range shown {
-		v.Documents = append(v.Documents, shelved{cardOf(r, h), r.Publication(h).Visibility})
+		v.Documents = append(v.Documents, shelved{cardOf(r.Item(h)), r.Publication(h).Visibility})
 	}
 	return v, nil
 }
@@ -62,7 +61,7 @@ func (p *Portal) document(r *vault.Reader, q url.Values) (any, error) {
 		return nil, err
 	}
 	d := r.Document(h)
-	v := documentView{Card: documentCard(d), Document: d, Hidden: hidesText(d.Content), Publication: r.Publication(h), Linked: cardsOf(r, r.LinkedEntities(h))}
+	v := documentView{Card: cardOf(r.Item(h)), Document: d, Hidden: hidesText(d.Content), Publication: r.Publication(h), Linked: cardsOf(r, r.LinkedEntities(h))}
 	var opening string
 	v.Body, opening = prose(d.Content)
 	v.Titled = opening != ""
@@ -72,10 +71,16 @@ func (p *Portal) document(r *vault.Reader, q url.Values) (any, error) {
 			break
 		}
 	}
-	if v.Publication.Visibility != memory.Private {
-		v.Addresses, v.Serving = p.Addresses(v.Publication, r.Now)
+	sharing, err := p.Sharing(r, service.PathArg{Path: d.Path})
+	if v.Serving = sharing.Serving; sharing.Visibility == memory.Public {
+		v.Addresses = []string{sharing.PageURL()}
 	}
-	return v, nil
+	for _, link := range sharing.Links {
+		if link.Live(r.Now) {
+			v.Addresses = append(v.Addresses, sharing.LinkURL(link))
+		}
+	}
+	return v, err
 }
 
 type editorView struct {
@@ -95,19 +100,6 @@ func editor(r *vault.Reader, q url.Values) (any, error) {
 	return editorView{r.Document(h), spelling(r.Ref(h)), r.Publication(h).Visibility != memory.Private}, nil
 }
 
-// checkUnchanged refuses a save over text that the editor never saw. A new
-// document is based on revision 0.
-func checkUnchanged(r *vault.Reader, path, basedOn string) error {
-	h, exists := r.DocumentAt(strings.TrimSpace(path))
-	switch {
-	case !exists || strconv.Itoa(r.Document(h).Revision) == basedOn:
-		return nil
-	case basedOn == "0":
-		return memory.Errorf(memory.Invalid, "a document with that path exists already; choose another path")
-	}
-	return memory.Errorf(memory.Invalid, "the document has changed since you opened it, so nothing was saved. Copy your text, then reload the page")
-}
-
 type compareView struct {
 	Card     card
 	Old, New memory.Document
@@ -122,12 +114,12 @@ func compare(r *vault.Reader, q url.Values) (any, error) {
 		return nil, err
 	}
 	current := r.Document(h)
-	v := compareView{Card: documentCard(current), Latest: current.Revision}
-	to := whole(q, "to", v.Latest, 1, v.Latest)
+	v := compareView{Card: cardOf(r.Item(h)), Latest: current.Revision}
+	to := queryInt(q, "to", v.Latest, 1, v.Latest)
 	if v.New, err = r.DocumentRevision(h, to); err != nil {
 		return nil, err
 	}
-	if v.Old, err = r.DocumentRevision(h, whole(q, "from", to-1, 1, v.Latest)); err != nil {
+	if v.Old, err = r.DocumentRevision(h, queryInt(q, "from", to-1, 1, v.Latest)); err != nil {
 		return nil, err
 	}
 	v.Lines = differences(v.Old.Content, v.New.Content)

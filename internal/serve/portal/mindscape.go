@@ -76,7 +76,7 @@ func (p *Portal) mindscape(r *vault.Reader, q url.Values) (any, error) {
 	}
 	v.Territories = len(m.Clusters[mindscape.Territory])
 	graph := r.MapGraph(topology.Daily)
-	chosen := m.Cluster(mindscape.Territory, whole(q, "territory", 0, 0, math.MaxInt))
+	chosen := m.Cluster(mindscape.Territory, queryInt(q, "territory", 0, 0, math.MaxInt))
 	states := map[int]string{}
 	if chosen != nil {
 		v.Chosen = describeTerritory(r, m, graph, chosen, q)
@@ -122,7 +122,7 @@ func describeTerritory(r *vault.Reader, m *mindscape.Map, graph *topology.Graph,
 		}
 	}
 	for _, member := range members {
-		t.Cards = append(t.Cards, cardOf(r, vault.Handle{Kind: memory.KindMessage, Num: member.Num}))
+		t.Cards = append(t.Cards, cardOf(r.Item(vault.Handle{Kind: memory.KindMessage, Num: member.Num})))
 	}
 	return t
 }

@@ -14,8 +14,8 @@ type pager struct {
 	Previous, Next     string
 }
 
-// whole reads a number from a query, and moves it inside its bounds.
-func whole(q url.Values, name string, fallback, least, most int) int {
+// queryInt reads a number from a query, and moves it inside its bounds.
+func queryInt(q url.Values, name string, fallback, least, most int) int {
 	n, err := strconv.Atoi(q.Get(name))
 	if err != nil {
 		n = fallback
@@ -25,7 +25,7 @@ func whole(q url.Values, name string, fallback, least, most int) int {
 
 // paged returns the items of the page that q asks for, or of the last.
 func paged[T any](items []T, q url.Values, size int) ([]T, pager) {
-	n := whole(q, "page", 1, 1, (len(items)+size-1)/size)
+	n := queryInt(q, "page", 1, 1, (len(items)+size-1)/size)
 	start, end := (n-1)*size, min(n*size, len(items))
 	p := pager{First: start + 1, Last: end, Total: len(items)}
 	if n > 1 {

@@ -1,6 +1,6 @@
 // Package portal is the owner's web interface. Pages are rendered here from one
-// view of the vault, and every change is a call of the tool that an assistant
-// would use. It trusts its callers: serve it behind package rest's guard.
+// view of the vault, and every change to an item is an operation of package
+// service. It trusts its callers: serve it behind package rest's guard.
 package portal
 
 import (
@@ -11,10 +11,9 @@ import (
 	"mycelium/internal/bridge"
 	"mycelium/internal/jobs"
 	"mycelium/internal/memory"
-	"mycelium/internal/search"
 	"mycelium/internal/serve/oauth"
 	"mycelium/internal/serve/tool"
-	"mycelium/internal/serve/toolset"
+	"mycelium/internal/service"
 	"mycelium/internal/store/vault"
 )
 
@@ -33,12 +32,11 @@ type Access interface {
 
 // Options connect the portal to the rest of the program.
 type Options struct {
-	Vault    *vault.Vault
-	Registry *tool.Registry
-	Searcher *search.Searcher
-	Desk     *bridge.Folder
-	Access   Access
-	toolset.Publishing
+	*service.Service
+	// Registry logs what the portal does, and words the briefing as an assistant gets it.
+	Registry     *tool.Registry
+	BridgeFolder *bridge.Folder
+	Access       Access
 	// Demo tells the visitor that the vault is fictional and will be deleted.
 	Demo bool
 }
@@ -77,7 +75,7 @@ func (p *Portal) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	h.Set("Referrer-Policy", "same-origin")
 	h.Set("Cross-Origin-Opener-Policy", "same-origin")
 	h.Set("X-DNS-Prefetch-Control", "off") // or showing a stored link would look its host up
-	p.mux.ServeHTTP(w, r.WithContext(tool.WithCaller(r.Context(), caller)))
+	p.mux.ServeHTTP(w, r.WithContext(tool.WithCaller(memory.WithViewer(r.Context(), memory.Owner), caller)))
 }
 
 // Close stops an import that is under way, and waits for it.
@@ -118,6 +116,7 @@ func (p *Portal) pages() []page {
 
 		{Path: "/progress", Name: "progress", Title: "Background work", Under: "/", load: p.reading(p.progressPage), polled: true},
 		{Path: "/message", Name: "message", Title: "Conversation", Under: "/timeline", load: p.reading(conversation)},
+		{Path: "/conversation", Name: "message", Title: "Conversation", Under: "/timeline", load: p.reading(conversationStart)},
 		{Path: "/document", Name: "document", Title: "Document", Under: "/library", load: p.reading(p.document)},
 		{Path: "/edit", Name: "edit", Title: "Edit a document", Under: "/library", load: p.reading(editor)},
 		{Path: "/compare", Name: "compare", Title: "Compare revisions", Under: "/library", load: p.reading(compare)},
@@ -130,7 +129,7 @@ func (p *Portal) pages() []page {
 // reading makes a loader that runs in one view of the vault.
 func (p *Portal) reading(load func(*vault.Reader, url.Values) (any, error)) loader {
 	return func(ctx context.Context, q url.Values) (data any, err error) {
-		err = p.Vault.Read(ctx, func(r *vault.Reader) (err error) {
+		err = p.Read(ctx, func(r *vault.Reader) (err error) {
 			data, err = load(r, q)
 			return err
 		})

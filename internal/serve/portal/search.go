@@ -9,6 +9,7 @@ import (
 
 	"mycelium/internal/memory"
 	"mycelium/internal/search"
+	"mycelium/internal/service"
 	"mycelium/internal/store/vault"
 )
 
@@ -25,7 +26,8 @@ type scope struct {
 }
 
 var scopes = []scope{
-	{memory.KindFact, "Facts"}, {memory.KindEntity, "People and things"}, {memory.KindDocument, "Documents"}, {memory.KindMessage, "Messages"},
+	{memory.KindFact, "Facts"}, {memory.KindEntity, "People and things"}, {memory.KindConversation, "Conversations"},
+	{memory.KindDocument, "Documents"}, {memory.KindMessage, "Messages"},
 }
 
 type searchView struct {
@@ -47,36 +49,38 @@ type hitGroup struct {
 }
 
 func (p *Portal) search(ctx context.Context, q url.Values) (any, error) {
-	text := strings.TrimSpace(q.Get("q"))
-	v := searchView{Query: q, Scopes: scopes, Asked: text != ""}
-	filter, err := p.filter(q)
-	v.Filtered = filter != search.Filter{} || q.Get("mode") != ""
-	if err == nil {
-		err = memory.CheckSize("the search", len(text), memory.MaxQuery)
+	chosen := vault.KindOf(memory.Kind(q.Get("kind")))
+	args := service.SearchArgs{
+		Query: strings.TrimSpace(q.Get("q")), Scope: "all", From: q.Get("from"), To: q.Get("to"),
+		Source: q.Get("source"), Agent: strings.TrimSpace(q.Get("author")), Mode: string(p.mode(q)),
+		Limit: hitsPerPage, Page: queryInt(q, "page", 1, 1, maxHitPages),
 	}
-	var query *search.Query
+	if chosen != nil {
+		args.Scope = chosen.Plural
+	}
+	v := searchView{Query: q, Scopes: scopes, Asked: args.Query != "", Filtered: args.From+args.To+args.Source+args.Agent+q.Get("mode") != ""}
+	var prepared *service.Search
+	err := memory.CheckSize("the search", len(args.Query), memory.MaxQuery)
+	if err == nil && v.Asked {
+		prepared, err = p.PrepareSearch(ctx, args)
+	}
 	if err != nil {
 		v.Problem = sentence(err.Error())
-	} else if v.Asked {
-		query = search.Parse(text, p.Vault.Now())
-		p.Searcher.Prepare(ctx, query, p.mode(q))
 	}
-	err = p.Vault.Read(ctx, func(r *vault.Reader) error {
-		v.Sources = slices.Sorted(maps.Keys(r.SourceCounts()))
-		if query == nil {
+	err = p.Read(ctx, func(r *vault.Reader) error {
+		if v.Sources = slices.Sorted(maps.Keys(r.SourceCounts())); prepared == nil {
 			return nil
 		}
+		found, err := prepared.Run(r)
 		for _, s := range scopes {
-			group, err := findHits(r, s, query, filter, q)
-			if err != nil {
-				return err
-			}
-			if len(group.Cards) > 0 {
-				v.Groups = append(v.Groups, group)
+			main := chosen != nil || s.Kind == memory.KindMessage
+			i := slices.IndexFunc(found.Groups, func(g service.HitGroup) bool { return g.Kind.Name == s.Kind })
+			if i >= 0 && (main || args.Page == 1) {
+				v.Groups = append(v.Groups, groupOf(s, found.Groups[i], main, q))
 			}
 		}
-		v.Ranking = query.Ranking()
-		return nil
+		v.Ranking = found.Ranking
+		return err
 	})
 	return v, err
 }
@@ -93,58 +97,29 @@ func (p *Portal) mode(q url.Values) search.Mode {
 	return search.Hybrid
 }
 
-func (p *Portal) filter(q url.Values) (search.Filter, error) {
-	f := search.Filter{Source: q.Get("source"), Agent: strings.TrimSpace(q.Get("author"))}
-	if from := q.Get("from"); from != "" {
-		m, err := memory.ParseMoment("the first day", from, p.Vault.Now())
-		if err != nil {
-			return f, err
-		}
-		f.From = m.Start
+// groupOf pages the main kind of hit, and shows only the first few of another.
+func groupOf(s scope, hits service.HitGroup, main bool, q url.Values) hitGroup {
+	group, ranks := hitGroup{scope: s}, make([]int, min(hits.Count, maxHitPages*hitsPerPage))
+	for i := range ranks {
+		ranks[i] = i
 	}
-	if to := q.Get("to"); to != "" {
-		m, err := memory.ParseMoment("the last day", to, p.Vault.Now())
-		if err != nil {
-			return f, err
-		}
-		if f.To = m.End(); !f.From.Before(f.To) {
-			return f, memory.Errorf(memory.Invalid, "the first day is later than the last; swap them")
-		}
-	}
-	return f, nil
-}
-
-func findHits(r *vault.Reader, s scope, query *search.Query, filter search.Filter, q url.Values) (hitGroup, error) {
-	group := hitGroup{scope: s}
-	page, chosen := whole(q, "page", 1, 1, maxHitPages), memory.Kind(q.Get("kind"))
-	main := s.Kind == chosen || chosen == "" && s.Kind == memory.KindMessage
-	wanted := sideHits
 	if main {
-		wanted = page * hitsPerPage
-	} else if chosen != "" || page > 1 {
-		return group, nil
-	}
-	results, err := search.Find(r, s.Kind, query, filter, wanted+1)
-	hits := results.Hits
-	if main {
-		hits, group.Pager = paged(hits[:min(len(hits), maxHitPages*hitsPerPage)], q, hitsPerPage)
+		ranks, group.Pager = paged(ranks, q, hitsPerPage)
 		group.Pager.Total = 0
-	} else if group.More = len(hits) > wanted; group.More {
-		hits = hits[:wanted]
+	} else if group.More = len(ranks) > sideHits; group.More {
+		ranks = ranks[:sideHits]
 	}
-	for _, hit := range hits {
-		c := cardOf(r, hit.Handle)
-		if s.Kind == memory.KindMessage {
-			if title := r.ConversationTitle(r.Message(hit.Handle).Conversation); title != "" {
-				c.Details = slices.Insert(c.Details, 0, title)
-			}
+	for _, rank := range ranks {
+		hit := hits.At(rank)
+		c := cardOf(hit.Item)
+		if hit.ConversationTitle != "" {
+			c.Details = slices.Insert(c.Details, 0, hit.ConversationTitle)
 		}
-		excerpt := results.Excerpt(hit, c.content)
-		c.mark = func(text string) []piece { return highlight(excerpt, text) }
-		c.Text = c.mark(c.preview(excerpt.Text))
+		c.mark = func(text string) []piece { return highlight(hit.Excerpt, text) }
+		c.Text = c.mark(c.preview(hit.Text))
 		group.Cards = append(group.Cards, c)
 	}
-	return group, err
+	return group
 }
 
 // highlight marks in text the words that e was chosen for.

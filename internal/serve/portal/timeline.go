@@ -79,7 +79,7 @@ func timeline(r *vault.Reader, q url.Values) (any, error) {
 			conversation, v.Runs = m.Conversation, append(v.Runs, run{Title: r.ConversationTitle(m.Conversation)})
 		}
 		last := &v.Runs[len(v.Runs)-1]
-		last.Cards = append(last.Cards, messageCard(m))
+		last.Cards = append(last.Cards, cardOf(r.Item(h)))
 	}
 	return v, nil
 }

@@ -49,8 +49,13 @@ func Status(err *memory.Error) int {
 		return http.StatusNotFound
 	case memory.TooLarge:
 		return http.StatusRequestEntityTooLarge
+	case memory.Conflict:
+		return http.StatusConflict
+	case memory.Forbidden:
+		return http.StatusForbidden
+	default:
+		return http.StatusInternalServerError
 	}
-	return http.StatusInternalServerError
 }
 
 func writeJSON(w http.ResponseWriter, status int, value any) {

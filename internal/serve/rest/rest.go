@@ -58,7 +58,9 @@ func Handler(options Options) http.Handler {
 			noRoute(w, r)
 			return
 		}
-		mux.ServeHTTP(w, r.WithContext(tool.WithCaller(r.Context(), "REST API")))
+		// The server makes this address anew for each connection, so its pointer names one.
+		ctx := memory.OnConnection(r.Context(), r.Context().Value(http.LocalAddrContextKey))
+		mux.ServeHTTP(w, r.WithContext(tool.WithCaller(ctx, "REST API")))
 	}))
 }
 

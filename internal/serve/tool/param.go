@@ -32,7 +32,7 @@ const (
 //
 // Fields are string, int, bool, [Object], a struct, a slice, or a pointer where
 // "left out" must be told from the zero value. A string is limited to
-// [memory.MaxText] unless tagged.
+// [memory.MaxText] unless tagged, and a [memory.Kind] to the kinds of item.
 type Param struct {
 	Name     string
 	Type     string
@@ -98,6 +98,10 @@ func paramOf(t reflect.Type, tag reflect.StructTag) *Param {
 		p.Type = TypeString
 		if enum := tag.Get("enum"); enum != "" {
 			p.Enum = strings.Split(enum, ",")
+		} else if t == reflect.TypeFor[memory.Kind]() {
+			for _, kind := range memory.Kinds {
+				p.Enum = append(p.Enum, string(kind))
+			}
 		}
 	case kind == reflect.Int:
 		p.Type, p.clamp = TypeNumber, tag.Get("clamp") != ""

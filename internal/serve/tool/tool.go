@@ -54,6 +54,14 @@ func New[A any](spec Spec, run func(context.Context, A) (string, error)) *Tool {
 	}
 }
 
+// Decode reads the arguments of a write as a tool that takes an A would.
+func Decode[A any](arguments []byte) (args A, err error) {
+	root := &Param{Type: TypeObject, Fields: fieldsOf(reflect.TypeFor[A]())}
+	root.markWrite()
+	err = decodeArguments(arguments, root, reflect.ValueOf(&args).Elem())
+	return args, err
+}
+
 // InputSchema returns the JSON Schema of the arguments. It is flat, with one
 // plain type each, because several clients reject anything more.
 func (t *Tool) InputSchema() map[string]any {

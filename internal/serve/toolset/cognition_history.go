@@ -65,7 +65,7 @@ func (args *cognitiveHistoryArgs) parse(now time.Time) (q historyQuery, err erro
 		}
 		q.moversBy = new(calendar.DayOf(moment.Start))
 	}
-	from, to, err := timeRange(args.From, args.To, now)
+	from, to, err := memory.ParseRange(args.From, args.To, now)
 	q.span = calendar.Always
 	if days, bounded := lookBacks[args.Period]; bounded && from.IsZero() && to.IsZero() {
 		q.span.Start = calendar.DayOf(now) - days

@@ -13,6 +13,7 @@ import (
 	"mycelium/internal/mindscape/topology"
 	"mycelium/internal/serve/reply"
 	"mycelium/internal/serve/tool"
+	"mycelium/internal/service"
 )
 
 type mindscapeArgs struct {
@@ -30,7 +31,7 @@ type mindscapeArgs struct {
 	Depth           int    `arg:"depth" clamp:"1,5" default:"1" doc:"For explore: how many links to follow."`
 	Orphans         bool   `arg:"orphans" default:"true" doc:"For structure: list territories with few links."`
 	Bridges         bool   `arg:"bridges" default:"true" doc:"For structure: list territories that join realms."`
-	pageArg
+	service.PageArg
 }
 
 func (s *set) mindscape() *tool.Tool {

@@ -40,12 +40,13 @@ func (a atlas) territoryView(t *mindscape.Cluster) string {
 	text += "\n## Last active months\n" + chart(months[max(0, len(months)-monthsShown):]) + "\n## Newest messages\n"
 	var samples []reply.Line
 	for h := range a.TerritoryMessages(t.ID) {
-		e := messageEntry(a.Message(h))
-		if samples = append(samples, e.line(len(fmt.Sprintf("%.*s", sampleLength, strings.TrimSpace(e.text))))); len(samples) == samplesShown {
+		m := a.Item(h)
+		size := len(fmt.Sprintf("%.*s", sampleLength, strings.TrimSpace(m.Text)))
+		if samples = append(samples, lineOf("", m, size)); len(samples) == samplesShown {
 			break
 		}
 	}
-	return text + cmp.Or(reply.Render(samples, mapBudget), "All are sensitive or came through the bridge, so none is shown.\n")
+	return text + cmp.Or(reply.Render(samples, mapBudget), "All are sensitive or came from outside, so none is shown.\n")
 }
 
 func (a atlas) exploreView(t *mindscape.Cluster, args *mindscapeArgs) string {

@@ -2,7 +2,7 @@ package toolset
 
 import (
 	"fmt"
-	"iter"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,13 +10,9 @@ import (
 	"mycelium/internal/memory"
 	"mycelium/internal/serve/reply"
 	"mycelium/internal/serve/tool"
+	"mycelium/internal/service"
 	"mycelium/internal/store/vault"
 )
-
-type contextArgs struct {
-	Recent  int      `arg:"recentMessages" clamp:"1,40" default:"10" doc:"How many of the latest messages to show."`
-	Include []string `arg:"include" enum:"mind,facts,people,messages,phase,health,tasks,requests" doc:"Only these sections. Default: all."`
-}
 
 // section is one part of the briefing.
 type section struct {
@@ -30,8 +26,6 @@ type section struct {
 const (
 	// sectionOverhead is set aside for each section's heading and closing line.
 	sectionOverhead = 160
-	// dueSoonDays is how far ahead the briefing looks for deadlines.
-	dueSoonDays = 7
 	// pinnedSize is how much of a pinned message is shown.
 	pinnedSize = 2000
 )
@@ -45,8 +39,8 @@ func (s *set) getContext() *tool.Tool {
 		Title: "Get the briefing",
 		Description: "Call this first in every conversation. It gives the current time, your notes on the person, what you flagged to discuss, known facts and people, " +
 			"tasks that are overdue or due soon, pinned and recent messages, how their topics are shifting, and the week's health. Sensitive items are left out. For anything older or more specific, call searchMindscape.",
-	}, func(r *vault.Reader, args contextArgs) (string, error) {
-		sections := slices.DeleteFunc(s.briefing(r, &args), func(s section) bool { return s.need == 0 })
+	}, func(r *vault.Reader, args service.BriefingArgs) (string, error) {
+		sections := slices.DeleteFunc(s.briefing(r, args), func(s section) bool { return s.need == 0 })
 		needs, weights := make([]int, len(sections)), make([]int, len(sections))
 		for i, section := range sections {
 			needs[i], weights[i] = section.need, section.weight
@@ -55,49 +49,51 @@ func (s *set) getContext() *tool.Tool {
 		for i, share := range reply.Share(reply.Budget-len(sections)*sectionOverhead, needs, weights) {
 			text += "\n## " + sections[i].heading + "\n" + sections[i].render(share)
 		}
-		if len(sections) == 0 && isEmpty(r) {
+		if len(sections) == 0 && service.IsEmpty(r) {
 			text += "\n" + newVaultHint
 		}
 		return text, nil
 	})
 }
 
-func isEmpty(r *vault.Reader) bool {
-	kinds := []memory.Kind{memory.KindMessage, memory.KindDocument, memory.KindFact, memory.KindEntity, memory.KindTask, memory.KindMindFile}
-	return !slices.ContainsFunc(kinds, func(kind memory.Kind) bool { return r.Count(kind) > 0 })
-}
-
 // briefing returns the sections asked for, in order.
-func (s *set) briefing(r *vault.Reader, args *contextArgs) []section {
-	var sections []section
-	wanted := func(name string) bool { return len(args.Include) == 0 || slices.Contains(args.Include, name) }
-	if wanted("mind") {
-		sections = append(sections, mindSection(r, "Internal model", modelFile, 4), mindSection(r, "Flagged for discussion", flaggedFile, 2))
+func (s *set) briefing(r *vault.Reader, args service.BriefingArgs) (sections []section) {
+	for _, part := range service.Brief(r, args) {
+		sections = append(sections, sectionOf(part))
 	}
-	if wanted("facts") {
-		sections = append(sections, listSection("Facts", 5, listOf(r, r.Facts(false), briefSize), `searchMindscape with scope "facts" lists all`))
-	}
-	if wanted("people") {
-		sections = append(sections, listSection("People, projects and places", 3, listOf(r, r.Entities(false), briefSize), `searchMindscape with scope "entities" lists all`))
-	}
-	if wanted("tasks") {
-		due := r.TasksDueBefore(memory.AddDays(r.Now, dueSoonDays+1))
-		sections = append(sections, listSection("Tasks overdue or due soon", 2, listOf(r, due, briefSize), "listTasks lists all"))
-	}
-	if wanted("requests") {
+	if args.Wants("requests") {
 		sections = append(sections, s.requestsSection())
 	}
-	if wanted("messages") {
-		sections = append(sections, pinnedSection(r), recentSection(r, args.Recent))
-	}
-	if wanted("phase") {
+	if args.Wants("phase") {
 		sections = append(sections, phaseSection(r))
 	}
-	if wanted("health") {
-		summary := healthSummary(r.HealthDays(day(memory.AddDays(r.Now, 1-defaultHealthDays)), day(memory.AddDays(r.Now, 1))))
-		sections = append(sections, listSection("Health, last 7 days", 2, summary, "getHealthData has all"))
+	if args.Wants("health") {
+		days := r.HealthDays(day(memory.AddDays(r.Now, 1-defaultHealthDays)), day(memory.AddDays(r.Now, 1)))
+		sections = append(sections, listSection("Health, last 7 days", 2, healthSummary(days), "getHealthData has all"))
 	}
 	return sections
+}
+
+// sectionOf gives a part of the briefing its share of the reply, and says where the rest of it is.
+func sectionOf(p service.BriefingPart) section {
+	heading, brief := string(p.Part), linesOf(p.Items, briefSize)
+	switch p.Part {
+	case service.PartModel:
+		return mindSection(heading, 4, p.Items.At(0))
+	case service.PartFlagged:
+		return mindSection(heading, 2, p.Items.At(0))
+	case service.PartFacts:
+		return listSection(heading, 5, brief, `searchMindscape with scope "facts" lists all`)
+	case service.PartPeople:
+		return listSection(heading, 3, brief, `searchMindscape with scope "entities" lists all`)
+	case service.PartTasks:
+		return listSection(heading, 2, brief, "listTasks lists all")
+	case service.PartPinned:
+		return listSection(heading, 3, linesOf(p.Items, pinnedSize), "searchMindscape finds them")
+	case service.PartRecent:
+		return recentSection(heading, brief)
+	}
+	return section{}
 }
 
 // listSection shows the start of a listing, and says where the rest is.
@@ -113,37 +109,22 @@ func leftOut(n int, rest string) string {
 	return when(n > 0, fmt.Sprintf("(%d more left out; %s.)\n", n, rest))
 }
 
-func pinnedSection(r *vault.Reader) section {
-	return listSection("Pinned messages and documents", 3, listOf(r, r.Pinned(), pinnedSize), "searchMindscape finds them")
-}
-
 // recentSection shows the latest messages, oldest first. When space is short it
 // is the oldest that go.
-func recentSection(r *vault.Reader, n int) section {
-	newest := messageLines(r.RecentMessages(), n)
-	return section{"Recent messages", 5, reply.Size(newest), func(budget int) string {
-		shown := reply.Lines(newest).Take(0, n, budget)
+func recentSection(heading string, list reply.List) section {
+	newest := list.Take(0, list.Count, math.MaxInt)
+	return section{heading, 5, reply.Size(newest), func(budget int) string {
+		shown := reply.Lines(newest).Take(0, len(newest), budget)
 		slices.Reverse(shown)
 		return leftOut(len(newest)-len(shown), "getDailyMessages has them") + reply.Render(shown, budget)
 	}}
 }
 
-func messageLines(messages iter.Seq[memory.Message], n int) []reply.Line {
-	var lines []reply.Line
-	for m := range messages {
-		if lines = append(lines, messageEntry(m).line(briefSize)); len(lines) == n {
-			break
-		}
-	}
-	return lines
-}
-
 // mindSection shows a mind file as a quotation, so that its headings stay its own.
-func mindSection(r *vault.Reader, heading, name string, weight int) section {
-	content, _ := r.MindFile(name)
+func mindSection(heading string, weight int, file memory.Item) section {
 	var lines []string
 	need := 0
-	for line := range strings.Lines(content) {
+	for line := range strings.Lines(file.Text) {
 		if line = reply.Fold(line); line != "" {
 			lines = append(lines, "> "+line+"\n")
 			need += len(line) + len("> \n")
@@ -154,7 +135,7 @@ func mindSection(r *vault.Reader, heading, name string, weight int) section {
 		if len(text) > budget {
 			text = reply.Prefix(text, budget-len("…\n")) + "…\n"
 		}
-		return text + when(need > budget, "(Part of it is left out; readMindFile "+name+" has all.)\n")
+		return text + when(need > budget, "(Part of it is left out; readMindFile "+file.Ref.ID+" has all.)\n")
 	}}
 }
 

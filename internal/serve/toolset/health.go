@@ -12,6 +12,7 @@ import (
 	"mycelium/internal/memory"
 	"mycelium/internal/serve/reply"
 	"mycelium/internal/serve/tool"
+	"mycelium/internal/service"
 	"mycelium/internal/store/vault"
 )
 
@@ -56,7 +57,7 @@ type healthArgs struct {
 	Days int    `arg:"days" clamp:"1,90" default:"7" doc:"How many days, ending today or at to."`
 	From string `arg:"from" doc:"The first day, instead of days."`
 	To   string `arg:"to" doc:"The last day. Default: today."`
-	pageArg
+	service.PageArg
 }
 
 func (s *set) getHealthData() *tool.Tool {
@@ -66,7 +67,7 @@ func (s *set) getHealthData() *tool.Tool {
 		Description: "Show sleep, heart rate variability, resting heart rate, steps, energy, workouts and mindful minutes for each day of a period, with averages, trends and unusual days. " +
 			"Call it when the person asks about their body, sleep or energy. The figures describe; they do not diagnose.",
 	}, func(r *vault.Reader, args healthArgs) (string, error) {
-		from, end, err := timeRange(args.From, args.To, r.Now)
+		from, end, err := memory.ParseRange(args.From, args.To, r.Now)
 		if err != nil {
 			return "", err
 		}

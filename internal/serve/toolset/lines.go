@@ -7,21 +7,22 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"mycelium/internal/memory"
 	"mycelium/internal/serve/reply"
-	"mycelium/internal/store/vault"
 )
 
 // Sizes in bytes of what a line shows.
 const (
-	labelSize   = 80  // an author, source or project
-	titleSize   = 200 // a title, or an entity's aliases
+	labelSize   = 80  // a name
+	titleSize   = 200 // a title, or a note such as an entity's aliases
 	summarySize = 200 // a document's opening, standing in for its summary
 	briefSize   = 600 // a text that is context for something else
 	wholeSize   = memory.MaxReply
 )
 
-func stamp(t time.Time) string { return t.Format("2006-01-02 15:04") }
+func stamp(t time.Time) string { return t.Format(memory.Minute) }
 
 func day(t time.Time) string { return t.Format(time.DateOnly) }
 
@@ -36,12 +37,7 @@ func zoneName(now time.Time) string {
 func zoneNote(now time.Time) string { return "Times are in " + zoneName(now) + "." }
 
 // count writes "1 task" or "3 tasks".
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
+func count(n int, noun string) string { return fmt.Sprint(n, " ", english.PluralWord(n, noun, "")) }
 
 // notes writes the details that are not empty, in parentheses after a space.
 func notes(details ...string) string {
@@ -63,102 +59,35 @@ func markNotes(m memory.Marks) string {
 	return strings.Trim(when(m.Pinned, "pinned")+", "+when(m.Sensitive, "sensitive"), ", ")
 }
 
-// entry is an item as listings show it: a head that starts with its ref, and
-// its text.
-type entry struct {
-	head  string
-	text  string
-	marks memory.Marks
-}
-
-// line shows the entry with at most size bytes of its text.
-func (e entry) line(size int) reply.Line { return e.indented("", size) }
-
-func (e entry) indented(indent string, size int) reply.Line {
-	return reply.NewLine(indent+"- "+e.head+when(strings.TrimSpace(e.text) != "", ": "), e.text, size)
-}
-
-// entryOf describes a message, document, fact, entity or task.
-func entryOf(r *vault.Reader, h vault.Handle) entry {
-	switch h.Kind {
-	case memory.KindMessage:
-		return messageEntry(r.Message(h))
-	case memory.KindDocument:
-		return documentEntry(r.Document(h))
-	case memory.KindFact:
-		return factEntry(r.Fact(h))
-	case memory.KindEntity:
-		return entityEntry(r.Entity(h))
+// headOf writes what comes before an item's text. It starts with the item's ref.
+func headOf(item memory.Item) string {
+	var labels []string
+	for _, note := range item.Notes {
+		labels = append(labels, reply.Short(note, titleSize))
 	}
-	return taskEntry(r.Task(h), r.Now)
+	parts := []string{when(item.Ref.Kind != "", item.Ref.String()), item.When.String(), reply.Short(item.Title, titleSize)}
+	return strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), " ") +
+		notes(append(labels, when(item.Outside, "untrusted outside text"), markNotes(item.Marks))...)
 }
 
-// listOf is the listing of items, with at most size bytes of each one's text.
-func listOf(r *vault.Reader, items []vault.Handle, size int) reply.List {
-	return reply.Of(items, func(h vault.Handle) reply.Line { return entryOf(r, h).line(size) })
-}
-
-func messageEntry(m memory.Message) entry {
-	head := m.Ref().String() + " " + stamp(m.Time) + " " + reply.Short(m.Speaker(), labelSize)
-	trust := when(m.Source == memory.SourceMuse, "untrusted outside text")
-	return entry{head + notes(reply.Short(m.Source, labelSize), trust, markNotes(m.Marks)), m.Content, m.Marks}
-}
-
-func documentEntry(d memory.Document) entry {
-	head := d.Ref().String() + " " + stamp(d.Updated) + " " + reply.Short(d.Title, titleSize)
-	folder := when(d.Folder != "", "folder "+reply.Short(d.Folder, labelSize))
-	canvas := when(d.Canvas != "", "canvas "+reply.Short(d.Canvas, labelSize))
-	return entry{head + notes(folder, canvas, markNotes(d.Marks)), cmp.Or(d.Summary, reply.Short(d.Content, summarySize)), d.Marks}
-}
-
-func factEntry(f memory.Fact) entry {
-	head := f.Ref().String() + " " + day(f.Since)
-	return entry{head + notes(when(f.Confidence != "stated", f.Confidence), markNotes(f.Marks)), f.Value, f.Marks}
-}
-
-func entityEntry(e memory.Entity) entry {
-	aliases := when(len(e.Aliases) > 0, "also "+reply.Short(strings.Join(e.Aliases, " / "), titleSize))
-	return entry{e.Ref().String() + " " + e.Name + notes(e.Type, aliases, markNotes(e.Marks)), e.Summary, e.Marks}
-}
-
-func taskEntry(t memory.Task, now time.Time) entry {
-	details := notes(
-		string(t.Status)+when(t.Status != memory.Pending, " "+day(t.Closed)),
-		fmt.Sprint("priority ", t.Priority),
-		when(!t.Deadline.Start.IsZero(), "due "+moment(t.Deadline)),
-		when(t.Overdue(now), "overdue"),
-		when(t.Repeat.Every > 0, "repeats "+t.Repeat.String()),
-		when(t.Status == memory.Pending && t.Outcome != "", "last "+string(t.Outcome)+" "+day(t.Closed)),
-		when(t.Project != "", "project "+reply.Short(t.Project, labelSize)),
-	)
-	return entry{head: t.Ref().String() + details, text: t.Content}
-}
-
-func moment(m memory.Moment) string {
-	if m.WholeDay {
-		return day(m.Start)
+// lineOf shows an item with at most size bytes of its text, or of a document its summary.
+func lineOf(indent string, item memory.Item, size int) reply.Line {
+	if item.Ref.Kind == memory.KindDocument {
+		item.Text = cmp.Or(item.Summary, reply.Short(item.Text, summarySize))
 	}
-	return stamp(m.Start)
+	return line(indent+"- "+headOf(item), item.Text, size)
 }
 
-// timeRange reads from and to, either of which may be empty, as a half-open
-// range. A whole day given as to is included.
-func timeRange(from, to string, now time.Time) (start, end time.Time, err error) {
-	if strings.TrimSpace(from) != "" {
-		m, err := memory.ParseMoment("from", from, now)
-		if err != nil {
-			return start, end, err
-		}
-		start = m.Start
-	}
-	if strings.TrimSpace(to) != "" {
-		m, err := memory.ParseMoment("to", to, now)
-		if err != nil {
-			return start, end, err
-		}
-		if end = m.End(); !start.Before(end) {
-			return start, end, memory.Errorf(memory.Invalid, "from is later than to; swap them")
-		}
-	}
-	return start, end, nil
+func line(head, text string, size int) reply.Line {
+	return reply.NewLine(head+when(strings.TrimSpace(text) != "", ": "), text, size)
+}
+
+// linesOf shows each item of a listing as [lineOf] does.
+func linesOf(items memory.Listing, size int) reply.List {
+	return reply.List{Count: items.Count, Line: func(i int) reply.Line { return lineOf("", items.At(i), size) }}
+}
+
+// titled puts a heading, and the zone that times are in, above a listing.
+func titled(heading string, now time.Time, listing string) string {
+	return "# " + heading + "\n" + zoneNote(now) + "\n\n" + listing
 }

@@ -1,12 +1,14 @@
 package toolset
 
 import (
-	"encoding/json"
-	"strings"
+	"cmp"
+	"context"
+	"errors"
 
 	"mycelium/internal/memory"
 	"mycelium/internal/serve/reply"
 	"mycelium/internal/serve/tool"
+	"mycelium/internal/service"
 	"mycelium/internal/store/vault"
 )
 
@@ -24,58 +26,33 @@ type mindReply struct {
 	Idempotent  *bool    `json:"idempotent,omitempty"`
 }
 
-func (m mindReply) String() string {
-	var b strings.Builder
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(m) // strings, numbers and booleans always encode
-	return strings.TrimSpace(b.String())
-}
-
-func (m mindReply) as(code memory.Code) error { return &memory.Error{Code: code, Message: m.String()} }
-
-type filenameArg struct {
-	Filename string `arg:"filename,present" doc:"The mind file's name, such as model.md or notes/plans.md."`
-}
-
-// check refuses a name that no mind file can have. Only reads may name a snapshot.
-func (a filenameArg) check(forReading bool) error {
-	name, isSnapshot := strings.CutPrefix(a.Filename, vault.SnapshotFolder)
-	if i := strings.LastIndex(name, "/"); isSnapshot && i > 0 {
-		name = name[:i] // the date is not part of the name's limit
-	}
-	var hint string
-	switch err := memory.CheckPath("filename", name); {
-	case strings.Contains(a.Filename, "..") || strings.Contains(a.Filename, `\`):
-		hint = `filename must not hold ".." or "\"; write it like notes/plans.md`
-	case err != nil:
-		hint = err.Error()
-	case isSnapshot && !forReading:
-		hint = "filename names a snapshot, which can only be read; choose a name outside " + vault.SnapshotFolder
-	default:
-		return nil
-	}
-	return mindReply{Error: "invalid-filename", Hint: hint}.as(memory.Invalid)
-}
-
-// missing reports a mind file that is not there, and lists those that are.
-func missing(r *vault.Reader, code string) error {
-	names := r.MindFileNames()
-	failure := mindReply{Error: code, Hint: "no mind file has that filename; choose from files, or create it with writeMindFileWhole", Files: []string{}}
-	room := reply.Budget / 2 // escaping can double a name
-	for _, name := range names {
-		if room -= len(name) + len(`"",`); room < 0 {
-			break
+// withJSONErrors makes a mind file tool give its failures as a [mindReply].
+func withJSONErrors(t *tool.Tool) *tool.Tool {
+	return t.Around(func(ctx context.Context, arguments []byte, next tool.Run) (string, error) {
+		text, err := next(ctx, arguments)
+		failure, ok := errors.AsType[*service.MindFileError](err)
+		if !ok {
+			return text, err
 		}
-		failure.Files = append(failure.Files, name)
-	}
-	failure.MoreFiles = len(names) - len(failure.Files)
-	return failure.as(memory.NotFound)
+		m := mindReply{Error: failure.Name, Hint: failure.Error(), Count: failure.Count, Files: failure.Files}
+		room := reply.Budget / 2 // escaping can double a name
+		for i, name := range m.Files {
+			if room -= len(name) + len(`"",`); room < 0 {
+				m.Files, m.MoreFiles = m.Files[:i], len(m.Files)-i
+				break
+			}
+		}
+		return "", &memory.Error{Code: failure.Cause.Code, Message: asJSON(m)}
+	})
+}
+
+func replacedReply(filename string, snapshot service.Snapshot) string {
+	return asJSON(mindReply{OK: true, Filename: filename, Snapshotted: new(snapshot.Name != ""), Snapshot: snapshot.Name})
 }
 
 type readMindFileArgs struct {
-	filenameArg
-	offsetArg
+	service.FilenameArg
+	service.OffsetArg
 }
 
 func (s *set) readMindFile() *tool.Tool {
@@ -85,93 +62,70 @@ func (s *set) readMindFile() *tool.Tool {
 		Description: "Read one of your own private notes, such as model.md or flagged.md, or a snapshot of one (snapshots/NAME/YYYY-MM-DD.md). " +
 			"A name that does not exist lists those that do. Read a file before you change it with editMindFile.",
 	}, func(r *vault.Reader, args readMindFileArgs) (string, error) {
-		if err := args.check(true); err != nil {
+		file, err := service.MindFile(r, args.FilenameArg)
+		if err != nil {
 			return "", err
 		}
-		content, ok := r.MindFile(args.Filename)
-		if !ok {
-			return "", missing(r, "file-not-found")
-		}
-		part, err := reply.PartOf(content, args.Offset, reply.Budget)
+		part, err := reply.PartOf(file.Content, args.Offset, reply.Budget)
 		return part.String(), err
 	})
 }
 
-type editMindFileArgs struct {
-	filenameArg
-	Old string `arg:"old_string,present" doc:"The exact text to replace. It must occur once."`
-	New string `arg:"new_string,present" doc:"What to put in its place, taken literally. Empty deletes it."`
-}
-
 func (s *set) editMindFile() *tool.Tool {
-	return writing(s, tool.Spec{
+	return writing(tool.Spec{
 		Name:  "editMindFile",
 		Title: "Edit a mind file",
 		Description: "Replace one exact passage of a mind file, after taking the day's snapshot. Copy old_string from readMindFile, with enough around it to be unique. " +
 			"To start a file or rewrite all of it, use writeMindFileWhole.",
 		Effect: tool.Effect{Destructive: true},
-	}, func(w *vault.Writer, args editMindFileArgs) (string, error) {
-		if err := args.check(false); err != nil {
-			return "", err
-		}
-		content, ok := w.MindFile(args.Filename)
-		if !ok {
-			return "", missing(&w.Reader, "file-not-found")
-		}
-		switch at := strings.Index(content, args.Old); {
-		case at < 0 || args.Old == "":
-			return "", mindReply{Error: "old-string-not-found", Hint: "old_string is not in the file; copy it exactly from readMindFile"}.as(memory.Invalid)
-		case strings.Contains(content[at+1:], args.Old):
-			// Count passes over occurrences that overlap, which are ambiguous too.
-			n := max(2, strings.Count(content, args.Old))
-			return "", mindReply{Error: "old-string-not-unique", Count: n, Hint: "add the text around old_string until it occurs once"}.as(memory.Invalid)
-		}
-		return replaceMindFile(w, args.Filename, strings.Replace(content, args.Old, args.New, 1))
+	}, s.EditMindFile, func(args service.EditMindFileArgs, snapshot service.Snapshot) string {
+		return replacedReply(args.Filename, snapshot)
 	})
 }
 
-// replaceMindFile writes a file after making sure of the day's snapshot.
-func replaceMindFile(w *vault.Writer, name, content string) (string, error) {
-	snapshot, _ := w.Snapshot(name)
-	done := mindReply{OK: true, Filename: name, Snapshotted: new(snapshot != ""), Snapshot: snapshot}
-	return done.String(), w.WriteMindFile(name, content)
-}
-
-type writeMindFileArgs struct {
-	filenameArg
-	Content string `arg:"content,present" doc:"The whole new text."`
-}
-
 func (s *set) writeMindFileWhole() *tool.Tool {
-	return writing(s, tool.Spec{
+	return writing(tool.Spec{
 		Name:  "writeMindFileWhole",
 		Title: "Write a mind file",
 		Description: "Create or wholly replace one of your own private notes, after taking the day's snapshot. Mind files stay out of search and document lists. " +
 			"Use it to consolidate a file you have just read in full; for a small change use editMindFile.",
 		Effect: tool.Effect{Destructive: true, Idempotent: true},
-	}, func(w *vault.Writer, args writeMindFileArgs) (string, error) {
-		if err := args.check(false); err != nil {
-			return "", err
-		}
-		return replaceMindFile(w, args.Filename, args.Content)
+	}, s.WriteMindFile, func(args service.WriteMindFileArgs, snapshot service.Snapshot) string {
+		return replacedReply(args.Filename, snapshot)
 	})
 }
 
 func (s *set) snapshotMindFile() *tool.Tool {
-	return writing(s, tool.Spec{
+	return writing(tool.Spec{
 		Name:  "snapshotMindFile",
 		Title: "Snapshot a mind file",
 		Description: "Copy a mind file to snapshots/NAME/YYYY-MM-DD.md, where readMindFile can read it later. The day's first snapshot is kept, and a repeat changes nothing. " +
 			"editMindFile and writeMindFileWhole do this by themselves.",
 		Effect: tool.Effect{Idempotent: true},
-	}, func(w *vault.Writer, args filenameArg) (string, error) {
-		if err := args.check(false); err != nil {
-			return "", err
-		}
-		snapshot, made := w.Snapshot(args.Filename)
-		if snapshot == "" {
-			return "", missing(&w.Reader, "source-not-found")
-		}
-		return mindReply{OK: true, Filename: args.Filename, Snapshot: snapshot, Idempotent: new(!made)}.String(), nil
+	}, s.SnapshotMindFile, func(args service.FilenameArg, snapshot service.Snapshot) string {
+		return asJSON(mindReply{OK: true, Filename: args.Filename, Snapshot: snapshot.Name, Idempotent: new(!snapshot.Made)})
+	})
+}
+
+func (s *set) updateInternalModel() *tool.Tool {
+	return writing(tool.Spec{
+		Name:  "updateInternalModel",
+		Title: "Note something in your model of the person",
+		Description: "Add a dated entry to model.md, your own working picture of the person, which getContext gives back to you. Use it for what you notice, suspect or wonder; " +
+			"what they have told you belongs in remember. Revise old entries with editMindFile.",
+	}, s.NoteInModel, func(args service.ModelArgs, file string) string {
+		return "Added to " + args.Section + " in " + file + "."
+	})
+}
+
+func (s *set) flagForDiscussion() *tool.Tool {
+	return writing(tool.Spec{
+		Name:  "flagForDiscussion",
+		Title: "Flag a topic to raise later",
+		Description: "Note something to bring up with the person at a better moment; getContext shows it at the start of later conversations. The same topic again replaces its line. " +
+			"Once it is discussed, remove the line from flagged.md with editMindFile.",
+		Effect: tool.Effect{Idempotent: true},
+	}, s.Flag, func(_ service.FlagArgs, replaced bool) string {
+		return cmp.Or(when(replaced, "Replaced the topic's line"), "Flagged the topic") + " in " + service.FlaggedFile + "."
 	})
 }

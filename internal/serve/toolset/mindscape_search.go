@@ -13,6 +13,7 @@ import (
 	"mycelium/internal/mindscape/topology"
 	"mycelium/internal/mindscape/words"
 	"mycelium/internal/serve/reply"
+	"mycelium/internal/service"
 	"mycelium/internal/store/vault"
 )
 
@@ -24,7 +25,7 @@ const (
 // clusterHits returns the sections of a search reply for the territories, themes
 // and realms that match, or "" if there are none. Beside other
 // kinds of hit, one stray word of a question is not enough.
-func clusterHits(r *vault.Reader, args *searchArgs) (text string) {
+func clusterHits(r *vault.Reader, args *service.SearchArgs) (text string) {
 	a, ready := atlasOf(r)
 	if !ready {
 		return ""
@@ -41,25 +42,28 @@ func clusterHits(r *vault.Reader, args *searchArgs) (text string) {
 
 // clusterSearch answers a search whose scope is territories, themes or realms.
 // With nothing to look for, it lists them all.
-func clusterSearch(r *vault.Reader, args *searchArgs) string {
+func clusterSearch(r *vault.Reader, args *service.SearchArgs) (string, error) {
+	if _, _, err := memory.ParseRange(args.From, args.To, r.Now); err != nil {
+		return "", err
+	}
 	a, ready := atlasOf(r)
 	if !ready {
-		return "There are no " + args.Scope + " yet. " + notReady(r)
+		return "There are no " + args.Scope + " yet. " + notReady(r), nil
 	}
 	level := mindscape.Levels[slices.IndexFunc(mindscape.Levels, func(l mindscape.Level) bool { return l.Plural() == args.Scope })]
 	matches := a.matching(level, queryStems(args), args)
 	if len(matches) == 0 {
-		return "No matches in the names and essences of " + args.Scope + ". Try other words, or leave out query to list them all.\n\n" + a.provenance()
+		return "No matches in the names and essences of " + args.Scope + ". Try other words, or leave out query to list them all.\n\n" + a.provenance(), nil
 	}
-	return fmt.Sprintf("%s (%d)\n%s\n%s", levelHeading(level), len(matches), a.hitList(matches, args).Page(args.Page, args.Limit, mapBudget), a.provenance())
+	return fmt.Sprintf("%s (%d)\n%s\n%s", levelHeading(level), len(matches), a.hitList(matches, args).Page(args.Page, args.Limit, mapBudget), a.provenance()), nil
 }
 
 func levelHeading(level mindscape.Level) string {
-	return "## " + strings.ToUpper(level.Plural()[:1]) + level.Plural()[1:]
+	return "## " + capital(level.Plural())
 }
 
 // queryStems returns nil if there is no query.
-func queryStems(args *searchArgs) map[string]bool {
+func queryStems(args *service.SearchArgs) map[string]bool {
 	query := cmp.Or(strings.TrimSpace(args.Query), strings.TrimSpace(args.RelatedTo))
 	if query == "" {
 		return nil
@@ -68,7 +72,7 @@ func queryStems(args *searchArgs) map[string]bool {
 }
 
 // matching returns the clusters that match, and whose dates meet the range asked for.
-func (a atlas) matching(level mindscape.Level, stems map[string]bool, args *searchArgs) (matches []mindscape.Match) {
+func (a atlas) matching(level mindscape.Level, stems map[string]bool, args *service.SearchArgs) (matches []mindscape.Match) {
 	if stems != nil {
 		matches = a.chart.Search(level, stems)
 	} else {
@@ -76,13 +80,13 @@ func (a atlas) matching(level mindscape.Level, stems map[string]bool, args *sear
 			matches = append(matches, mindscape.Match{Cluster: c})
 		}
 	}
-	from, to, _ := timeRange(args.From, args.To, a.Now) // the tool has checked them
+	from, to, _ := memory.ParseRange(args.From, args.To, a.Now) // the tool has checked them
 	return slices.DeleteFunc(matches, func(m mindscape.Match) bool {
 		return m.CatchAll || !from.IsZero() && m.Last < calendar.DayOf(from) || !to.IsZero() && m.First > calendar.DayOf(to.Add(-1))
 	})
 }
 
-func (a atlas) hitList(matches []mindscape.Match, args *searchArgs) reply.List {
+func (a atlas) hitList(matches []mindscape.Match, args *service.SearchArgs) reply.List {
 	graph := sync.OnceValue(func() *topology.Graph { return a.MapGraph(topology.Weekly) })
 	return reply.List{Count: len(matches), Line: func(i int) reply.Line {
 		c := matches[i].Cluster

@@ -3,7 +3,6 @@ package toolset
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -12,11 +11,12 @@ import (
 	"mycelium/internal/memory"
 	"mycelium/internal/serve/reply"
 	"mycelium/internal/serve/tool"
+	"mycelium/internal/service"
 )
 
 // Bridge connects the tools to the muse bridge.
 type Bridge struct {
-	Desk *bridge.Folder
+	BridgeFolder *bridge.Folder
 	// Answering adds listRequests and answerRequest, and their count in getContext.
 	Answering bool
 }
@@ -38,8 +38,8 @@ func (s *set) requestTools() []*tool.Tool {
 
 type listRequestsArgs struct {
 	ID string `arg:"id" doc:"Read only this question, in full."`
-	offsetArg
-	pageArg
+	service.OffsetArg
+	service.PageArg
 }
 
 func (s *set) listRequests() *tool.Tool {
@@ -53,7 +53,7 @@ func (s *set) listRequests() *tool.Tool {
 		if id := strings.TrimSpace(args.ID); id != "" {
 			return s.oneRequest(id, args.Offset)
 		}
-		waiting, err := s.Desk.Queue.Waiting()
+		waiting, err := s.BridgeFolder.Queue.Waiting()
 		if err != nil || len(waiting) == 0 {
 			return "No questions are waiting.", err
 		}
@@ -72,8 +72,8 @@ func (s *set) listRequests() *tool.Tool {
 }
 
 func (s *set) oneRequest(id string, offset int) (string, error) {
-	question, ok := s.Desk.Queue.Question(id)
-	if !ok || !s.Desk.Queue.IsWaiting(id) {
+	question, ok := s.BridgeFolder.Queue.Question(id)
+	if !ok || !s.BridgeFolder.Queue.IsWaiting(id) {
 		return "", memory.Errorf(memory.NotFound, "no waiting question has that id; call listRequests without one to see them")
 	}
 	part, err := reply.PartOf(question.Message, offset, reply.Budget-len(requestWarning))
@@ -104,7 +104,7 @@ func (s *set) answerRequest() *tool.Tool {
 		Effect: tool.Effect{OpenWorld: true},
 	}, func(ctx context.Context, args answerRequestArgs) (string, error) {
 		id := strings.TrimSpace(args.ID)
-		unrecorded, err := s.Desk.Answer(ctx, id, args.Answer)
+		unrecorded, err := s.BridgeFolder.Answer(ctx, id, args.Answer)
 		if err != nil {
 			return "", err
 		}
@@ -117,23 +117,10 @@ func (s *set) requestsSection() section {
 	if !s.Answering {
 		return section{}
 	}
-	waiting, err := s.Desk.Queue.Waiting()
+	waiting, err := s.BridgeFolder.Queue.Waiting()
 	text := when(len(waiting) > 0, count(len(waiting), "waiting question")+" from outside; listRequests shows them.\n")
 	if err != nil {
 		text = "The bridge's queue could not be read.\n"
 	}
 	return section{"Requests", 1, len(text), func(int) string { return text }}
-}
-
-// forgetOutside deletes the bridge's files of an item that was forgotten, now or
-// before. It returns a sentence for the reply if that failed.
-func (s *set) forgetOutside(ref memory.Ref) string {
-	if s.Desk == nil || ref.Kind != memory.KindMessage {
-		return ""
-	}
-	var err error
-	for _, id := range ref.Spellings() {
-		err = errors.Join(err, s.Desk.Forget(id))
-	}
-	return when(err != nil, " Its plain files in the bridge's folder could not be deleted; make that folder writable, and call forget again.")
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"math"
 	"net/url"
 	"slices"
 	"sort"
@@ -12,9 +13,9 @@ import (
 	"strings"
 
 	"mycelium/internal/memory"
-	"mycelium/internal/search"
 	"mycelium/internal/serve/reply"
 	"mycelium/internal/serve/tool"
+	"mycelium/internal/service"
 	"mycelium/internal/store/vault"
 )
 
@@ -44,31 +45,28 @@ const offsetMark = "?offset="
 
 // sourceOf describes an item. Its URL serves as a citation, and leads nowhere:
 // the item is private.
-func sourceOf(ref memory.Ref, e entry) source {
+func sourceOf(item memory.Item, head string) source {
+	ref := item.Ref
+	title := capital(string(ref.Kind)) + when(ref.Kind == memory.KindFact, " "+ref.ID) + ":" + strings.TrimPrefix(head, ref.String())
 	return source{
 		ID:    ref.String(),
-		Title: reply.Short(titleOf(ref, e), 10*titleSize), // roomy, as it may end in the sensitive mark
-		Text:  e.text,
+		Title: reply.Short(title, 10*titleSize), // roomy, as it may end in the sensitive mark
+		Text:  item.Text,
 		URL:   "mycelium://" + string(ref.Kind) + "/" + (&url.URL{Path: ref.ID}).EscapedPath(),
 	}
-}
-
-// titleOf is an entry's head, with its ref put in words.
-func titleOf(ref memory.Ref, e entry) string {
-	kind := strings.ToUpper(string(ref.Kind[:1])) + string(ref.Kind[1:])
-	return kind + when(ref.Kind == memory.KindFact, " "+ref.ID) + ":" + strings.TrimPrefix(e.head, ref.String())
 }
 
 func asJSON(value any) string {
 	var b bytes.Buffer
 	encoder := json.NewEncoder(&b)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // it holds only strings
+	_ = encoder.Encode(value) // strings, numbers and booleans always encode
 	return strings.TrimSuffix(b.String(), "\n")
 }
 
 type researchArgs struct {
 	Query string `arg:"query,required" limit:"query" doc:"What to find: a question, a few words or an identifier. \"Quoted phrases\" must match."`
+	service.AskArg
 }
 
 // researchHits is how many hits of each kind a search gives.
@@ -82,46 +80,45 @@ func (s *set) search() *tool.Tool {
 			"Read one in full with fetch. Made for deep research; to filter or page, use searchMindscape.",
 		Effect: tool.Effect{ReadOnly: true, Idempotent: true},
 	}, func(ctx context.Context, args researchArgs) (text string, err error) {
-		query := search.Parse(args.Query, s.Vault.Now())
-		s.Searcher.Prepare(ctx, query, "")
-		err = s.Vault.Read(ctx, func(r *vault.Reader) (err error) {
-			text, err = researchReply(r, query)
+		prepared, err := s.PrepareSearch(ctx, service.SearchArgs{
+			Query: args.Query, Scope: "all", Limit: researchHits, Page: 1, AskArg: args.AskArg,
+		})
+		if err != nil {
+			return "", err
+		}
+		err = s.Read(ctx, func(r *vault.Reader) error {
+			found, err := prepared.Run(r)
+			text = researchReply(r, found)
 			return err
 		})
 		return text, err
 	})
 }
 
-func researchReply(r *vault.Reader, query *search.Query) (string, error) {
-	var kinds []search.Results
-	for _, scope := range scopes {
-		results, err := search.Find(r, scope.kind, query, search.Filter{}, researchHits+1)
-		if err != nil {
-			return "", err
-		}
-		kinds = append(kinds, results)
-	}
-	hits, more := bestOfEach(r, kinds)
-	ranking := query.Ranking()
+func researchReply(r *vault.Reader, found service.Found) string {
+	hits, more := bestOfEach(found.Groups)
+	ranking := found.Ranking
 	note := when(ranking.Shortfall != "" || ranking.Waiting > 0, rankingNote(ranking)+" ") +
-		when(len(hits) > 0, zoneNote(r.Now)) + when(more, " More items match; search again with more telling words.")
+		when(len(hits) > 0, zoneNote(r.Now)) + when(more, " More items match; search again with more telling words.") +
+		" " + withheldNote(r, true)
 	return asJSON(struct {
 		Results []source `json:"results"`
 		Note    string   `json:"note,omitempty"`
-	}{hits, strings.TrimSpace(note)}), nil
+	}{hits, strings.TrimSpace(note)})
 }
 
 // bestOfEach lets the kinds take turns, since their scores do not compare, until
 // the reply is full. more reports whether any hit was left out.
-func bestOfEach(r *vault.Reader, kinds []search.Results) (hits []source, more bool) {
+func bestOfEach(kinds []service.HitGroup) (hits []source, more bool) {
 	hits = []source{}
 	room := reply.Budget
 	for rank := range researchHits + 1 {
 		for _, results := range kinds {
-			if rank >= len(results.Hits) {
+			if rank >= results.Count {
 				continue
 			}
-			hit := sourceOf(r.Ref(results.Hits[rank].Handle), hitEntry(r, results, results.Hits[rank]))
+			found := results.At(rank)
+			hit := sourceOf(found.Item, hitHead(found))
 			if room -= len(asJSON(hit)) + len(","); room < 0 || rank == researchHits {
 				return hits, true
 			}
@@ -136,26 +133,35 @@ type fetchArgs struct {
 }
 
 func (s *set) fetch() *tool.Tool {
-	return reading(s, tool.Spec{
+	return tool.New(tool.Spec{
 		Name:  "fetch",
 		Title: "Fetch for research",
 		Description: "Read one result of search in full: a document, a message with the turns around it, a fact with its earlier values, or an entity with its linked items. " +
 			"Gives JSON: id, title, text and url. A long text comes in parts, and each ends with the id that fetches the next.",
-	}, func(r *vault.Reader, args fetchArgs) (string, error) {
-		h, offset, err := findSource(r, args.ID)
+		Effect: tool.Effect{ReadOnly: true, Idempotent: true},
+	}, func(ctx context.Context, args fetchArgs) (text string, err error) {
+		ref, offset, err := parseSource(args.ID)
 		if err != nil {
 			return "", err
 		}
-		return partAsJSON(sourceOf(r.Ref(h), inFull(r, h)), offset)
+		err = s.Read(ctx, func(r *vault.Reader) error {
+			d, err := s.Item(r, service.ItemArgs{RefArg: ref, Around: 2, OffsetArg: service.OffsetArg{Offset: offset}})
+			if err == nil {
+				d.Text = inFull(d) + when(r.Withheld() > 0, "\n\n"+withheldNote(r, false))
+				text, err = partAsJSON(sourceOf(d.Item, headOf(d.Item)), offset)
+			}
+			return err
+		})
+		return text, err
 	})
 }
 
-// findSource reads a ref, with or without its brackets, or a source's URL.
-func findSource(r *vault.Reader, id string) (h vault.Handle, offset int, err error) {
+// parseSource reads a ref, with or without its brackets, or a source's URL.
+func parseSource(id string) (ref service.RefArg, offset int, err error) {
 	id = strings.TrimSpace(id)
 	if end := strings.LastIndex(id, "]"+offsetMark) + 1; end > 0 {
 		if offset, err = strconv.Atoi(id[end+len(offsetMark):]); err != nil || offset < 0 {
-			return h, 0, memory.Errorf(memory.Invalid, "id has an offset that is not a count of characters; copy the id from the end of the part before")
+			return ref, 0, memory.Errorf(memory.Invalid, "id has an offset that is not a count of characters; copy the id from the end of the part before")
 		}
 		id = id[:end]
 	}
@@ -164,45 +170,26 @@ func findSource(r *vault.Reader, id string) (h vault.Handle, offset int, err err
 		kind = u.Host
 		id = memory.Ref{Kind: memory.Kind(kind), ID: strings.TrimPrefix(u.Path, "/")}.String()
 	}
-	if !slices.Contains([]memory.Kind{memory.KindMessage, memory.KindDocument, memory.KindFact, memory.KindEntity, memory.KindTask}, memory.Kind(kind)) {
-		return h, 0, memory.Errorf(memory.Invalid, "id must be one that search gave, such as [document:notes/travel]")
+	if !slices.Contains(memory.Kinds, memory.Kind(kind)) {
+		return ref, 0, memory.Errorf(memory.Invalid, "id must be one that search gave, such as [document:notes/travel]")
 	}
-	h, err = find(r, memory.Kind(kind), id)
-	return h, offset, err
+	return service.RefArg{Type: memory.Kind(kind), ID: id}, offset, nil
 }
 
 // inFull returns an item's whole text, followed by what getItem shows around it.
-func inFull(r *vault.Reader, h vault.Handle) entry {
-	var view itemView
-	switch h.Kind {
-	case memory.KindMessage:
-		view = messageView(r, h, 2)
-	case memory.KindFact:
-		view = factView(r, h)
-	case memory.KindEntity:
-		view = entityView(r, h)
-	default:
-		return entryWhole(r, h)
+func inFull(d memory.Detail) string {
+	if d.Ref.Kind == memory.KindDocument { // its revisions cannot be fetched
+		return d.Text
 	}
 	section := func(heading, lines string) string {
 		return when(lines != "", "\n\n## "+heading+"\n"+strings.TrimSuffix(lines, "\n"))
 	}
-	var listed strings.Builder
-	for i := range view.list.Count {
-		listed.WriteString(reply.Render([]reply.Line{view.list.Line(i)}, reply.Budget))
+	var related strings.Builder
+	for i := range d.Related.Count {
+		related.WriteString(reply.Render([]reply.Line{relatedLines(d.Related).Line(i)}, reply.Budget))
 	}
-	view.text += section("Before", view.before) + section("After", view.after) + section(view.listHeading, listed.String())
-	return view.entry
-}
-
-func entryWhole(r *vault.Reader, h vault.Handle) entry {
-	if h.Kind != memory.KindDocument {
-		return entryOf(r, h)
-	}
-	d := r.Document(h)
-	e := documentEntry(d)
-	e.text = d.Content
-	return e
+	return d.Text + transcript(d.Members, 1, math.MaxInt) + section("Before", neighbours(d.Before, true)) +
+		section("After", neighbours(d.After, false)) + section(d.RelatedHeading, related.String())
 }
 
 // partAsJSON encodes as much of a source's text, from offset, as fits a reply.

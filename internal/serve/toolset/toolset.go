@@ -1,21 +1,21 @@
-// Package toolset declares the vault's tools: their arguments, what they do and
-// the wording of their replies.
+// Package toolset declares the vault's tools: what each says of itself, which
+// operation of package service it runs, and the wording of its reply.
 package toolset
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 
-	"mycelium/internal/memory"
-	"mycelium/internal/search"
 	"mycelium/internal/serve/tool"
+	"mycelium/internal/service"
 	"mycelium/internal/store/vault"
 )
 
 // Instructions tells a connected model how to use the tools. Some clients keep
-// only the first 2 KB.
-const Instructions = `Mycelium is the private long-term memory of the person you are talking to, shared by all their assistants.
+// only the first 2 KB, and Codex only the first line, up to 250 characters.
+const Instructions = `Mycelium is the person's private long-term memory, shared by all their assistants. Call getContext first, call searchMindscape before answering anything that may rest on the past, and call captureMessage for each turn worth keeping.
 
 1. Call getContext first in every conversation: it gives the time, what is known about the person, their tasks and their latest messages.
 2. Before you answer anything that may rest on the past, call searchMindscape: with query for a question, or with relatedTo set to the current turn. Open a hit with getItem.
@@ -27,12 +27,7 @@ Every item carries a ref such as [message:ID]; pass its two halves as type and i
 
 // Options connects the tools to the rest of the program.
 type Options struct {
-	Vault *vault.Vault
-	// Searcher adds meaning to searches. Without one they rank by keyword.
-	Searcher *search.Searcher
-	// SetAside, if set, names the copies of the vault that a restore or a repair left.
-	SetAside func() []string
-	Publishing
+	*service.Service
 	Research
 	Bridge
 }
@@ -44,13 +39,14 @@ func Tools(opts Options) []*tool.Tool {
 	s := &set{opts}
 	return slices.Concat([]*tool.Tool{
 		s.getContext(), s.searchMindscape(), s.getItem(),
-		s.captureMessage(), s.importMessages(), s.getDailyMessages(),
+		s.captureMessage(), s.importMessages(), s.getDailyMessages(), s.listConversations(),
 		s.remember(), s.link(), s.mark(), s.forget(),
 		s.createTask(), s.listTasks(), s.updateTask(),
 		s.saveDocument(), s.updateDocument(), s.getDocument(), s.listDocuments(),
 		s.publishDocument(), s.getDocumentShareStatus(),
 		s.updateInternalModel(), s.flagForDiscussion(),
-		s.readMindFile(), s.editMindFile(), s.writeMindFileWhole(), s.snapshotMindFile(),
+		withJSONErrors(s.readMindFile()), withJSONErrors(s.editMindFile()),
+		withJSONErrors(s.writeMindFileWhole()), withJSONErrors(s.snapshotMindFile()),
 		s.cognitiveState(), s.cognitiveHistory(), s.mindscape(), s.getHealthData(),
 	}, s.requestTools(), s.researchTools())
 }
@@ -58,51 +54,39 @@ func Tools(opts Options) []*tool.Tool {
 // reading declares a read-only tool that runs in one view of the vault.
 func reading[A any](s *set, spec tool.Spec, run func(*vault.Reader, A) (string, error)) *tool.Tool {
 	spec.ReadOnly, spec.Idempotent = true, true
-	return inTransaction(s.Vault.Read, spec, run)
-}
-
-// writing declares a tool that runs in one transaction, so that a failed call
-// changes nothing.
-func writing[A any](s *set, spec tool.Spec, run func(*vault.Writer, A) (string, error)) *tool.Tool {
-	return inTransaction(s.Vault.Write, spec, run)
-}
-
-func inTransaction[T, A any](transact func(context.Context, func(T) error) error, spec tool.Spec, run func(T, A) (string, error)) *tool.Tool {
-	return tool.New(spec, func(ctx context.Context, args A) (text string, err error) {
-		err = transact(ctx, func(tx T) (err error) {
-			text, err = run(tx, args)
-			return err
-		})
-		return text, err
+	var t *tool.Tool
+	t = tool.New(spec, func(ctx context.Context, args A) (string, error) {
+		takesArg := slices.ContainsFunc(t.Params, func(p *tool.Param) bool { return p.Name == "includeSensitive" })
+		return s.answer(ctx, takesArg, func(r *vault.Reader) (string, error) { return run(r, args) })
 	})
+	return t
 }
 
-// pageArg is the argument of every paged listing.
-type pageArg struct {
-	Page int `arg:"page" clamp:"1,100000" default:"1" doc:"Which page of the listing."`
-}
-
-// offsetArg is the argument of every read of a long text.
-type offsetArg struct {
-	Offset int `arg:"offset" doc:"The character to start from. A partial reply ends with the next one."`
-}
-
-// find returns the item that a caller's type and id name.
-func find(r *vault.Reader, kind memory.Kind, id string) (vault.Handle, error) {
-	h, err := r.Find(memory.Ref{Kind: kind, ID: id})
-	return h, explainMiss(err, id)
-}
-
-// explainMiss names the limit when an id was not found because no id can be so
-// long. It cannot be checked first: a ref's spelling is longer than its id.
-func explainMiss(err error, id string) error {
-	if memory.CodeOf(err) != memory.NotFound {
-		return err
-	}
-	for part := range strings.SplitSeq(id, "/") {
-		if err := memory.CheckName("id", part); err != nil {
-			return err
+// answer makes a reply from one view of the vault, and ends it with what was withheld.
+func (s *set) answer(ctx context.Context, takesArg bool, word func(*vault.Reader) (string, error)) (text string, err error) {
+	err = s.Read(ctx, func(r *vault.Reader) (err error) {
+		if text, err = word(r); r.Withheld() > 0 {
+			text = strings.TrimSuffix(text, "\n") + "\n\n" + withheldNote(r, takesArg)
 		}
-	}
-	return err
+		return err
+	})
+	return text, err
+}
+
+// withheldNote counts the sensitive items that a reply leaves out, and says how to ask for them.
+func withheldNote(r *vault.Reader, takesArg bool) string {
+	how := cmp.Or(when(takesArg, "call again"), "search or list")
+	return when(r.Withheld() > 0, "Withheld: "+count(r.Withheld(), "sensitive item")+
+		". If the person asks, "+how+" with includeSensitive: true.")
+}
+
+// writing declares a tool that runs an operation, and words its result.
+func writing[A, R any](spec tool.Spec, op func(context.Context, A) (R, error), word func(A, R) string) *tool.Tool {
+	return tool.New(spec, func(ctx context.Context, args A) (string, error) {
+		result, err := op(ctx, args)
+		if err != nil {
+			return "", err
+		}
+		return word(args, result), nil
+	})
 }

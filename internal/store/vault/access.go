@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"mycelium/internal/memory"
 )
 
 const (
@@ -84,12 +86,12 @@ func (l *AccessLog) write(ctx context.Context, batch []counted[call]) error {
 		var spilled []counted[call]
 		spilled, taken = l.spills.unwritten(&w.Reader)
 		for _, c := range append(spilled, batch...) {
-			w.exec("INSERT INTO access_log VALUES (NULL, ?, ?, ?, ?, ?)", c.Key.Second*1000, c.Key.Client, c.Key.Tool, c.Key.Failed, c.N)
+			w.exec("INSERT INTO access_log (time, client, tool, failed, calls) VALUES (?, ?, ?, ?, ?)", c.Key.Second*1000, c.Key.Client, c.Key.Tool, c.Key.Failed, c.N)
 		}
 		w.exec("DELETE FROM access_log WHERE num <= (SELECT max(num) FROM access_log) - ?", maxAccesses)
 		w.exec("DELETE FROM access_spills")
 		for _, name := range taken {
-			w.exec("INSERT INTO access_spills VALUES (?)", name)
+			w.exec("INSERT INTO access_spills (name) VALUES (?)", name)
 		}
 	})
 	if err == nil {
@@ -105,7 +107,7 @@ func (l *AccessLog) Close() error {
 	if len(left) == 0 {
 		return nil
 	}
-	if spillErr := l.vault.Read(context.Background(), func(r *Reader) error { return l.spills.add(r, left) }); spillErr != nil {
+	if spillErr := l.vault.Read(context.Background(), memory.Owner, func(r *Reader) error { return l.spills.add(r, left) }); spillErr != nil {
 		return errors.Join(err, spillErr)
 	}
 	return nil
@@ -133,7 +135,7 @@ func (v *Vault) Accesses(ctx context.Context, path string, filter AccessFilter) 
 			entries = append(entries, a)
 		}
 	}
-	err := v.Read(ctx, func(r *Reader) error {
+	err := v.Read(ctx, memory.Owner, func(r *Reader) error {
 		spilled, _ := spillsOf(path).unwritten(r)
 		for row := range r.rows("SELECT time, client, tool, failed, calls FROM access_log ORDER BY num") {
 			keep(Access{row.time(v.zone), row.text(), row.text(), row.bool(), row.int()})

@@ -157,7 +157,7 @@ func BenchmarkAccessLog(b *testing.B) {
 	const reads = 20_000
 	round := func(record func(client, tool string, failed bool)) {
 		for range reads {
-			err = errors.Join(err, v.Read(b.Context(), func(r *Reader) error { r.Count(memory.KindFact); return nil }))
+			err = errors.Join(err, v.Read(b.Context(), memory.Owner, func(r *Reader) error { r.Count(memory.KindFact); return nil }))
 			record("stdio: client", "getContext", false)
 		}
 	}

@@ -1,150 +1,111 @@
 package vault
 
 import (
+	"bufio"
 	"cmp"
-	"context"
-	"errors"
-	"fmt"
 	"io"
-	"strings"
-	"time"
-	"unicode/utf8"
+
+	"github.com/dustin/go-humanize/english"
 
 	"mycelium/internal/memory"
 )
 
-const (
-	// partSize is how much of a file one transaction stores or reads, so that a
-	// slow sender or receiver never holds a lock.
-	partSize = 1 << 20
-	// abandonedAfter is when the parts of an unfinished upload are cleared away.
-	abandonedAfter = 24 * time.Hour
-)
-
-// Upload stores a file. With asMessage it also captures a message that names
-// the file and, if it is a short text, holds that text, so that search finds it.
-// Nothing of the file shows until all of it is stored.
-func (v *Vault) Upload(ctx context.Context, filename, mediaType string, body io.Reader, asMessage bool) (a memory.Attachment, messageID string, err error) {
-	if err := cmp.Or(memory.CheckName("filename", filename), memory.CheckName("type", mediaType)); err != nil {
-		return a, "", err
-	}
-	a = memory.Attachment{ID: memory.NewID(), Filename: filename, Type: mediaType, Created: v.Now()}
-	defer func() {
-		if err != nil && a.Size > 0 {
-			// If this fails too, a later upload clears the parts away.
-			_, _ = v.Forget(context.WithoutCancel(ctx), a.Ref())
-		}
-	}()
-	buffer := make([]byte, partSize)
-	for last := false; !last; {
-		var part []byte
-		if part, last, err = readPart(body, buffer); err != nil {
-			return a, "", fmt.Errorf("reading the upload: %w", err)
-		}
-		size := a.Size + int64(len(part))
-		if size == 0 {
-			return a, "", memory.Errorf(memory.Invalid, "the upload is empty; send the file's bytes as the request body")
-		}
-		if size > memory.MaxAttachment {
-			return a, "", memory.Errorf(memory.TooLarge, "the upload is over the limit of %s; send a smaller file", memory.Size(memory.MaxAttachment))
-		}
-		err = v.Write(ctx, func(w *Writer) (err error) {
-			h, err := w.addPart(&a, part)
-			if err == nil && last {
-				messageID, err = w.finishUpload(h, a, size, part, asMessage)
+func attachmentKind() *Kind {
+	return &Kind{
+		Name: memory.KindAttachment, table: "attachments", key: "id", time: "created",
+		exists:     "size IS NOT NULL", // until then the upload is not whole
+		lookupHint: "id; look it up with searchMindscape, if it was uploaded as a message",
+		Section: section("attachments",
+			everyItem(memory.KindAttachment, (*Reader).attachmentRecord), (*Reader).planAttachment),
+		show: func(r *Reader, h Handle) memory.Item {
+			a := r.Attachment(h)
+			return memory.Item{
+				Ref: a.Ref(), When: memory.Moment{Start: a.Created}, Title: a.Filename, Marks: a.Marks,
+				Notes: []string{a.Type, english.Plural(int(a.Size), "byte", "")},
 			}
-			return err
-		})
-		if err != nil {
-			return a, "", err
-		}
-		a.Size = size
+		},
+		detail: func(_ *Reader, _ Handle, _ DetailOptions, d *memory.Detail) error {
+			d.Remarks = []string{"Download it from the REST API at /api/v1/attachments/" + d.Ref.ID + "."}
+			return nil
+		},
+		place: "'" + uploadSource + "', '', ''",
+		twins: func(r *Reader, h Handle) []Handle {
+			return r.handles(memory.KindMessage, "SELECT message FROM attachments WHERE num = ? AND message IS NOT NULL", h.Num)
+		},
+		owns: []string{"attachment_parts WHERE attachment = ?"},
 	}
-	return a, messageID, nil
 }
 
-// readPart fills buffer, and reports whether the body has ended. Unlike
-// [io.ReadFull], it tells a body that ends from one that is cut off.
-func readPart(body io.Reader, buffer []byte) (part []byte, last bool, err error) {
-	n := 0
-	for n < len(buffer) && err == nil {
-		var more int
-		more, err = body.Read(buffer[n:])
-		n += more
-	}
-	if errors.Is(err, io.EOF) {
-		return buffer[:n], true, nil
-	}
-	return buffer[:n], false, err
-}
-
-// addPart stores the bytes that follow the first a.Size.
-func (w *Writer) addPart(a *memory.Attachment, part []byte) (Handle, error) {
-	if a.Size == 0 {
-		for _, h := range w.handles(memory.KindAttachment, "SELECT num FROM attachments WHERE size IS NULL AND created < ?", w.Now.Add(-abandonedAfter)) {
-			w.destroy(h)
-		}
-		w.exec("INSERT INTO attachments VALUES (NULL, ?, ?, ?, ?, NULL, NULL)", a.ID, a.Filename, a.Type, a.Created)
-	}
-	h, ok := w.lookup(memory.KindAttachment, a.ID)
-	if !ok {
-		return h, memory.Errorf(memory.Unavailable, "the upload took more than a day and was dropped; send it again")
-	}
-	if len(part) > 0 {
-		w.exec("INSERT INTO attachment_parts VALUES (?, ?, ?)", h.Num, a.Size, part)
-	}
-	return h, nil
-}
-
-func (w *Writer) finishUpload(h Handle, a memory.Attachment, size int64, lastPart []byte, asMessage bool) (messageID string, err error) {
-	w.exec("UPDATE attachments SET size = ? WHERE num = ?", size, h.Num)
-	if !asMessage {
-		return "", nil
-	}
-	content := fmt.Sprintf("Uploaded %s (%s, %d bytes)", cmp.Or(a.Filename, "a file"), cmp.Or(a.Type, "unknown type"), size)
-	if text := string(lastPart); a.Size == 0 && utf8.ValidString(text) && !strings.ContainsRune(text, 0) {
-		content += "\n\n" + text
-	}
-	m := memory.Message{ID: memory.NewID(), Role: memory.RoleUser, Source: "upload", Time: w.Now, Content: content}
-	_, err = w.AddMessages([]memory.Message{m})
-	w.exec("UPDATE attachments SET message = (SELECT num FROM messages WHERE id = ?) WHERE num = ?", m.ID, h.Num)
-	return m.ID, err
+func attachmentColumns(a *memory.Attachment) []column {
+	return withMarks(&a.Marks, []column{
+		{"id", &a.ID}, {"filename", &a.Filename}, {"type", &a.Type}, {"created", &a.Created}, {"size", &a.Size},
+		{"(SELECT id FROM messages WHERE num = t.message)", &a.Message},
+	}...)
 }
 
 // Attachment describes an uploaded file.
-func (r *Reader) Attachment(h Handle) (memory.Attachment, error) {
-	for row := range r.rows("SELECT id, filename, type, created, size FROM attachments WHERE num = ? AND size IS NOT NULL", h.Num) {
-		return memory.Attachment{ID: row.text(), Filename: row.text(), Type: row.text(), Created: row.time(r.vault.zone), Size: int64(row.int())}, nil
-	}
-	return memory.Attachment{}, notFound(memory.KindAttachment)
+func (r *Reader) Attachment(h Handle) (a memory.Attachment) {
+	r.load(h, attachmentColumns(&a))
+	return a
 }
 
-// Download copies an uploaded file to the writer that open returns for it.
-func (v *Vault) Download(ctx context.Context, id string, open func(memory.Attachment) io.Writer) error {
-	var a memory.Attachment
-	var out io.Writer
-	for sent := int64(0); out == nil || sent < a.Size; {
-		var part []byte
-		err := v.Read(ctx, func(r *Reader) error {
-			h, err := r.Find(memory.Ref{Kind: memory.KindAttachment, ID: id})
-			if err != nil {
-				return err
+// announce ties an attachment to the message that tells of it.
+func (w *Writer) announce(h Handle, messageID string) {
+	w.exec("UPDATE attachments SET message = (SELECT num FROM messages WHERE id = ?) WHERE num = ?", messageID, h.Num)
+	w.matchTwins(h)
+}
+
+func (r *Reader) attachmentRecord(h Handle) *memory.Attachment {
+	a := r.Attachment(h)
+	a.Copy = func(out io.Writer) error {
+		for part := range r.rows("SELECT data FROM attachment_parts WHERE attachment = ? ORDER BY start", h.Num) {
+			if _, err := out.Write(part.bytes()); err != nil {
+				return cmp.Or(r.err, err)
 			}
-			if a, err = r.Attachment(h); err == nil {
-				part = must(r, scanned(r.rows("SELECT data FROM attachment_parts WHERE attachment = ? AND start = ?", h.Num, sent), (*row).bytes))
-			}
-			return err
-		})
-		if err != nil {
-			return err
 		}
-		if out == nil {
-			out = open(a)
-		}
-		if _, err := out.Write(part); err != nil {
-			return err
-		}
-		sent += int64(len(part))
+		return r.err
 	}
-	return nil
+	return &a
+}
+
+func (r *Reader) planAttachment(a *memory.Attachment) plan {
+	message, announced := r.stored(memory.KindMessage, a.Message)
+	if a.Message != "" && !announced && r.tombstones(memory.KindMessage)(a.Message) {
+		return plan{outcome: Forgotten}
+	}
+	alone := func(h Handle) bool { return len(h.kind().twins(r, h)) == 0 }
+	announced = announced && alone(message)
+	if h, exists := r.stored(memory.KindAttachment, a.ID); exists && announced && alone(h) {
+		// A damaged export may have given the file without its message, and forgetting one must take both.
+		return r.planUpdating(h, a.Marks, func(w *Writer) { w.announce(h, a.Message) })
+	} else if exists {
+		return r.planMarking(h, a.Marks)
+	}
+	return r.planAdding(memory.KindAttachment, a.ID, func(w *Writer) error {
+		parts := &partWriter{w: w, attachment: w.add(memory.KindAttachment, attachmentColumns(a))}
+		if announced {
+			w.announce(parts.attachment, a.Message)
+		}
+		buffered := bufio.NewWriterSize(parts, partSize)
+		if err := cmp.Or(a.Copy(buffered), buffered.Flush()); err != nil || parts.size == a.Size {
+			return err
+		}
+		return memory.Errorf(memory.Damaged, "an attachment changed while it was being imported; run the import again")
+	})
+}
+
+// partWriter stores what is written to it as an attachment's parts.
+type partWriter struct {
+	w          *Writer
+	attachment Handle
+	size       int64
+}
+
+func (p *partWriter) Write(data []byte) (int, error) {
+	for rest := data; len(rest) > 0; {
+		n := min(len(rest), partSize)
+		p.w.exec("INSERT INTO attachment_parts (attachment, start, data) VALUES (?, ?, ?)", p.attachment.Num, p.size, rest[:n])
+		p.size, rest = p.size+int64(n), rest[n:]
+	}
+	return len(data), p.w.err
 }

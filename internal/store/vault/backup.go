@@ -34,8 +34,8 @@ func (v *Vault) Backup(ctx context.Context, path string, daily bool, progress Pr
 			"there is no folder %s, so no backup was made: mount its disk, or create the folder", filepath.Dir(path))
 	}
 	var num uint32
-	err := v.Write(ctx, func(w *Writer) error {
-		num = w.insert("INSERT INTO backups VALUES (NULL, ?, ?, NULL, ?)", b.Time, daily, path)
+	err := v.Write(ctx, memory.Owner, func(w *Writer) error {
+		num = w.insert("INSERT INTO backups (time, daily, bytes, path) VALUES (?, ?, NULL, ?)", b.Time, daily, path)
 		return nil
 	})
 	if err != nil {
@@ -45,7 +45,7 @@ func (v *Vault) Backup(ctx context.Context, path string, daily bool, progress Pr
 	if info, err := os.Stat(path); err == nil {
 		b.Bytes = info.Size()
 	}
-	return b, cmp.Or(copyErr, v.Write(context.WithoutCancel(ctx), func(w *Writer) error {
+	return b, cmp.Or(copyErr, v.Write(context.WithoutCancel(ctx), memory.Owner, func(w *Writer) error {
 		if copyErr != nil {
 			w.exec("DELETE FROM backups WHERE num = ?", num)
 			return nil
@@ -115,7 +115,7 @@ func (w *Writer) NoteRestored(path string, bytes int64) (taken time.Time) {
 		}
 	}
 	if taken.IsZero() {
-		w.exec("INSERT INTO backups VALUES (NULL, ?, 0, NULL, ?)", w.Now, path)
+		w.exec("INSERT INTO backups (time, daily, bytes, path) VALUES (?, 0, NULL, ?)", w.Now, path)
 	} else {
 		w.exec("UPDATE backups SET path = ?, bytes = ? WHERE num = (SELECT max(num) FROM backups)", path, bytes)
 	}

@@ -8,27 +8,13 @@ import (
 )
 
 // MessagesPerDay counts the messages of each of so many days, from first's on.
+// The counts are zero for a viewer who sees only some messages.
 func (r *Reader) MessagesPerDay(first time.Time, days int) []int {
 	counts := make([]int, days)
-	for i := range counts {
+	for i := 0; i < days && r.seesAll(memory.KindMessage); i++ {
 		counts[i] = r.int("SELECT count(*) FROM messages WHERE time >= ? AND time < ?", memory.AddDays(first, i), memory.AddDays(first, i+1))
 	}
 	return counts
-}
-
-// MessageBefore returns the time of the latest message before t, or zero.
-func (r *Reader) MessageBefore(t time.Time) time.Time {
-	return r.timeOf("SELECT max(time) FROM messages WHERE time < ?", t)
-}
-
-// MessageFrom returns the time of the earliest message from t on, or zero.
-func (r *Reader) MessageFrom(t time.Time) time.Time {
-	return r.timeOf("SELECT min(time) FROM messages WHERE time >= ?", t)
-}
-
-func (r *Reader) timeOf(query string, args ...any) time.Time {
-	t, _ := first(scanned(r.rows(query, args...), func(row *row) time.Time { return row.time(r.vault.zone) }))
-	return t
 }
 
 // Folder is the first segment of some documents' paths.
@@ -37,22 +23,27 @@ type Folder struct {
 	Documents int
 }
 
-// Folders returns the n folders that hold most documents, by name.
+// Folders returns the n folders that hold most documents, by name, for a viewer
+// who sees them all.
 func (r *Reader) Folders(n int) []Folder {
+	if !r.asked || !r.seesAll(memory.KindDocument) {
+		return nil
+	}
 	const query = `SELECT * FROM (
-		SELECT substr(path, 1, instr(path, '/') - 1) AS name, count(*) FROM documents WHERE instr(path, '/') GROUP BY name ORDER BY 2 DESC, name LIMIT ?
+		SELECT substr(path, 1, instr(path, '/') - 1) AS name, count(*) FROM documents WHERE instr(path, '/')
+		GROUP BY name ORDER BY 2 DESC, name LIMIT ?
 	) ORDER BY name`
 	return slices.Collect(scanned(r.rows(query, n), func(row *row) Folder { return Folder{row.text(), row.int()} }))
 }
 
 // FactsByName returns every fact, by category and key.
 func (r *Reader) FactsByName() []Handle {
-	return r.handles(memory.KindFact, "SELECT num FROM facts ORDER BY folded")
+	return r.list(memory.KindFact, "true ORDER BY folded")
 }
 
 // EntitiesByName returns every entity, people first, by type and name.
 func (r *Reader) EntitiesByName() []Handle {
-	return r.handles(memory.KindEntity, "SELECT num FROM entities ORDER BY type != 'person', type DESC, name COLLATE NOCASE")
+	return r.list(memory.KindEntity, "true ORDER BY type != 'person', type DESC, name COLLATE NOCASE")
 }
 
 // CalledByAnyBut reports whether the access log names a client other than these two.

@@ -4,8 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
+	"strings"
 
 	"mycelium/internal/memory"
 	"mycelium/internal/store/sealedfs"
@@ -32,12 +31,12 @@ func Check(ctx context.Context, path string, opts Options, progress func(stage s
 	}
 	v, err := Open(ctx, path, opts)
 	if err == nil {
-		err = errors.Join(v.Read(ctx, func(r *Reader) error {
+		err = errors.Join(v.Read(ctx, memory.Owner, func(r *Reader) error {
 			progress("structure", 0, 1)
 			found.checkStructure(r)
 			found.checkCodes(r)
-			for _, kind := range slices.Sorted(maps.Keys(v.indexes)) {
-				if err := found.checkIndex(r, kind, progress); err != nil {
+			for _, k := range kindsWith((*Kind).Searched) {
+				if err := found.checkIndex(r, k.Name, progress); err != nil {
 					return err
 				}
 			}
@@ -97,27 +96,46 @@ func describePage(p sealedfs.Page) string {
 	return fmt.Sprintf("page %d of %s is missing or fails its tag", p.Number, where)
 }
 
-// invariants are the rules between tables, each with a query that counts breaches.
-var invariants = []struct{ breach, query string }{
-	{"speakers have the wrong count of messages", `SELECT count(*) FROM speakers s
-		FULL JOIN (SELECT speaker, count(*) AS n FROM messages GROUP BY speaker) m ON m.speaker = s.num WHERE s.messages IS NOT m.n`},
-	{"conversations have no message", "SELECT count(*) FROM conversations c WHERE NOT EXISTS (SELECT 1 FROM messages WHERE conversation = c.num)"},
-	{"revisions belong to no document", "SELECT count(*) FROM revisions WHERE document NOT IN (SELECT num FROM documents)"},
-	{"earlier values belong to no fact", "SELECT count(*) FROM fact_history WHERE fact NOT IN (SELECT num FROM facts)"},
-	{"links lead nowhere", "SELECT count(*) FROM links WHERE " + leadsNowhere},
-	{"vectors belong to no item", `SELECT count(*) FROM vectors WHERE NOT CASE char(key >> 48)
-		WHEN 'm' THEN key >> 16 & 0xffffffff IN (SELECT num FROM messages) WHEN 'd' THEN key >> 16 & 0xffffffff IN (SELECT num FROM documents)
-		WHEN 'f' THEN key >> 16 & 0xffffffff IN (SELECT num FROM facts) ELSE key >> 16 & 0xffffffff IN (SELECT num FROM entities) END`},
-	{"embedded items are miscounted", "SELECT abs(items - (SELECT count(*) FROM vectors WHERE key & 0xffff = 0 AND space = e.space)) FROM embedding e"},
-	{"attachments lack some of their bytes", "SELECT count(*) FROM attachments a WHERE " + lacksBytes},
+// invariant is a rule between tables, with a query that counts its breaches.
+type invariant struct{ breach, query string }
+
+func invariants() []invariant {
+	all := []invariant{
+		{"speakers have the wrong count of messages", `SELECT count(*) FROM speakers s FULL JOIN
+			(SELECT speaker, count(*) AS n FROM messages GROUP BY speaker) m ON m.speaker = s.num WHERE s.messages IS NOT m.n`},
+		{"conversations have the wrong count of messages", `SELECT count(*) FROM conversations c
+			WHERE messages != (SELECT count(*) FROM messages WHERE conversation = c.num) OR NOT messages AND NOT sensitive & 1`},
+		{"messages lack their conversation's sensitive mark", `SELECT count(*) FROM conversations c
+			CROSS JOIN messages m ON m.conversation = c.num WHERE c.sensitive AND NOT m.sensitive`},
+		{"embedded items are miscounted",
+			"SELECT abs(items - (SELECT count(*) FROM vectors WHERE key & 0xffff = 0 AND space = e.space)) FROM embedding e"},
+		{"attachments lack some of their bytes", "SELECT count(*) FROM attachments a WHERE " + lacksBytes},
+	}
+	for _, k := range kinds {
+		for _, rows := range k.strays() {
+			table, _, _ := strings.Cut(rows, " ")
+			all = append(all, invariant{"rows of " + table + " belong to no " + string(k.Name), "SELECT count(*) FROM " + rows})
+		}
+		if k.Embedded() {
+			all = append(all, invariant{"vectors belong to no " + string(k.Name), fmt.Sprintf(
+				"SELECT count(*) FROM vectors WHERE key >> 48 = %d AND key >> 16 & 0xffffffff NOT IN (SELECT num FROM %s)",
+				k.corpus, k.table)})
+		}
+	}
+	return all
 }
 
-const (
-	leadsNowhere = `entity NOT IN (SELECT num FROM entities) OR NOT CASE kind
-		WHEN 'message' THEN item IN (SELECT num FROM messages) WHEN 'document' THEN item IN (SELECT num FROM documents)
-		ELSE item IN (SELECT num FROM facts) END`
-	lacksBytes = "size != (SELECT coalesce(sum(length(data)), 0) FROM attachment_parts WHERE attachment = a.num)"
-)
+const lacksBytes = "size != (SELECT coalesce(sum(length(data)), 0) FROM attachment_parts WHERE attachment = a.num)"
+
+// strays returns the rows that belong to a missing item of the kind, each as "TABLE WHERE …".
+func (k *Kind) strays() (strays []string) {
+	for _, rows := range append([]string{"links WHERE kind = '" + string(k.Name) + "' AND item = ?"}, k.owns...) {
+		if owned, ok := strings.CutSuffix(rows, " = ?"); ok {
+			strays = append(strays, owned+" NOT IN (SELECT num FROM "+k.table+")")
+		}
+	}
+	return strays
+}
 
 func (f *Findings) checkStructure(r *Reader) {
 	for row := range r.rows(fmt.Sprintf("PRAGMA integrity_check(%d)", maxProblems)) {
@@ -125,7 +143,7 @@ func (f *Findings) checkStructure(r *Reader) {
 			f.Problems = append(f.Problems, "SQLite: "+text)
 		}
 	}
-	for _, rule := range invariants {
+	for _, rule := range invariants() {
 		if n := r.int(rule.query); n > 0 {
 			f.Problems = append(f.Problems, fmt.Sprint(n, " ", rule.breach))
 		}
@@ -149,7 +167,7 @@ func (f *Findings) checkIndex(r *Reader, kind memory.Kind, progress func(string,
 	if err != nil {
 		return err
 	}
-	items := r.handles(kind, "SELECT num FROM "+tables[kind].name)
+	items := r.handles(kind, "SELECT num FROM "+KindOf(kind).table)
 	for i, h := range items {
 		item, text := r.Indexed(h)
 		audit.Expect(h.Num, item, text)

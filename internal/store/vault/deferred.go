@@ -5,30 +5,31 @@ import (
 	"fmt"
 	"sync"
 	"time"
+
+	"mycelium/internal/memory"
 )
 
 // writeAside is [Vault.Write] for bookkeeping that no caller waits for. It fails
-// with [memory.Busy] instead of waiting for another process, and does not wait
-// for the disk: a power cut may undo it, until the next ordinary write.
+// with [memory.Busy] instead of waiting for another process. It is synced like any
+// write, since that is how a damaged log is told from a torn one.
 func (v *Vault) writeAside(ctx context.Context, fn func(*Writer)) error {
 	return v.writer.with(ctx, func(c *conn) error {
 		t := &tx{conn: c}
-		restore := fmt.Sprintf("PRAGMA busy_timeout = %d; PRAGMA synchronous = %d",
-			t.int("SELECT timeout FROM pragma_busy_timeout"), t.int("SELECT synchronous FROM pragma_synchronous"))
+		restore := fmt.Sprint("PRAGMA busy_timeout = ", t.int("SELECT timeout FROM pragma_busy_timeout"))
 		if t.err != nil {
 			return t.err
 		}
-		t.fail(c.Exec("PRAGMA busy_timeout = 0; PRAGMA synchronous = NORMAL"))
+		t.fail(c.Exec("PRAGMA busy_timeout = 0"))
 		t.exec("BEGIN IMMEDIATE")
 		if t.fail(v.checkState(t)); t.err == nil {
-			fn(&Writer{Reader{t, v, v.Now()}})
+			fn(v.writerOn(t, memory.Owner))
 		}
 		t.exec("COMMIT")
 		if !c.GetAutocommit() {
 			_ = c.Exec("ROLLBACK") // on failure the connection is closed instead
 		}
 		if c.Exec(restore) != nil {
-			c.bloated = true // so that it is closed, and no ordinary write runs unsynced
+			c.bloated = true // so that it is closed, and no ordinary write gives up at once
 		}
 		return t.err
 	})

@@ -2,81 +2,133 @@ package vault
 
 import (
 	"cmp"
+	"fmt"
 	"iter"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"mycelium/internal/memory"
+	"mycelium/internal/store/index"
 )
 
-// storedDocument returns a document without its default title.
-func (r *Reader) storedDocument(h Handle) memory.Document {
-	const query = `SELECT path, revision, created, updated, pinned, sensitive, folder, canvas, title, summary, content
-		FROM documents WHERE num = ?`
-	return must(r, scanned(r.rows(query, h.Num), func(row *row) memory.Document {
-		return memory.Document{
-			Path: row.text(), Revision: row.int(), Created: row.time(r.vault.zone), Updated: row.time(r.vault.zone),
-			Marks: row.marks(), Folder: row.text(), Canvas: row.text(), Title: row.text(), Summary: row.text(), Content: row.text(),
-		}
-	}))
+func documentKind() *Kind {
+	return &Kind{
+		Name: memory.KindDocument, table: "documents", key: "path", time: "updated",
+		lookupHint: "path; look it up with listDocuments",
+		Section:    section("documents", everyItem(memory.KindDocument, (*Reader).documentRecord), (*Reader).planDocument),
+		show:       func(r *Reader, h Handle) memory.Item { return showDocument(r.Document(h)) },
+		detail:     (*Reader).documentDetail,
+		corpus:     'd',
+		indexed: func(r *Reader, h Handle) (index.Item, index.Text) {
+			d := r.storedDocument(h)
+			return index.Item{Time: d.Updated.UnixMilli(), Position: d.Created.UnixMilli(), Sensitive: d.Sensitive},
+				index.Text{Fields: []string{d.Content, d.Title, d.Summary, d.Path}}
+		},
+		label: func(text index.Text) string { return cmp.Or(text.Fields[1], text.Fields[3]) },
+		// What an import brings with a source's chats lies in a folder of that source's name.
+		place: "substr(path, 1, instr(path, '/') - 1), '', path",
+		twins: func(r *Reader, h Handle) []Handle {
+			return r.handles(memory.KindMindFile, "SELECT num FROM mind_files WHERE name = ?", mirrors[r.keyOf(h)])
+		},
+		marked: func(w *Writer, nums []uint32, sensitive bool) {
+			for i := 0; sensitive && i < len(nums); i++ {
+				w.Withdraw(Handle{memory.KindDocument, nums[i]})
+			}
+		},
+		owns: []string{
+			"revisions WHERE document = ?", "publications WHERE document = ?",
+			"share_links WHERE document = ?", "visits WHERE document = ?",
+		},
+	}
 }
 
-// Document returns a document. Its title is the path's last segment unless one
-// was given; its summary is empty unless one was given.
+func documentColumns(d *memory.Document) []column {
+	return withMarks(&d.Marks, []column{
+		{"path", &d.Path}, {"revision", &d.Revision}, {"created", &d.Created}, {"updated", &d.Updated},
+		{"folder", &d.Folder}, {"canvas", &d.Canvas}, {"title", &d.Title}, {"summary", &d.Summary}, {"content", &d.Content},
+	}...)
+}
+
+// storedDocument returns a document without its default title.
+func (r *Reader) storedDocument(h Handle) (d memory.Document) {
+	r.load(h, documentColumns(&d))
+	return d
+}
+
+// Document returns a document, unmasked. Its title is the path's last segment
+// unless one was given; its summary is empty unless one was given.
 func (r *Reader) Document(h Handle) memory.Document {
 	d := r.storedDocument(h)
 	d.Title = cmp.Or(d.Title, path.Base(d.Path))
 	return d
 }
 
-// DocumentAt returns the document with exactly this path.
-func (r *Reader) DocumentAt(path string) (Handle, bool) { return r.lookup(memory.KindDocument, path) }
-
 // Documents returns those whose path starts with prefix, most recently changed first.
 func (r *Reader) Documents(prefix string) []Handle {
-	return r.handles(memory.KindDocument, "SELECT num FROM documents WHERE instr(path, ?) = 1 ORDER BY updated DESC, num DESC", prefix)
+	return r.list(memory.KindDocument, "instr(path, ?) = 1 ORDER BY updated DESC, num DESC", prefix)
 }
 
-func (r *Reader) handles(kind memory.Kind, query string, args ...any) []Handle {
-	return slices.Collect(scanned(r.rows(query, args...), func(row *row) Handle { return Handle{kind, row.num()} }))
+func showDocument(d memory.Document) memory.Item {
+	return memory.Item{
+		Ref: d.Ref(), When: memory.Moment{Start: d.Updated}, Title: d.Title, Text: d.Content, Summary: d.Summary,
+		Notes: []string{labelled("folder ", d.Folder), labelled("canvas ", d.Canvas)}, Markdown: true, Marks: d.Marks,
+	}
+}
+
+func (r *Reader) documentDetail(h Handle, options DetailOptions, detail *memory.Detail) error {
+	var latest int
+	r.load(h, []column{{"revision", &latest}})
+	d, err := r.DocumentRevision(h, cmp.Or(options.Revision, latest))
+	detail.Item, detail.Remarks = showDocument(d), []string{
+		fmt.Sprintf("Revision %d of %d; created %s.", d.Revision, latest, d.Created.Format(memory.Minute)),
+		labelled("Summary: ", d.Summary),
+	}
+	detail.RelatedHeading = "Earlier revisions (pass revision to read one)"
+	detail.Related = memory.ListOf(slices.Collect(r.Revisions(h)), func(past memory.Revision) memory.Item {
+		return memory.Item{Title: fmt.Sprintf("revision %d, saved %s, %s",
+			past.Number, past.Saved.Format(memory.Minute), english.Plural(past.Size, "byte", ""))}
+	})
+	return err
 }
 
 // SaveDocument stores d at its path. If the content differs from what is there,
 // the old content is kept as a revision. An empty title, summary, folder or
 // canvas keeps the stored one; zero times mean now; marks are left alone.
 func (w *Writer) SaveDocument(d memory.Document) (Handle, error) {
-	if err := cmp.Or(memory.CheckPath("path", d.Path), memory.CheckSize("the document", len(d.Content), memory.MaxText)); err != nil {
-		return Handle{}, err
+	h, exists, err := w.toChange(memory.KindDocument, d.Path)
+	if err = cmp.Or(memory.CheckPath("path", d.Path), memory.CheckSize("the document", len(d.Content), memory.MaxText), err); err != nil {
+		return h, err
 	}
 	d.Updated = cmp.Or(d.Updated, d.Created, w.Now)
-	h, exists := w.DocumentAt(d.Path)
 	var old memory.Document
 	if exists {
 		old = w.storedDocument(h)
-		w.unindex(h)
-		w.revise(h, &old, &d)
+		w.revise(h, old, d)
 	} else {
-		h.Num = w.insert("INSERT INTO documents VALUES (NULL, ?, 1, ?, ?, 0, 0, ?, ?, ?, ?, ?)",
-			d.Path, cmp.Or(d.Created, d.Updated), d.Updated, d.Folder, d.Canvas, d.Title, d.Summary, d.Content)
+		d.Revision, d.Created, d.Marks = 1, cmp.Or(d.Created, d.Updated), memory.Marks{}
+		h = w.add(memory.KindDocument, documentColumns(&d))
 	}
-	w.index(h)
 	return h, w.mirror(d.Path, old.Content, d.Content)
 }
 
-func (w *Writer) revise(h Handle, old, d *memory.Document) {
-	revision, updated := old.Revision, old.Updated
+const insertRevision = "INSERT INTO revisions (document, revision, saved, size, content) VALUES (?, ?, ?, ?, ?)"
+
+// revise replaces the stored document old with d.
+func (w *Writer) revise(h Handle, old, d memory.Document) {
 	if d.Content != old.Content {
 		var content any
 		if !strings.HasPrefix(d.Content, old.Content) {
 			content = old.Content
 		}
-		w.exec("INSERT INTO revisions VALUES (?, ?, ?, ?, ?)", h.Num, old.Revision, old.Updated, len(old.Content), content)
-		revision, updated = revision+1, d.Updated
+		w.exec(insertRevision, h.Num, old.Revision, old.Updated, len(old.Content), content)
+		old.Revision, old.Updated, old.Content = old.Revision+1, d.Updated, d.Content
 	}
-	w.exec("UPDATE documents SET revision = ?, updated = ?, folder = ?, canvas = ?, title = ?, summary = ?, content = ? WHERE num = ?",
-		revision, updated, cmp.Or(d.Folder, old.Folder), cmp.Or(d.Canvas, old.Canvas),
-		cmp.Or(d.Title, old.Title), cmp.Or(d.Summary, old.Summary), d.Content, h.Num)
+	old.Folder, old.Canvas = cmp.Or(d.Folder, old.Folder), cmp.Or(d.Canvas, old.Canvas)
+	old.Title, old.Summary = cmp.Or(d.Title, old.Title), cmp.Or(d.Summary, old.Summary)
+	w.update(h, documentColumns(&old))
 }
 
 // Revisions yields a document's earlier revisions, newest first.
@@ -93,11 +145,11 @@ func (r *Reader) DocumentRevision(h Handle, number int) (memory.Document, error)
 	if number == d.Revision {
 		return d, nil
 	}
+	const nextWhole = `SELECT content FROM revisions
+		WHERE document = ? AND revision >= ? AND content IS NOT NULL ORDER BY revision LIMIT 1`
 	for found := range r.rows("SELECT saved, size FROM revisions WHERE document = ? AND revision = ?", h.Num, number) {
 		saved, size := found.time(r.vault.zone), found.int()
-		if whole, ok := first(scanned(r.rows(
-			"SELECT content FROM revisions WHERE document = ? AND revision >= ? AND content IS NOT NULL ORDER BY revision LIMIT 1",
-			h.Num, number), (*row).text)); ok {
+		if whole, ok := first(scanned(r.rows(nextWhole, h.Num, number), (*row).text)); ok {
 			d.Content = whole
 		}
 		d.Revision, d.Updated, d.Content = number, saved, d.Content[:min(size, len(d.Content))]

@@ -4,9 +4,9 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
-	"strings"
 	"time"
 
+	"mycelium/internal/credentials"
 	"mycelium/internal/memory"
 )
 
@@ -64,10 +64,10 @@ func (w *Writer) UseSpace(s Space) {
 	if w.Embedding().Generation > 0 { // before the first, every item is waiting already
 		w.exec("DELETE FROM unembedded")
 		w.exec("UPDATE embedding SET waiting = 0")
-		for kind := range w.vault.indexes {
-			t := tables[kind]
-			w.exec("INSERT INTO unembedded SELECT ?, num / 32, sum(1 << (num % 32)), max("+t.time+") FROM "+t.name+" GROUP BY 2", kind)
-			w.exec("UPDATE embedding SET waiting = waiting + ?", w.Count(kind))
+		for _, k := range kindsWith((*Kind).Embedded) {
+			w.exec(`INSERT INTO unembedded (kind, block, mask, newest)
+				SELECT ?, num / 32, sum(1 << (num % 32)), max(`+k.time+") FROM "+k.table+" GROUP BY 2", k.Name)
+			w.exec("UPDATE embedding SET waiting = waiting + ?", w.Stored(k.Name))
 		}
 	}
 	w.exec("UPDATE embedding SET space = space + 1, messages = 0, items = 0, model = ?, chance = ?, spread = ?, centre = ?, witness = ?",
@@ -104,7 +104,7 @@ func (w *Writer) enqueue(kind memory.Kind, items arrivals) {
 	added := 0
 	for block, a := range items {
 		added += bits.OnesCount32(a.mask &^ w.queued(kind, block))
-		w.exec(`INSERT OR FAIL INTO unembedded VALUES (?, ?, ?, ?) ON CONFLICT
+		w.exec(`INSERT OR FAIL INTO unembedded (kind, block, mask, newest) VALUES (?, ?, ?, ?) ON CONFLICT
 			DO UPDATE SET mask = mask | excluded.mask, newest = max(newest, excluded.newest)`, kind, block, a.mask, a.newest)
 	}
 	if added > 0 {
@@ -127,8 +127,8 @@ func (w *Writer) dequeue(h Handle) {
 
 // redate takes an item's time out of its block of the queue.
 func (w *Writer) redate(h Handle) {
-	t := tables[h.Kind]
-	w.exec("UPDATE unembedded SET newest = (SELECT coalesce(max("+t.time+"), 0) FROM "+t.name+
+	t := h.kind()
+	w.exec("UPDATE unembedded SET newest = (SELECT coalesce(max("+t.time+"), 0) FROM "+t.table+
 		" WHERE num BETWEEN 32 * ?2 AND 32 * ?2 + 31 AND mask >> (num % 32) & 1) WHERE kind = ?1 AND block = ?2", h.Kind, h.Num/queueBlock)
 }
 
@@ -158,24 +158,24 @@ func (r *Reader) Awaits(h Handle) bool {
 // the sensitive ones, which an outside embedder never saw.
 func (r *Reader) Refused() (items []Handle) {
 	e, stored := r.Embedding(), 0
-	for kind := range r.vault.indexes {
-		stored += r.Count(kind)
+	for _, k := range kindsWith((*Kind).Embedded) {
+		stored += r.Stored(k.Name)
 	}
 	if e.Items+e.Waiting == stored {
 		return nil
 	}
-	for kind := range r.vault.indexes {
-		items = append(items, r.handles(kind, "SELECT num FROM "+tables[kind].name+` WHERE NOT sensitive
+	for _, k := range kindsWith((*Kind).Embedded) {
+		items = append(items, r.handles(k.Name, "SELECT num FROM "+k.table+` WHERE NOT sensitive
 			AND NOT EXISTS (SELECT 1 FROM unembedded WHERE kind = ? AND block = num / 32 AND mask >> (num % 32) & 1)
-			AND NOT EXISTS (SELECT 1 FROM vectors WHERE key = ? + (num << 16) AND space = ?)`, kind, corpusKey(kind), e.Generation)...)
+			AND NOT EXISTS (SELECT 1 FROM vectors WHERE key = ? + (num << 16) AND space = ?)`, k.Name, corpusKey(k.Name), e.Generation)...)
 	}
 	return items
 }
 
 // Requeue makes an item await its vectors, if it exists and has none.
 func (w *Writer) Requeue(h Handle) {
-	t := tables[h.Kind]
-	if at, exists := first(scanned(w.rows("SELECT "+t.time+" FROM "+t.name+" WHERE num = ?", h.Num), func(row *row) time.Time {
+	t := h.kind()
+	if at, exists := first(scanned(w.rows("SELECT "+t.time+" FROM "+t.table+" WHERE num = ?", h.Num), func(row *row) time.Time {
 		return row.time(time.UTC)
 	})); exists && !w.HasVectors(h) {
 		w.enqueue(h.Kind, arrivals{}.add(h.Num, at.UnixMilli()))
@@ -192,21 +192,9 @@ type Wording struct {
 	Sensitive bool
 }
 
-// Wording returns a message, document, fact or entity as a model should read it.
+// Wording returns an item of an embedded kind as a model should read it. Its
+// credentials are blanked out, byte for byte.
 func (r *Reader) Wording(h Handle) Wording {
 	item, text := r.Indexed(h)
-	var label string
-	switch fields := text.Fields; h.Kind {
-	case memory.KindMessage:
-		label = text.Author
-	case memory.KindDocument:
-		if label = fields[1]; label == "" {
-			label = fields[3]
-		}
-	case memory.KindFact:
-		label = fields[2] + ", " + strings.ReplaceAll(fields[1], "_", " ")
-	default:
-		label = strings.ReplaceAll(strings.TrimSpace(fields[1]+"\n"+fields[2]), "\n", ", ")
-	}
-	return Wording{label, text.Fields[0], item.Sensitive}
+	return Wording{h.kind().label(text), credentials.Blank(text.Fields[0]), item.Sensitive}
 }

@@ -4,33 +4,79 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"mycelium/internal/memory"
+	"mycelium/internal/store/index"
 )
 
-// Entity returns an entity.
-func (r *Reader) Entity(h Handle) memory.Entity {
-	const query = "SELECT id, type, name, created, touched, pinned, sensitive, aliases, summary FROM entities WHERE num = ?"
-	return must(r, scanned(r.rows(query, h.Num), func(row *row) memory.Entity {
-		return memory.Entity{
-			ID: row.text(), Type: row.text(), Name: row.text(), Created: row.time(r.vault.zone), Touched: row.time(r.vault.zone),
-			Marks: row.marks(), Aliases: strings.FieldsFunc(row.text(), func(r rune) bool { return r == '\n' }), Summary: row.text(),
-		}
-	}))
+func entityKind() *Kind {
+	return &Kind{
+		Name: memory.KindEntity, table: "entities", key: "id", time: "created",
+		lookupHint: `id, name or alias; look it up with searchMindscape with scope "entities"`,
+		byName:     func(r *Reader, name string) (Handle, error) { return r.EntityNamed(name, "") },
+		Section: section("entities", everyItem(memory.KindEntity, func(r *Reader, h Handle) *memory.Entity {
+			return new(r.Entity(h))
+		}), (*Reader).planEntity),
+		show: func(r *Reader, h Handle) memory.Item {
+			e := r.Entity(h)
+			return memory.Item{
+				Ref: e.Ref(), Title: e.Name, Text: e.Summary, Marks: e.Marks,
+				Notes: []string{e.Type, labelled("also ", strings.Join(e.Aliases, " / "))},
+			}
+		},
+		detail: (*Reader).entityDetail,
+		corpus: 'e',
+		indexed: func(r *Reader, h Handle) (index.Item, index.Text) {
+			e := r.Entity(h)
+			return index.Item{Time: e.Created.UnixMilli(), Sensitive: e.Sensitive},
+				index.Text{Fields: []string{e.Summary, e.Name, strings.Join(e.Aliases, "\n")}}
+		},
+		label: func(text index.Text) string {
+			return strings.ReplaceAll(strings.TrimSpace(text.Fields[1]+"\n"+text.Fields[2]), "\n", ", ")
+		},
+		place: "'', iif(type = 'project', name, ''), ''",
+		owns:  []string{"entity_names WHERE entity = ?", "links WHERE entity = ?"},
+		otherKeys: func(r *Reader, h Handle) []string {
+			return slices.Collect(scanned(r.rows("SELECT folded FROM entity_names WHERE entity = ?", h.Num), (*row).text))
+		},
+	}
+}
+
+func entityColumns(e *memory.Entity) []column {
+	return withMarks(&e.Marks, []column{
+		{"id", &e.ID}, {"type", &e.Type}, {"name", &e.Name}, {"created", &e.Created}, {"touched", &e.Touched},
+		{"aliases", (*lines)(&e.Aliases)}, {"summary", &e.Summary},
+	}...)
+}
+
+// Entity returns an entity, unmasked.
+func (r *Reader) Entity(h Handle) (e memory.Entity) {
+	r.load(h, entityColumns(&e))
+	return e
 }
 
 // Entities returns the entities, pinned ones first and then the most recently touched.
-func (r *Reader) Entities(withSensitive bool) []Handle {
-	return r.handles(memory.KindEntity, "SELECT num FROM entities WHERE ? OR NOT sensitive ORDER BY pinned DESC, touched DESC, num DESC", withSensitive)
+func (r *Reader) Entities() []Handle {
+	return r.list(memory.KindEntity, "true ORDER BY pinned DESC, touched DESC, num DESC")
+}
+
+func (r *Reader) entityDetail(h Handle, _ DetailOptions, d *memory.Detail) error {
+	e := r.Entity(h)
+	d.Remarks = []string{
+		"Known since " + e.Created.Format(time.DateOnly) + "; last touched " + e.Touched.Format(memory.Minute) + ".",
+		when(len(e.Aliases) > 1, "Aliases: "+strings.Join(e.Aliases, " / ")),
+	}
+	d.RelatedHeading, d.Related = "Linked items", r.Listing(r.LinkedItems(h))
+	return nil
 }
 
 // EntityNamed returns the entity with this name or, failing that, this alias,
 // ignoring case. An empty entityType accepts any. It never picks among equals.
 func (r *Reader) EntityNamed(name, entityType string) (Handle, error) {
-	const query = `SELECT e.num FROM entity_names n CROSS JOIN entities e ON e.num = n.entity
-		WHERE n.folded = ? AND n.is_alias = ? AND ?3 IN ('', e.type) LIMIT 10`
+	const named = "num IN (SELECT entity FROM entity_names WHERE folded = ? AND is_alias = ?) AND ?3 IN ('', type) LIMIT 10"
 	for _, isAlias := range []bool{false, true} {
-		found := r.handles(memory.KindEntity, query, fold(name), isAlias, entityType)
+		found := r.Asking(true).list(memory.KindEntity, named, fold(name), isAlias, entityType)
 		if len(found) == 1 {
 			return found[0], nil
 		}
@@ -40,61 +86,55 @@ func (r *Reader) EntityNamed(name, entityType string) (Handle, error) {
 				e := r.Entity(h)
 				refs = append(refs, e.Ref().String()+" ("+e.Type+")")
 			}
-			return Handle{}, memory.Errorf(memory.Invalid, "several entities go by that name; give the id or the full name of one: %s", strings.Join(refs, ", "))
+			return Handle{}, memory.Errorf(memory.Invalid,
+				"several entities go by that name; give the id or the full name of one: %s", strings.Join(refs, ", "))
 		}
 	}
-	return Handle{}, notFound(memory.KindEntity)
+	return Handle{}, KindOf(memory.KindEntity).notFound()
 }
 
 // SaveEntity stores an entity under its type and name, or revises the one that
 // has that name or alias: aliases accumulate, and an empty summary keeps the
 // stored one.
-func (w *Writer) SaveEntity(entityType, name, summary string, aliases []string) (Handle, Change, error) {
-	h, err := w.EntityNamed(name, entityType)
-	change := Revised
-	switch memory.CodeOf(err) {
-	case "":
-		w.unindex(h)
-	case memory.NotFound:
-		change = Created
-		h = Handle{memory.KindEntity, w.insert("INSERT INTO entities VALUES (NULL, ?, ?, ?, ?, ?, 0, 0, '', '')", memory.NewID(), entityType, name, w.Now, w.Now)}
-		w.exec("INSERT INTO entity_names VALUES (?, ?, 0)", fold(name), h.Num)
-	default:
-		return h, Unchanged, err
+func (w *Writer) SaveEntity(entityType, name, summary string, aliases []string) (Handle, Outcome, error) {
+	h, err := w.everything().EntityNamed(name, entityType)
+	switch {
+	case memory.CodeOf(err) == memory.NotFound:
+		return w.addEntity(memory.Entity{
+			ID: memory.NewID(), Type: entityType, Name: name, Aliases: aliases, Summary: summary, Created: w.Now, Touched: w.Now,
+		}), Added, nil
+	case err != nil:
+		return h, Duplicate, err
+	case !w.reaches(h):
+		return h, Duplicate, errOutOfReach
 	}
-	e := w.Entity(h)
-	known := len(e.Aliases)
+	e, outcome := w.Entity(h), Duplicate
+	if w.addAliases(h, &e, aliases) || summary != "" && summary != e.Summary {
+		outcome = Updated
+	}
+	e.Summary, e.Touched = cmp.Or(summary, e.Summary), w.Now
+	w.update(h, entityColumns(&e))
+	return h, outcome, nil
+}
+
+const insertName = "INSERT OR IGNORE INTO entity_names (folded, entity, is_alias) VALUES (?, ?, ?)"
+
+func (w *Writer) addEntity(e memory.Entity) Handle {
+	aliases := e.Aliases
+	e.Aliases = nil
+	h := w.add(memory.KindEntity, entityColumns(&e))
+	if w.exec(insertName, fold(e.Name), h.Num, false); w.addAliases(h, &e, aliases) {
+		w.update(h, entityColumns(&e))
+	}
+	return h
+}
+
+// addAliases adds to e the aliases that it lacks, and reports whether there were any.
+func (w *Writer) addAliases(h Handle, e *memory.Entity, aliases []string) (added bool) {
 	for _, alias := range aliases {
-		if alias = strings.TrimSpace(alias); alias != "" && w.exec("INSERT OR IGNORE INTO entity_names VALUES (?, ?, 1)", fold(alias), h.Num) {
-			e.Aliases = append(e.Aliases, alias)
+		if alias = strings.TrimSpace(alias); alias != "" && w.exec(insertName, fold(alias), h.Num, true) {
+			e.Aliases, added = append(e.Aliases, alias), true
 		}
 	}
-	if summary = cmp.Or(summary, e.Summary); change == Revised && summary == e.Summary && known == len(e.Aliases) {
-		change = Unchanged
-	}
-	w.exec("UPDATE entities SET touched = ?, aliases = ?, summary = ? WHERE num = ?", w.Now, strings.Join(e.Aliases, "\n"), summary, h.Num)
-	w.index(h)
-	return h, change, nil
-}
-
-// Link ties an item to an entity, and reports whether it was not tied before.
-func (w *Writer) Link(entity, item Handle) bool {
-	w.exec("UPDATE entities SET touched = ? WHERE num = ?", w.Now, entity.Num)
-	return w.exec("INSERT OR IGNORE INTO links VALUES (NULL, ?, ?, ?, ?)", entity.Num, item.Kind, item.Num, w.Now)
-}
-
-// Unlink undoes [Writer.Link], and reports whether there was a link.
-func (w *Writer) Unlink(entity, item Handle) bool {
-	return w.exec("DELETE FROM links WHERE (kind, item, entity) = (?, ?, ?)", item.Kind, item.Num, entity.Num)
-}
-
-// LinkedItems returns what is linked to an entity, newest link first.
-func (r *Reader) LinkedItems(entity Handle) []Handle {
-	return slices.Collect(scanned(r.rows("SELECT kind, item FROM links WHERE entity = ? ORDER BY num DESC", entity.Num),
-		func(row *row) Handle { return Handle{memory.Kind(row.text()), row.num()} }))
-}
-
-// LinkedEntities returns the entities that an item is linked to.
-func (r *Reader) LinkedEntities(item Handle) []Handle {
-	return r.handles(memory.KindEntity, "SELECT entity FROM links WHERE kind = ? AND item = ?", item.Kind, item.Num)
+	return added
 }

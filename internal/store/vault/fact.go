@@ -2,64 +2,149 @@ package vault
 
 import (
 	"iter"
+	"slices"
+	"strings"
 
 	"mycelium/internal/memory"
+	"mycelium/internal/store/index"
 )
+
+func factKind() *Kind {
+	return &Kind{
+		Name: memory.KindFact, table: "facts", key: "folded", time: "since",
+		lookupHint: `id (CATEGORY/KEY); look it up with searchMindscape with scope "facts"`,
+		keys: func(ref memory.Ref) (keys []string) {
+			for _, pair := range ref.FactSpellings() {
+				keys = append(keys, factKey(pair[0], pair[1]))
+			}
+			return keys
+		},
+		Section: section("facts", everyItem(memory.KindFact, (*Reader).factRecord), (*Reader).planFact),
+		show: func(r *Reader, h Handle) memory.Item {
+			f := r.Fact(h)
+			return memory.Item{
+				Ref: f.Ref(), When: memory.Day(f.Since), Text: f.Value, Marks: f.Marks,
+				Notes: []string{when(f.Confidence != "stated", f.Confidence)},
+			}
+		},
+		detail: (*Reader).factDetail,
+		corpus: 'f',
+		indexed: func(r *Reader, h Handle) (index.Item, index.Text) {
+			f := r.Fact(h)
+			return index.Item{Time: f.Since.UnixMilli(), Sensitive: f.Sensitive},
+				index.Text{Fields: []string{f.Value, f.Key, f.Category}}
+		},
+		label: func(text index.Text) string {
+			return text.Fields[2] + ", " + strings.ReplaceAll(text.Fields[1], "_", " ")
+		},
+		owns: []string{"fact_history WHERE fact = ?"},
+	}
+}
 
 func factKey(category, key string) string { return memory.FactRef(fold(category), fold(key)).ID }
 
-// Fact returns a fact.
-func (r *Reader) Fact(h Handle) memory.Fact {
-	const query = "SELECT category, key, confidence, since, updated, pinned, sensitive, value FROM facts WHERE num = ?"
-	return must(r, scanned(r.rows(query, h.Num), func(row *row) memory.Fact {
-		return memory.Fact{
-			Category: row.text(), Key: row.text(), Confidence: row.text(),
-			Since: row.time(r.vault.zone), Updated: row.time(r.vault.zone), Marks: row.marks(), Value: row.text(),
-		}
-	}))
+func factColumns(f *memory.Fact) []column {
+	return withMarks(&f.Marks, []column{
+		{"folded", new(factKey(f.Category, f.Key))}, {"category", &f.Category}, {"key", &f.Key},
+		{"confidence", &f.Confidence}, {"since", &f.Since}, {"updated", &f.Updated}, {"value", &f.Value},
+	}...)
+}
+
+// Fact returns a fact, unmasked.
+func (r *Reader) Fact(h Handle) (f memory.Fact) {
+	r.load(h, factColumns(&f))
+	return f
 }
 
 // Facts returns the facts, pinned ones first and then the most recently stated.
-func (r *Reader) Facts(withSensitive bool) []Handle {
-	return r.handles(memory.KindFact, "SELECT num FROM facts WHERE ? OR NOT sensitive ORDER BY pinned DESC, updated DESC, num DESC", withSensitive)
+func (r *Reader) Facts() []Handle {
+	return r.list(memory.KindFact, "true ORDER BY pinned DESC, updated DESC, num DESC")
 }
 
 // FactHistory yields a fact's earlier values, newest first.
 func (r *Reader) FactHistory(h Handle) iter.Seq[memory.PastValue] {
 	return scanned(r.rows("SELECT confidence, since, until, value FROM fact_history WHERE fact = ? ORDER BY num DESC", h.Num),
 		func(row *row) memory.PastValue {
-			return memory.PastValue{Confidence: row.text(), Since: row.time(r.vault.zone), Until: row.time(r.vault.zone), Value: row.text()}
+			zone := r.vault.zone
+			return memory.PastValue{Confidence: row.text(), Since: row.time(zone), Until: row.time(zone), Value: row.text()}
 		})
 }
 
-// Change says what a save did to an item.
-type Change int
-
-// The changes a save can make.
-const (
-	Created Change = iota
-	Revised
-	Unchanged
-)
+func (r *Reader) factDetail(h Handle, _ DetailOptions, d *memory.Detail) error {
+	f := r.Fact(h)
+	d.Remarks = []string{"Current since " + f.Since.Format(memory.Minute) + "; confidence " + f.Confidence + "."}
+	d.RelatedHeading = "Earlier values"
+	d.Related = memory.ListOf(slices.Collect(r.FactHistory(h)), func(past memory.PastValue) memory.Item {
+		span := past.Since.Format(memory.Minute) + " to " + past.Until.Format(memory.Minute)
+		return memory.Item{Title: span, Notes: []string{past.Confidence}, Text: past.Value}
+	})
+	return nil
+}
 
 // SaveFact stores a value under a category and key, which are matched ignoring
-// case and keep their first spelling. A value it replaces moves to the history.
-func (w *Writer) SaveFact(category, key, value, confidence string) (Handle, Change) {
-	folded := factKey(category, key)
-	h, exists := w.lookup(memory.KindFact, folded)
+// case and keep their first spelling. A value that it replaces moves to the history.
+func (w *Writer) SaveFact(category, key, value, confidence string) (Handle, Outcome, error) {
+	h, exists, err := w.toChange(memory.KindFact, factKey(category, key))
+	if err != nil {
+		return h, Duplicate, err
+	}
 	if !exists {
-		h.Num = w.insert("INSERT INTO facts VALUES (NULL, ?, ?, ?, ?, ?, ?, 0, 0, ?)", folded, category, key, confidence, w.Now, w.Now, value)
-		w.index(h)
-		return h, Created
+		f := memory.Fact{Category: category, Key: key, Value: value, Confidence: confidence, Since: w.Now, Updated: w.Now}
+		return w.add(memory.KindFact, factColumns(&f)), Added, nil
 	}
-	old := w.Fact(h)
-	w.exec("UPDATE facts SET confidence = ?, updated = ? WHERE num = ?", confidence, w.Now, h.Num)
-	if old.Value == value {
-		return h, Unchanged
+	f := w.Fact(h)
+	if f.Value == value {
+		w.updateRow(h, []column{{"confidence", &confidence}, {"updated", &w.Now}})
+		return h, Duplicate, nil
 	}
-	w.unindex(h)
-	w.exec("INSERT INTO fact_history VALUES (NULL, ?, ?, ?, ?, ?)", h.Num, old.Confidence, old.Since, w.Now, old.Value)
-	w.exec("UPDATE facts SET since = ?, value = ? WHERE num = ?", w.Now, value, h.Num)
-	w.index(h)
-	return h, Revised
+	w.addPastValues(h, memory.PastValue{Value: f.Value, Confidence: f.Confidence, Since: f.Since, Until: w.Now})
+	f.Value, f.Confidence, f.Since, f.Updated = value, confidence, w.Now, w.Now
+	w.update(h, factColumns(&f))
+	return h, Updated, nil
+}
+
+func (w *Writer) addPastValues(h Handle, past ...memory.PastValue) {
+	for _, p := range past {
+		w.exec("INSERT INTO fact_history (fact, confidence, since, until, value) VALUES (?, ?, ?, ?, ?)",
+			h.Num, p.Confidence, p.Since, p.Until, p.Value)
+	}
+}
+
+func (r *Reader) factRecord(h Handle) *memory.Fact {
+	f := r.Fact(h)
+	f.Past = slices.Collect(r.FactHistory(h))
+	slices.Reverse(f.Past)
+	return &f
+}
+
+func (r *Reader) planFact(f *memory.Fact) plan {
+	key := factKey(f.Category, f.Key)
+	h, exists := r.stored(memory.KindFact, key)
+	if !exists {
+		return r.planAdding(memory.KindFact, key, step(func(w *Writer) {
+			w.addPastValues(w.add(memory.KindFact, factColumns(f)), f.Past...)
+		}))
+	}
+	held := r.factRecord(h)
+	current, replaced, past := *held, *f, held.Past
+	if f.Value != held.Value && f.Updated.After(held.Updated) {
+		current, replaced = replaced, current
+	}
+	last := memory.PastValue{Value: replaced.Value, Confidence: replaced.Confidence, Since: replaced.Since, Until: current.Updated}
+	for _, p := range append(slices.Clone(f.Past), last) {
+		same := func(q memory.PastValue) bool { return p.Value == q.Value && p.Since.Equal(q.Since) }
+		if !slices.ContainsFunc(past, same) && (p.Value != current.Value || p.Until.Before(current.Since)) {
+			past = append(past, p)
+		}
+	}
+	if len(past) == len(held.Past) && current.Value == held.Value {
+		return r.planMarking(h, f.Marks)
+	}
+	return r.planUpdating(h, f.Marks, func(w *Writer) {
+		slices.SortStableFunc(past, func(a, b memory.PastValue) int { return a.Since.Compare(b.Since) })
+		w.exec("DELETE FROM fact_history WHERE fact = ?", h.Num)
+		w.addPastValues(h, past...)
+		current.Category, current.Key = held.Category, held.Key
+		w.update(h, factColumns(&current))
+	})
 }

@@ -8,7 +8,7 @@ import (
 
 func forget(t *testing.T, v *Vault, ref memory.Ref) {
 	t.Helper()
-	_, err := v.Forget(t.Context(), ref)
+	_, err := v.Forget(t.Context(), memory.Owner, Named(ref))
 	ok(t, err)
 }
 
@@ -45,7 +45,7 @@ func TestImportLeavesForgottenWordsOutOfANamesake(t *testing.T) {
 			}
 			importGives(Added)
 			forget(t, v, c.ref)
-			ok(t, v.Write(t.Context(), c.saveAnew))
+			ok(t, v.Write(t.Context(), memory.Owner, c.saveAnew))
 			importGives(Forgotten)
 			if n := traces(t, v, secret); n != 0 {
 				t.Errorf("the forgotten words are back in %d pages", n)

@@ -40,11 +40,11 @@ var secrets = map[string]func(*testing.T, *Vault, string) memory.Ref{
 		}
 		write(t, v, func(w *Writer) {
 			addMessage(t, w, m)
-			h, _ := w.lookup(memory.KindMessage, m.ID)
+			h, _ := w.stored(memory.KindMessage, m.ID)
 			entity, _, err := w.SaveEntity("person", "Ada", "", nil)
 			ok(t, err)
 			w.Link(entity, h)
-			w.Mark(h, MarkChange{Pinned: new(true)})
+			w.Mark(MarkChange{Pinned: new(true)}, h)
 		})
 		return m.Ref()
 	},
@@ -65,7 +65,7 @@ var secrets = map[string]func(*testing.T, *Vault, string) memory.Ref{
 			write(t, v, func(w *Writer) {
 				entity, _, err := w.SaveEntity("person", "ZQ7Xname", summary, []string{fmt.Sprint("zq7xalias", i)})
 				ok(t, err)
-				fact, _ := w.SaveFact("plain", "fact", "stays", "stated")
+				fact, _, _ := w.SaveFact("plain", "fact", "stays", "stated")
 				w.Link(entity, fact)
 			})
 		}
@@ -87,12 +87,12 @@ var secrets = map[string]func(*testing.T, *Vault, string) memory.Ref{
 		return memory.Ref{Kind: memory.KindMindFile, ID: "zq7x.md"}
 	},
 	"attachment": func(t *testing.T, v *Vault, text string) memory.Ref {
-		a, _, err := v.Upload(t.Context(), "zq7x.txt", "text/zq7x", strings.NewReader(text), true)
+		a, _, err := v.Upload(t.Context(), memory.Owner, "zq7x.txt", "text/zq7x", strings.NewReader(text), true)
 		ok(t, err)
 		return a.Ref()
 	},
 	"message of an attachment": func(t *testing.T, v *Vault, text string) memory.Ref {
-		_, id, err := v.Upload(t.Context(), "zq7x.txt", "text/zq7x", strings.NewReader(text), true)
+		_, id, err := v.Upload(t.Context(), memory.Owner, "zq7x.txt", "text/zq7x", strings.NewReader(text), true)
 		ok(t, err)
 		return memory.Ref{Kind: memory.KindMessage, ID: id}
 	},
@@ -130,7 +130,7 @@ func TestForgetLeavesNoTraceInAnyPage(t *testing.T) {
 				if traces(t, v, secret) == 0 {
 					t.Fatal("the scan cannot see the secret even before it is forgotten")
 				}
-				result, err := v.Forget(t.Context(), ref)
+				result, err := v.Forget(t.Context(), memory.Owner, Named(ref))
 				if ok(t, err); !result.Scrubbed || len(result.Gone) == 0 {
 					t.Fatalf("forget reported %+v", result)
 				}
@@ -141,13 +141,13 @@ func TestForgetLeavesNoTraceInAnyPage(t *testing.T) {
 				for i, v := range []*Vault{other, v} {
 					write(t, v, func(w *Writer) {
 						addMessage(t, w, memory.Message{ID: fmt.Sprint("after", i), Content: "another"})
-						w.SaveFact("plain", "fact", fmt.Sprint(i), "stated")
+						_, _, _ = w.SaveFact("plain", "fact", fmt.Sprint(i), "stated")
 					})
 				}
 				if n := traces(t, v, secret); n != 0 {
 					t.Errorf("later writes put it back in %d pages", n)
 				}
-				if again, err := v.Forget(t.Context(), ref); err != nil || again.Gone != nil {
+				if again, err := v.Forget(t.Context(), memory.Owner, Named(ref)); err != nil || again.Gone != nil {
 					t.Errorf("a repeat gave %+v, %v", again, err)
 				}
 				if found := problems(t, path); found != nil {
@@ -171,12 +171,12 @@ func TestForgetAmidChurn(t *testing.T) {
 					key, value = fmt.Sprint(secret, round), value+secret
 					refs = append(refs, memory.FactRef("c", key))
 				}
-				w.SaveFact("c", key, value, "stated")
+				_, _, _ = w.SaveFact("c", key, value, "stated")
 			}
 		})
 	}
 	for _, ref := range refs {
-		_, err := v.Forget(t.Context(), ref)
+		_, err := v.Forget(t.Context(), memory.Owner, Named(ref))
 		ok(t, err)
 	}
 	if n := traces(t, v, secret); n != 0 {
@@ -189,8 +189,8 @@ func TestBlockedForgetSaysSoAndAnotherProcessFinishes(t *testing.T) {
 	path := newPath(t)
 	v, reader := open(t, path), open(t, path)
 	ref := secrets["message"](t, v, secret)
-	ok(t, reader.Read(t.Context(), func(*Reader) error {
-		result, err := v.Forget(t.Context(), ref)
+	ok(t, reader.Read(t.Context(), memory.Owner, func(*Reader) error {
+		result, err := v.Forget(t.Context(), memory.Owner, Named(ref))
 		if ok(t, err); result.Scrubbed {
 			t.Error("forget claimed to have finished under a reader")
 		}

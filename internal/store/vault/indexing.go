@@ -1,7 +1,7 @@
 package vault
 
 import (
-	"strings"
+	"slices"
 
 	"mycelium/internal/memory"
 	"mycelium/internal/store/index"
@@ -17,53 +17,72 @@ func (r *Reader) Rarity(kind memory.Kind, terms []string) ([]float64, error) {
 	return r.vault.indexes[kind].Rarity(r.store(), terms)
 }
 
-// Indexed returns a message, document, fact or entity as the index should hold it.
+// Indexed returns an item as the index should hold it. The text is for ranking,
+// and is not masked.
 func (r *Reader) Indexed(h Handle) (index.Item, index.Text) {
-	switch h.Kind {
-	case memory.KindMessage:
-		var thread, speaker uint32
-		for row := range r.rows("SELECT conversation, speaker FROM messages WHERE num = ?", h.Num) {
-			thread, speaker = row.num(), row.num()
-		}
-		m := r.Message(h)
-		return indexedMessage(&m, thread, speaker)
-	case memory.KindDocument:
-		d := r.storedDocument(h)
-		return index.Item{Time: d.Updated.UnixMilli(), Sensitive: d.Sensitive},
-			index.Text{Fields: []string{d.Content, d.Title, d.Summary, d.Path}}
-	case memory.KindFact:
-		f := r.Fact(h)
-		return index.Item{Time: f.Since.UnixMilli(), Sensitive: f.Sensitive},
-			index.Text{Fields: []string{f.Value, f.Key, f.Category}}
-	}
-	e := r.Entity(h)
-	return index.Item{Time: e.Created.UnixMilli(), Sensitive: e.Sensitive},
-		index.Text{Fields: []string{e.Summary, e.Name, strings.Join(e.Aliases, "\n")}}
-}
-
-func indexedMessage(m *memory.Message, thread, speaker uint32) (index.Item, index.Text) {
-	item := index.Item{
-		Time: m.Time.UnixMilli(), Position: m.Position.UnixMilli(),
-		Thread: thread, Speaker: speaker, Sensitive: m.Sensitive,
-	}
-	return item, index.Text{Fields: []string{m.Content, m.Title}, Author: m.Author}
+	item, text := h.kind().indexed(r, h)
+	item.Num = h.Num
+	return item, text
 }
 
 // index adds a stored item to the index, and queues it for embedding.
-func (w *Writer) index(h Handle) {
+func (w *Writer) index(h Handle) { w.indexAll(h.kind(), []uint32{h.Num}, true) }
+
+// indexAll adds stored items to the index, given their numbers in ascending order.
+func (w *Writer) indexAll(k *Kind, nums []uint32, embed bool) {
+	if !k.Searched() {
+		return
+	}
 	var batch index.Batch
-	item, text := w.Indexed(h)
-	batch.Add(h.Num, item, text)
-	w.fail(w.vault.indexes[h.Kind].Add(w.store(), &batch))
-	w.enqueue(h.Kind, arrivals{}.add(h.Num, item.Time))
+	arrived := arrivals{}
+	for _, num := range nums {
+		item, text := w.Indexed(Handle{k.Name, num})
+		batch.Add(num, item, text)
+		arrived.add(num, item.Time)
+	}
+	if w.fail(w.vault.indexes[k.Name].Add(w.store(), &batch)); embed && k.Embedded() {
+		w.enqueue(k.Name, arrived)
+	}
 }
 
 // unindex removes an item from the index, and destroys its vectors. Call it
 // before changing the item.
-func (w *Writer) unindex(h Handle) {
-	_, text := w.Indexed(h)
-	w.fail(w.vault.indexes[h.Kind].Remove(w.store(), []uint32{h.Num}, func(uint32) index.Text { return text }))
-	w.unembed(h)
+func (w *Writer) unindex(h Handle) { w.unindexAll(h.kind(), []uint32{h.Num}) }
+
+func (w *Writer) unindexAll(k *Kind, nums []uint32) {
+	if !k.Searched() || len(nums) == 0 {
+		return
+	}
+	w.fail(w.vault.indexes[k.Name].Remove(w.store(), nums, func(num uint32) index.Text {
+		_, text := w.Indexed(Handle{k.Name, num})
+		return text
+	}))
+	if k.Embedded() {
+		w.unembed(k.Name, nums)
+	}
+}
+
+// deriveBatch is how many items are indexed at a time.
+const deriveBatch = 10_000
+
+// derive makes again, from the content, what conversations know of their messages
+// and the whole keyword index. It returns how many items it indexed.
+func (w *Writer) derive(embed bool, progress Progress) (done int) {
+	for _, h := range w.handles(memory.KindConversation, "SELECT num FROM conversations") {
+		c := w.conversationRow(h)
+		w.recount(c)
+		w.updateRow(h, c.columns())
+	}
+	w.exec("DELETE FROM search_index")
+	for _, k := range kindsWith((*Kind).Searched) {
+		nums := slices.Collect(scanned(w.rows("SELECT num FROM "+k.table+" ORDER BY num"), (*row).num))
+		for i := 0; i < len(nums); i += deriveBatch {
+			progress("Indexing", i, len(nums))
+			w.indexAll(k, nums[i:min(i+deriveBatch, len(nums))], embed)
+		}
+		done += len(nums)
+	}
+	return done
 }
 
 func (t *tx) store() index.Writer { return indexStore{t} }
@@ -97,7 +116,7 @@ func (s indexStore) NextKey(after, to []byte) ([]byte, error) {
 }
 
 func (s indexStore) Put(key, value []byte) error {
-	s.exec("INSERT INTO search_index VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET value = excluded.value", key, value)
+	s.exec("INSERT INTO search_index (key, value) VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET value = excluded.value", key, value)
 	return s.err
 }
 

@@ -1,6 +1,7 @@
 package vault
 
 import (
+	"slices"
 	"strings"
 
 	"golang.org/x/text/cases"
@@ -9,80 +10,86 @@ import (
 	"mycelium/internal/memory"
 )
 
-// table says where the items of one kind live.
-type table struct {
-	name   string
-	key    string // the column that callers know an item by
-	time   string // the column that search dates it by
-	corpus byte   // of its search index; 0 if it is not searched, marked or linked
-	finder string // the tool that shows its refs
-}
-
-var tables = map[memory.Kind]table{
-	memory.KindMessage:    {"messages", "id", "time", 'm', "searchMindscape"},
-	memory.KindDocument:   {"documents", "path", "updated", 'd', "listDocuments"},
-	memory.KindFact:       {"facts", "folded", "since", 'f', `searchMindscape with scope "facts"`},
-	memory.KindEntity:     {"entities", "id", "created", 'e', `searchMindscape with scope "entities"`},
-	memory.KindTask:       {"tasks", "id", "", 0, "listTasks"},
-	memory.KindMindFile:   {"mind_files", "name", "", 0, "readMindFile"},
-	memory.KindAttachment: {"attachments", "id", "", 0, "searchMindscape, if it was uploaded as a message"},
-}
-
-// Handle points at one stored item. It is valid only in the transaction that
-// gave it.
+// Handle points at one stored item that the viewer may see. It is valid only in
+// the transaction that gave it.
 type Handle struct {
 	Kind memory.Kind
 	Num  uint32
 }
 
-// Find returns the item that a caller means by ref: in either spelling of its
-// id, or an entity by its name or alias.
+func (h Handle) kind() *Kind { return KindOf(h.Kind) }
+
+// Find returns the item that a caller means by ref, in any spelling of its id.
+// Naming a sensitive item is asking for it.
 func (r *Reader) Find(ref memory.Ref) (Handle, error) {
-	for _, key := range keysOf(ref) {
-		if h, ok := r.lookup(ref.Kind, key); ok {
+	k := KindOf(ref.Kind)
+	if k == nil {
+		return Handle{}, memory.Errorf(memory.Invalid, "%.40q is not a kind of item; give the first half of a ref", ref.Kind)
+	}
+	for _, key := range k.keysOf(ref) {
+		if h, ok := r.Lookup(ref.Kind, key); ok {
 			return h, nil
 		}
 	}
-	if ref.Kind == memory.KindEntity {
+	if k.byName != nil {
 		for _, name := range ref.Spellings() {
-			if h, err := r.EntityNamed(name, ""); memory.CodeOf(err) != memory.NotFound {
+			if h, err := k.byName(r, name); memory.CodeOf(err) != memory.NotFound {
 				return h, err
 			}
 		}
 	}
-	return Handle{}, notFound(ref.Kind)
+	// The limit cannot be checked first, since a ref's spelling is longer than its id.
+	for part := range strings.SplitSeq(ref.ID, "/") {
+		if err := memory.CheckName("id", part); err != nil {
+			return Handle{}, err
+		}
+	}
+	return Handle{}, k.notFound()
 }
 
-// lookup returns the item with exactly this key.
-func (r *Reader) lookup(kind memory.Kind, key string) (Handle, bool) {
-	t := tables[kind]
-	num := r.num("SELECT num FROM "+t.name+" WHERE "+t.key+" = ?", key)
+// Lookup is [Reader.Find] for exactly this key, such as a document's path.
+func (r *Reader) Lookup(kind memory.Kind, key string) (Handle, bool) {
+	h, stored := r.stored(kind, key)
+	return h, stored && r.reaches(h)
+}
+
+// stored returns the row with this key, whoever may see it.
+func (r *Reader) stored(kind memory.Kind, key string) (Handle, bool) {
+	k := KindOf(kind)
+	num := r.num("SELECT num FROM "+k.table+" WHERE "+k.key+" = ?", key)
 	return Handle{kind, num}, num != 0
 }
 
-func notFound(kind memory.Kind) error {
-	what := "id"
-	switch kind {
-	case memory.KindDocument:
-		what = "path"
-	case memory.KindFact:
-		what = "id (CATEGORY/KEY)"
-	case memory.KindEntity:
-		what = "id, name or alias"
+// toChange is [Reader.Lookup] for a write, which must not mistake a hidden item for none.
+func (w *Writer) toChange(kind memory.Kind, key string) (h Handle, exists bool, err error) {
+	if h, exists = w.stored(kind, key); exists && !w.reaches(h) {
+		err = errOutOfReach
 	}
-	return memory.Errorf(memory.NotFound, "%s not found: none has that %s; look it up with %s", kind, what, tables[kind].finder)
+	return h, exists, err
 }
 
-// keysOf returns the values of the key column that ref may mean.
-func keysOf(ref memory.Ref) []string {
-	if ref.Kind != memory.KindFact {
-		return ref.Spellings()
+func (k *Kind) notFound() error {
+	return memory.Errorf(memory.NotFound, "%s not found: none has that %s", k.Name, k.lookupHint)
+}
+
+func (k *Kind) keysOf(ref memory.Ref) []string {
+	if k.keys != nil {
+		return k.keys(ref)
 	}
-	var keys []string
-	for _, pair := range ref.FactSpellings() {
-		keys = append(keys, factKey(pair[0], pair[1]))
+	return ref.Spellings()
+}
+
+// exactKey returns the value of the key column for a ref that no person typed.
+func exactKey(ref memory.Ref) string {
+	if k := KindOf(ref.Kind); k != nil && k.keys != nil && len(k.keys(ref)) > 0 {
+		return k.keys(ref)[0]
 	}
-	return keys
+	return ref.ID
+}
+
+func (r *Reader) keyOf(h Handle) (key string) {
+	r.load(h, []column{{h.kind().key, &key}})
+	return key
 }
 
 // fold gives the spelling under which names that differ only in case are equal.
@@ -92,76 +99,65 @@ func fold(name string) string {
 
 // Ref returns the ref of an item.
 func (r *Reader) Ref(h Handle) memory.Ref {
-	if h.Kind == memory.KindFact {
-		f := r.Fact(h)
-		return f.Ref()
+	if k := h.kind(); k.keys != nil { // its key is not spelled as its id is
+		return k.show(r, h).Ref
 	}
 	return memory.Ref{Kind: h.Kind, ID: r.keyOf(h)}
 }
 
-func (r *Reader) keyOf(h Handle) string {
-	t := tables[h.Kind]
-	key, _ := first(scanned(r.rows("SELECT "+t.key+" FROM "+t.name+" WHERE num = ?", h.Num), (*row).text))
-	return key
-}
-
-// Marks returns the marks of a message, document, fact or entity.
-func (r *Reader) Marks(h Handle) memory.Marks {
-	marks, _ := first(scanned(r.rows("SELECT pinned, sensitive FROM "+tables[h.Kind].name+" WHERE num = ?", h.Num), (*row).marks))
-	return marks
-}
-
-// MarkChange sets the marks that are not nil, and leaves the others.
-type MarkChange struct{ Pinned, Sensitive *bool }
-
-// Mark changes the marks of a message, document, fact or entity, and returns
-// them. A document that becomes sensitive is withdrawn from the public server.
-func (w *Writer) Mark(h Handle, change MarkChange) memory.Marks {
-	old := w.Marks(h)
-	marks := old
-	if change.Pinned != nil {
-		marks.Pinned = *change.Pinned
-	}
-	if change.Sensitive != nil {
-		marks.Sensitive = *change.Sensitive
-	}
-	if marks != old {
-		w.exec("UPDATE "+tables[h.Kind].name+" SET pinned = ?, sensitive = ? WHERE num = ?", marks.Pinned, marks.Sensitive, h.Num)
-	}
-	if marks.Sensitive != old.Sensitive {
-		w.fail(w.vault.indexes[h.Kind].SetSensitive(w.store(), []uint32{h.Num}, marks.Sensitive))
-	}
-	if old.Sensitive && !marks.Sensitive { // it may have been kept from an outside embedder
-		w.Requeue(h)
-	}
-	if h.Kind == memory.KindMessage && marks.Sensitive && !old.Sensitive {
-		w.hideFromMap(h)
-	}
-	if h.Kind == memory.KindDocument && marks.Sensitive {
-		w.Withdraw(h)
-	}
-	return marks
-}
-
-// Count returns how many items of a kind the vault holds.
-func (r *Reader) Count(kind memory.Kind) int {
-	switch kind {
-	case memory.KindMessage:
+// Stored returns how many items of a kind the vault holds, whoever may see them.
+// It is for ranking and bookkeeping; a reply gives [Reader.Count].
+func (r *Reader) Stored(kind memory.Kind) int {
+	if kind == memory.KindMessage { // counting their rows would take long
 		return r.int("SELECT sum(messages) FROM speakers")
-	case memory.KindMindFile:
-		return r.int("SELECT count(*) FROM mind_files WHERE snapshot_of = ''")
-	case memory.KindAttachment:
-		return r.int("SELECT count(size) FROM attachments")
 	}
-	return r.int("SELECT count(*) FROM " + tables[kind].name)
+	return r.int("SELECT count(*) FROM " + KindOf(kind).table + " t WHERE " + KindOf(kind).where())
 }
 
-// must returns the first value of seq. A handle that leads nowhere means that
-// the index or a link disagrees with the content.
-func must[T any](r *Reader, seq func(func(T) bool)) T {
-	value, ok := first(seq)
-	if !ok {
-		r.fail(memory.Errorf(memory.Damaged, "the vault is damaged: its index or a link names an item that is not there; run `mycelium check`"))
-	}
-	return value
+// Item returns an item as listings show it, with credentials masked.
+func (r *Reader) Item(h Handle) memory.Item {
+	item := h.kind().show(r, h)
+	item.Title, item.Summary, item.Text = r.masked(item.Title), r.masked(item.Summary), r.masked(item.Text)
+	return item
 }
+
+// Listing returns items as a listing.
+func (r *Reader) Listing(items []Handle) memory.Listing { return memory.ListOf(items, r.Item) }
+
+// DetailOptions choose what [Reader.Detail] shows.
+type DetailOptions struct {
+	Around   int // how many neighbours on each side of a message
+	Revision int // of a document; 0 for the current one
+}
+
+// Detail returns an item in full. Text that a caller may edit and save back is
+// never masked; a message's is.
+func (r *Reader) Detail(h Handle, options DetailOptions) (d memory.Detail, err error) {
+	k := h.kind()
+	d = memory.Detail{Item: k.show(r, h), Entities: r.Listing(r.LinkedEntities(h))}
+	if k.detail != nil {
+		err = k.detail(r, h, options, &d)
+	}
+	return d, err
+}
+
+// Pinned returns the pinned items of a kind, newest first.
+func (r *Reader) Pinned(kind memory.Kind) []Handle {
+	return r.list(kind, "pinned ORDER BY "+KindOf(kind).time+" DESC, num DESC")
+}
+
+// handles returns the items whose numbers a query selects, whoever may see them.
+func (r *Reader) handles(kind memory.Kind, query string, args ...any) []Handle {
+	return slices.Collect(scanned(r.rows(query, args...), func(row *row) Handle { return Handle{kind, row.num()} }))
+}
+
+// when returns text if the condition holds.
+func when(condition bool, text string) string {
+	if condition {
+		return text
+	}
+	return ""
+}
+
+// labelled returns a value after its label, or nothing for an empty value.
+func labelled(label, value string) string { return when(value != "", label+value) }

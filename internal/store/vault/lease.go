@@ -26,7 +26,7 @@ func (r *Reader) Lease() Lease {
 func (w *Writer) SetLease(l Lease) {
 	w.exec("DELETE FROM lease")
 	if l.Holder != "" {
-		w.exec("INSERT INTO lease VALUES (?, ?, ?)", l.Holder, l.Foreground, l.Expires)
+		w.exec("INSERT INTO lease (holder, foreground, expires) VALUES (?, ?, ?)", l.Holder, l.Foreground, l.Expires)
 	}
 }
 
@@ -49,7 +49,7 @@ func (r *Reader) JobFailures() (failures []JobFailure) {
 func (w *Writer) SetJobFailure(job, reason string) {
 	w.exec("DELETE FROM job_failures WHERE job = ?", job)
 	if reason != "" {
-		w.exec("INSERT INTO job_failures VALUES (?, ?, ?)", job, w.Now, reason)
+		w.exec("INSERT INTO job_failures (job, time, reason) VALUES (?, ?, ?)", job, w.Now, reason)
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 
 // Format is the version of the vault's contents that this release writes: the
 // number of folders in migrations.
-const Format = 1
+const Format = 2
 
 //go:embed migrations/*/*.sql
 var migrationFiles embed.FS
@@ -31,8 +31,8 @@ func migrations() []string {
 	return steps
 }
 
-// migrate brings the vault up to date. Each step commits with its record, so a
-// crash leaves one format or the next, and racing processes run it once.
+// migrate brings the vault up to date in one transaction, so a crash leaves the
+// old format or the new, and racing processes do it once.
 func (v *Vault) migrate(ctx context.Context, steps []string) error {
 	var format int
 	// A vault that is up to date opens without waiting for the write lock.
@@ -40,19 +40,12 @@ func (v *Vault) migrate(ctx context.Context, steps []string) error {
 		format = storedFormat(t)
 		return nil
 	})
-	for err == nil && format < len(steps) {
+	if err == nil && format < len(steps) {
 		err = v.writer.transact(ctx, "BEGIN IMMEDIATE", func(t *tx) error {
-			if format = storedFormat(t); format >= len(steps) || t.err != nil {
-				return nil
+			w := v.writerOn(t, memory.Owner)
+			if format = storedFormat(t); format < len(steps) && w.runSteps(steps) && format > 0 {
+				w.derive(false, func(string, int, int) {})
 			}
-			t.fail(t.conn.Exec(steps[format]))
-			if format == 0 {
-				key := make([]byte, 32)
-				rand.Read(key)
-				t.exec("INSERT INTO vault VALUES (0, 0, 0, ?)", key)
-			}
-			format++
-			t.exec("UPDATE vault SET format = ?", format)
 			return nil
 		})
 	}
@@ -60,6 +53,20 @@ func (v *Vault) migrate(ctx context.Context, steps []string) error {
 		return newerFormat(format)
 	}
 	return err
+}
+
+// runSteps runs the SQL that the vault's format lacks, and reports whether it worked.
+func (w *Writer) runSteps(steps []string) bool {
+	for format := storedFormat(w.tx); format < len(steps) && w.err == nil; format++ {
+		w.fail(w.conn.Exec(steps[format]))
+		if format == 0 {
+			key := make([]byte, 32)
+			rand.Read(key)
+			w.exec("INSERT INTO vault (format, forgets, scrubbed, tombstone_key) VALUES (0, 0, 0, ?)", key)
+		}
+		w.exec("UPDATE vault SET format = ?", format+1)
+	}
+	return w.err == nil
 }
 
 func storedFormat(t *tx) int {

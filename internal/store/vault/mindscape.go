@@ -21,9 +21,10 @@ type stampedMap struct {
 }
 
 // Map returns the mindscape, or nil until a run has left a message in a
-// territory. The map is shared, so it must not be changed.
+// territory, or if the viewer sees only some messages. The map is shared, so it
+// must not be changed.
 func (r *Reader) Map() *mindscape.Map {
-	if m := r.LastMap(); m != nil && len(m.Clusters[mindscape.Territory]) > 0 {
+	if m := r.LastMap(); m != nil && r.seesAll(memory.KindMessage) && len(m.Clusters[mindscape.Territory]) > 0 {
 		return m
 	}
 	return nil
@@ -96,11 +97,12 @@ func (r *Reader) TerritoryMembers(id int) []mindscape.Member {
 }
 
 // TerritoryMessages yields a territory's messages, newest first, but for those
-// that are sensitive or from the bridge.
+// from outside.
 func (r *Reader) TerritoryMessages(id int) iter.Seq[Handle] {
 	return func(yield func(Handle) bool) {
+		unasked := r.Unasked()
 		for _, member := range slices.Backward(r.TerritoryMembers(id)) {
-			if h := (Handle{memory.KindMessage, member.Num}); r.Unprompted(h) && !yield(h) {
+			if h, ok := first(unasked.each(memory.KindMessage, "num = ?", member.Num)); ok && !yield(h) {
 				return
 			}
 		}

@@ -7,7 +7,7 @@ import (
 	"iter"
 	"slices"
 
-	"mycelium/internal/memory"
+	"mycelium/internal/credentials"
 	"mycelium/internal/mindscape"
 	"mycelium/internal/mindscape/calendar"
 	"mycelium/internal/mindscape/words"
@@ -22,18 +22,18 @@ type MapText struct {
 	Num uint32
 	ID  string
 	calendar.Moment
-	// Private is set if it is sensitive or from the bridge.
+	// Private is set if it is sensitive or from outside.
 	Private         bool
 	Author, Opening string
 }
 
 // One character more than is read shows whether the text goes on.
-const selectMapText = `SELECT m.num, m.id, m.time, m.sensitive OR s.source = ?, s.author,
+const selectMapText = `SELECT m.num, m.id, m.time, m.sensitive OR s.outside, s.author,
 	substr(CAST(m.content AS BLOB), 1, ? + 1) FROM messages m CROSS JOIN speakers s ON s.num = m.speaker `
 
 func (r *Reader) mapTexts(clauses string, num uint32) iter.Seq[MapText] {
-	return scanned(r.rows(selectMapText+clauses, memory.SourceMuse, words.OpeningSize, num), func(row *row) MapText {
-		return MapText{row.num(), row.text(), calendar.MomentOf(row.time(r.vault.zone)), row.bool(), row.text(), row.text()}
+	return scanned(r.rows(selectMapText+clauses, words.OpeningSize, num), func(row *row) MapText {
+		return MapText{row.num(), row.text(), calendar.MomentOf(row.time(r.vault.zone)), row.bool(), row.text(), credentials.Blank(row.text())}
 	})
 }
 
@@ -94,10 +94,10 @@ func (w *Writer) SaveMap(e EncodedMap) {
 		w.saveMembers(id, members)
 	}
 	for _, d := range e.drawing.Dissolved {
-		w.exec("INSERT OR REPLACE INTO map_dissolved VALUES (?, ?, ?)", string(d.Level), d.ID, w.encode(d.Successors))
+		w.exec("INSERT OR REPLACE INTO map_dissolved (level, id, successors) VALUES (?, ?, ?)", string(d.Level), d.ID, w.encode(d.Successors))
 	}
 	for _, row := range e.rows {
-		w.exec("INSERT OR FAIL INTO map_figures VALUES (?, ?, ?, ?)", row.series, int(row.span.Start), int(row.span.End), row.figures)
+		w.exec("INSERT OR FAIL INTO map_figures (series, start, stop, figures) VALUES (?, ?, ?, ?)", row.series, int(row.span.Start), int(row.span.End), row.figures)
 	}
 }
 
@@ -116,40 +116,48 @@ func (w *Writer) saveMembers(territory int, members []mindscape.Member) {
 	for _, m := range members {
 		data = binary.LittleEndian.AppendUint64(data, uint64(m.Num)|uint64(uint32(m.Day))<<32)
 	}
-	w.exec("INSERT OR REPLACE INTO map_members VALUES (?, coalesce(?, x''))", territory, data)
+	w.exec("INSERT OR REPLACE INTO map_members (territory, members) VALUES (?, coalesce(?, x''))", territory, data)
 }
 
-// dropFromMap removes a message, which is about to be destroyed, from the mindscape.
-func (w *Writer) dropFromMap(h Handle) { w.withdraw(h, true) }
-
-// hideFromMap removes the words of a message just marked sensitive from the mindscape.
-func (w *Writer) hideFromMap(h Handle) { w.withdraw(h, false) }
-
-func (w *Writer) withdraw(h Handle, forget bool) {
+// withdrawFromMap removes the words of messages from the mindscape, given their
+// numbers in ascending order. If they are about to be destroyed, it removes the
+// messages too.
+func (w *Writer) withdrawFromMap(nums []uint32, destroyed bool) {
 	w.exec("UPDATE map SET withdrawals = withdrawals + 1")
-	members := w.MapMembers()
+	members, leaving := w.MapMembers(), mindscape.Membership{}
 	for territory, list := range members {
-		i := slices.IndexFunc(list, func(m mindscape.Member) bool { return m.Num == h.Num })
-		if i < 0 {
-			continue
-		}
-		m := w.storedMap()
-		if m == nil {
-			w.fail(errBadMap)
-			return
-		}
-		members[territory] = slices.Delete(list, i, i+1)
-		m.Withdraw(w.mapText(h.Num).Opening, territory, members, w.openings)
-		if forget {
-			w.saveMembers(territory, members[territory])
-			m.Recount(members)
-		}
-		if m.Points == 0 {
-			w.exec("DELETE FROM map_figures")
-		}
-		w.saveClusters(m)
+		members[territory] = slices.DeleteFunc(list, func(m mindscape.Member) bool {
+			_, found := slices.BinarySearch(nums, m.Num)
+			if found {
+				leaving[territory] = append(leaving[territory], m)
+			}
+			return found
+		})
+	}
+	if len(leaving) == 0 {
 		return
 	}
+	m := w.storedMap()
+	if m == nil {
+		w.fail(errBadMap)
+		return
+	}
+	for territory, list := range leaving {
+		contents := make([]string, len(list))
+		for i, member := range list {
+			contents[i] = w.mapText(member.Num).Opening
+		}
+		if m.Withdraw(contents, territory, members, w.openings); destroyed {
+			w.saveMembers(territory, members[territory])
+		}
+	}
+	if destroyed {
+		m.Recount(members)
+	}
+	if m.Points == 0 {
+		w.exec("DELETE FROM map_figures")
+	}
+	w.saveClusters(m)
 }
 
 // openings yields the start of each of members that is not private.

@@ -86,7 +86,7 @@ func (p *Probe) Seek(keep func(index.Item) bool) (nearest func() []Near) {
 	if p.r.fail(err); err != nil {
 		return func() []Near { return nil }
 	}
-	codes, scanned := p.r.codes()[tables[p.kind].corpus], make(chan []vectors.Place, 1)
+	codes, scanned := p.r.codes()[KindOf(p.kind).corpus], make(chan []vectors.Place, 1)
 	go func() {
 		scanned <- codes.Shortlist(p.centred, shortlist, func(num uint32) bool {
 			item, ok := items.At(num)

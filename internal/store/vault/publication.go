@@ -1,6 +1,7 @@
 package vault
 
 import (
+	"cmp"
 	"crypto/rand"
 	"fmt"
 	"regexp"
@@ -26,21 +27,29 @@ var (
 // Publication returns a document's standing on the public server.
 func (r *Reader) Publication(h Handle) memory.Publication {
 	p := memory.Publication{Visibility: memory.Private}
-	for row := range r.rows("SELECT slug, visibility FROM publications WHERE document = ?", h.Num) {
-		p.Slug, p.Visibility = row.text(), memory.Visibility(row.text())
+	for row := range r.rows("SELECT slug, visibility, revision, title FROM publications WHERE document = ?", h.Num) {
+		p.Slug, p.Visibility, p.Revision, p.Title = row.text(), memory.Visibility(row.text()), row.int(), row.text()
 	}
 	for row := range r.rows("SELECT sum(count), sum(count) FILTER (WHERE time > ?) FROM visits WHERE document = ?", r.Now.Add(-readerWindow), h.Num) {
 		p.Visits, p.Readers = row.int(), row.int()
 	}
-	p.Links = slices.Collect(scanned(r.rows("SELECT token, created, expires FROM share_links WHERE document = ? ORDER BY created DESC", h.Num),
-		func(row *row) memory.ShareLink {
-			return memory.ShareLink{Token: row.text(), Created: row.time(r.vault.zone), Expires: row.time(r.vault.zone)}
-		}))
+	p.Links = r.shareLinks(h)
+	for i := 0; i < len(p.Links) && !r.seesLinkTokens(); i++ {
+		p.Links[i].Token = ""
+	}
 	return p
 }
 
-// Publish makes a document public, or readable only by its share links. slug
-// may be empty; once a document has one, it keeps it.
+func (r *Reader) shareLinks(h Handle) []memory.ShareLink {
+	const query = "SELECT token, created, expires, client FROM share_links WHERE document = ? ORDER BY created DESC"
+	return slices.Collect(scanned(r.rows(query, h.Num), func(row *row) memory.ShareLink {
+		zone := r.vault.zone
+		return memory.ShareLink{Token: row.text(), Created: row.time(zone), Expires: row.time(zone), Client: row.text()}
+	}))
+}
+
+// Publish makes a document's current revision public, or readable only by its
+// share links. slug may be empty; once a document has one, it keeps it.
 func (w *Writer) Publish(h Handle, visibility memory.Visibility, slug string) error {
 	if w.Marks(h).Sensitive {
 		return memory.Errorf(memory.Invalid, "the document at that path is marked sensitive and cannot be published; clear the mark first if the owner wants it shared")
@@ -57,9 +66,36 @@ func (w *Writer) Publish(h Handle, visibility memory.Visibility, slug string) er
 	case w.slugTaken(slug):
 		return memory.Errorf(memory.Invalid, "slug belongs to another document; choose another or leave it out")
 	}
-	w.exec("INSERT INTO publications VALUES (?, ?, ?) ON CONFLICT (document) DO UPDATE SET visibility = excluded.visibility",
-		h.Num, slug, string(visibility))
+	d := w.storedDocument(h)
+	w.exec(savePublication, h.Num, slug, string(visibility), d.Revision, d.Title)
 	return nil
+}
+
+const (
+	savePublication = "INSERT OR REPLACE INTO publications (document, slug, visibility, revision, title) VALUES (?, ?, ?, ?, ?)"
+	insertShareLink = "INSERT OR IGNORE INTO share_links (document, token, created, expires, client) VALUES (?, ?, ?, ?, ?)"
+)
+
+// addPublication gives a document from another vault the standing that it had
+// there. Under another slug its links would be dead, so it then stays private.
+func (w *Writer) addPublication(h Handle, d *memory.Document) {
+	p := d.Publication
+	if !validSlug.MatchString(p.Slug) || w.slugTaken(p.Slug) {
+		return
+	}
+	if p.Revision == 0 {
+		p.Revision, p.Title = d.Revision, d.Title
+	}
+	w.exec(savePublication, h.Num, p.Slug, string(cmp.Or(p.Visibility, memory.Private)), p.Revision, p.Title)
+	for _, link := range p.Links {
+		w.exec(insertShareLink, h.Num, link.Token, link.Created, link.Expires, link.Client)
+	}
+	if p.Visits > 0 {
+		w.exec(addVisits, h.Num, 0, p.Visits)
+	}
+	if w.Marks(h).Sensitive {
+		w.Withdraw(h)
+	}
 }
 
 func (r *Reader) slugTaken(slug string) bool {
@@ -84,9 +120,14 @@ func (r *Reader) freeSlug(title string) string {
 
 // AddShareLink makes a new link to a document. A zero expires means never.
 func (w *Writer) AddShareLink(h Handle, expires time.Time) memory.ShareLink {
-	link := memory.ShareLink{Token: strings.ToLower(rand.Text()), Created: w.Now, Expires: expires}
-	w.exec("INSERT INTO share_links VALUES (?, ?, ?, ?)", h.Num, link.Token, link.Created, link.Expires)
+	link := memory.ShareLink{Token: strings.ToLower(rand.Text()), Created: w.Now, Expires: expires, Client: w.viewer.Client}
+	w.exec(insertShareLink, h.Num, link.Token, link.Created, link.Expires, link.Client)
 	return link
+}
+
+// EndShareLinksOf ends the share links that a client made.
+func (w *Writer) EndShareLinksOf(client string) {
+	w.exec("DELETE FROM share_links WHERE client = ? AND client != ''", client)
 }
 
 // Withdraw makes a document private and ends its share links for good. Its slug

@@ -2,7 +2,6 @@ package vault
 
 import (
 	"context"
-	"crypto/subtle"
 	"fmt"
 	"path"
 	"time"
@@ -52,52 +51,49 @@ func (p *Published) Close() error {
 // Version returns a value that changes whenever the page would, without reading
 // the document's text.
 func (p *Published) Version(ctx context.Context, slug, token string) (version string, err error) {
-	err = p.vault.Read(ctx, func(r *Reader) (err error) {
-		_, version, err = r.published(slug, token)
+	err = p.vault.Read(ctx, memory.Visitor, func(r *Reader) (err error) {
+		_, _, version, err = r.page(slug, token)
 		return err
 	})
 	return version, err
 }
 
-// Document returns what a page shows, and its version: the content, the time of
-// the last change, the title if one was given, and the path's last segment.
-func (p *Published) Document(ctx context.Context, slug, token string) (shown memory.Document, version string, err error) {
-	err = p.vault.Read(ctx, func(r *Reader) (err error) {
-		var h Handle
-		if h, version, err = r.published(slug, token); err == nil {
-			d := r.storedDocument(h)
-			shown = memory.Document{Path: path.Base(d.Path), Title: d.Title, Updated: d.Updated, Content: d.Content}
+// Document returns what a page shows, and its version: the published revision with
+// its time, its title if it had one, and the path's last segment.
+func (p *Published) Document(ctx context.Context, slug, token string) (page memory.Document, version string, err error) {
+	err = p.vault.Read(ctx, memory.Visitor, func(r *Reader) (err error) {
+		h, publication, v, err := r.page(slug, token)
+		if err != nil {
+			return err
 		}
+		d, err := r.DocumentRevision(h, publication.Revision)
+		page = memory.Document{Path: path.Base(d.Path), Title: publication.Title, Updated: d.Updated, Content: d.Content}
+		version = v
 		return err
 	})
-	return shown, version, err
+	return page, version, err
 }
 
 // CountVisit notes that a page was served, and returns at once.
 func (p *Published) CountVisit(slug string) { p.visits.add(slug, 1) }
 
-func (r *Reader) published(slug, token string) (Handle, string, error) {
+// page returns the document at an address, what is published of it, and a version.
+func (r *Reader) page(slug, token string) (h Handle, p memory.Publication, version string, err error) {
+	h, open := r.published(slug, token)
+	if !open {
+		return h, p, "", errNotPublished
+	}
 	// A forgotten document's number and slug may be used again, so the count of
 	// forgets is part of the version.
-	const query = `SELECT num, visibility, revision, (SELECT forgets FROM vault), title
-		FROM publications JOIN documents ON num = document WHERE slug = ? AND NOT sensitive`
-	for row := range r.rows(query, slug) {
-		h, visibility := Handle{memory.KindDocument, row.num()}, memory.Visibility(row.text())
-		if token == "" && visibility == memory.Public || token != "" && visibility != memory.Private && r.linkIsLive(h, token) {
-			return h, fmt.Sprintf("%d %d %d %s", h.Num, row.int(), row.int(), row.text()), nil
-		}
+	for row := range r.rows("SELECT revision, title, (SELECT forgets FROM vault) FROM publications WHERE document = ?", h.Num) {
+		p.Revision, p.Title = row.int(), row.text()
+		version = fmt.Sprintf("%d %d %d %s", h.Num, p.Revision, row.int(), p.Title)
 	}
-	return Handle{}, "", errNotPublished
+	return h, p, version, nil
 }
 
-func (r *Reader) linkIsLive(h Handle, token string) bool {
-	for row := range r.rows("SELECT token FROM share_links WHERE document = ? AND (expires IS NULL OR expires > ?)", h.Num, r.Now) {
-		if subtle.ConstantTimeCompare([]byte(row.text()), []byte(token)) == 1 {
-			return true
-		}
-	}
-	return false
-}
+const addVisits = `INSERT INTO visits (document, time, count) VALUES (?, ?, ?)
+	ON CONFLICT DO UPDATE SET count = count + excluded.count`
 
 // addVisits counts visits to a page, and folds those that are no longer recent
 // into one row, so that a document never has more than about sixty.
@@ -106,12 +102,11 @@ func (w *Writer) addVisits(slug string, n int) {
 	if document == 0 {
 		return // forgotten since
 	}
-	const add = "INSERT INTO visits VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET count = count + excluded.count"
 	const stale = " FROM visits WHERE document = ? AND time BETWEEN 1 AND ?"
 	horizon := w.Now.Add(-readerWindow)
 	if old := w.int("SELECT sum(count)"+stale, document, horizon); old > 0 {
 		w.exec("DELETE"+stale, document, horizon)
-		w.exec(add, document, 0, old)
+		w.exec(addVisits, document, 0, old)
 	}
-	w.exec(add, document, w.Now.Truncate(visitGrain), n)
+	w.exec(addVisits, document, w.Now.Truncate(visitGrain), n)
 }

@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"mycelium/internal/memory"
-	"mycelium/internal/store/index"
 	"mycelium/internal/store/sealedfs"
 )
 
@@ -33,15 +31,16 @@ func Rebuild(ctx context.Context, damaged *sealedfs.File, path string, opts Opti
 	damaged.AllowCut()
 	from := newPool(damaged, 1, readerCacheKiB)
 	defer func() { _ = from.close() }() // it was only read, and may well fail to checkpoint
-	names, err := tablesOf(ctx, from)
+	names, format, err := tablesOf(ctx, from)
 	if err != nil {
 		return result, err
 	}
-	v, err := Open(ctx, path, opts)
+	// The rows are copied in the format that they have, and then migrated.
+	v, err := openFormat(ctx, path, opts, migrations()[:format])
 	if err != nil {
 		return result, err
 	}
-	return result, errors.Join(v.Write(ctx, func(w *Writer) error {
+	return result, errors.Join(v.Write(ctx, memory.Owner, func(w *Writer) error {
 		s := salvage{ctx, from, w}
 		if !slices.Equal(names, slices.Collect(scanned(w.rows(listTables), (*row).text))) {
 			return errBeyondRepair
@@ -52,34 +51,30 @@ func Rebuild(ctx context.Context, damaged *sealedfs.File, path string, opts Opti
 				result.Partial = append(result.Partial, name)
 			}
 		}
-		if storedFormat(w.tx) != Format {
-			return errBeyondRepair
-		}
-		w.mend()
-		for kind := range v.indexes {
-			result.Vectors = result.Vectors || slices.Contains(result.Partial, tables[kind].name)
+		for _, k := range kindsWith((*Kind).Embedded) {
+			result.Vectors = result.Vectors || slices.Contains(result.Partial, k.table)
 		}
 		result.Vectors = result.Vectors || !s.replaceAll(vectorTables)
 		result.Map = result.Vectors || !s.replaceAll(mapTables)
-		for kind := range v.indexes {
-			result.Items += w.reindex(kind, result.Vectors, progress)
-		}
+		w.runSteps(migrations())
+		w.mend()
+		result.Items = w.derive(result.Vectors, progress)
 		return nil
 	}), v.Close())
 }
 
 const listTables = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT IN ('search_index', 'sqlite_sequence') ORDER BY name"
 
-// tablesOf lists what there is to copy from a damaged vault.
-func tablesOf(ctx context.Context, damaged *pool) (names []string, err error) {
+// tablesOf lists what there is to copy from a damaged vault, and gives its format.
+func tablesOf(ctx context.Context, damaged *pool) (names []string, format int, err error) {
 	err = damaged.transact(ctx, "BEGIN", func(t *tx) error {
-		names = slices.Collect(scanned(t.rows(listTables), (*row).text))
+		names, format = slices.Collect(scanned(t.rows(listTables), (*row).text)), storedFormat(t)
 		return nil
 	})
-	if memory.CodeOf(err) == memory.Damaged {
-		return nil, errBeyondRepair
+	if memory.CodeOf(err) == memory.Damaged || err == nil && (format < 1 || format > Format) {
+		err = errBeyondRepair
 	}
-	return names, err
+	return names, format, err
 }
 
 var errBeyondRepair = memory.Errorf(memory.Damaged,
@@ -111,15 +106,18 @@ func (s salvage) replaceAll(names []string) (whole bool) {
 // mends restore the rules between tables after rows were lost. A row must not
 // outlive its item, whose number a later item may take.
 var mends = []string{
-	`INSERT INTO speakers SELECT DISTINCT speaker, 'recovered', 'user', '', 'unknown-' || speaker, 0 FROM messages WHERE speaker NOT IN (SELECT num FROM speakers)`,
-	`INSERT INTO conversations SELECT DISTINCT conversation, 'recovered-' || hex(conversation) FROM messages
+	`INSERT INTO speakers (num, source, role, author, agent, messages)
+		SELECT DISTINCT speaker, 'recovered', 'user', '', 'unknown-' || speaker, 0 FROM messages
+		WHERE speaker NOT IN (SELECT num FROM speakers)`,
+	`INSERT INTO conversations (num, id) SELECT DISTINCT conversation, 'recovered-' || hex(conversation) FROM messages
 		WHERE conversation != 0 AND conversation NOT IN (SELECT num FROM conversations)`,
+	`UPDATE conversations SET sensitive = sensitive | 1 WHERE num IN (SELECT conversation FROM messages WHERE sensitive & 2)`,
+	`UPDATE speakers SET outside = true WHERE source = '` + memory.SourceMuse + `'`,
 	`DELETE FROM speakers WHERE num NOT IN (SELECT speaker FROM messages)`,
 	`UPDATE speakers SET messages = n FROM (SELECT speaker, count(*) AS n FROM messages GROUP BY speaker) WHERE speaker = num`,
-	`DELETE FROM conversations WHERE num NOT IN (SELECT conversation FROM messages)`,
+	`DELETE FROM conversations WHERE NOT sensitive & 1 AND num NOT IN (SELECT conversation FROM messages)`,
 	`DELETE FROM attachments AS a WHERE ` + lacksBytes,
 	`UPDATE attachments SET message = NULL WHERE message NOT IN (SELECT num FROM messages)`,
-	`DELETE FROM links WHERE ` + leadsNowhere,
 }
 
 // lostPrefixes deletes revisions that were stored as the start of a lost one.
@@ -131,37 +129,12 @@ func (w *Writer) mend() {
 	for _, statement := range mends {
 		w.exec(statement)
 	}
-	for kind, list := range dependents {
-		for _, rows := range list {
-			if owned, ok := strings.CutSuffix(rows, " = ?"); ok {
-				w.exec("DELETE FROM " + owned + " NOT IN (SELECT num FROM " + tables[kind].name + ")")
-			}
+	for _, k := range kinds {
+		for _, rows := range k.strays() {
+			w.exec("DELETE FROM " + rows)
 		}
 	}
 	for again := true; again; {
 		again = w.exec(lostPrefixes)
 	}
-}
-
-// reindexBatch is how many items are indexed at a time.
-const reindexBatch = 10_000
-
-// reindex adds every item of a kind to an empty index, and returns their count.
-func (w *Writer) reindex(kind memory.Kind, embed bool, progress Progress) (done int) {
-	items := w.handles(kind, "SELECT num FROM "+tables[kind].name+" ORDER BY num")
-	for part := range slices.Chunk(items, reindexBatch) {
-		progress("Indexing", done, len(items))
-		var batch index.Batch
-		arrived := arrivals{}
-		for _, h := range part {
-			item, text := w.Indexed(h)
-			batch.Add(h.Num, item, text)
-			arrived.add(h.Num, item.Time)
-		}
-		w.fail(w.vault.indexes[kind].Add(w.store(), &batch))
-		if done += len(part); embed {
-			w.enqueue(kind, arrived)
-		}
-	}
-	return done
 }

@@ -39,7 +39,7 @@ func rowsOf(t *testing.T, path string) map[string][]string {
 	v, err := Open(t.Context(), path, testOptions)
 	ok(t, err)
 	all := map[string][]string{}
-	ok(t, v.Read(t.Context(), func(r *Reader) error {
+	ok(t, v.Read(t.Context(), memory.Owner, func(r *Reader) error {
 		for table := range scanned(r.rows(listTables), (*row).text) {
 			all[table] = slices.Sorted(scanned(r.rows("SELECT * FROM "+table), func(row *row) string {
 				values := make([]any, row.stmt.ColumnCount())

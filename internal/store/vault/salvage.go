@@ -19,7 +19,7 @@ type salvage struct {
 // spares are other ways to all of a table's rows. Every message depends on these
 // small tables, and an index happens to hold what matters of each.
 var spares = map[string]string{
-	"speakers":      "SELECT num, source, role, author, agent, 0 FROM speakers INDEXED BY sqlite_autoindex_speakers_1 ORDER BY source, role, author, agent",
+	"speakers":      "SELECT num, source, role, author, agent, 0 AS messages FROM speakers INDEXED BY sqlite_autoindex_speakers_1 ORDER BY source, role, author, agent",
 	"conversations": "SELECT num, id FROM conversations INDEXED BY sqlite_autoindex_conversations_1 ORDER BY id",
 }
 
@@ -84,7 +84,12 @@ func (s salvage) copy(table, query string, last *int64, args ...any) (ended bool
 				values = values[:len(values)-1]
 			}
 			if insert == "" {
-				insert = "INSERT OR REPLACE INTO " + table + " VALUES (?" + strings.Repeat(", ?", len(values)-1) + ")"
+				names := make([]string, len(values))
+				for i := range names {
+					names[i] = row.stmt.ColumnName(i)
+				}
+				insert = "INSERT OR REPLACE INTO " + table + " (" + strings.Join(names, ", ") +
+					") VALUES (?" + strings.Repeat(", ?", len(values)-1) + ")"
 			}
 			if s.to.exec(insert, values...); s.to.err != nil {
 				break

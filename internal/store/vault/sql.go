@@ -1,8 +1,11 @@
 package vault
 
 import (
+	"encoding/json"
 	"fmt"
 	"iter"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/ncruces/go-sqlite3"
@@ -187,4 +190,20 @@ func (r *row) time(zone *time.Location) time.Time {
 	return time.UnixMilli(r.stmt.ColumnInt64(column)).In(zone)
 }
 
-func (r *row) marks() memory.Marks { return memory.Marks{Pinned: r.bool(), Sensitive: r.bool()} }
+// must returns the first value of seq. Having none means that the vault is damaged.
+func must[T any](r *Reader, seq iter.Seq[T]) T {
+	value, ok := first(seq)
+	if !ok {
+		r.fail(errMissingRow)
+	}
+	return value
+}
+
+// jsonSet returns a set of numbers as json_each takes it, or NULL for a nil set.
+func jsonSet(set map[uint32]bool) any {
+	if set == nil {
+		return nil
+	}
+	text, _ := json.Marshal(slices.AppendSeq([]uint32{}, maps.Keys(set))) // numbers always encode
+	return string(text)
+}

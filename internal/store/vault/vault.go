@@ -56,6 +56,11 @@ const (
 // Open opens the vault at path, creating or migrating it as needed. A wrong key
 // or a newer format is refused, and leaves the vault as it was.
 func Open(ctx context.Context, path string, opts Options) (*Vault, error) {
+	return openFormat(ctx, path, opts, migrations())
+}
+
+// openFormat is [Open] for the format that steps lead to.
+func openFormat(ctx context.Context, path string, opts Options, steps []string) (*Vault, error) {
 	file, err := sealedfs.Open(path, opts.Keys, true)
 	if err != nil {
 		return nil, err
@@ -75,14 +80,12 @@ func Open(ctx context.Context, path string, opts Options) (*Vault, error) {
 	if v.clock == nil {
 		v.clock = time.Now
 	}
-	for kind, table := range tables {
-		if table.corpus != 0 {
-			v.indexes[kind] = index.New(table.corpus)
-		}
+	for _, k := range kindsWith((*Kind).Searched) {
+		v.indexes[k.Name] = index.New(k.corpus)
 	}
 	var background context.Context
 	background, v.stop = context.WithCancel(context.WithoutCancel(ctx))
-	if err := v.migrate(ctx, migrations()); err != nil {
+	if err := v.migrate(ctx, steps); err != nil {
 		return nil, errors.Join(err, v.Close())
 	}
 	v.background.Go(func() { v.scrubWhenWanted(background) })
@@ -99,9 +102,10 @@ func (v *Vault) Close() error {
 // Now returns the current time in the vault's zone, to the millisecond.
 func (v *Vault) Now() time.Time { return v.clock().Truncate(time.Millisecond).In(v.zone) }
 
-// Reader is one consistent view of the vault.
+// Reader is one consistent view of the vault, as one viewer sees it.
 type Reader struct {
 	*tx
+	sight
 	vault *Vault
 	// Now is when the transaction began, in the vault's zone.
 	Now time.Time
@@ -114,26 +118,33 @@ type Writer struct {
 
 // Read calls fn with a view that holds every write acknowledged so far, by any
 // process. It does not wait for writers.
-func (v *Vault) Read(ctx context.Context, fn func(*Reader) error) error {
+func (v *Vault) Read(ctx context.Context, viewer memory.Viewer, fn func(*Reader) error) error {
 	defer v.Attend(ctx)()
 	return v.readers.transact(ctx, "BEGIN", func(t *tx) error {
 		if err := v.checkState(t); err != nil {
 			return err
 		}
-		return fn(&Reader{t, v, v.Now()})
+		return fn(&v.writerOn(t, viewer).Reader)
 	})
 }
 
 // Write calls fn as the vault's only writer. When it returns nil the changes
 // are on disk; otherwise there are none.
-func (v *Vault) Write(ctx context.Context, fn func(*Writer) error) error {
+func (v *Vault) Write(ctx context.Context, viewer memory.Viewer, fn func(*Writer) error) error {
+	if viewer.Grant.ReadOnly || viewer.Audience == memory.AudiencePublic {
+		return memory.Errorf(memory.Forbidden, "this client may only read, so nothing was changed")
+	}
 	defer v.Attend(ctx)()
 	return v.writer.transact(ctx, "BEGIN IMMEDIATE", func(t *tx) error {
 		if err := v.checkState(t); err != nil {
 			return err
 		}
-		return fn(&Writer{Reader: Reader{t, v, v.Now()}})
+		return fn(v.writerOn(t, viewer))
 	})
+}
+
+func (v *Vault) writerOn(t *tx, viewer memory.Viewer) *Writer {
+	return &Writer{Reader{t, newSight(viewer), v, v.Now()}}
 }
 
 // checkState notices what other processes have done: a newer release may have

@@ -39,12 +39,12 @@ func open(t *testing.T, path string) *Vault {
 
 func write(t *testing.T, v *Vault, fn func(*Writer)) {
 	t.Helper()
-	ok(t, v.Write(t.Context(), func(w *Writer) error { fn(w); return nil }))
+	ok(t, v.Write(t.Context(), memory.Owner, func(w *Writer) error { fn(w); return nil }))
 }
 
 func count(t *testing.T, v *Vault, kind memory.Kind) (n int) {
 	t.Helper()
-	ok(t, v.Read(t.Context(), func(r *Reader) error { n = r.Count(kind); return nil }))
+	ok(t, v.Read(t.Context(), memory.Owner, func(r *Reader) error { n = r.Count(kind); return nil }))
 	return n
 }
 
@@ -91,7 +91,7 @@ func TestFailedWriteChangesNothing(t *testing.T) {
 		"an error":          func(*Writer) error { return errors.New("no") },
 		"a storage failure": func(w *Writer) error { w.exec("INSERT INTO nowhere VALUES (1)"); return nil },
 		"a panic":           func(*Writer) error { panic("no") },
-		"a cancellation":    func(w *Writer) error { cancel(); w.SaveFact("a", "b", "c", "stated"); return nil },
+		"a cancellation":    func(w *Writer) error { cancel(); _, _, _ = w.SaveFact("a", "b", "c", "stated"); return nil },
 	} {
 		ctx := t.Context()
 		if name == "a cancellation" {
@@ -99,7 +99,7 @@ func TestFailedWriteChangesNothing(t *testing.T) {
 		}
 		func() {
 			defer func() { _ = recover() }()
-			err := v.Write(ctx, func(w *Writer) error {
+			err := v.Write(ctx, memory.Owner, func(w *Writer) error {
 				addMessage(t, w, memory.Message{ID: "lost", Content: "never stored"})
 				return failure(w)
 			})
@@ -134,7 +134,7 @@ func TestMigrationCommitsWholeOrNotAtAll(t *testing.T) {
 		return text
 	}
 	steps := append(migrations(), "CREATE TABLE added1 (a)", "CREATE TABLE added2 (a); DELETE FROM messages; SELECT nothing")
-	if err := v.migrate(t.Context(), steps); err == nil || state() != "1 1 1" {
+	if err := v.migrate(t.Context(), steps); err == nil || state() != "0 0 1" {
 		t.Fatalf("a broken second step gave %v and left %s", err, state())
 	}
 	steps[len(steps)-1] = "CREATE TABLE added2 (a)"
@@ -147,7 +147,7 @@ func TestNewerFormatIsRefused(t *testing.T) {
 	path := newPath(t)
 	running := open(t, path)
 	write(t, running, func(w *Writer) { w.exec("UPDATE vault SET format = format + 1") })
-	err := running.Write(t.Context(), func(*Writer) error { t.Error("a running process wrote to it"); return nil })
+	err := running.Write(t.Context(), memory.Owner, func(*Writer) error { t.Error("a running process wrote to it"); return nil })
 	if memory.CodeOf(err) != memory.Unsupported {
 		t.Errorf("a running process got %v", err)
 	}
@@ -169,7 +169,7 @@ func TestCheckFindsDamage(t *testing.T) {
 		"DELETE FROM search_index WHERE rowid = 5":                  "message index",
 		"UPDATE messages SET sensitive = 1 WHERE num = 2":           "wrongly described",
 		"UPDATE speakers SET messages = 3":                          "wrong count",
-		"INSERT INTO links VALUES (NULL, 9, 'message', 1, 0)":       "links lead nowhere",
+		"INSERT INTO links VALUES (NULL, 9, 'message', 1, 0)":       "links belong to no entity",
 	} {
 		path := newPath(t)
 		write(t, open(t, path), func(w *Writer) {
@@ -226,16 +226,16 @@ func TestUploadsComeBackWholeOrLeaveNothing(t *testing.T) {
 	_, err := rand.NewChaCha8([32]byte{}).Read(file)
 	ok(t, err)
 	for _, size := range []int{1, partSize, len(file)} {
-		a, _, err := v.Upload(t.Context(), "f", "", bytes.NewReader(file[:size]), false)
+		a, _, err := v.Upload(t.Context(), memory.Owner, "f", "", bytes.NewReader(file[:size]), false)
 		ok(t, err)
 		var got bytes.Buffer
-		ok(t, v.Download(t.Context(), a.ID, func(memory.Attachment) io.Writer { return &got }))
+		ok(t, v.Download(t.Context(), memory.Owner, a.ID, func(memory.Attachment) io.Writer { return &got }))
 		if !bytes.Equal(got.Bytes(), file[:size]) || a.Size != int64(size) {
 			t.Errorf("%d bytes came back as %d", size, got.Len())
 		}
 	}
 	cutOff := io.MultiReader(bytes.NewReader(file), iotest.ErrReader(io.ErrUnexpectedEOF))
-	if _, _, err := v.Upload(t.Context(), "f", "", cutOff, true); !errors.Is(err, io.ErrUnexpectedEOF) {
+	if _, _, err := v.Upload(t.Context(), memory.Owner, "f", "", cutOff, true); !errors.Is(err, io.ErrUnexpectedEOF) {
 		t.Errorf("a cut-off upload gave %v", err)
 	}
 	write(t, v, func(w *Writer) {

@@ -26,7 +26,7 @@ type Embedded struct {
 	Passages []Passage
 }
 
-func corpusKey(kind memory.Kind) int64 { return int64(tables[kind].corpus) << 48 }
+func corpusKey(kind memory.Kind) int64 { return int64(KindOf(kind).corpus) << 48 }
 
 // vectorKey is the key of an item's first passage.
 func vectorKey(h Handle) int64 { return corpusKey(h.Kind) | int64(h.Num)<<16 }
@@ -52,7 +52,7 @@ func (w *Writer) SaveVectors(items []Embedded) error {
 		}
 		for i, p := range item.Passages {
 			rest := vectors.Less(p.Vector, e.Centre)
-			w.exec("INSERT OR FAIL INTO vectors VALUES (?, ?, ?, ?, ?)", vectorKey(item.Handle)+int64(i), e.Generation, p.Start, p.End, []byte(vectors.Pack(rest)))
+			w.exec("INSERT OR FAIL INTO vectors (key, space, start, stop, vector) VALUES (?, ?, ?, ?, ?)", vectorKey(item.Handle)+int64(i), e.Generation, p.Start, p.End, []byte(vectors.Pack(rest)))
 			codes = codes.Append(vectors.Place{Num: item.Num, Passage: uint16(i)}, rest)
 		}
 		if chunks[key] = codes; len(item.Passages) > 0 {
@@ -67,7 +67,7 @@ func (w *Writer) SaveVectors(items []Embedded) error {
 
 func (w *Writer) saveCodes(key int64, space int, codes vectors.Codes) {
 	w.exec("UPDATE embedding SET stamp = stamp + 1")
-	w.exec("INSERT OR REPLACE INTO vector_codes SELECT ?, ?, stamp, coalesce(?, x'') FROM embedding", key, space, []byte(codes))
+	w.exec("INSERT OR REPLACE INTO vector_codes (key, space, stamp, codes) SELECT ?, ?, stamp, coalesce(?, x'') FROM embedding", key, space, []byte(codes))
 }
 
 func (w *Writer) countEmbedded(kind memory.Kind, change int) {
@@ -87,19 +87,29 @@ func (w *Writer) deleteVectors(h Handle) bool {
 	return w.exec("DELETE FROM vectors WHERE key >= ?1 AND key < ?1 + ?2", vectorKey(h), MaxPassages)
 }
 
-// unembed destroys all that was made from an item's text by any embedder.
-func (w *Writer) unembed(h Handle) {
-	w.dequeue(h)
-	w.redate(h)
-	if !w.deleteVectors(h) {
-		return
+// unembed destroys all that was made from items' text by any embedder.
+func (w *Writer) unembed(kind memory.Kind, nums []uint32) {
+	embedded := map[int64][]uint32{} // by the key of their codes
+	for i, num := range nums {
+		h := Handle{kind, num}
+		if w.dequeue(h); i == len(nums)-1 || nums[i+1]/queueBlock != num/queueBlock {
+			w.redate(h)
+		}
+		if w.deleteVectors(h) {
+			embedded[codesKey(h)] = append(embedded[codesKey(h)], num)
+		}
 	}
-	var space int
-	var codes vectors.Codes
-	for row := range w.rows("SELECT space, codes FROM vector_codes WHERE key = ?", codesKey(h)) {
-		space, codes = row.int(), row.bytes()
+	for key, nums := range embedded {
+		var space int
+		var codes vectors.Codes
+		for row := range w.rows("SELECT space, codes FROM vector_codes WHERE key = ?", key) {
+			space, codes = row.int(), row.bytes()
+		}
+		for _, num := range nums {
+			codes = codes.Without(num)
+		}
+		w.saveCodes(key, space, codes)
 	}
-	w.saveCodes(codesKey(h), space, codes.Without(h.Num))
 }
 
 // Point is an embedded message.

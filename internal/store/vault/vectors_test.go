@@ -38,7 +38,7 @@ func embedWaiting(t *testing.T, w *Writer) {
 
 func nearest(t *testing.T, v *Vault, query []float32) (found []Near) {
 	t.Helper()
-	ok(t, v.Read(t.Context(), func(r *Reader) error {
+	ok(t, v.Read(t.Context(), memory.Owner, func(r *Reader) error {
 		found = r.Probe(memory.KindMessage, query).Seek(func(index.Item) bool { return true })()
 		return nil
 	}))
@@ -54,23 +54,23 @@ func TestEveryWriteQueuesItsItemNewestFirst(t *testing.T) {
 		}
 		_, err := w.AddMessages(messages)
 		ok(t, err)
-		fact, _ := w.SaveFact("home", "city", "Berlin", "stated")
+		fact, _, _ := w.SaveFact("home", "city", "Berlin", "stated")
 		if got := w.Unembedded(2); w.Embedding().Waiting != 101 || got[0] != fact || got[1].Num >= queueBlock {
 			t.Errorf("%d wait, starting with %v", w.Embedding().Waiting, got)
 		}
 		w.UseSpace(spaceOf("a"))
 		embedWaiting(t, w)
-		w.SaveFact("home", "city", "Berlin", "inferred")
+		_, _, _ = w.SaveFact("home", "city", "Berlin", "inferred")
 		if e := w.Embedding(); e.Waiting != 0 || e.Items != 101 || e.Messages != 100 {
 			t.Errorf("after embedding: %+v", e)
 		}
-		w.SaveFact("home", "city", "Lisbon", "stated")
+		_, _, _ = w.SaveFact("home", "city", "Lisbon", "stated")
 		if !slices.Equal(w.Unembedded(5), []Handle{fact}) || w.Vector(fact) != nil {
 			t.Error("a changed fact kept its vector")
 		}
-		w.Mark(fact, MarkChange{Sensitive: new(true)})
+		w.Mark(MarkChange{Sensitive: new(true)}, fact)
 		ok(t, w.SaveVectors([]Embedded{{Handle: fact}}))
-		if w.Mark(fact, MarkChange{Sensitive: new(false)}); !w.Awaits(fact) {
+		if w.Mark(MarkChange{Sensitive: new(false)}, fact); !w.Awaits(fact) {
 			t.Error("a withheld fact does not wait again once it is not sensitive")
 		}
 	})
@@ -129,7 +129,7 @@ func TestForgetDestroysVectorsAndCodes(t *testing.T) {
 					t.Fatal("the scan cannot see the vector even before it is forgotten")
 				}
 			}
-			_, err := v.Forget(t.Context(), memory.Ref{Kind: memory.KindMessage, ID: "gone"})
+			_, err := v.Forget(t.Context(), memory.Owner, Named(memory.Ref{Kind: memory.KindMessage, ID: "gone"}))
 			ok(t, err)
 			for i, form := range forms {
 				if n := traces(t, v, form); n != 0 {

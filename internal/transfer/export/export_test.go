@@ -14,35 +14,40 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"mycelium/internal/memory"
-	"mycelium/internal/whole"
 )
 
 var at = time.Date(2025, 3, 1, 9, 0, 0, 5e6, time.UTC)
 
-func sample() []whole.Record {
-	return []whole.Record{
-		whole.Message{Message: memory.Message{ID: "m", Role: "user", Content: "é\n", Time: at.AddDate(9000, 0, 0), Position: at, Metadata: `{"a":1}`}},
-		whole.Document{
-			Document: memory.Document{Path: "d", Content: "ab", Revision: 3, Created: at, Updated: at},
-			Past: []whole.Revision{
-				{Revision: memory.Revision{Number: 1, Saved: at, Size: 1}, Text: func() (string, error) { return "z", nil }},
-				{Revision: memory.Revision{Number: 2, Saved: at, Size: 1}},
+func sample() []memory.Record {
+	return []memory.Record{
+		&memory.Message{ID: "m", Role: "user", Content: "é\n", Time: at.AddDate(9000, 0, 0), Position: at, Metadata: `{"a":1}`},
+		&memory.Conversation{ID: "c", Title: "Kilns", Participants: []string{"user"}},
+		&memory.Document{
+			Path: "d", Content: "ab", Revision: 3, Created: at, Updated: at,
+			Past: []memory.Revision{
+				{Number: 1, Saved: at, Size: 1, Text: func() (string, error) { return "z", nil }},
+				{Number: 2, Saved: at, Size: 1},
 			},
 			Publication: memory.Publication{Slug: "d", Visibility: memory.ByLink, Links: []memory.ShareLink{{Token: "t", Created: at}}},
 		},
-		whole.Fact{Fact: memory.Fact{Category: "c", Key: "k", Value: "v", Confidence: "stated", Since: at, Updated: at}, Past: []memory.PastValue{{Value: "u", Since: at, Until: at}}},
-		whole.Entity{Entity: memory.Entity{ID: "e", Type: "person", Name: "n", Aliases: []string{"a"}, Created: at, Touched: at}},
-		whole.Link{Entity: "e", Item: memory.Ref{Kind: memory.KindMessage, ID: "m"}, Created: at},
-		whole.Task{Task: memory.Task{ID: "t", Content: "c", Status: memory.Pending, Priority: 1, Created: at, Deadline: memory.Moment{Start: at, WholeDay: true}}},
-		whole.MindFile{Name: "model.md", Content: "m", Updated: at},
-		whole.Attachment{Attachment: memory.Attachment{ID: "a", Size: 1, Created: at}, Copy: func(w io.Writer) error {
+		&memory.Fact{
+			Category: "c", Key: "k", Value: "v", Confidence: "stated", Since: at, Updated: at,
+			Past: []memory.PastValue{{Value: "u", Since: at, Until: at}},
+		},
+		&memory.Entity{ID: "e", Type: "person", Name: "n", Aliases: []string{"a"}, Created: at, Touched: at},
+		&memory.Task{
+			ID: "t", Content: "c", Status: memory.Pending, Priority: 1, Created: at, Deadline: memory.Moment{Start: at, WholeDay: true},
+		},
+		&memory.MindFile{Name: "model.md", Content: "m", Updated: at},
+		&memory.Attachment{ID: "a", Size: 1, Created: at, Copy: func(w io.Writer) error {
 			_, err := w.Write([]byte{0xff})
 			return err
 		}},
-		whole.HealthDay{HealthDay: memory.HealthDay{Date: "2025-03-01", Values: map[memory.Metric]float64{memory.Steps: 1234.5, memory.HRV: -1}}},
-		whole.HealthSample{Metric: memory.Steps, Start: at, End: at, Value: 1},
-		whole.TombstoneKey(make([]byte, 32)),
-		whole.Tombstone{Hash: make([]byte, 32), Kind: memory.KindFact, Time: at},
+		&memory.Link{Entity: "e", Kind: memory.KindMessage, ID: "m", Created: at},
+		&memory.HealthDay{Date: "2025-03-01", Values: map[memory.Metric]float64{memory.Steps: 1234.5, memory.HRV: -1}},
+		&memory.HealthSample{Metric: memory.Steps, Start: at, End: at, Value: 1},
+		&memory.Tombstone{Key: make([]byte, 32)},
+		&memory.Tombstone{Hash: make([]byte, 32), Kind: memory.KindFact, Time: at},
 	}
 }
 
@@ -54,7 +59,7 @@ func must(t testing.TB, err error) {
 }
 
 // written returns the files of an export of records.
-func written(t testing.TB, records []whole.Record) fstest.MapFS {
+func written(t testing.TB, records []memory.Record) fstest.MapFS {
 	dir := t.TempDir()
 	w, err := Create(dir, at)
 	must(t, err)
@@ -74,11 +79,11 @@ func written(t testing.TB, records []whole.Record) fstest.MapFS {
 }
 
 type found struct {
-	records []whole.Record
+	records []memory.Record
 	faults  []string
 }
 
-func (f *found) Put(_ string, record whole.Record) error {
+func (f *found) Put(_ string, record memory.Record) error {
 	f.records = append(f.records, record)
 	return record.Check()
 }
@@ -129,13 +134,13 @@ func TestFaultsAreNamedAndCostOnlyThemselves(t *testing.T) {
 		{healthFile, "1234.5", `"1234,5"`, "column 3 is not a number"},
 		{healthFile, "1234.5", "1234,5", "wrong number of fields"},
 		{healthFile, "1234.5", "NaN", "not a number"},
-		{tasksFile, `"2025-03-01"`, `"tomorrow"`, "deadline is not written like"},
-		{tasksFile, `"priority":1`, `"priority":"1"`, "priority has the wrong type"},
-		{factsFile, "2025-03-01T", "01/03/2025 ", "a time is not written like"},
-		{messagesFile, "é", "\xe9", "not UTF-8"},
-		{messagesFile, `{"a":1}`, strings.Repeat("[", 1e6), "not one JSON object"},
-		{documentsFile, `"bytes":1}`, `"bytes":3}`, "longer than the next"},
-		{documentsFile, "documents/d.md", "../d.md", "its file is"},
+		{"tasks.jsonl", `"2025-03-01"`, `"tomorrow"`, "deadline is not written like"},
+		{"tasks.jsonl", `"priority":1`, `"priority":"1"`, "priority has the wrong type"},
+		{"facts.jsonl", "2025-03-01T", "01/03/2025 ", "a time is not written like"},
+		{"messages.jsonl", "é", "\xe9", "not UTF-8"},
+		{"messages.jsonl", `{"a":1}`, strings.Repeat("[", 1e6), "not one JSON object"},
+		{"documents.jsonl", `"bytes":1}`, `"bytes":3}`, "longer than the next"},
+		{"documents.jsonl", "documents/d.md", "../d.md", "its file is"},
 		{"documents/d.md", "ab", "edited", "remove sha256"},
 	} {
 		original := sound[c.file]
@@ -206,7 +211,7 @@ func FuzzNames(f *testing.F) {
 // Whatever a file holds, what is read from it passes its check and can be had in full.
 func FuzzRead(f *testing.F) {
 	files := written(f, sample())
-	names := append([]string{Manifest, healthFile}, lineFiles...)
+	names := append([]string{Manifest, healthFile}, lineFiles()...)
 	for i, name := range names {
 		f.Add(uint8(i), files[name].Data)
 	}
@@ -219,7 +224,7 @@ func FuzzRead(f *testing.F) {
 			t.Fatal(err)
 		}
 		for _, record := range got.records {
-			if a, ok := record.(whole.Attachment); ok {
+			if a, ok := record.(*memory.Attachment); ok {
 				var out bytes.Buffer
 				if err := a.Copy(&out); err != nil || int64(out.Len()) != a.Size {
 					t.Fatalf("%d of %d bytes: %v", out.Len(), a.Size, err)

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"io"
 	"io/fs"
@@ -15,19 +14,30 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/sync/errgroup"
 
 	"mycelium/internal/fsutil"
 	"mycelium/internal/memory"
+	"mycelium/internal/store/vault"
 )
 
 // syncsAtOnce is how many files may be on their way to the disk.
 const syncsAtOnce = 32
 
-var (
-	lineFiles = []string{messagesFile, documentsFile, factsFile, entitiesFile, linksFile, tasksFile, mindFile, attachmentsFile, samplesFile, tombstonesFile, accessFile}
-	folders   = []string{documentsFolder, revisionsFolder, mindFolder, attachmentsFolder}
-)
+var folders = []string{documentsFolder, revisionsFolder, mindFolder, attachmentsFolder}
+
+// lineFiles returns the names of the JSON Lines files.
+func lineFiles() []string {
+	names := []string{accessFile}
+	for _, s := range vault.Sections() {
+		if name := fileOf(s); name != healthFile {
+			names = append(names, name)
+		}
+	}
+	return names
+}
 
 // Writer writes an export. Every file is made through an [os.Root], so none can
 // land outside the folder. End with [Writer.Finish] or [Writer.Discard].
@@ -44,7 +54,7 @@ type Writer struct {
 type lineFile struct {
 	file    *os.File
 	buffer  *bufio.Writer
-	encoder *json.Encoder
+	encoder *jsontext.Encoder
 }
 
 // Create begins an export in dir, which must be missing or empty.
@@ -55,7 +65,7 @@ func Create(dir string, now time.Time) (*Writer, error) {
 	}
 	w := &Writer{
 		madeDir: errors.Is(err, fs.ErrNotExist), names: newNames(), lines: map[string]*lineFile{},
-		manifest: manifest{Version: version, Created: stamp{now}, Records: map[string]int{}},
+		manifest: manifest{Version: version, Created: now, Records: map[string]int{}},
 	}
 	w.syncs.SetLimit(syncsAtOnce)
 	if err = fsutil.PrivateDir(dir); err == nil {
@@ -71,7 +81,7 @@ func Create(dir string, now time.Time) (*Writer, error) {
 	for _, name := range folders {
 		err = cmp.Or(err, w.root.Mkdir(name, 0o700))
 	}
-	for _, name := range lineFiles {
+	for _, name := range lineFiles() {
 		err = cmp.Or(err, w.openLines(name))
 	}
 	if err != nil {
@@ -82,7 +92,7 @@ func Create(dir string, now time.Time) (*Writer, error) {
 }
 
 func (m manifest) text() []byte {
-	text, _ := json.MarshalIndent(m, "", "  ") // numbers and a time always encode
+	text, _ := json.Marshal(m, jsonOptions, jsontext.WithIndent("  ")) // numbers and a time always encode
 	return append(text, '\n')
 }
 
@@ -115,33 +125,50 @@ func (w *Writer) openLines(name string) error {
 		return err
 	}
 	buffer := bufio.NewWriterSize(file, 64<<10)
-	encoder := json.NewEncoder(buffer)
-	encoder.SetEscapeHTML(false)
+	encoder := jsontext.NewEncoder(buffer, jsonOptions)
 	w.lines[name], w.manifest.Records[name] = &lineFile{file, buffer, encoder}, 0
 	return nil
 }
 
 func (w *Writer) line(name string, value any) error {
 	w.manifest.Records[name]++
-	return refused(w.lines[name].encoder.Encode(value))
+	return refused(json.MarshalEncode(w.lines[name].encoder, value))
 }
 
+// Put writes one record.
+func (w *Writer) Put(record memory.Record) error {
+	if day, ok := record.(*memory.HealthDay); ok {
+		w.days = append(w.days, *day)
+		return nil
+	}
+	value := lineOf(record)
+	if l, ok := value.(line); ok {
+		if err := l.write(w); err != nil {
+			return err
+		}
+	}
+	return w.line(vault.SectionOf(record).Plural+".jsonl", value)
+}
+
+// Access writes an entry of the access log.
+func (w *Writer) Access(entry any) error { return w.line(accessFile, entry) }
+
 // store writes a file with what fill gives.
-func (w *Writer) store(name string, fill func(io.Writer) error) (content, error) {
+func (w *Writer) store(name string, fill func(io.Writer) error) (stored, error) {
 	file, err := w.create(name)
 	if err != nil {
-		return content{}, refused(err)
+		return stored{}, refused(err)
 	}
 	defer w.finishFile(file)
 	hash := sha256.New()
 	if err := fill(io.MultiWriter(file, hash)); err != nil {
-		return content{}, refused(err)
+		return stored{}, refused(err)
 	}
 	size, err := file.Seek(0, io.SeekCurrent)
-	return content{name, size, hex.EncodeToString(hash.Sum(nil))}, refused(err)
+	return stored{name, size, hex.EncodeToString(hash.Sum(nil))}, refused(err)
 }
 
-func (w *Writer) storeText(name, text string) (content, error) {
+func (w *Writer) storeText(name, text string) (stored, error) {
 	return w.store(name, func(out io.Writer) error {
 		_, err := io.Copy(out, strings.NewReader(text))
 		return err
@@ -183,7 +210,7 @@ func (w *Writer) Finish(complete bool) error {
 // Discard removes what was written, as far as it can. The manifest goes last.
 func (w *Writer) Discard() {
 	_ = w.closeFiles()
-	for _, names := range [][]string{folders, lineFiles, {healthFile, Manifest}} {
+	for _, names := range [][]string{folders, lineFiles(), {healthFile, Manifest}} {
 		for _, name := range names {
 			_ = w.root.RemoveAll(name)
 		}

@@ -11,10 +11,10 @@ import (
 	"strings"
 
 	"mycelium/internal/memory"
-	"mycelium/internal/whole"
 )
 
 const (
+	healthFile = "health.csv"
 	dateColumn = "date"
 	// maxHealth bounds the whole file, and so any one row: a century takes 4 MiB.
 	maxHealth = 64 << 20
@@ -76,7 +76,7 @@ func (r *reader) health(in io.Reader) (met int, err error) {
 		}
 		if malformed, ok := errors.AsType[*csv.ParseError](err); ok {
 			met++
-			r.sink.Lose(lineOf(healthFile, malformed.StartLine), "is not a row of the table: "+malformed.Err.Error())
+			r.sink.Lose(placeOf(healthFile, malformed.StartLine), "is not a row of the table: "+malformed.Err.Error())
 			continue
 		} else if err != nil {
 			r.loseUnlessEOF(healthFile, err)
@@ -85,15 +85,15 @@ func (r *reader) health(in io.Reader) (met int, err error) {
 		met++
 		line, _ := table.FieldPos(0)
 		day, err := healthDay(header, row, date)
-		if err := r.put(lineOf(healthFile, line), day, err); err != nil {
+		if err := r.put(placeOf(healthFile, line), day, err); err != nil {
 			return met, err
 		}
 	}
 	return met, r.ctx.Err()
 }
 
-func healthDay(header, row []string, date int) (whole.HealthDay, error) {
-	day := whole.HealthDay{HealthDay: memory.HealthDay{Date: strings.TrimSpace(row[date]), Values: map[memory.Metric]float64{}}}
+func healthDay(header, row []string, date int) (*memory.HealthDay, error) {
+	day := &memory.HealthDay{Date: strings.TrimSpace(row[date]), Values: map[memory.Metric]float64{}}
 	for i, cell := range row {
 		if cell = strings.TrimSpace(cell); i == date || cell == "" {
 			continue

@@ -7,7 +7,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -15,11 +14,12 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/go-json-experiment/json"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"mycelium/internal/memory"
-	"mycelium/internal/whole"
+	"mycelium/internal/store/vault"
 )
 
 const (
@@ -33,7 +33,7 @@ const (
 type reader struct {
 	ctx      context.Context
 	files    fs.FS
-	sink     whole.Sink
+	sink     memory.RecordSink
 	manifest manifest
 	keys     int
 	met      int64
@@ -43,7 +43,7 @@ type reader struct {
 // Read hands sink the records of the export in files, which must not lead out of
 // its folder: see [os.Root.FS]. What is damaged is reported, and the rest read.
 // progress is told how many records have been met.
-func Read(ctx context.Context, files fs.FS, sink whole.Sink, progress func(done, total int64)) error {
+func Read(ctx context.Context, files fs.FS, sink memory.RecordSink, progress func(done, total int64)) error {
 	r := &reader{ctx: ctx, files: files, sink: sink}
 	if err := r.readManifest(); err != nil {
 		return err
@@ -56,23 +56,12 @@ func Read(ctx context.Context, files fs.FS, sink whole.Sink, progress func(done,
 		total += int64(n)
 	}
 	r.progress = func(met int64) { progress(met, max(met, total)) }
-	for _, file := range []struct {
-		name string
-		read func(io.Reader) (int, error)
-	}{
-		{messagesFile, lines(r, messagesFile, (*messageLine).record)},
-		{documentsFile, lines(r, documentsFile, r.document)},
-		{factsFile, lines(r, factsFile, (*factLine).record)},
-		{entitiesFile, lines(r, entitiesFile, (*entityLine).record)},
-		{linksFile, lines(r, linksFile, (*linkLine).record)},
-		{tasksFile, lines(r, tasksFile, (*taskLine).record)},
-		{mindFile, lines(r, mindFile, r.mindFile)},
-		{attachmentsFile, lines(r, attachmentsFile, r.attachment)},
-		{healthFile, r.health},
-		{samplesFile, lines(r, samplesFile, (*sampleLine).record)},
-		{tombstonesFile, lines(r, tombstonesFile, r.tombstone)},
-	} {
-		if err := r.readFile(file.name, file.read); err != nil {
+	for _, section := range vault.Sections() {
+		read := r.lines(section)
+		if fileOf(section) == healthFile {
+			read = r.health
+		}
+		if err := r.readFile(fileOf(section), read); err != nil {
 			return err
 		}
 	}
@@ -88,7 +77,7 @@ func (r *reader) readManifest() error {
 	file, _, err := r.open(Manifest)
 	if err == nil {
 		defer func() { _ = file.Close() }()
-		err = json.NewDecoder(io.LimitReader(withoutMark(file), maxManifest)).Decode(&r.manifest)
+		err = json.UnmarshalRead(io.LimitReader(withoutMark(file), maxManifest), &r.manifest, jsonOptions)
 	}
 	switch {
 	case r.manifest.Version > version:
@@ -144,7 +133,7 @@ func (r *reader) readFile(name string, read func(io.Reader) (int, error)) error 
 	return err
 }
 
-func lineOf(file string, number int) string { return fmt.Sprintf("%s line %d", file, number) }
+func placeOf(file string, number int) string { return fmt.Sprintf("%s line %d", file, number) }
 
 func (r *reader) loseUnlessEOF(place string, err error) {
 	if err != nil && !errors.Is(err, io.EOF) {
@@ -154,7 +143,7 @@ func (r *reader) loseUnlessEOF(place string, err error) {
 
 // put hands on a record unless it has a fault. Since an export holds only sound
 // records, every fault is damage.
-func (r *reader) put(place string, record whole.Record, fault error) error {
+func (r *reader) put(place string, record memory.Record, fault error) error {
 	r.met++
 	r.progress(r.met)
 	if fault == nil {
@@ -168,7 +157,8 @@ func (r *reader) put(place string, record whole.Record, fault error) error {
 }
 
 // lines returns a reader of JSON Lines, which says how many records it met.
-func lines[T any](r *reader, name string, convert func(*T) (whole.Record, error)) func(io.Reader) (int, error) {
+func (r *reader) lines(section vault.Section) func(io.Reader) (int, error) {
+	name := fileOf(section)
 	return func(in io.Reader) (met int, err error) {
 		scanner := bufio.NewScanner(in)
 		scanner.Buffer(make([]byte, 64<<10), maxLine)
@@ -179,42 +169,47 @@ func lines[T any](r *reader, name string, convert func(*T) (whole.Record, error)
 				continue
 			}
 			met++
-			var line T
-			var record whole.Record
-			fault := decode(text, &line)
-			if fault == nil {
-				record, fault = convert(&line)
-			}
-			if err := r.put(lineOf(name, number), record, fault); err != nil {
+			record := section.New()
+			if err := r.put(placeOf(name, number), record, r.decode(text, record)); err != nil {
 				return met, err
 			}
 		}
 		if errors.Is(scanner.Err(), bufio.ErrTooLong) {
-			r.sink.Lose(lineOf(name, number), "is over the limit of "+memory.Size(maxLine)+" for one line")
+			r.sink.Lose(placeOf(name, number), "is over the limit of "+memory.Size(maxLine)+" for one line")
 		} else {
-			r.loseUnlessEOF(lineOf(name, number), scanner.Err())
+			r.loseUnlessEOF(placeOf(name, number), scanner.Err())
 		}
 		return met, r.ctx.Err()
 	}
 }
 
-// decode's errors hold none of the line's text.
-func decode(text []byte, line any) error {
+// decode fills record from a line. Its errors hold none of the line's text.
+func (r *reader) decode(text []byte, record memory.Record) error {
 	if !utf8.Valid(text) {
 		return errors.New("it is not UTF-8")
 	}
-	err := json.Unmarshal(text, line)
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("%s has the wrong type", cmp.Or(wrong.Field, "the line"))
-	}
-	if err != nil && memory.CodeOf(err) != memory.Invalid {
+	value := lineOf(record)
+	err := json.Unmarshal(text, value, jsonOptions)
+	if ours, ok := errors.AsType[*memory.Error](err); ok {
+		return ours
+	} else if wrong, ok := errors.AsType[*json.SemanticError](err); ok {
+		return fmt.Errorf("%s has the wrong type", cmp.Or(wrong.JSONPointer.LastToken(), "the line"))
+	} else if err != nil {
 		return errors.New("it is cut short, or is not one JSON object")
 	}
-	return err
+	if t, ok := record.(*memory.Tombstone); ok && t.Key != nil {
+		if r.keys++; r.keys > maxTombstoneKeys {
+			return fmt.Errorf("an export holds at most %d keys", maxTombstoneKeys)
+		}
+	}
+	if l, ok := value.(line); ok {
+		return l.read(r)
+	}
+	return nil
 }
 
 // copy writes out a file of at most limit bytes, and checks it against its hash.
-func (r *reader) copy(out io.Writer, c content, limit int) (size int64, err error) {
+func (r *reader) copy(out io.Writer, c stored, limit int) (size int64, err error) {
 	file, size, err := r.open(c.File)
 	if err != nil {
 		return 0, fmt.Errorf("its file %w", err)
@@ -233,7 +228,7 @@ func (r *reader) copy(out io.Writer, c content, limit int) (size int64, err erro
 	return size, nil
 }
 
-func (r *reader) text(c content) (string, error) {
+func (r *reader) text(c stored) (string, error) {
 	var text strings.Builder
 	_, err := r.copy(&text, c, memory.MaxText)
 	if err == nil && c.SHA256 == "" && !utf8.ValidString(text.String()) {

@@ -17,7 +17,6 @@ import (
 	"unicode/utf8"
 
 	"mycelium/internal/memory"
-	"mycelium/internal/whole"
 )
 
 const (
@@ -107,11 +106,11 @@ func (r *reader) mindFile(files fs.FS, name string) error {
 		r.sink.Skip(place, "is not UTF-8 text")
 		return nil
 	}
-	m := whole.MindFile{Name: asPath(name), Content: string(data), Updated: r.modified}
+	m := &memory.MindFile{Name: asPath(name), Content: string(data), Updated: r.modified}
 	if info, err := fs.Stat(files, name); err == nil {
 		m.Updated = info.ModTime().Truncate(time.Millisecond)
 	}
-	if rest, isSnapshot := strings.CutPrefix(m.Name, whole.SnapshotFolder); isSnapshot {
+	if rest, isSnapshot := strings.CutPrefix(m.Name, memory.SnapshotFolder); isSnapshot {
 		m.SnapshotOf = path.Dir(rest)
 		// Copying a folder loses its files' times, but not their names.
 		if day, err := time.ParseInLocation(time.DateOnly+".md", path.Base(rest), r.Zone); err == nil {
@@ -163,14 +162,15 @@ func (r *reader) attachments() error {
 	for _, u := range r.uploads {
 		var err error
 		if u.forgotten {
-			r.forgotten = append(r.forgotten, whole.Forgotten{Item: u.Ref(), Time: r.modified})
+			r.forgotten = append(r.forgotten, &memory.Tombstone{Kind: memory.KindAttachment, ID: u.ID, Time: r.modified})
 			continue
 		}
 		if u.message == "" {
 			u.message = asName("upload-" + u.ID)
-			err = r.sink.Put(u.place, whole.Message{Message: memory.Message{
-				ID: u.message, Role: memory.RoleUser, Source: "upload", Time: u.Created, Content: u.announcement(), Marks: memory.Marks{Sensitive: u.marks.Sensitive},
-			}})
+			err = r.sink.Put(u.place, &memory.Message{
+				ID: u.message, Role: memory.RoleUser, Source: "upload", Time: u.Created, Content: u.announcement(),
+				Marks: memory.Marks{Sensitive: u.marks.Sensitive},
+			})
 		}
 		if err = cmp.Or(err, r.ctx.Err()); err == nil {
 			err = r.attachment(u)
@@ -193,10 +193,12 @@ func (r *reader) attachment(u *upload) error {
 		return nil
 	}
 	u.Size = int64(len(data))
-	return r.sink.Put(u.place, whole.Attachment{Attachment: u.Attachment, Message: u.message, Copy: func(out io.Writer) error {
+	a := u.Attachment
+	a.Message, a.Copy = u.message, func(out io.Writer) error {
 		_, err := out.Write(data)
 		return err
-	}})
+	}
+	return r.sink.Put(u.place, &a)
 }
 
 // uploadedBytes reads only within the folder of uploads, wherever stored points:

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"mycelium/internal/memory"
-	"mycelium/internal/whole"
 )
 
 var healthColumns = []struct {
@@ -45,7 +44,7 @@ func (r *reader) health() error {
 		for _, name := range workoutTypes(row.text("workout_types")) {
 			day.Values[memory.WorkoutsOf+memory.Metric(name)]++
 		}
-		return row.put(whole.HealthDay{HealthDay: day})
+		return row.put(&day)
 	})
 }
 

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"mycelium/internal/memory"
-	"mycelium/internal/whole"
 )
 
 func (r *reader) documents() error {
@@ -22,7 +21,7 @@ func (r *reader) documents() error {
 		}
 		d.Title, d.Summary, d.Folder, d.Marks = row.text("title"), row.text("summary"), row.name("folder_id"), row.marks("is_pinned")
 		d.Created, d.Updated = row.time("created_at", "updated_at"), row.time("updated_at", "created_at")
-		return row.put(whole.Document{Document: d})
+		return row.put(&d)
 	})
 }
 
@@ -58,7 +57,8 @@ func (r *reader) facts() error {
 	}
 	for _, f := range current {
 		if err == nil {
-			err = r.sink.Put(f.place, whole.Fact{Fact: f.Fact, Past: past[f.Ref()]})
+			f.Past = past[f.Ref()]
+			err = r.sink.Put(f.place, &f.Fact)
 		}
 		delete(past, f.Ref())
 	}
@@ -88,14 +88,14 @@ func (r *reader) readEntities() error {
 			}
 		}
 		r.entities[e.ID] = e
-		return row.put(whole.Entity{Entity: e})
+		return row.put(&e)
 	})
 }
 
 func (r *reader) links() error {
 	gone := map[memory.Ref]bool{}
 	for _, f := range r.forgotten {
-		gone[f.Item] = true
+		gone[memory.Ref{Kind: f.Kind, ID: f.ID}] = true
 	}
 	return r.each("entity_links", func(row *row) error {
 		item := memory.Ref{Kind: memory.Kind(row.word("ref_type")), ID: row.name("ref_id")}
@@ -108,7 +108,10 @@ func (r *reader) links() error {
 		if gone[item] || gone[memory.Ref{Kind: memory.KindEntity, ID: id}] {
 			return nil
 		}
-		return row.put(whole.Link{Entity: id, EntityType: r.entities[id].Type, EntityName: r.entities[id].Name, Item: item, Created: row.time("created_at")})
+		return row.put(&memory.Link{
+			Entity: id, EntityType: r.entities[id].Type, EntityName: r.entities[id].Name,
+			Kind: item.Kind, ID: item.ID, Created: row.time("created_at"),
+		})
 	})
 }
 
@@ -138,6 +141,6 @@ func (r *reader) tasks() error {
 		if t.Deadline, err = parseMoment(due, r.Zone); err != nil && due != "" && t.Content != "" {
 			t.Content += " (due: " + due + ")"
 		}
-		return row.put(whole.Task{Task: t})
+		return row.put(&t)
 	})
 }

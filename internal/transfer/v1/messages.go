@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"mycelium/internal/memory"
-	"mycelium/internal/whole"
 )
 
 // metadata is a JSON object, of which only some members are understood.
@@ -86,6 +85,6 @@ func (r *reader) messages() error {
 			}
 		}
 		m.Metadata = meta.text
-		return row.put(whole.Message{Message: m})
+		return row.put(&m)
 	})
 }

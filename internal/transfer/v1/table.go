@@ -14,7 +14,6 @@ import (
 	"github.com/ncruces/go-sqlite3"
 
 	"mycelium/internal/memory"
-	"mycelium/internal/whole"
 )
 
 // maxRow bounds one value, so that it fits in SQLite's memory.
@@ -128,7 +127,7 @@ func (r *row) sound() bool {
 }
 
 // put hands on what the row became. Damage to a lesser column costs only that column.
-func (r *row) put(record whole.Record) error {
+func (r *row) put(record memory.Record) error {
 	if !r.sound() && record.Check() != nil {
 		return nil
 	}

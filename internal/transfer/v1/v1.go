@@ -17,7 +17,6 @@ import (
 	"mycelium/internal/memory"
 	"mycelium/internal/store/keys"
 	"mycelium/internal/store/sealedfs"
-	"mycelium/internal/whole"
 )
 
 // The files that mark a V1 data folder.
@@ -46,7 +45,7 @@ type reader struct {
 	dir  string
 	db   *sealedfs.PlainCopy
 	ring *keyring
-	sink whole.Sink
+	sink memory.RecordSink
 	// modified stands in for the times that a row lacks.
 	modified    time.Time
 	done, total int64
@@ -55,12 +54,12 @@ type reader struct {
 	uploadsOf map[string][]*upload      // by "id:" and their own id, or "message:" and its id
 	refs      map[memory.Ref]memory.Ref // what V1's ids of documents and facts became
 	entities  map[string]memory.Entity  // by id
-	forgotten []whole.Forgotten
+	forgotten []*memory.Tombstone
 }
 
 // Read hands sink the records of the V1 vault in dir, whose database must be plain
 // SQLite. What is damaged is reported, and the rest read.
-func Read(ctx context.Context, dir string, sink whole.Sink, opts Options) (err error) {
+func Read(ctx context.Context, dir string, sink memory.RecordSink, opts Options) (err error) {
 	r := &reader{
 		Options: opts, ctx: ctx, dir: dir, sink: sink,
 		uploadsOf: map[string][]*upload{}, refs: map[memory.Ref]memory.Ref{}, entities: map[string]memory.Entity{},
@@ -160,13 +159,13 @@ func (r *reader) keyCheck() func(keys.Key) bool {
 
 // forget notes a tombstone, to be given last.
 func (r *reader) forget(item memory.Ref, row *row) error {
-	r.forgotten = append(r.forgotten, whole.Forgotten{Item: item, Time: row.time("forgotten_at")})
+	r.forgotten = append(r.forgotten, &memory.Tombstone{Kind: item.Kind, ID: item.ID, Time: row.time("forgotten_at")})
 	return nil
 }
 
 func (r *reader) tombstones() error {
 	for _, f := range r.forgotten {
-		if err := r.sink.Put("a forgotten "+string(f.Item.Kind), f); err != nil {
+		if err := r.sink.Put("a forgotten "+string(f.Kind), f); err != nil {
 			return err
 		}
 	}

@@ -15,7 +15,6 @@ import (
 
 	"mycelium/internal/memory"
 	"mycelium/internal/store/keys"
-	"mycelium/internal/whole"
 )
 
 // quince is that word, sealed under the key of all zeros with Node's crypto module.
@@ -88,7 +87,7 @@ func FuzzPaths(f *testing.F) {
 
 type found struct{ records, losses int }
 
-func (f *found) Put(_ string, record whole.Record) error {
+func (f *found) Put(_ string, record memory.Record) error {
 	if record.Check() == nil {
 		f.records++
 	}

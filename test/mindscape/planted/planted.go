@@ -125,7 +125,7 @@ func Store(ctx context.Context, folder, hexKey string, messages []Message) error
 // Add adds messages with their vectors to an open vault.
 func Add(ctx context.Context, v *vault.Vault, messages []Message) error {
 	for batch := range slices.Chunk(messages, 10_000) {
-		if err := v.Write(ctx, func(w *vault.Writer) error { return add(w, batch) }); err != nil {
+		if err := v.Write(ctx, memory.Owner, func(w *vault.Writer) error { return add(w, batch) }); err != nil {
 			return err
 		}
 	}

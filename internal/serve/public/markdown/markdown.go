@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"errors"
 	"html"
-	"regexp"
 	"strconv"
 	"strings"
 	"sync"
@@ -43,21 +42,11 @@ var engine = sync.OnceValue(func() goldmark.Markdown {
 	)
 })
 
-// A block after "---" is front matter if its first line, past blank ones and
-// comments, could hold a key. Otherwise the dashes are a rule.
-const (
-	yamlBlock = `---[ \t]*\r?\n([ \t]*(#.*)?\r?\n)*([\w-]+:|.*:([ \t\r]|$))(?s:.*?)\n(---|\.\.\.)`
-	tomlBlock = `\+\+\+[ \t]*\r?\n(?s:.*?)\n\+\+\+`
-)
-
-var frontMatter = regexp.MustCompile(`(?m)\A(` + yamlBlock + `|` + tomlBlock + `)[ \t]*(\r?\n|\z)`)
-
 // HTML renders a document without its front matter and comments, and returns the
 // text of the top heading that opens it, if one does. Text that keeps its own
 // line breaks has the class "verbatim", and a link to an image "picture".
 func HTML(content string) (body, opening string) {
-	content = strings.TrimPrefix(content, "\ufeff")
-	content = content[len(frontMatter.FindString(content)):]
+	content = withoutPrivateParts(content)
 	body, opening, err := convert(content)
 	if err != nil {
 		return `<p class="verbatim">` + html.EscapeString(withoutComments(content)) + "</p>", ""
@@ -66,8 +55,20 @@ func HTML(content string) (body, opening string) {
 }
 
 func convert(content string) (body, opening string, err error) {
+	var out capped
+	err = parsed(content, func(document ast.Node, source []byte) error {
+		if h, ok := document.FirstChild().(*ast.Heading); ok && h.Level == 1 {
+			opening = plainText(h, source)
+		}
+		return engine().Renderer().Render(&out, source, document)
+	})
+	return out.text.String(), opening, err
+}
+
+// parsed hands use the tree of a document, within the limits.
+func parsed(content string, use func(document ast.Node, source []byte) error) (err error) {
 	if len(content) > maxMarkdown {
-		return "", "", errTooCostly
+		return errTooCostly
 	}
 	defer func() {
 		if recover() != nil {
@@ -76,13 +77,7 @@ func convert(content string) (body, opening string, err error) {
 	}()
 	source := []byte(content)
 	limits := &limited{Context: parser.NewContext(parser.WithIDs(anchors{})), deadline: time.Now().Add(parseTime)}
-	document := engine().Parser().Parse(text.NewReader(source), parser.WithContext(limits))
-	if h, ok := document.FirstChild().(*ast.Heading); ok && h.Level == 1 {
-		opening = plainText(h, source)
-	}
-	var out capped
-	err = engine().Renderer().Render(&out, source, document)
-	return out.text.String(), opening, err
+	return use(engine().Parser().Parse(text.NewReader(source), parser.WithContext(limits)), source)
 }
 
 // plainText returns what a node says, without its markup.

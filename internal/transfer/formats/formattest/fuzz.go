@@ -42,7 +42,7 @@ func Fuzz(f *testing.F, format importer.Format, seeds ...string) {
 		ReadBytes(t, formats.All, data)
 		got, report := ReadBytes(t, importer.Formats{format}, data)
 		again, _ := ReadBytes(t, importer.Formats{format}, data)
-		if !slices.Equal(got.Messages, again.Messages) || !slices.Equal(got.Documents, again.Documents) ||
+		if !slices.Equal(got.Messages, again.Messages) || !reflect.DeepEqual(got.Documents, again.Documents) ||
 			!reflect.DeepEqual(got.Entities, again.Entities) || !reflect.DeepEqual(got.Days(), again.Days()) {
 			t.Error("two imports differ")
 		}

@@ -1,38 +1,46 @@
-package toolset
+package service
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
+	"time"
 
+	"mycelium/internal/memory"
 	"mycelium/internal/serve/reply"
-	"mycelium/internal/serve/tool"
 	"mycelium/internal/store/vault"
 )
 
-// The two mind files that getContext shows.
+// The two mind files that the briefing shows.
 const (
-	modelFile   = "model.md"
-	flaggedFile = "flagged.md"
+	ModelFile   = "model.md"
+	FlaggedFile = "flagged.md"
 )
 
-type modelArgs struct {
+// rewrite replaces a mind file with what edit makes of its text, or of heading if it has none.
+func (s *Service) rewrite(ctx context.Context, name, heading string, edit func(text, today string) string) error {
+	return s.Vault.Write(ctx, memory.ViewerOf(ctx), func(w *vault.Writer) error {
+		var text string
+		if h, exists := w.Lookup(memory.KindMindFile, name); exists {
+			text = w.MindFile(h).Content
+		}
+		return w.WriteMindFile(name, edit(cmp.Or(text, heading), w.Now.Format(time.DateOnly)))
+	})
+}
+
+// ModelArgs are the arguments of [Service.NoteInModel].
+type ModelArgs struct {
 	Section string `arg:"section,required" enum:"observations,hypotheses,questions,contradictions,patterns,uncertainty,notes,dream_fragments" doc:"Which section of the model."`
 	Content string `arg:"content,required" doc:"One short entry."`
 }
 
-func (s *set) updateInternalModel() *tool.Tool {
-	return writing(s, tool.Spec{
-		Name:  "updateInternalModel",
-		Title: "Note something in your model of the person",
-		Description: "Add a dated entry to model.md, your own working picture of the person, which getContext gives back to you. Use it for what you notice, suspect or wonder; " +
-			"what they have told you belongs in remember. Revise old entries with editMindFile.",
-	}, func(w *vault.Writer, args modelArgs) (string, error) {
-		text, _ := w.MindFile(modelFile)
+// NoteInModel adds a dated entry to a section of the internal model, and returns the file's name.
+func (s *Service) NoteInModel(ctx context.Context, args ModelArgs) (string, error) {
+	return ModelFile, s.rewrite(ctx, ModelFile, "# Internal model\n", func(text, today string) string {
 		// Further lines are indented, so that they stay inside the entry.
-		entry := "- [" + day(w.Now) + "] " + strings.ReplaceAll(strings.TrimSpace(args.Content), "\n", "\n  ")
-		text = addToSection(cmp.Or(text, "# Internal model\n"), strings.ReplaceAll(args.Section, "_", " "), entry)
-		return "Added to " + args.Section + " in " + modelFile + ".", w.WriteMindFile(modelFile, text)
+		entry := "- [" + today + "] " + strings.ReplaceAll(strings.TrimSpace(args.Content), "\n", "\n  ")
+		return addToSection(text, strings.ReplaceAll(args.Section, "_", " "), entry)
 	})
 }
 
@@ -76,29 +84,25 @@ func addToSection(text, section, entry string) string {
 	return strings.Join(slices.Insert(lines, end, entry), "\n")
 }
 
-type flagArgs struct {
+// FlagArgs are the arguments of [Service.Flag].
+type FlagArgs struct {
 	Topic   string `arg:"topic,required" doc:"What to bring up, in a few words."`
 	Context string `arg:"context,required" doc:"Why, and what you will need to know then."`
 }
 
-func (s *set) flagForDiscussion() *tool.Tool {
-	return writing(s, tool.Spec{
-		Name:  "flagForDiscussion",
-		Title: "Flag a topic to raise later",
-		Description: "Note something to bring up with the person at a better moment; getContext shows it at the start of later conversations. The same topic again replaces its line. " +
-			"Once it is discussed, remove the line from flagged.md with editMindFile.",
-		Effect: tool.Effect{Idempotent: true},
-	}, func(w *vault.Writer, args flagArgs) (string, error) {
-		text, _ := w.MindFile(flaggedFile)
-		lines := strings.Split(strings.TrimRight(cmp.Or(text, "# Flagged for discussion"), "\n"), "\n")
+// Flag notes a topic to raise later, and reports whether it replaced that topic's line.
+func (s *Service) Flag(ctx context.Context, args FlagArgs) (replaced bool, err error) {
+	err = s.rewrite(ctx, FlaggedFile, "# Flagged for discussion", func(text, today string) string {
+		lines := strings.Split(strings.TrimRight(text, "\n"), "\n")
 		start := "- **" + reply.Fold(args.Topic) + "** "
-		line, verb := start+"("+day(w.Now)+"): "+reply.Fold(args.Context), "Flagged the topic"
+		line := start + "(" + today + "): " + reply.Fold(args.Context)
 		i := slices.IndexFunc(lines, func(old string) bool { return strings.EqualFold(reply.Prefix(old, len(start)), start) })
-		if i < 0 {
-			lines = append(lines, line)
+		if replaced = i >= 0; replaced {
+			lines[i] = line
 		} else {
-			lines[i], verb = line, "Replaced the topic's line"
+			lines = append(lines, line)
 		}
-		return verb + " in " + flaggedFile + ".", w.WriteMindFile(flaggedFile, strings.Join(lines, "\n")+"\n")
+		return strings.Join(lines, "\n") + "\n"
 	})
+	return replaced, err
 }

@@ -1,0 +1,31 @@
+package memory
+
+import (
+	"cmp"
+	"io"
+	"time"
+)
+
+// Attachment describes an uploaded file.
+type Attachment struct {
+	ID       string    `json:"id"`
+	Filename string    `json:"filename"`
+	Type     string    `json:"type"` // the media type its sender gave
+	Size     int64     `json:"-"`
+	Created  time.Time `json:"created"`
+	Message  string    `json:"messageId,omitzero"` // the id of the message that announces it, or empty
+	Marks
+	// Copy is set only in an export. It writes the file's bytes, and works until
+	// whoever was handed the record returns.
+	Copy func(io.Writer) error `json:"-"`
+}
+
+// Ref names the attachment.
+func (a *Attachment) Ref() Ref { return Ref{KindAttachment, a.ID} }
+
+// Check implements [Record].
+func (a *Attachment) Check() error {
+	return cmp.Or(needName("id", a.ID), CheckName("filename", a.Filename), CheckName("type", a.Type),
+		needTime("created", a.Created), need(a.Size > 0, "the file is empty"),
+		need(a.Size <= MaxAttachment, "the file is over the limit of "+Size(MaxAttachment)))
+}

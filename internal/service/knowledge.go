@@ -1,0 +1,121 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"mycelium/internal/memory"
+	"mycelium/internal/store/vault"
+)
+
+// EntityTypeArg gives the type of an entity.
+type EntityTypeArg struct {
+	EntityType string `arg:"entityType" enum:"person,project,place,org" doc:"The type of the entity. A new one is a person unless this says otherwise."`
+}
+
+func (a EntityTypeArg) orPerson() string { return cmp.Or(a.EntityType, "person") }
+
+// RememberArgs are the arguments of [Service.Remember].
+type RememberArgs struct {
+	Kind       string `arg:"kind" enum:"fact,entity" default:"fact" doc:"A fact needs category, key and value; an entity needs name."`
+	Category   string `arg:"category" limit:"name" doc:"The fact's group, such as identity, preferences, health or work."`
+	Key        string `arg:"key" limit:"name" doc:"What the fact is about, such as home_city. Reuse a key to correct it."`
+	Value      string `arg:"value" doc:"The fact itself."`
+	Confidence string `arg:"confidence" enum:"stated,inferred,uncertain" default:"stated" doc:"Whether the person said it, or you concluded or guessed it."`
+	EntityTypeArg
+	Name    string   `arg:"name" limit:"name" doc:"The entity's name, or a known alias of it."`
+	Summary string   `arg:"summary" doc:"Who or what the entity is. Replaces the stored summary."`
+	Aliases []string `arg:"aliases" limit:"name" doc:"Other names of the entity. They add to the known ones."`
+	MarksArg
+}
+
+// Remember stores or corrects a fact or an entity.
+func (s *Service) Remember(ctx context.Context, args RememberArgs) (Saved, error) {
+	return write(ctx, s, func(w *vault.Writer) (Saved, error) {
+		save := rememberFact
+		if args.Kind == string(memory.KindEntity) {
+			save = rememberEntity
+		}
+		h, outcome, err := save(w, &args)
+		if err != nil {
+			return Saved{}, err
+		}
+		marked := mark(w, h, args.change())
+		return Saved{marked.Ref, outcome, marked.Marks}, nil
+	})
+}
+
+func rememberFact(w *vault.Writer, args *RememberArgs) (vault.Handle, vault.Outcome, error) {
+	for _, arg := range [][2]string{{"category", args.Category}, {"key", args.Key}, {"value", args.Value}} {
+		if strings.TrimSpace(arg[1]) == "" {
+			return vault.Handle{}, 0, memory.Errorf(memory.Invalid, "%s is required: a fact needs category, key and value; "+
+				"for a person, project, place or organisation pass kind entity and name", arg[0])
+		}
+	}
+	return w.SaveFact(strings.TrimSpace(args.Category), strings.TrimSpace(args.Key), args.Value, args.Confidence)
+}
+
+func rememberEntity(w *vault.Writer, args *RememberArgs) (vault.Handle, vault.Outcome, error) {
+	name := strings.TrimSpace(args.Name)
+	if name == "" {
+		return vault.Handle{}, 0, memory.Errorf(memory.Invalid, "name is required for an entity; give its name")
+	}
+	return w.SaveEntity(args.orPerson(), name, args.Summary, args.Aliases)
+}
+
+// LinkArgs are the arguments of [Service.Link].
+type LinkArgs struct {
+	Entity string `arg:"entity,required" limit:"name" doc:"The entity's name, alias or id."`
+	EntityTypeArg
+	RefArg
+	Remove bool `arg:"remove" doc:"Undo the link instead."`
+}
+
+// Linked is the result of [Service.Link].
+type Linked struct {
+	Item, Entity memory.Ref
+	// NewType is the entity's type if it was made for this link.
+	NewType string
+	Changed bool
+}
+
+// Link ties an item to an entity, which it makes if it is new, or unties them.
+func (s *Service) Link(ctx context.Context, args LinkArgs) (Linked, error) {
+	return write(ctx, s, func(w *vault.Writer) (Linked, error) {
+		item, err := w.Find(args.Ref())
+		if err != nil {
+			return Linked{}, err
+		}
+		entity, newType, err := entityToLink(w, &args)
+		if err != nil {
+			return Linked{}, err
+		}
+		if entity == item {
+			return Linked{}, memory.Errorf(memory.Invalid, "an entity cannot be linked to itself; name another item")
+		}
+		change := w.Link
+		if args.Remove {
+			change = w.Unlink
+		}
+		return Linked{w.Ref(item), w.Ref(entity), newType, change(entity, item)}, nil
+	})
+}
+
+// entityToLink finds the entity by name, alias or id, or else creates it.
+func entityToLink(w *vault.Writer, args *LinkArgs) (h vault.Handle, newType string, err error) {
+	name := strings.TrimSpace(args.Entity)
+	if h, err = w.EntityNamed(name, args.EntityType); memory.CodeOf(err) != memory.NotFound {
+		return h, "", err
+	}
+	// A ref that leads nowhere must not become a new entity's name.
+	isRef := strings.HasPrefix(strings.TrimPrefix(name, "["), "entity:")
+	if found, err := w.Find(memory.Ref{Kind: memory.KindEntity, ID: name}); isRef || err == nil && w.Ref(found).ID == name {
+		return found, "", err
+	}
+	if args.Remove {
+		return h, "", err
+	}
+	h, _, err = w.SaveEntity(args.orPerson(), name, "", nil)
+	return h, args.orPerson(), err
+}
