@@ -110,6 +110,7 @@ func (r *reader) read(place string, raw io.Reader, delivered string) error {
 		Title: words.ShortName(h.topic()), Time: at, Metadata: h.metadata(parts.files),
 		Content: cmp.Or(own, h.subject, strings.Join(parts.files, "\n")),
 	}
+	m.Outside = m.Role != memory.RoleUser
 	if m.Content == "" && len(parts.attached) == 0 {
 		r.out.LeaveOut("mails without words")
 		return nil
@@ -143,10 +144,7 @@ func (r *reader) storeAttachments(place string, m *memory.Message, attached []at
 
 // role tells the owner's mail from everyone else's.
 func (r *reader) role(h *header) string {
-	named := func(name string) bool {
-		return r.out.Options.Me != "" && name != "" && r.out.RoleOf(name) == memory.RoleUser
-	}
-	if named(h.address) || named(h.name) || h.labelledSent || r.allSent {
+	if r.out.RoleOf(h.address, h.name) == memory.RoleUser || h.labelledSent || r.allSent {
 		return memory.RoleUser
 	}
 	return memory.RoleOther

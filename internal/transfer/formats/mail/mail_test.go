@@ -50,7 +50,12 @@ func outline(m memory.Message) string {
 	return fmt.Sprintf("%s %s %s %s: %s", m.Source, m.Role, m.Author, m.Time.Format(time.RFC3339), m.Title)
 }
 
-func role(m memory.Message) string { return m.Role }
+func role(m memory.Message) string {
+	if m.Outside != (m.Role == memory.RoleOther) {
+		return "wrongly marked as from outside, or not"
+	}
+	return m.Role
+}
 
 func TestSamples(t *testing.T) {
 	dir := filepath.Join(samples.Dir(t), "more-formats")
