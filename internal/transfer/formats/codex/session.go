@@ -8,6 +8,7 @@ import (
 
 	"mycelium/internal/memory"
 	"mycelium/internal/transfer/formats/internal/chat"
+	"mycelium/internal/transfer/formats/internal/jsonfile"
 	"mycelium/internal/transfer/formats/internal/words"
 	"mycelium/internal/transfer/importer"
 )
@@ -61,6 +62,7 @@ func (s *session) isAnother(header *item) bool {
 
 func (s *session) line(place string, l *line) error {
 	at, payload := l.Time.Time(), &l.Payload.Value
+	payload.Type = jsonfile.Scalar(payload.Type.Keyword())
 	if l.Type != "session_meta" && at.Sub(s.latest) >= copyPause {
 		s.copying = false
 	}

@@ -3,17 +3,14 @@ package discord
 import (
 	"bytes"
 	"cmp"
-	"encoding/csv"
-	"errors"
-	"io"
 	"path"
-	"regexp"
 	"strings"
+	"time"
 
 	"mycelium/internal/memory"
 	"mycelium/internal/transfer/formats/internal/chat"
+	"mycelium/internal/transfer/formats/internal/dates"
 	"mycelium/internal/transfer/formats/internal/jsonfile"
-	"mycelium/internal/transfer/formats/internal/textfile"
 	"mycelium/internal/transfer/importer"
 )
 
@@ -28,10 +25,6 @@ type sentMessage struct {
 func isPackageJSON(s *importer.Sample) bool {
 	return s.Fields["ID"] && s.Fields["Timestamp"] && s.Fields["Contents"]
 }
-
-var csvHeader = regexp.MustCompile(`^"?ID"?,"?Timestamp"?,"?Contents"?,"?Attachments"?(?:\r?\n|$)`)
-
-func isPackageCSV(s *importer.Sample) bool { return csvHeader.Match(s.Opening) }
 
 // isPackageExtra spots the package's log of events and its opening letter.
 func isPackageExtra(s *importer.Sample) bool {
@@ -87,6 +80,12 @@ func newSentChannel(in *importer.Input, out *importer.Output) *sentChannel {
 
 func (c *sentChannel) sent(place string, m *sentMessage) error {
 	said := chat.Turn{Key: string(m.ID), Time: m.Time.Time(), Text: plainText(m.Contents, nil), Role: memory.RoleUser}
+	// A spreadsheet respells dates, but leaves them in UTC.
+	if stamp, ok := dates.Parse(string(m.Time)); said.Time.IsZero() && ok {
+		if order := c.out.Options.DateOrder; order != "" || stamp.Unambiguous() {
+			said.Time = stamp.Time(order, time.UTC).UTC()
+		}
+	}
 	for address := range strings.FieldsSeq(string(m.Attachments)) {
 		said.Files = append(said.Files, fileName(address))
 	}
@@ -95,37 +94,4 @@ func (c *sentChannel) sent(place string, m *sentMessage) error {
 
 func readPackageJSON(in *importer.Input, out *importer.Output) error {
 	return jsonfile.EachLine(in.Text(), out, false, newSentChannel(in, out).sent)
-}
-
-var errLongRow = memory.Errorf(memory.TooLarge, "has a row that is too long, or opens a quote that is never closed")
-
-func readPackageCSV(in *importer.Input, out *importer.Output) error {
-	c := newSentChannel(in, out)
-	limited := &textfile.LimitedReader{R: in.Text(), Max: 2 * memory.MaxText, Err: errLongRow}
-	rows := csv.NewReader(limited)
-	rows.FieldsPerRecord, limited.Parsed = -1, rows.InputOffset
-	for {
-		cells, err := rows.Read()
-		if fault, ok := errors.AsType[*csv.ParseError](err); ok {
-			out.Lose(textfile.LineAt(fault.StartLine), "has a quote that is out of place, or is cut short")
-			continue
-		} else if err == io.EOF {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		line, _ := rows.FieldPos(0)
-		place, joined := textfile.LineAt(line), strings.Join(cells, "")
-		switch {
-		case cells[0] == "ID", strings.TrimSpace(joined) == "":
-		case len(cells) < 3:
-			out.Skip(place, "has too few cells")
-		case out.AcceptText(place, []byte(strings.Join(cells, ","))):
-			cell := func(i int) jsonfile.Scalar { return jsonfile.Scalar(strings.ToValidUTF8(cells[i], "\ufffd")) }
-			cells = append(cells, "")
-			if err := c.sent(place, &sentMessage{cell(0), cell(1), cell(2), cell(3)}); err != nil {
-				return err
-			}
-		}
-	}
 }

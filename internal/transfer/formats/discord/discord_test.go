@@ -3,6 +3,8 @@ package discord_test
 import (
 	"archive/zip"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
 	"mycelium/internal/transfer/formats/discord"
@@ -64,6 +66,16 @@ func TestDataPackage(t *testing.T) {
 	older.WantTranscript(t, "user: two\nlines", "user: hot :fire:")
 	if older.WantSameIDs(t, got); older.Messages[0].Conversation != fromExporter.Conversation {
 		t.Errorf("got %+v", older.Messages)
+	}
+}
+
+func TestRewrittenFiles(t *testing.T) {
+	ReadText(t, "sep=;\r\ntimestamp;contents;id;attachments\r\n01.01.2025 00:00:01;hot;1324000000000000001;\r\n"+
+		"01.01.2025 00:00:01;two;1324000000000000002;\r\n").WantSameIDs(t, ReadText(t, sentCSV))
+	names, messages, _ := strings.Cut(strings.Trim(exported, "{}"), `,"messages"`)
+	got, want := ReadText(t, `{"messages"`+messages+","+names+"}"), ReadText(t, exported)
+	if !slices.Equal(got.Messages, want.Messages) {
+		t.Errorf("got %+v, want %+v", got.Messages, want.Messages)
 	}
 }
 

@@ -2,6 +2,7 @@ package discord
 
 import (
 	"cmp"
+	"io"
 
 	"mycelium/internal/memory"
 	"mycelium/internal/transfer/formats/internal/chat"
@@ -35,21 +36,28 @@ func isExporterFile(s *importer.Sample) bool {
 }
 
 func readExporterFile(in *importer.Input, out *importer.Output) error {
-	w := jsonfile.NewWalker(in.Text(), out)
+	// The names come first unless the file was rewritten, so this pass is short.
 	about := map[string]named{}
-	return w.File(func(name string) error {
-		switch name {
-		case "guild", "channel":
-			var value named
-			raw, err := w.Value()
-			jsonfile.Unmarshal(raw, &value) // one that is no object only lacks a name
-			about[name] = value
-			return err
-		case "messages":
-			c := channel{out, string(about["channel"].ID), channelTitle(about["channel"].Name, about["guild"])}
-			return jsonfile.WalkRecords(w, "", "message", c.exported)
+	first := jsonfile.NewWalker(in.Preview(), out.Discard())
+	_ = first.Object(func(name string) error { // the second pass meets the same faults
+		if name != "guild" && name != "channel" {
+			return first.Skip()
 		}
-		return w.Skip()
+		var value named
+		raw, err := first.Value()
+		jsonfile.Unmarshal(raw, &value) // one that is no object only lacks a name
+		if about[name] = value; len(about) == 2 {
+			return io.EOF
+		}
+		return err
+	})
+	c := channel{out, string(about["channel"].ID), channelTitle(about["channel"].Name, about["guild"])}
+	w := jsonfile.NewWalker(in.Text(), out)
+	return w.File(func(name string) error {
+		if name != "messages" {
+			return w.Skip()
+		}
+		return jsonfile.WalkRecords(w, "", "message", c.exported)
 	})
 }
 

@@ -41,7 +41,7 @@ func isJSON(s *importer.Sample) bool {
 func eachJSONActivity(r io.Reader, out *importer.Output, use func(string, *activity) error) error {
 	return jsonfile.EachLine(r, out, false, func(place string, r *record) error {
 		a := activity{
-			product: string(r.Header), title: string(r.Title), time: r.Time.Time(),
+			product: string(r.Header), title: strings.TrimSpace(string(r.Title)), time: r.Time.Time(),
 			conversation: conversationIn(string(r.TitleURL)), files: []string{string(r.Image)},
 		}
 		if len(r.Products) > 0 {

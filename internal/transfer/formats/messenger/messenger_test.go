@@ -63,6 +63,19 @@ func TestOwnerOfAGroup(t *testing.T) {
 	}
 }
 
+func TestOwnerIsInEveryChat(t *testing.T) {
+	const first, second = "messages/inbox/potters_5/message_1.json", "messages/archived_threads/zoe_101/message_1.json"
+	dir := t.TempDir()
+	Write(t, dir, second, pair)
+	MustRead(t, Write(t, dir, first, group("hi"))).WantTranscript(t, "user (Ana Reis): hi")
+	if got := ReadText(t, ZipOf(t, zip.Deflate, first, group("hi"), second, pair)); got.Messages[0].Role != "user" {
+		t.Errorf("got %+v", got.Messages[0])
+	}
+	// Two groups of the same people do not show who the owner is.
+	ReadText(t, ZipOf(t, zip.Deflate, first, group("hi"), second, group("ho"))).
+		WantTranscript(t, "other (Ana Reis): hi", "other (Ana Reis): ho")
+}
+
 func TestNoticesAreNotSpeech(t *testing.T) {
 	speech := []string{
 		"Bo left the group.", "I liked a message", "You sent a photo yesterday.", "she reacted badly to your message",

@@ -35,7 +35,7 @@ func threadOf(in *importer.Input, out *importer.Output) thread {
 	var title, plainTitle, threadPath jsonfile.Scalar
 	t := thread{folder: path.Base(in.Folder())}
 	w := jsonfile.NewWalker(in.Preview(), out.Discard())
-	_ = w.File(func(name string) error { // the second pass meets the same faults
+	_ = w.File(func(name string) (err error) { // the second pass meets the same faults
 		switch name {
 		case "title":
 			return w.Scalar(&title)
@@ -44,13 +44,7 @@ func threadOf(in *importer.Input, out *importer.Output) thread {
 		case "thread_path":
 			return w.Scalar(&threadPath)
 		case "participants":
-			var list jsonfile.List[participant]
-			raw, err := w.Value()
-			if jsonfile.Unmarshal(raw, &list) {
-				for _, p := range list {
-					t.participants = append(t.participants, string(p.Instead)+repair(p.Value.Name))
-				}
-			}
+			t.participants, err = readParticipants(w)
 			return err
 		}
 		return w.Skip()
@@ -74,60 +68,13 @@ func (t *thread) conversation() string {
 	return "meta-" + importer.Digest(10, key)
 }
 
-// ownerOf returns the name of the account's owner, or "" if the download does not show it.
-func ownerOf(in *importer.Input, out *importer.Output, t *thread) string {
-	isMe := func(name string) bool {
-		return name != "" && importer.NameKey(name) == importer.NameKey(out.Options.Me)
-	}
-	if slices.ContainsFunc(t.participants, isMe) {
-		return out.Options.Me
-	}
-	// Chats lie in ACTIVITY/messages/BOX/CHAT, or formerly in messages/BOX/CHAT.
-	messages := path.Dir(path.Dir(in.Folder()))
-	if name := importer.Shared(out, "meta owner "+messages, func() string { return profileName(in, out) }); name != "" {
-		return name
-	}
-	// A chat between two people is titled after the other one.
-	if at := slices.Index(t.participants, t.title); at >= 0 && len(t.participants) == 2 &&
-		t.participants[0] != t.participants[1] {
-		return t.participants[1-at]
-	}
-	return ""
-}
-
-// profileFile is the account's profile, as Facebook or Instagram writes it.
-type profileFile struct {
-	Facebook struct {
-		Name struct {
-			Full jsonfile.Scalar `json:"full_name"`
-		} `json:"name"`
-	} `json:"profile_v2"`
-	Instagram []struct {
-		Fields map[string]struct {
-			Value jsonfile.Scalar `json:"value"`
-		} `json:"string_map_data"`
-	} `json:"profile_user"`
-}
-
-func profileName(in *importer.Input, out *importer.Output) (name string) {
-	for _, file := range []string{
-		"../../../../personal_information/profile_information/profile_information.json",
-		"../../../../personal_information/personal_information/personal_information.json",
-		"../../../profile_information/profile_information.json",
-		"../../../personal_information/personal_information.json",
-	} {
-		r, ok := in.Neighbour(file)
-		if !ok {
-			continue
+func readParticipants(w *jsonfile.Walker) (names []string, err error) {
+	var list jsonfile.List[participant]
+	raw, err := w.Value()
+	if jsonfile.Unmarshal(raw, &list) {
+		for _, p := range list {
+			names = append(names, string(p.Instead)+repair(p.Value.Name))
 		}
-		// A profile that cannot be read only leaves the owner unknown.
-		_ = jsonfile.EachRecord(r, out.Discard(), "profile", func(_ string, p *profileFile) error {
-			name = cmp.Or(name, repair(p.Facebook.Name.Full))
-			for _, user := range p.Instagram {
-				name = cmp.Or(name, repair(user.Fields["Name"].Value))
-			}
-			return nil
-		})
 	}
-	return name
+	return names, err
 }

@@ -76,7 +76,8 @@ func read(in *importer.Input, out *importer.Output) error {
 		}
 		c := chat.Conversation{
 			Source: source, Title: string(cmp.Or(r.Title, b.Title)),
-			Created: cmp.Or(r.Created.Time(), b.Time.Time()), Updated: r.Updated.Time(),
+			Created: cmp.Or(r.Created.Time(), b.Time.Time()),
+			Updated: cmp.Or(r.Updated.Time(), in.Modified), // all times are optional in this format
 		}
 		list, nodes, tip := b.tree()
 		c.AddTree(nodes, tip, func(i int, t *chat.Turn) { list[i].fill(t) })

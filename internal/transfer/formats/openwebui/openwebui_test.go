@@ -49,6 +49,13 @@ func TestChatWithoutHistory(t *testing.T) {
 		WantTranscript(t, "user: hi", "assistant: hello")
 }
 
+func TestChatWithoutTimes(t *testing.T) {
+	got := ReadText(t, `[{"history":{"currentId":"1","messages":{"1":{"role":"user","content":"hi"}}}}]`)
+	if got.WantTranscript(t, "user: hi"); !strings.Contains(got.Messages[0].Metadata, "timeBorrowed") {
+		t.Errorf("got %+v", got.Messages)
+	}
+}
+
 func TestBrokenTreeLosesNothing(t *testing.T) {
 	for _, parent := range []string{`"d"`, `"gone"`} {
 		if got := ReadText(t, strings.Replace(bare, `null`, parent, 1)); len(got.Messages) != 5 {

@@ -100,7 +100,7 @@ func read(in *importer.Input, out *importer.Output) error {
 }
 
 func (d *day) record(place string, r *record) error {
-	switch m := &r.message; cmp.Or(m.Subtype, m.Type) {
+	switch m := &r.message; cmp.Or(m.Subtype, m.Type).Keyword() {
 	case "message_changed", "message_deleted":
 		d.edit(place, r)
 	case "file_comment":
