@@ -20,8 +20,6 @@ var pending = []string{
 
 	"health-offset-intervals", "health-whole-day-sample", "health-same-interval",
 
-	"messenger-escaped-bytes",
-
 	"search-arabic", "search-hebrew",
 }
 

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"html"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -73,8 +72,9 @@ type reader struct {
 
 func read(in *importer.Input, out *importer.Output) error {
 	e := reader{out: out}
+	broken := func(line int) { out.Lose(textfile.LineAt(line), importer.Explain(errOpenTag)) }
 	// Reading goes on past the root's end, because a zip's checksum is tested last.
-	if line, err := eachTag(in.Text(), e.tag); !e.done || err != io.EOF {
+	if line, err := eachTag(in.Text(), e.tag, broken); !e.done || err != io.EOF {
 		out.Damage(textfile.LineAt(line), importer.Explain(err))
 	}
 	export := health.Export{Days: e.collector.Days()}
@@ -88,9 +88,6 @@ func read(in *importer.Input, out *importer.Output) error {
 	return out.HealthExport(export)
 }
 
-// nextTag matches a tag that begins a line.
-var nextTag = regexp.MustCompile(`\n\s*<`)
-
 func (e *reader) tag(tag gosax.Event, line int) error {
 	name, attributes := gosax.Name(tag.Bytes)
 	switch {
@@ -100,9 +97,6 @@ func (e *reader) tag(tag gosax.Event, line int) error {
 		if i := slices.Index(e.open, string(name)); i >= 0 {
 			e.open, e.done = e.open[:i], i == 0
 		}
-		return nil
-	case bytes.ContainsRune(attributes, '\n') && nextTag.Match(attributes):
-		e.out.Lose(textfile.LineAt(line), "has a tag that is not closed, which takes in the tags after it")
 		return nil
 	}
 	// Records never hold one another, so the one before has lost its end tag.

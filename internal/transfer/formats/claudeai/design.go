@@ -130,7 +130,8 @@ func (c *designContent) asAssistant(t chat.Turn) (turns []chat.Turn) {
 // markColleagues looks for the owner by name where several people wrote in one chat.
 func markColleagues(turns []chat.Turn, out *importer.Output) {
 	first := slices.IndexFunc(turns, func(t chat.Turn) bool { return t.Author != "" })
-	if !slices.ContainsFunc(turns, func(t chat.Turn) bool { return t.Author != "" && t.Author != turns[first].Author }) {
+	byAnother := func(t chat.Turn) bool { return t.Author != "" && t.Author != turns[first].Author }
+	if !slices.ContainsFunc(turns, byAnother) {
 		return
 	}
 	for i := range turns {

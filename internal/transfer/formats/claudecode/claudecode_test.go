@@ -75,7 +75,8 @@ func TestTranscriptMayHoldNoConversation(t *testing.T) {
 
 func TestOnlyThePersonsWordsAreTheirs(t *testing.T) {
 	const (
-		refused                = `[{"type":"tool_result","is_error":true,"content":"The user doesn't want to proceed with this tool use. `
+		refused = `[{"type":"tool_result","is_error":true,` +
+			`"content":"The user doesn't want to proceed with this tool use. `
 		reason                 = `To tell you how to proceed, the user said:\nkeep it`
 		program, agents, tools = "text written by Claude Code", "messages of other agents", "tool calls and results"
 	)

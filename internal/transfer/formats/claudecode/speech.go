@@ -35,15 +35,15 @@ var (
 	// added matches what Claude Code puts before or after the person's words.
 	added = regexp.MustCompile(`(?s)^\s*<(?:system-reminder|ide_\w+|teammate-message)\b[^>]*>.*?` +
 		`</(?:system-reminder|ide_\w+|teammate-message)>\s*`)
-	fromAgent = regexp.MustCompile(`^\s*(?:<\\?(?:teammate-message|cross-session-message|agent-message|channel source)\b|` +
-		`(?:Another Claude session|The coordinator|A peer session) sent a message)`)
+	fromAgent = regexp.MustCompile(`^\s*(?:<\\?(?:teammate-message|cross-session-message|agent-message)\b|` +
+		`<channel source|(?:Another Claude session|The coordinator|A peer session) sent a message)`)
 	fromProgram = regexp.MustCompile(`^\s*(?:<(?:local-command-|bash-std|task-notification\b|tick>|[a-z-]+-hook\b)|` +
 		`\[Request interrupted|Caveat: The messages below were generated|\w+ hook feedback:|` +
 		`This session is being continued from a previous conversation|Base directory for this skill:)`)
 	// wrapper matches the opening of an element that is named as Claude Code's own are.
 	wrapper = regexp.MustCompile(`^<([a-z]+(?:-[a-z]+)+)[\s>]`)
 	// rejection is the result of a tool call that the person refused, with their reason.
-	rejection = regexp.MustCompile(`(?s)^(?:The user doesn't want to|Permission for this tool use was denied)` +
+	rejection = regexp.MustCompile(`(?s)^(?:The user doesn['’]t want to|Permission for this tool use was denied)` +
 		`[^\n]*?(?:[Tt]he user said|following reason for the rejection):\s*(.*)`)
 )
 
@@ -59,7 +59,10 @@ func (l *transcriptLine) fill(t *chat.Turn) {
 	sender := cmp.Or(from.Value.Kind, from.Instead).Keyword()
 	switch {
 	case role != memory.RoleUser && role != memory.RoleAssistant:
-		return // the session's bookkeeping
+		if blocks != nil { // other lines are the session's bookkeeping
+			t.LeftOut = []string{programText}
+		}
+		return
 	case l.Sidechain.IsTrue(), sender == "peer", sender == "coordinator", sender == "channel":
 		t.LeftOut = []string{agentText}
 		return

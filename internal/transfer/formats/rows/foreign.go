@@ -1,7 +1,6 @@
 package rows
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -38,7 +37,12 @@ func isForeign(s *importer.Sample, prefix string) bool {
 	case has("level"), has("severity"):
 		return true
 	}
-	return slices.ContainsFunc(slices.Collect(maps.Keys(s.Types[prefix])), func(t string) bool { return !isPlainType(t) })
+	for label := range s.Types[prefix] {
+		if !isPlainType(label) {
+			return true
+		}
+	}
+	return false
 }
 
 func advise(s *importer.Sample) string {
@@ -54,7 +58,7 @@ func advise(s *importer.Sample) string {
 // name, "system" if it is no speech, or "" if they say nothing.
 func roleByType(record jsonfile.Members[jsontext.Value]) (role string) {
 	for _, m := range record {
-		isFlag := m.Value.Kind() == 't' && slices.Contains([]string{"system", "issystem"}, words.Keyword(string(m.Name)))
+		isFlag := m.Value.Kind() == 't' && strings.TrimPrefix(words.Keyword(string(m.Name)), "is") == "system"
 		if !isFlag && (m.Value.Kind() != '"' || !importer.NamesType(string(m.Name))) {
 			continue
 		}

@@ -83,11 +83,12 @@ func TestDamageCostsLittle(t *testing.T) {
 	nested := func(n int) string { return `{"x":` + strings.Repeat("[", n-1) + strings.Repeat("]", n-1) + "," + b[1:] }
 	for name, tc := range map[string]struct{ content, texts, damage string }{
 		"malformed record": {Array(a, `{"title":secret}`, b), "one two", "conversation 2 is not valid JSON at byte"},
-		"bad escape":       {Array(a, `{"title":"secret \x ] \" }","x":[{}]}`, b), "one two", "conversation 2 is not valid"},
-		"trailing comma":   {Array(a, b, ""), "one two", "conversation 3 is not valid JSON"},
-		"missing comma":    {"[" + a + b + "]", "one", "conversation 2 is not valid JSON"},
-		"trailing text":    {Array(a) + "secret", "one", "after conversation 1, is not valid JSON"},
-		"too deep":         {Array(a, nested(200), nested(20_000)), "one two", "conversation 3 is not valid JSON"},
+		"bad escape": {Array(a, `{"title":"secret \x ] \" }","x":[{}]}`, b), "one two",
+			"conversation 2 is not valid"},
+		"trailing comma": {Array(a, b, ""), "one two", "conversation 3 is not valid JSON"},
+		"missing comma":  {"[" + a + b + "]", "one", "conversation 2 is not valid JSON"},
+		"trailing text":  {Array(a) + "secret", "one", "after conversation 1, is not valid JSON"},
+		"too deep":       {Array(a, nested(200), nested(20_000)), "one two", "conversation 3 is not valid JSON"},
 		"too many values": {Array(a, `{"x":[`+strings.Repeat("0,", 2_000_000)+`0]}`, b), "one two",
 			"limit of 2000000 JSON values"},
 	} {
