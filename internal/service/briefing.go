@@ -14,6 +14,7 @@ const dueSoonDays = 7
 type BriefingArgs struct {
 	Recent  int      `arg:"recentMessages" clamp:"1,40" default:"10" doc:"How many of the latest messages to show."`
 	Include []string `arg:"include" enum:"mind,facts,people,messages,phase,health,tasks,requests" doc:"Only these sections. Default: all."`
+	Project string   `arg:"project" limit:"query" doc:"The folder you work in, for a shorter briefing that leads with it."`
 }
 
 // Wants reports whether the caller asked for a part.
@@ -26,13 +27,15 @@ type Part string
 
 // The parts of the briefing that list items. Each value is the part's heading.
 const (
-	PartModel   Part = "Internal model"
-	PartFlagged Part = "Flagged for discussion"
-	PartFacts   Part = "Facts"
-	PartPeople  Part = "People, projects and places"
-	PartTasks   Part = "Tasks overdue or due soon"
-	PartPinned  Part = "Pinned messages and documents"
-	PartRecent  Part = "Recent messages"
+	PartProject     Part = "This project"
+	PartProjectTalk Part = "Latest messages in this project"
+	PartModel       Part = "Internal model"
+	PartFlagged     Part = "Flagged for discussion"
+	PartFacts       Part = "Facts"
+	PartPeople      Part = "People, projects and places"
+	PartTasks       Part = "Tasks overdue or due soon"
+	PartPinned      Part = "Pinned messages and documents"
+	PartRecent      Part = "Recent messages"
 )
 
 // BriefingPart is the items of one part, the most important first.
@@ -45,11 +48,27 @@ type BriefingPart struct {
 // holds nothing sensitive and nothing from outside, and no part is empty.
 func Brief(r *vault.Reader, args BriefingArgs) (parts []BriefingPart) {
 	r = r.Unasked()
+	leading := map[vault.Handle]bool{} // what the project's parts have shown already
+	show := func(part Part, items []vault.Handle) {
+		if items = slices.DeleteFunc(items, func(h vault.Handle) bool { return leading[h] }); len(items) > 0 {
+			parts = append(parts, BriefingPart{part, r.Listing(items)})
+		}
+	}
 	add := func(name string, part Part, items func() []vault.Handle) {
 		if args.Wants(name) {
-			if found := items(); len(found) > 0 {
-				parts = append(parts, BriefingPart{part, r.Listing(found)})
-			}
+			show(part, items())
+		}
+	}
+	if args.Project != "" {
+		var messages []vault.Handle
+		if args.Wants("messages") {
+			messages = r.ProjectMessages(args.Project, args.Recent)
+		}
+		items := projectItems(r, args)
+		show(PartProject, items)
+		show(PartProjectTalk, messages)
+		for _, h := range slices.Concat(items, messages) {
+			leading[h] = true
 		}
 	}
 	add("mind", PartModel, func() []vault.Handle { return r.MindFilesNamed(ModelFile) })

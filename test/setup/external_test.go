@@ -135,8 +135,13 @@ func TestExternalAssistantsShareOneMemory(t *testing.T) {
 				t.Errorf("%s was not told %q", turn.command[0], words)
 			}
 		}
+		if known != nil && !strings.Contains(heard, "Latest messages in this project") {
+			t.Errorf("the briefing of %s did not lead with the project", turn.command[0])
+		}
 		known = append(known, turn.prompt, turn.answer)
 	}
-	home.Must("import", filepath.Join(home.Dir, ".claude/projects")) // which must add nothing
+	for _, transcripts := range []string{".claude/projects", ".codex/sessions", "elsewhere/.gemini/tmp"} {
+		home.Must("import", filepath.Join(home.Dir, transcripts)) // which must add nothing
+	}
 	mustHold(t, home.Must("status"), "4 from claude-code", "2 from codex", "2 from gemini-cli")
 }

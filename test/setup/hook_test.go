@@ -98,6 +98,29 @@ func TestClaudeCodesHookBriefsAndCaptures(t *testing.T) {
 	if len(briefing) > 10_000 || !strings.Contains(briefing, "getContext for the rest") {
 		t.Errorf("a long briefing has %d bytes", len(briefing))
 	}
+	// In a project, each section gets its share instead, so the latest messages are not cut off.
+	harness.Expect(t, claude.fire("SessionStart", object{"cwd": "/code"}), "a note", "turn 13", "!for the rest")
+}
+
+func TestABriefingLeadsWithItsProject(t *testing.T) {
+	home := newcomer(t)
+	codex, project := connectAgent(t, home, "codex"), filepath.Join(home.Dir, "orchard")
+	write(t, filepath.Join(project, ".git/HEAD"), "")
+	say := func(folder, words string) {
+		codex.fire("UserPromptSubmit", object{"session_id": folder, "turn_id": "t", "cwd": folder, "prompt": words})
+	}
+	say(filepath.Join(project, "api"), "Graft the quinces")
+	say(project+"-two", "Sell the tractor")
+	home.Must("call", "importMessages", fmt.Sprintf(`{"messages":[{"content":"The safe is behind the shed",`+
+		`"sensitive":true,"conversationId":%q}]}`, filepath.Join(project, "api")))
+	home.Must("call", "createTask", `{"content":"Order rootstock","projectPath":"Orchard"}`)
+	home.Must("call", "createTask", `{"content":"Wash the car","projectPath":"household"}`)
+	home.Must("call", "remember", `{"category":"home","key":"city","value":"Lisbon"}`)
+
+	briefing := codex.fire("SessionStart", object{"cwd": filepath.Join(project, "docs")})
+	lead, rest, _ := strings.Cut(briefing, "## Facts")
+	harness.Expect(t, lead, "## This project", "Order rootstock", "Graft the quinces", "!tractor", "!Wash", "!shed")
+	harness.Expect(t, rest, "Lisbon", "Sell the tractor", "!Graft", "!shed")
 }
 
 func TestAHookReadsOnlyWhatIsNew(t *testing.T) {
@@ -167,11 +190,18 @@ func TestWhatOneAgentHearsTheNextKnows(t *testing.T) {
 		record("2", "user", `[{"text":"<hook_context>briefing</hook_context>\n\nShip on Friday"}]`)+
 		record("3", "gemini", `"draft"`)+record("3", "gemini", `[{"text":"musing","thought":true},{"text":"Friday."}]`)+
 		record("4", "info", `"update available"`))
-	gemini.fire("AfterAgent", object{"session_id": "g", "transcript_path": transcript})
-	gemini.fire("AfterAgent", object{"session_id": "old", "transcript_path": "session.json",
-		"timestamp": "2026-01-01T10:00:00Z", "prompt": "An older version", "prompt_response": "Still heard."})
+	afterAgent := object{"transcript_path": transcript, "cwd": "/code/ship"}
+	gemini.fire("AfterAgent", afterAgent)
+	write(t, transcript, read(t, transcript)+record("5", "user", `"And on time"`)+
+		`{"$set":{"messages":[`+strings.TrimSpace(record("new id", "gemini", `"Friday."`))+"]}}\n")
+	gemini.fire("AfterAgent", afterAgent)
+	mustHold(t, home.Must("call", "getContext", `{"project":"/code/ship","recentMessages":1}`),
+		"## Latest messages in this project")
+	gemini.fire("AfterAgent", object{"transcript_path": write(t, filepath.Join(home.Dir, "older.json"),
+		"{\n\"sessionId\": \"old\",\n\"messages\": ["+record("1", "gemini", `"Still heard."`)+"]}")})
 	harness.Expect(t, home.Must("call", "getContext", `{"recentMessages":20}`),
-		"Ship on Friday", "Friday.", "Still heard.", "!setup", "!briefing", "!draft", "!musing", "!update available")
+		"Ship on Friday",
+		"Friday.", "And on time", "Still heard.", "!setup", "!briefing", "!draft", "!musing", "!update available")
 	mustHold(t, home.Must("status"), "3 from codex", "2 from cursor", "4 from gemini-cli")
 }
 

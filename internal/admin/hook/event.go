@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"time"
 
@@ -26,8 +25,6 @@ type event struct {
 
 	CodexTurn  string `json:"turn_id"`
 	CodexReply string `json:"last_assistant_message"`
-
-	GeminiReply string `json:"prompt_response"`
 
 	CursorVersion      string   `json:"cursor_version"`
 	CursorConversation string   `json:"conversation_id"`
@@ -57,58 +54,39 @@ func (e *event) folder() string {
 	return e.CursorFolders[0]
 }
 
-// turn is something that the person or the agent said.
-type turn struct {
-	key        string // tells it from the session's other turns
-	role, text string
-	model      string
-	time       time.Time
+// projectOf returns the root of the repository that holds folder, or else folder. A home folder that is under version
+// control is not a project.
+func projectOf(folder string) string {
+	home, _ := os.UserHomeDir() // without one, the search ends at the root
+	for dir := folder; dir != home && dir != filepath.Dir(dir) && filepath.IsAbs(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
+			return dir
+		}
+	}
+	return folder
 }
 
-// messages turns what was said into messages. Blank turns give none, and one over the size limit gives several.
-func (e *event) messages(source string, turns ...turn) (messages []memory.Message) {
-	session := cmp.Or(e.CursorConversation, e.Session)
-	var position time.Time
-	for _, t := range turns {
-		metadata, _ := json.Marshal(struct { // two strings always encode
-			Model  string `json:"model,omitzero"`
-			Folder string `json:"folder,omitzero"`
-		}{t.model, e.folder()})
-		if t.time.After(position) {
-			position = t.time
-		}
-		for key, rest := t.key, strings.TrimSpace(t.text); rest != ""; key = t.key + "+" + strconv.Itoa(len(rest)) {
+// exchange returns the prompt and the answer that an event carries. A blank one gives no message, and one over the
+// size limit gives several.
+func (e *event) exchange(source, turnID, prompt, answer string) (messages []memory.Message) {
+	session, now := cmp.Or(e.CursorConversation, e.Session), time.Now()
+	turnID = cmp.Or(turnID, now.String()) // with no id, the same words said again must not look like a repeat
+	add := func(role, text, metadata string) {
+		for rest := strings.TrimSpace(text); rest != ""; {
+			id := memory.AgentMessageID(source, session, memory.AgentTurnKey(turnID, role, rest))
 			part := reply.Prefix(rest, memory.MaxText)
 			rest = strings.TrimSpace(rest[len(part):])
 			messages = append(messages, memory.Message{
-				ID: memory.AgentMessageID(source, session, key), Role: t.role, Source: source, Conversation: session,
-				Time: t.time, Position: position, Content: part, Metadata: string(metadata),
+				ID: id, Role: role, Source: source, Conversation: session,
+				Time: now, Content: part, Metadata: withFolder(metadata, e.folder()),
 			})
 		}
 	}
+	var model []byte
+	if name, ok := e.Model.(string); ok {
+		model, _ = json.Marshal(map[string]string{"model": name}) // a string always encodes
+	}
+	add(memory.RoleUser, prompt, "")
+	add(memory.RoleAssistant, answer, string(model))
 	return messages
-}
-
-// exchange returns the prompt and the reply that an event carries. Either may be blank.
-func (e *event) exchange(turnID, prompt, answer string) []turn {
-	now := time.Now()
-	turnID = cmp.Or(turnID, now.String()) // with no id, the same words said again must not look like a repeat
-	model, _ := e.Model.(string)
-	return []turn{
-		{memory.AgentTurnKey(turnID, memory.RoleUser, prompt), memory.RoleUser, prompt, "", now},
-		{memory.AgentTurnKey(turnID, memory.RoleAssistant, answer), memory.RoleAssistant, answer, model, now},
-	}
-}
-
-func (e *event) codexMessages() []memory.Message {
-	prompt := e.Prompt
-	// An editor puts the open files before the person's words.
-	if _, typed, found := strings.Cut(prompt, "## My request for Codex:"); found {
-		prompt = typed
-	}
-	return e.messages("codex", e.exchange(e.CodexTurn, prompt, e.CodexReply)...)
-}
-
-func (e *event) cursorMessages() []memory.Message {
-	return e.messages("cursor", e.exchange(e.CursorTurn, e.Prompt, e.CursorReply)...)
 }

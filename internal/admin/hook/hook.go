@@ -83,7 +83,7 @@ func (h Hook) handle(ctx context.Context, in io.Reader) (string, error) {
 }
 
 func (h Hook) brief(ctx context.Context, e *event) (string, error) {
-	text, err := h.Vault.Briefing(ctx, e.folder())
+	text, err := h.Vault.Briefing(ctx, projectOf(e.folder()))
 	if err != nil {
 		return "", err
 	}
@@ -112,21 +112,20 @@ func (h Hook) brief(ctx context.Context, e *event) (string, error) {
 // capture stores what the event brings. Codex and Cursor put the words in the event. Claude Code and Gemini CLI name
 // a transcript, which alone has the ids of their messages.
 func (h Hook) capture(ctx context.Context, e *event) error {
-	var messages []memory.Message
 	switch h.Client {
 	case "claude-code":
-		return h.readNewLines(ctx, e.Transcript, claudeMessages)
+		return h.captureClaude(ctx, e)
 	case "gemini":
-		if strings.HasSuffix(e.Transcript, ".jsonl") {
-			return h.readNewLines(ctx, e.Transcript, e.geminiMessages)
-		}
-		messages = e.olderGeminiMessages()
+		return h.captureGemini(ctx, e)
 	case "codex":
-		messages = e.codexMessages()
-	case "cursor":
-		messages = e.cursorMessages()
+		prompt := e.Prompt
+		// An editor puts the open files before the person's words.
+		if _, typed, found := strings.Cut(prompt, "## My request for Codex:"); found {
+			prompt = typed
+		}
+		return h.store(ctx, e.exchange("codex", e.CodexTurn, prompt, e.CodexReply))
 	}
-	return h.store(ctx, messages)
+	return h.store(ctx, e.exchange("cursor", e.CursorTurn, e.Prompt, e.CursorReply))
 }
 
 func (h Hook) store(ctx context.Context, messages []memory.Message) error {

@@ -25,8 +25,8 @@ const (
 	positionLife = 60 * 24 * time.Hour
 )
 
-// A lineReader returns the messages in some whole lines of a transcript.
-type lineReader func(ctx context.Context, lines []byte) ([]memory.Message, error)
+// A lineReader returns the messages in some whole lines of a transcript. atStart says that they are its first.
+type lineReader func(lines []byte, atStart bool) ([]memory.Message, error)
 
 // readNewLines stores the lines that a transcript has gained since the last event. The position moves only after
 // they are stored, so the next event makes up for a failure.
@@ -48,7 +48,7 @@ func (h Hook) readNewLines(ctx context.Context, path string, read lineReader) er
 		if err != nil || len(lines) == 0 {
 			return err
 		}
-		messages, err := read(ctx, lines)
+		messages, err := read(lines, offset == 0)
 		if offset > 0 && len(messages) > 0 {
 			messages[0].Title = "" // only a conversation's first message carries its title
 		}

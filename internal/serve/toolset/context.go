@@ -28,6 +28,8 @@ const (
 	sectionOverhead = 160
 	// pinnedSize is how much of a pinned message is shown.
 	pinnedSize = 2000
+	// projectBudget is the size of a coding agent's briefing. Every section keeps its share of what a hook may print.
+	projectBudget = 9_000
 )
 
 const newVaultHint = "This memory is empty so far. Call captureMessage for turns worth keeping, and remember for lasting facts. " +
@@ -46,7 +48,11 @@ func (s *set) getContext() *tool.Tool {
 			needs[i], weights[i] = section.need, section.weight
 		}
 		text := "# Context\nCurrent time: " + r.Now.Format("Monday 2006-01-02 15:04") + " (" + zoneName(r.Now) + ").\n"
-		for i, share := range reply.Share(reply.Budget-len(sections)*sectionOverhead, needs, weights) {
+		budget := reply.Budget
+		if args.Project != "" {
+			budget = projectBudget
+		}
+		for i, share := range reply.Share(budget-len(sections)*sectionOverhead, needs, weights) {
 			text += "\n## " + sections[i].heading + "\n" + sections[i].render(share)
 		}
 		if len(sections) == 0 && service.IsEmpty(r) {
@@ -90,7 +96,9 @@ func sectionOf(p service.BriefingPart) section {
 		return listSection(heading, 2, brief, "listTasks lists all")
 	case service.PartPinned:
 		return listSection(heading, 3, linesOf(p.Items, pinnedSize), "searchMindscape finds them")
-	case service.PartRecent:
+	case service.PartProject:
+		return listSection(heading, 3, brief, "listTasks lists all")
+	case service.PartRecent, service.PartProjectTalk:
 		return recentSection(heading, brief)
 	}
 	return section{}
