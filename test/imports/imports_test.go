@@ -94,7 +94,7 @@ func TestFlagsAndFailures(t *testing.T) {
 		equal(t, wrong, home.Run("", "import", wrong, chat).Status, 2)
 	}
 	has(t, home.Must("import", "--date-order", "dmy", "--tz", "Asia/Tokyo", chat), "read as Asia/Tokyo", "1 new")
-	has(t, home.Must("search", "kiln"), "2025-02-01 03:00 Ana (whatsapp)")
+	has(t, home.Must("search", "kiln"), "2025-02-01 03:00 Ana (whatsapp, another person)")
 
 	result = home.Run("", "import", write(home, "cut.jsonl", `{"time":"2025-01-01","text":"whole"}`+"\n"+`{"time":"20`))
 	equal(t, "truncated", result.Status, 1)
