@@ -20,9 +20,11 @@ import (
 // Progress is the state of a download.
 type Progress struct {
 	Model, Revision string
-	From            string // the hub's address without any password, and a note while it makes us wait
+	From            string // the hub's address, without any password
 	File            string
 	Done, Total     int64 // bytes, over all the model's files
+	// Wait is how long the hub has asked us to pause, or 0 while the download runs.
+	Wait time.Duration
 }
 
 // String says what is being fetched, and from where.
@@ -72,7 +74,7 @@ func fetch(ctx context.Context, folder, name string, progress func(Progress)) er
 	state := Progress{Model: name, From: hub.shown}
 	hub.waiting = func(wait time.Duration) {
 		paused := state
-		paused.From += fmt.Sprintf(" (waiting %s for its rate limit)", wait)
+		paused.Wait = wait
 		progress(paused)
 	}
 	if !isPinned { // before anything is written, so that a mistyped name leaves nothing

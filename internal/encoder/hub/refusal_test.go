@@ -2,7 +2,6 @@ package hub
 
 import (
 	"net/http"
-	"strings"
 	"testing"
 	"time"
 
@@ -22,11 +21,11 @@ func refuseWith(status, times int, header, value string) func(http.ResponseWrite
 func TestARateLimitIsWaitedOut(t *testing.T) {
 	m := newMock(t)
 	m.onWeights(refuseWith(http.StatusTooManyRequests, 1, "RateLimit", `"resolvers";r=0;t=1`))
-	var announced string
+	var announced time.Duration
 	began := time.Now()
-	_, err := Fetch(t.Context(), m.dir, tiny, func(p Progress) { announced += p.From })
-	if took := time.Since(began); err != nil || !strings.Contains(announced, "waiting 1s") || took < time.Second {
-		t.Errorf("announced %q and took %v: %v", announced, took, err)
+	_, err := Fetch(t.Context(), m.dir, tiny, func(p Progress) { announced += p.Wait })
+	if took := time.Since(began); err != nil || announced != time.Second || took < announced {
+		t.Errorf("announced %v and took %v: %v", announced, took, err)
 	}
 }
 
