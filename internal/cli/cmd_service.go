@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-"os"
+	"os"
 	"path/filepath"
 	"strings"
 	"time"
