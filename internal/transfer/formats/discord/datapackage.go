@@ -75,7 +75,8 @@ func newSentChannel(in *importer.Input, out *importer.Output) *sentChannel {
 	}](in, out, "channel.json")
 	id := cmp.Or(string(about.ID), strings.TrimPrefix(path.Base(in.Folder()), "c"))
 	title := cmp.Or(channelTitle(about.Name, about.Guild.Value), string(titles[id]))
-	return &sentChannel{channel{out, id, title}, cmp.Or(string(owner.Global), string(owner.Name), out.Options.Me)}
+	name := cmp.Or(string(owner.Global), string(owner.Name), out.Options.Me)
+	return &sentChannel{channel{out: out, id: id, title: title}, name}
 }
 
 func (c *sentChannel) sent(place string, m *sentMessage) error {

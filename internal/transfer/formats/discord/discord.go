@@ -33,6 +33,7 @@ const source = "discord"
 type channel struct {
 	out       *importer.Output
 	id, title string
+	inServer  bool // strangers can write in it
 }
 
 // channelTitle names a server's channel. Direct messages have no server, or one whose id is 0.
@@ -63,7 +64,7 @@ func (c *channel) store(place string, said *chat.Turn, author string) error {
 	return chat.AddScattered(c.out, place, memory.Message{
 		ID: source + "-" + id, Role: said.Role, Author: words.ShortName(author), Source: source,
 		Conversation: source + "-" + importer.Digest(10, c.id), Time: said.Time, Content: said.Text,
-		Metadata: said.Metadata(),
+		Metadata: said.Metadata(), Outside: c.inServer && said.Role != memory.RoleUser,
 	}, c.title)
 }
 

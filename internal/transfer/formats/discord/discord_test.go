@@ -38,7 +38,8 @@ func TestExporter(t *testing.T) {
 	got := ReadWith(t, importer.Options{Me: "ana"}, Write(t, t.TempDir(), "a.json", exported))
 	got.WantTranscript(t, "user (Ana R): hot :fire:", "other (bo): @ana yes", "other (ana): beep")
 	got.WantCounted(t, map[string]int{"notices": 2, "forwarded messages": 1})
-	if m := got.Messages[0]; m.Title != "#kiln in Potters" || m.Source != "discord" {
+	if m := got.Messages[0]; m.Title != "#kiln in Potters" || m.Source != "discord" || m.Outside ||
+		!got.Messages[1].Outside {
 		t.Errorf("got %+v", m)
 	}
 }

@@ -51,7 +51,8 @@ func readExporterFile(in *importer.Input, out *importer.Output) error {
 		}
 		return err
 	})
-	c := channel{out, string(about["channel"].ID), channelTitle(about["channel"].Name, about["guild"])}
+	server := about["guild"]
+	c := channel{out, string(about["channel"].ID), channelTitle(about["channel"].Name, server), server.ID != "0"}
 	w := jsonfile.NewWalker(in.Text(), out)
 	return w.File(func(name string) error {
 		if name != "messages" {

@@ -145,13 +145,14 @@ func (r *reader) flush() error {
 	}
 	for i := range held {
 		said := &held[i]
+		role := r.roleOf(said.author)
 		// Neither names nor the product, which only a folder tells, are part of an id.
 		key := importer.Digest(22, r.id, strconv.FormatInt(said.Time.UnixMilli(), 10), said.Text)
 		err := chat.AddScattered(r.out, said.place, memory.Message{
-			ID: "meta-" + key + strconv.Itoa(r.alike.Count(said.Time, key)), Role: r.roleOf(said.author),
+			ID: "meta-" + key + strconv.Itoa(r.alike.Count(said.Time, key)), Role: role,
 			Author: said.author,
 			Source: r.source, Conversation: r.conversation(), Time: said.Time, Content: said.Text,
-			Metadata: said.Metadata(),
+			Metadata: said.Metadata(), Outside: r.unsolicited && role != memory.RoleUser,
 		}, r.title)
 		if err != nil {
 			return err

@@ -39,6 +39,13 @@ func TestThread(t *testing.T) {
 	}
 }
 
+func TestRequestsAreFromOutside(t *testing.T) {
+	got := ReadText(t, strings.Replace(pair, "inbox/", "message_requests/", 1))
+	if !got.Messages[0].Outside || got.Messages[1].Outside || ReadText(t, pair).Messages[0].Outside {
+		t.Errorf("got %+v", got.Messages)
+	}
+}
+
 func group(texts ...string) string {
 	var messages []string
 	for i, text := range texts {

@@ -17,6 +17,7 @@ type thread struct {
 	title        string
 	participants []string
 	folder       string
+	unsolicited  bool // it is among the message requests, which come from strangers
 }
 
 type participant = jsonfile.Object[struct {
@@ -50,6 +51,8 @@ func threadOf(in *importer.Input, out *importer.Output) thread {
 		return w.Skip()
 	})
 	t.title = cmp.Or(repair(title), fileNumber.ReplaceAllString(string(plainTitle), ""))
+	box := path.Base(path.Dir(cmp.Or(string(threadPath), in.Folder())))
+	t.unsolicited = box == "message_requests" || box == "filtered_threads"
 	// The folder above a chat changes when it is archived, and its name when a person's does.
 	if t.id = string(threadPath[strings.LastIndexAny(string(threadPath), "_/")+1:]); t.id == "" {
 		if match := threadFolder.FindStringSubmatch(in.Folder()); match != nil {

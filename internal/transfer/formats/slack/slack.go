@@ -187,13 +187,14 @@ func (d *day) store(place string, m *message, superseded bool) error {
 	}
 	speaker := d.workspace.speaker(m)
 	// An app can post in a member's name, and those words are not the member's.
-	role := memory.RoleOther
-	if m.Bot == "" && m.Subtype != "bot_message" && !speaker.IsBot.IsTrue() {
+	role, isBot := memory.RoleOther, m.Bot != "" || m.Subtype == "bot_message" || speaker.IsBot.IsTrue()
+	if !isBot {
 		role = d.workspace.roleOf(d.out, speaker)
 	}
 	return chat.AddScattered(d.out, place, memory.Message{
 		ID: d.messageID(m, superseded), Role: role, Author: speaker.name(),
 		Source: source, Conversation: d.conversation, Time: said.Time, Content: said.Text, Metadata: said.Metadata(),
+		Outside: isBot, // apps pass on what anyone writes to them
 	}, d.title)
 }
 

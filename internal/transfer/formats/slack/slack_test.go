@@ -50,6 +50,9 @@ func TestExport(t *testing.T) {
 		first.Time.UnixMilli() != 1735689601999 || got.Report.Total().Conversations != 2 {
 		t.Errorf("got %+v, %+v", got.Messages, got.Report.Total())
 	}
+	if got.Messages[1].Outside || !got.Messages[2].Outside {
+		t.Error("an app's message must be marked as from outside, and a member's must not")
+	}
 
 	// The same export, unpacked, after a channel and a member were renamed.
 	dir, rename := t.TempDir(), strings.NewReplacer("kiln", "oven", `"Bo"`, `"Bob"`)
