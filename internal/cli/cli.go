@@ -89,7 +89,8 @@ func Root() *cobra.Command {
 	}
 	root.AddCommand(
 		serveCommand(), stdioCommand(), initCommand(), keyCommand(), importCommand(),
-		callCommand(), searchCommand(), conversationsCommand(), statusCommand(), checkCommand(), verifyCommand(), versionCommand(),
+		callCommand(), searchCommand(), conversationsCommand(), forgetCommand(), markCommand(),
+		statusCommand(), checkCommand(), verifyCommand(), versionCommand(),
 	)
 	root.AddCommand(slices.Concat(setupCommands(), portalCommands(), enrichCommands(), portabilityCommands(), remoteCommands(), auditCommands(), bridgeCommands())...)
 	return root

@@ -64,11 +64,12 @@ func backupCommand() *cobra.Command {
 }
 
 func restoreCommand() *cobra.Command {
-	return &cobra.Command{
+	var withForgotten bool
+	cmd := &cobra.Command{
 		Use:   "restore FILE",
 		Short: "Replace the vault with a backup",
 		Long: "Verify a backup and put it in the vault's place. The current vault is set aside, never deleted,\n" +
-			"and no other process may have it open.\n" +
+			"and no other process may have it open. What you have forgotten, marked sensitive or withdrawn\nsince the backup stays so.\n" +
 			"A backup from before a key rotation needs its older key on stdin.",
 		Example: "  mycelium restore /mnt/usb/mycelium-june.backup",
 		Args:    cobra.ExactArgs(1),
@@ -79,7 +80,7 @@ func restoreCommand() *cobra.Command {
 			}
 			var bar progress
 			ask := func() (keys.Key, error) { return readKey(ctx, "The backup's own recovery key: ") }
-			r, err := host.Storage().Restore(ctx, path, ask, bar.stages)
+			r, err := host.Storage().Restore(ctx, path, withForgotten, ask, bar.stages)
 			bar.clear()
 			if err != nil {
 				return err
@@ -88,8 +89,18 @@ func restoreCommand() *cobra.Command {
 			if !r.Taken.IsZero() {
 				text += ", taken " + r.Taken.Format(time.DateTime)
 			}
-			text += ". The current recovery key opens the vault.\n" +
-				"Anything forgotten or unpublished since that backup is back: forget or unpublish it again.\n"
+			text += ". The current recovery key opens the vault.\n"
+			if r.Aside != "" {
+				text += fmt.Sprintf("Carried over from the earlier vault: %d forgotten, %d marked sensitive, %d withdrawn.\n",
+					r.Forgotten, r.Marked, r.Withdrawn)
+			}
+			if r.Forgotten > 0 {
+				text += "To bring back what was forgotten, restore the backup again with --with-forgotten.\n"
+			}
+			if r.Unread {
+				text += "The earlier vault could not be read in full, so what you forgot, marked or withdrew " +
+					"since the backup may be back: do that again.\n"
+			}
 			if r.Aside != "" {
 				text += "The earlier vault is kept as " + r.Aside +
 					"; restore that to undo this, or delete it once you are sure.\n"
@@ -101,4 +112,6 @@ func restoreCommand() *cobra.Command {
 			return printText(text)
 		}),
 	}
+	cmd.Flags().BoolVar(&withForgotten, "with-forgotten", false, "Also bring back what was forgotten since the backup")
+	return cmd
 }

@@ -16,6 +16,15 @@ type Entity struct {
 	Created time.Time `json:"created"`
 	Touched time.Time `json:"touched"` // when it was last changed or linked
 	Marks
+	// Past is filled only in an export, oldest first.
+	Past []PastSummary `json:"history,omitempty"`
+}
+
+// PastSummary is what was once known of an entity, or of one that was merged into it.
+type PastSummary struct {
+	Name    string    `json:"name"`
+	Summary string    `json:"summary"`
+	Until   time.Time `json:"until"`
 }
 
 // Ref names the entity.
@@ -27,6 +36,9 @@ func (e *Entity) Check() error {
 		needTime("created", e.Created), needTime("touched", e.Touched))
 	for _, alias := range e.Aliases {
 		err = cmp.Or(err, needName("an alias", alias))
+	}
+	for _, past := range e.Past {
+		err = cmp.Or(err, needTime("an earlier summary's until", past.Until))
 	}
 	return err
 }

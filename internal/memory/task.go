@@ -36,6 +36,8 @@ type Task struct {
 	// which. A repeating task stays pending, so only these two record it.
 	Closed  time.Time `json:"closed,omitzero"`
 	Outcome Status    `json:"outcome,omitzero"`
+	// Previous is the deadline that a repeating task had before it was last closed.
+	Previous Moment `json:"previousDeadline,omitzero"`
 	Marks
 }
 
@@ -59,7 +61,7 @@ func (t *Task) Overdue(now time.Time) bool {
 }
 
 // SetStatus records a new status at now. Closing a repeating task leaves it
-// pending, due on its first date after both its deadline and now.
+// pending, due on its next date that is not before today.
 func (t *Task) SetStatus(status Status, now time.Time) {
 	switch {
 	case status == t.Status:
@@ -68,10 +70,41 @@ func (t *Task) SetStatus(status Status, now time.Time) {
 	case t.Repeat.Every == 0:
 		t.Status, t.Closed, t.Outcome = status, now, status
 	default:
-		t.Closed, t.Outcome = now, status
-		due := t.Deadline.Start
-		for n := 1; !t.Deadline.Start.After(due) || !t.Deadline.Start.After(now); n++ {
+		t.Closed, t.Outcome, t.Previous = now, status, t.Deadline
+		for n := 1; !t.Deadline.Start.After(t.Previous.Start) || t.Deadline.Start.Before(AddDays(now, 0)); n++ {
 			t.Deadline = t.Repeat.nth(t.Anchor, n)
+		}
+	}
+}
+
+// Reopen undoes the last closing of a repeating task, and otherwise makes it pending.
+func (t *Task) Reopen() {
+	if t.Status == Pending && t.Previous.IsZero() {
+		return
+	}
+	t.Deadline = cmp.Or(t.Previous, t.Deadline)
+	t.Status, t.Closed, t.Outcome, t.Previous = Pending, time.Time{}, "", Moment{}
+}
+
+// Reschedule gives the task a deadline and a repeat. While its deadline stays
+// the same, one that fell on the 31st still returns to the 31st.
+func (t *Task) Reschedule(deadline Moment, repeat Repeat) {
+	moved := deadline.Text() != t.Deadline.Text()
+	if !moved && repeat == t.Repeat {
+		return
+	}
+	old := t.Anchor
+	t.Deadline, t.Anchor, t.Repeat, t.Previous = deadline, deadline, repeat, Moment{}
+	if moved || repeat.Unit != "month" && repeat.Unit != "year" || old.Start.Day() <= deadline.Start.Day() {
+		return
+	}
+	// The deadline's month is too short, so count from an earlier one that is not.
+	lastDay := AddDays(deadline.Start, 1).Day() == 1
+	for n := 1; lastDay && n <= 48; n++ {
+		month := repeat.nth(deadline, -n).Start
+		if start := month.AddDate(0, 0, old.Start.Day()-month.Day()); start.Month() == month.Month() {
+			t.Anchor.Start = start
+			return
 		}
 	}
 }

@@ -51,7 +51,7 @@ type SavedDocument struct {
 // SaveDocument creates or replaces a document, unless that would overwrite a
 // change that the caller has not seen.
 func (s *Service) SaveDocument(ctx context.Context, args SaveDocumentArgs) (SavedDocument, error) {
-	return s.saveDocument(ctx, args.Path, args.Sensitive, func(current memory.Document, seen *int) (memory.Document, error) {
+	return s.saveDocument(ctx, args.Path, args.Sensitive, func(_ *vault.Reader, current memory.Document, seen *int) (memory.Document, error) {
 		base := args.BaseRevision
 		if base == nil {
 			base = seen
@@ -75,6 +75,24 @@ func (s *Service) SaveDocument(ctx context.Context, args SaveDocumentArgs) (Save
 	})
 }
 
+// RestoreArgs are the arguments of [Service.RestoreRevision].
+type RestoreArgs struct {
+	PathArg
+	Revision int `arg:"revision,required" doc:"The number of the revision to bring back. getItem lists them."`
+}
+
+// RestoreRevision saves an earlier revision's text as a new revision, so that nothing is lost.
+func (s *Service) RestoreRevision(ctx context.Context, args RestoreArgs) (SavedDocument, error) {
+	return s.saveDocument(ctx, args.Path, nil, func(r *vault.Reader, _ memory.Document, _ *int) (memory.Document, error) {
+		h, err := args.find(r)
+		if err != nil {
+			return memory.Document{}, err
+		}
+		old, err := r.DocumentRevision(h, args.Revision)
+		return memory.Document{Path: old.Path, Content: old.Content}, err
+	})
+}
+
 // AppendArgs are the arguments of [Service.AppendToDocument].
 type AppendArgs struct {
 	PathArg
@@ -86,7 +104,7 @@ type AppendArgs struct {
 // AppendToDocument adds a dated entry to a document, which it creates if needed.
 func (s *Service) AppendToDocument(ctx context.Context, args AppendArgs) (SavedDocument, error) {
 	entry := fmt.Sprintf("[%s] [%s] [%s] %s", s.Vault.Now().Format(time.DateOnly), args.EntryType, args.Confidence, args.Entry)
-	return s.saveDocument(ctx, args.Path, nil, func(current memory.Document, _ *int) (memory.Document, error) {
+	return s.saveDocument(ctx, args.Path, nil, func(_ *vault.Reader, current memory.Document, _ *int) (memory.Document, error) {
 		return memory.Document{Path: args.Path, Content: withBlankLine(current.Content) + entry}, nil
 	})
 }
@@ -94,7 +112,7 @@ func (s *Service) AppendToDocument(ctx context.Context, args AppendArgs) (SavedD
 // saveDocument stores what edit makes of the document at path, whose revision is 0
 // if there is none. seen is the revision that this connection last read or wrote.
 func (s *Service) saveDocument(ctx context.Context, path string, sensitive *bool,
-	edit func(current memory.Document, seen *int) (memory.Document, error),
+	edit func(r *vault.Reader, current memory.Document, seen *int) (memory.Document, error),
 ) (SavedDocument, error) {
 	undo := func() {}
 	saved, err := write(ctx, s, func(w *vault.Writer) (saved SavedDocument, err error) {
@@ -105,7 +123,7 @@ func (s *Service) saveDocument(ctx context.Context, path string, sensitive *bool
 			saved.Namesake = w.Ref(other)
 		}
 		seen := s.seen.of(w.Viewer(), path)
-		d, err := edit(current, seen)
+		d, err := edit(&w.Reader, current, seen)
 		if err != nil {
 			return saved, err
 		}
@@ -117,7 +135,8 @@ func (s *Service) saveDocument(ctx context.Context, path string, sensitive *bool
 		stored := w.Document(h)
 		saved.Revision, saved.Publication = stored.Revision, w.Publication(h)
 		// Adding to a text does not show the caller what others have changed in it.
-		if seen == nil || *seen == current.Revision || !strings.HasPrefix(d.Content, withBlankLine(current.Content)) || current.Revision == 0 {
+		appended := current.Content != "" && strings.HasPrefix(d.Content, withBlankLine(current.Content))
+		if seen == nil || *seen == current.Revision || !appended {
 			undo = s.seen.note(w.Viewer(), stored)
 		}
 		return saved, nil

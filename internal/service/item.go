@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"mycelium/internal/memory"
@@ -125,12 +126,12 @@ func (s *Service) Forget(ctx context.Context, args RefArg) (Forgotten, error) {
 
 // forget destroys what choose returns, and then the bridge's files of messages:
 // those that went, or else those named.
-func (s *Service) forget(ctx context.Context, messages []string, choose func(*vault.Reader) ([]vault.Handle, error),
+func (s *Service) forget(ctx context.Context, messages []string, choose func(*vault.Writer) ([]vault.Handle, error),
 ) (result Forgotten, err error) {
 	viewer := memory.ViewerOf(ctx)
-	result.Forgetting, err = s.Vault.Forget(ctx, viewer, func(r *vault.Reader) ([]vault.Handle, error) {
-		result.InBackups = r.BackedUp()
-		return choose(r)
+	result.Forgetting, err = s.Vault.Forget(ctx, viewer, func(w *vault.Writer) ([]vault.Handle, error) {
+		result.InBackups = w.BackedUp()
+		return choose(w)
 	})
 	if err != nil {
 		return Forgotten{}, err
@@ -138,7 +139,7 @@ func (s *Service) forget(ctx context.Context, messages []string, choose func(*va
 	if len(result.Gone) > 0 {
 		messages = result.FromOutside
 	}
-	for _, ref := range result.Gone {
+	for _, ref := range slices.Concat(result.Gone, result.With) {
 		if ref.Kind == memory.KindDocument {
 			s.seen.drop(viewer, ref.ID)
 		}

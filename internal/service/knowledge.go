@@ -24,9 +24,11 @@ type RememberArgs struct {
 	Value      string `arg:"value" doc:"The fact itself."`
 	Confidence string `arg:"confidence" enum:"stated,inferred,uncertain" default:"stated" doc:"Whether the person said it, or you concluded or guessed it."`
 	EntityTypeArg
-	Name    string   `arg:"name" limit:"name" doc:"The entity's name, or a known alias of it."`
-	Summary string   `arg:"summary" doc:"Who or what the entity is. Replaces the stored summary."`
-	Aliases []string `arg:"aliases" limit:"name" doc:"Other names of the entity. They add to the known ones."`
+	Name      string   `arg:"name" limit:"name" doc:"The entity's name, or a known alias of it."`
+	Summary   string   `arg:"summary" doc:"Who or what the entity is. Replaces the stored summary."`
+	Aliases   []string `arg:"aliases" limit:"name" doc:"Other names of the entity. They add to the known ones."`
+	RenameTo  string   `arg:"renameTo" limit:"name" doc:"A new name for the entity. The old one stays as an alias."`
+	MergeInto string   `arg:"mergeInto" limit:"name" doc:"The name or id of the entity that this one duplicates. That one takes its names and links, and keeps its summary as history."`
 	MarksArg
 }
 
@@ -34,7 +36,7 @@ type RememberArgs struct {
 func (s *Service) Remember(ctx context.Context, args RememberArgs) (Saved, error) {
 	return write(ctx, s, func(w *vault.Writer) (Saved, error) {
 		save := rememberFact
-		if args.Kind == string(memory.KindEntity) {
+		if args.Kind == string(memory.KindEntity) || strings.TrimSpace(args.RenameTo+args.MergeInto) != "" {
 			save = rememberEntity
 		}
 		h, outcome, err := save(w, &args)
@@ -61,7 +63,39 @@ func rememberEntity(w *vault.Writer, args *RememberArgs) (vault.Handle, vault.Ou
 	if name == "" {
 		return vault.Handle{}, 0, memory.Errorf(memory.Invalid, "name is required for an entity; give its name")
 	}
-	return w.SaveEntity(args.orPerson(), name, args.Summary, args.Aliases)
+	renameTo, mergeInto := strings.TrimSpace(args.RenameTo), strings.TrimSpace(args.MergeInto)
+	if renameTo+mergeInto == "" {
+		return w.SaveEntity(args.orPerson(), name, args.Summary, args.Aliases)
+	}
+	h, err := findEntity(&w.Reader, name, args.EntityType)
+	if from := h; err == nil && mergeInto != "" {
+		if h, err = findEntity(&w.Reader, mergeInto, w.Entity(from).Type); memory.CodeOf(err) == memory.NotFound {
+			h, err = findEntity(&w.Reader, mergeInto, "")
+		}
+		if err == nil {
+			err = w.MergeEntities(from, h)
+		}
+	}
+	if err == nil && renameTo != "" {
+		err = w.RenameEntity(h, renameTo)
+	}
+	if err == nil {
+		w.ReviseEntity(h, args.Summary, args.Aliases)
+	}
+	return h, vault.Updated, err
+}
+
+// findEntity finds an entity by its name or alias among those of a type, or by its id.
+func findEntity(r *vault.Reader, name, entityType string) (vault.Handle, error) {
+	h, err := r.EntityNamed(name, entityType)
+	if memory.CodeOf(err) != memory.NotFound {
+		return h, err
+	}
+	found, idErr := r.Find(memory.Ref{Kind: memory.KindEntity, ID: name})
+	if idErr == nil && strings.Contains(name, r.Ref(found).ID) {
+		return found, nil
+	}
+	return h, err
 }
 
 // LinkArgs are the arguments of [Service.Link].
@@ -105,15 +139,9 @@ func (s *Service) Link(ctx context.Context, args LinkArgs) (Linked, error) {
 // entityToLink finds the entity by name, alias or id, or else creates it.
 func entityToLink(w *vault.Writer, args *LinkArgs) (h vault.Handle, newType string, err error) {
 	name := strings.TrimSpace(args.Entity)
-	if h, err = w.EntityNamed(name, args.EntityType); memory.CodeOf(err) != memory.NotFound {
-		return h, "", err
-	}
 	// A ref that leads nowhere must not become a new entity's name.
 	isRef := strings.HasPrefix(strings.TrimPrefix(name, "["), "entity:")
-	if found, err := w.Find(memory.Ref{Kind: memory.KindEntity, ID: name}); isRef || err == nil && w.Ref(found).ID == name {
-		return found, "", err
-	}
-	if args.Remove {
+	if h, err = findEntity(&w.Reader, name, args.EntityType); memory.CodeOf(err) != memory.NotFound || isRef || args.Remove {
 		return h, "", err
 	}
 	h, _, err = w.SaveEntity(args.orPerson(), name, "", nil)

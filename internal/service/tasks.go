@@ -39,24 +39,23 @@ func projectPath(text string) string { return strings.Trim(text, "/ ") }
 
 // schedule changes a task's deadline and repeat, where they are given.
 func schedule(t *memory.Task, deadline, repeat *string, now time.Time) (err error) {
+	due, every := t.Deadline, t.Repeat
 	if repeat != nil {
-		if t.Repeat, err = memory.ParseRepeat(*repeat); err != nil {
+		if every, err = memory.ParseRepeat(*repeat); err != nil {
 			return err
 		}
 	}
 	if deadline != nil {
 		if text := strings.ToLower(strings.TrimSpace(*deadline)); text == "" || text == "none" {
-			t.Deadline = memory.Moment{}
-		} else if t.Deadline, err = memory.ParseMoment("deadline", text, now); err != nil {
+			due = memory.Moment{}
+		} else if due, err = memory.ParseMoment("deadline", text, now); err != nil {
 			return err
 		}
 	}
-	if t.Repeat.Every > 0 && t.Deadline.Start.IsZero() {
-		t.Deadline = memory.Moment{Start: memory.AddDays(now, 0), WholeDay: true}
+	if every.Every > 0 && due.IsZero() {
+		due = memory.Day(now)
 	}
-	if deadline != nil || repeat != nil {
-		t.Anchor = t.Deadline
-	}
+	t.Reschedule(due, every)
 	return nil
 }
 
@@ -78,7 +77,7 @@ func Tasks(r *vault.Reader, args TasksArgs) memory.Listing {
 // UpdateTaskArgs are the arguments of [Service.UpdateTask].
 type UpdateTaskArgs struct {
 	ID       string        `arg:"id,required" doc:"The id in the task's ref."`
-	Status   memory.Status `arg:"status" enum:"completed,pending,skipped" doc:"The new status."`
+	Status   memory.Status `arg:"status" enum:"completed,pending,skipped" doc:"The new status. For a repeating task, pending alone undoes its last completion."`
 	Content  string        `arg:"content" doc:"New wording."`
 	Deadline *string       `arg:"deadline" doc:"A new deadline, or none to remove it."`
 	Priority int           `arg:"priority" range:"1,5" doc:"1 is the highest."`
@@ -109,7 +108,10 @@ func (s *Service) UpdateTask(ctx context.Context, args UpdateTaskArgs) (memory.I
 		if err := schedule(&t, args.Deadline, args.Repeat, w.Now); err != nil {
 			return memory.Item{}, err
 		}
-		t.SetStatus(cmp.Or(args.Status, t.Status), w.Now)
+		// Models repeat the status beside other changes, which must not undo anything.
+		if t.SetStatus(cmp.Or(args.Status, t.Status), w.Now); args == (UpdateTaskArgs{ID: args.ID, Status: memory.Pending}) {
+			t.Reopen()
+		}
 		return w.Item(w.SaveTask(t)), nil
 	})
 }

@@ -107,6 +107,9 @@ func (c *chance) change(w *vault.Writer) {
 	case 5:
 		h, _, err := w.SaveEntity(pick(c, "person", "place"), c.name(), c.maybe(c.text()), []string{c.maybe(c.name())})
 		note(h, err)
+		if other, ok := c.item(&w.Reader, memory.KindEntity); ok && err == nil && other != h && c.IntN(4) == 0 {
+			check(c.t, w.MergeEntities(other, h))
+		}
 	case 6:
 		entity, found := c.item(&w.Reader, memory.KindEntity)
 		if item, ok := c.item(&w.Reader, memory.KindMessage, memory.KindDocument, memory.KindFact); ok && found {

@@ -43,7 +43,7 @@ func dieAt(stage string, arguments []string) {
 		}
 	}
 	if arguments[0] == "restore" {
-		_, err = host.Restore(context.Background(), arguments[1], nil, progress)
+		_, err = host.Restore(context.Background(), arguments[1], false, nil, progress)
 	} else {
 		_, err = host.Rotate(context.Background(), func(string) (keys.Key, bool, error) {
 			key, err := keys.Parse(otherKey)

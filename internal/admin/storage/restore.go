@@ -22,13 +22,20 @@ type Restoration struct {
 	Taken     time.Time // when the backup was; zero if it is some other copy of a vault
 	Aside     string    // where the earlier vault is now; "" if there was none
 	AuthAside string    // where the auth store is now, if the key did not open it
+	vault.CarriedOver
+	// Unread is set if some or all of the earlier vault could not be read, so that
+	// what was taken back there may be back.
+	Unread bool
 }
 
 // Restore replaces the vault with the backup at path, which it only reads, and
 // keeps a copy of the vault that was there. The result is sealed under the
 // current key; if that does not open the backup, ask supplies the one that does.
+//
+// What was forgotten, marked sensitive or withdrawn in the vault stays so, except
+// that withForgotten brings back what was forgotten.
 func (m Manager) Restore(
-	ctx context.Context, path string, ask func() (keys.Key, error), progress vault.Progress,
+	ctx context.Context, path string, withForgotten bool, ask func() (keys.Key, error), progress vault.Progress,
 ) (r Restoration, err error) {
 	backup, err := m.checkBackup(path)
 	if err != nil {
@@ -55,7 +62,11 @@ func (m Manager) Restore(
 	if err != nil {
 		return r, err
 	}
-	err = errors.Join(restored.Write(ctx, memory.Owner, func(w *vault.Writer) error {
+	if taken := m.retractions(ctx, files.vault, current); taken != nil {
+		r.Unread = taken.Partial
+		r.CarriedOver, err = restored.CarryOver(ctx, taken, withForgotten)
+	}
+	err = errors.Join(err, restored.Write(ctx, memory.Owner, func(w *vault.Writer) error {
 		r.Taken = w.NoteRestored(path, backup.Size())
 		return nil
 	}), restored.Close())
@@ -79,6 +90,27 @@ func (m Manager) Restore(
 		}
 	}
 	return r, err
+}
+
+// retractions reads what was taken back in the claimed vault, from a working copy
+// so that its own files stay as they are. It is nil if there is no vault.
+func (m Manager) retractions(ctx context.Context, c *sealedfs.Claimed, key keys.Key) *vault.Retractions {
+	if state, _ := sealedfs.Probe(m.Config.DB); state == sealedfs.Missing {
+		return nil
+	}
+	path, lost, err := c.CopyForRepair(vaultKeys(key))
+	if err != nil {
+		return &vault.Retractions{Partial: true}
+	}
+	defer func() { _ = os.Remove(path) }() // the end of the claim removes it otherwise
+	file, err := sealedfs.Open(path, vaultKeys(key), false)
+	if err != nil {
+		return &vault.Retractions{Partial: true}
+	}
+	defer func() { _ = file.Close() }()
+	found := vault.ReadRetractions(ctx, file)
+	found.Partial = found.Partial || lost > 0
+	return found
 }
 
 const asideMark = ".before-"

@@ -14,7 +14,7 @@ func (s *set) remember() *tool.Tool {
 		Name:  "remember",
 		Title: "Remember a fact or entity",
 		Description: "Keep something that should outlast this conversation: a fact about the person (category, key, value), or with kind entity a person, project, place or organisation. " +
-			"Both then appear in getContext. The same category and key again corrects a fact and keeps the old value as history; the same entityType and name or alias updates an entity. " +
+			"Both then appear in getContext. The same category and key again corrects a fact and keeps the old value as history; the same entityType and name or alias updates an entity, and renameTo and mergeInto correct one. " +
 			"Call link to tie messages, documents and facts to an entity.",
 		Effect: tool.Effect{Idempotent: true},
 	}, s.Remember, func(_ service.RememberArgs, saved service.Saved) string {
@@ -65,6 +65,9 @@ func (s *set) mark() *tool.Tool {
 	})
 }
 
+// companionsNamed is how many of the items that went along a reply names.
+const companionsNamed = 3
+
 func (s *set) forget() *tool.Tool {
 	return writing(tool.Spec{
 		Name:  "forget",
@@ -75,11 +78,14 @@ func (s *set) forget() *tool.Tool {
 	}, s.Forget, func(args service.RefArg, result service.Forgotten) string {
 		text := "That " + string(args.Type) + " was already forgotten."
 		if len(result.Gone) > 0 {
-			text = "Forgot " + result.Gone[0].String()
-			for _, also := range result.Gone[1:] {
-				text += " and, with it, " + also.String()
+			var with []string
+			for _, ref := range result.With[:min(len(result.With), companionsNamed)] {
+				with = append(with, ref.String())
 			}
-			text += when(result.Members > 0, " and its "+count(result.Members, "message")) + "."
+			if more := len(result.With) - len(with); more > 0 {
+				with = append(with, count(more, "more item"))
+			}
+			text = "Forgot " + result.Gone[0].String() + when(with != nil, " and, with it, "+strings.Join(with, ", ")) + "."
 		}
 		return strings.Join(append([]string{text}, result.Caveats()...), " ")
 	})

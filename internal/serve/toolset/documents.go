@@ -33,6 +33,17 @@ func (s *set) updateDocument() *tool.Tool {
 	})
 }
 
+func (s *set) restoreRevision() *tool.Tool {
+	return writing(tool.Spec{
+		Name:        "restoreRevision",
+		Title:       "Bring back an earlier revision",
+		Description: "Make an earlier revision of a document its current text again. The text that it replaces is kept as a revision too.",
+		Effect:      tool.Effect{Idempotent: true},
+	}, s.RestoreRevision, func(args service.RestoreArgs, saved service.SavedDocument) string {
+		return savedReply(fmt.Sprintf("Restored revision %d as", args.Revision), saved, false)
+	})
+}
+
 func savedReply(verb string, d service.SavedDocument, marked bool) string {
 	p := d.Publication
 	return fmt.Sprintf("%s %s, revision %d.", verb, d.Ref, d.Revision) +

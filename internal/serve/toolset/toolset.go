@@ -42,7 +42,7 @@ func Tools(opts Options) []*tool.Tool {
 		s.captureMessage(), s.importMessages(), s.getDailyMessages(), s.listConversations(),
 		s.remember(), s.link(), s.mark(), s.forget(),
 		s.createTask(), s.listTasks(), s.updateTask(),
-		s.saveDocument(), s.updateDocument(), s.getDocument(), s.listDocuments(),
+		s.saveDocument(), s.updateDocument(), s.getDocument(), s.listDocuments(), s.restoreRevision(),
 		s.publishDocument(), s.getDocumentShareStatus(),
 		s.updateInternalModel(), s.flagForDiscussion(),
 		withJSONErrors(s.readMindFile()), withJSONErrors(s.editMindFile()),

@@ -209,6 +209,9 @@ func (r *Reader) planConversation(c *memory.Conversation) plan {
 		return plan{outcome: Forgotten}
 	}
 	held := r.conversationRow(h)
+	if r.tombstones(memory.KindConversation)(titleKey(c.ID, c.Title)) {
+		c.Title = ""
+	}
 	if (held.Title != "" || c.Title == "") && (held.Project != "" || c.Project == "") &&
 		(held.sensitivity&ownMark != 0 || !c.Sensitive) {
 		return r.planMarking(h, c.Marks)

@@ -18,6 +18,7 @@ type growingConversation struct {
 	stored, forgotten bool
 	changed           bool
 	now               time.Time
+	titleForgotten    func(title string) bool
 }
 
 // growingConversations gathers the changes that one batch of messages makes.
@@ -38,6 +39,7 @@ func (g growingConversations) named(id string) *growingConversation {
 		return c
 	}
 	c = &growingConversation{now: g.w.Now, forgotten: g.forgotten(id)}
+	c.titleForgotten = func(title string) bool { return g.forgotten(titleKey(id, title)) }
 	if h, exists := g.w.stored(memory.KindConversation, id); exists {
 		c.before, c.stored = *g.w.conversationRow(h), true
 	}
@@ -52,6 +54,9 @@ func (g growingConversations) named(id string) *growingConversation {
 func (c *growingConversation) takeTitle(m *memory.Message) bool {
 	if c.num == 0 || m.Sensitive || strings.HasPrefix(strings.TrimSpace(m.Content), strings.TrimRight(m.Title, ".… ")) {
 		return false
+	}
+	if c.titleForgotten(m.Title) {
+		return true
 	}
 	if c.Title == "" {
 		c.Title, c.changed = m.Title, true

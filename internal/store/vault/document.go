@@ -38,6 +38,7 @@ func documentKind() *Kind {
 				w.Withdraw(Handle{memory.KindDocument, nums[i]})
 			}
 		},
+		pastTexts: "SELECT content FROM revisions WHERE document = ?1 UNION ALL SELECT title FROM publications WHERE document = ?1",
 		owns: []string{
 			"revisions WHERE document = ?", "publications WHERE document = ?",
 			"share_links WHERE document = ?", "visits WHERE document = ?",

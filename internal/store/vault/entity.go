@@ -16,7 +16,9 @@ func entityKind() *Kind {
 		lookupHint: `id, name or alias; look it up with searchMindscape with scope "entities"`,
 		byName:     func(r *Reader, name string) (Handle, error) { return r.EntityNamed(name, "") },
 		Section: section("entities", everyItem(memory.KindEntity, func(r *Reader, h Handle) *memory.Entity {
-			return new(r.Entity(h))
+			e := r.Entity(h)
+			e.Past = r.PastSummaries(h)
+			return &e
 		}), (*Reader).planEntity),
 		show: func(r *Reader, h Handle) memory.Item {
 			e := r.Entity(h)
@@ -35,8 +37,9 @@ func entityKind() *Kind {
 		label: func(text index.Text) string {
 			return strings.ReplaceAll(strings.TrimSpace(text.Fields[1]+"\n"+text.Fields[2]), "\n", ", ")
 		},
-		place: "'', iif(type = 'project', name, ''), ''",
-		owns:  []string{"entity_names WHERE entity = ?", "links WHERE entity = ?"},
+		place:     "'', iif(type = 'project', name, ''), ''",
+		pastTexts: "SELECT summary FROM entity_history WHERE entity = ?",
+		owns:      []string{"entity_names WHERE entity = ?", "entity_history WHERE entity = ?", "links WHERE entity = ?"},
 		otherKeys: func(r *Reader, h Handle) []string {
 			return slices.Collect(scanned(r.rows("SELECT folded FROM entity_names WHERE entity = ?", h.Num), (*row).text))
 		},
@@ -61,11 +64,18 @@ func (r *Reader) Entities() []Handle {
 	return r.list(memory.KindEntity, "true ORDER BY pinned DESC, touched DESC, num DESC")
 }
 
+// summariesShown is how many earlier summaries an entity's full form has.
+const summariesShown = 3
+
 func (r *Reader) entityDetail(h Handle, _ DetailOptions, d *memory.Detail) error {
 	e := r.Entity(h)
 	d.Remarks = []string{
 		"Known since " + e.Created.Format(time.DateOnly) + "; last touched " + e.Touched.Format(memory.Minute) + ".",
 		when(len(e.Aliases) > 1, "Aliases: "+strings.Join(e.Aliases, " / ")),
+	}
+	past := r.PastSummaries(h)
+	for _, p := range slices.Backward(past[max(0, len(past)-summariesShown):]) {
+		d.Remarks = append(d.Remarks, "Earlier summary of "+p.Name+", until "+p.Until.Format(time.DateOnly)+": "+p.Summary)
 	}
 	d.RelatedHeading, d.Related = "Linked items", r.Listing(r.LinkedItems(h))
 	return nil
@@ -108,13 +118,19 @@ func (w *Writer) SaveEntity(entityType, name, summary string, aliases []string) 
 	case !w.reaches(h):
 		return h, Duplicate, errOutOfReach
 	}
+	return h, w.ReviseEntity(h, summary, aliases), nil
+}
+
+// ReviseEntity adds aliases to an entity, and replaces its summary unless that is empty.
+func (w *Writer) ReviseEntity(h Handle, summary string, aliases []string) Outcome {
 	e, outcome := w.Entity(h), Duplicate
 	if w.addAliases(h, &e, aliases) || summary != "" && summary != e.Summary {
 		outcome = Updated
 	}
-	e.Summary, e.Touched = cmp.Or(summary, e.Summary), w.Now
+	w.setSummary(h, &e, cmp.Or(summary, e.Summary))
+	e.Touched = w.Now
 	w.update(h, entityColumns(&e))
-	return h, outcome, nil
+	return outcome
 }
 
 const insertName = "INSERT OR IGNORE INTO entity_names (folded, entity, is_alias) VALUES (?, ?, ?)"
@@ -123,6 +139,7 @@ func (w *Writer) addEntity(e memory.Entity) Handle {
 	aliases := e.Aliases
 	e.Aliases = nil
 	h := w.add(memory.KindEntity, entityColumns(&e))
+	w.addPastSummaries(h, e.Past...)
 	if w.exec(insertName, fold(e.Name), h.Num, false); w.addAliases(h, &e, aliases) {
 		w.update(h, entityColumns(&e))
 	}

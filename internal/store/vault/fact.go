@@ -2,8 +2,10 @@ package vault
 
 import (
 	"iter"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"mycelium/internal/memory"
 	"mycelium/internal/store/index"
@@ -37,11 +39,43 @@ func factKind() *Kind {
 		label: func(text index.Text) string {
 			return text.Fields[2] + ", " + strings.ReplaceAll(text.Fields[1], "_", " ")
 		},
-		owns: []string{"fact_history WHERE fact = ?"},
+		pastTexts: "SELECT value FROM fact_history WHERE fact = ?",
+		owns:      []string{"fact_history WHERE fact = ?"},
 	}
 }
 
-func factKey(category, key string) string { return memory.FactRef(fold(category), fold(key)).ID }
+// factKey is the same for "Home city", home_city and home-city.
+func factKey(category, key string) string {
+	return memory.FactRef(joinWords(category), joinWords(key)).ID
+}
+
+// factKeyAsSpelled is the key that the tombstones of format 1 hold.
+func factKeyAsSpelled(category, key string) string {
+	return memory.FactRef(fold(category), fold(key)).ID
+}
+
+// wordGaps leaves alone a hyphen before a digit, which may be a minus.
+var wordGaps = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\s\pZ_-]+(\pL)|[\s\pZ_]+`) })
+
+func joinWords(name string) string { return wordGaps().ReplaceAllString(fold(name), "_$1") }
+
+// joinSpellings makes one fact of those whose keys differ only as [factKey] ignores.
+func (w *Writer) joinSpellings() {
+	for _, h := range w.handles(memory.KindFact, "SELECT num FROM facts ORDER BY num") {
+		f := w.factRecord(h)
+		key := factKey(f.Category, f.Key)
+		if other, taken := w.stored(memory.KindFact, key); !taken {
+			w.updateRow(h, []column{{"folded", &key}})
+		} else if other != h {
+			w.moveLinks(h, other)
+			w.destroy([]Handle{h})
+			if store := w.mergedFact(other, f); store != nil {
+				store(w)
+			}
+			w.addMarks(other, f.Marks)
+		}
+	}
+}
 
 func factColumns(f *memory.Fact) []column {
 	return withMarks(&f.Marks, []column{
@@ -81,8 +115,8 @@ func (r *Reader) factDetail(h Handle, _ DetailOptions, d *memory.Detail) error {
 	return nil
 }
 
-// SaveFact stores a value under a category and key, which are matched ignoring
-// case and keep their first spelling. A value that it replaces moves to the history.
+// SaveFact stores a value under a category and key, which are matched by
+// [factKey] and keep their first spelling. A value that it replaces moves to the history.
 func (w *Writer) SaveFact(category, key, value, confidence string) (Handle, Outcome, error) {
 	h, exists, err := w.toChange(memory.KindFact, factKey(category, key))
 	if err != nil {
@@ -120,11 +154,23 @@ func (r *Reader) factRecord(h Handle) *memory.Fact {
 func (r *Reader) planFact(f *memory.Fact) plan {
 	key := factKey(f.Category, f.Key)
 	h, exists := r.stored(memory.KindFact, key)
+	if spelled := factKeyAsSpelled(f.Category, f.Key); spelled != key && r.tombstones(memory.KindFact)(spelled) {
+		return plan{outcome: Forgotten}
+	}
 	if !exists {
 		return r.planAdding(memory.KindFact, key, step(func(w *Writer) {
 			w.addPastValues(w.add(memory.KindFact, factColumns(f)), f.Past...)
 		}))
 	}
+	if store := r.mergedFact(h, f); store != nil {
+		return r.planUpdating(h, f.Marks, store)
+	}
+	return r.planMarking(h, f.Marks)
+}
+
+// mergedFact returns the step that merges another version into a fact, or nil if
+// that has nothing to add.
+func (r *Reader) mergedFact(h Handle, f *memory.Fact) func(*Writer) {
 	held := r.factRecord(h)
 	current, replaced, past := *held, *f, held.Past
 	if f.Value != held.Value && f.Updated.After(held.Updated) {
@@ -138,13 +184,13 @@ func (r *Reader) planFact(f *memory.Fact) plan {
 		}
 	}
 	if len(past) == len(held.Past) && current.Value == held.Value {
-		return r.planMarking(h, f.Marks)
+		return nil
 	}
-	return r.planUpdating(h, f.Marks, func(w *Writer) {
+	return func(w *Writer) {
 		slices.SortStableFunc(past, func(a, b memory.PastValue) int { return a.Since.Compare(b.Since) })
 		w.exec("DELETE FROM fact_history WHERE fact = ?", h.Num)
 		w.addPastValues(h, past...)
 		current.Category, current.Key = held.Category, held.Key
 		w.update(h, factColumns(&current))
-	})
+	}
 }

@@ -9,10 +9,8 @@ import (
 
 // Forgetting reports what [Vault.Forget] did.
 type Forgetting struct {
-	// Gone names the items and their twins, and Members counts the messages that
-	// went with a conversation.
-	Gone    []memory.Ref
-	Members int
+	// Gone names the items that were chosen, and With those that went with them.
+	Gone, With []memory.Ref
 	// FromOutside holds the ids of the messages among them that came from outside.
 	FromOutside []string
 	// Scrubbed is false if a reader kept old pages in the write-ahead log. They
@@ -22,24 +20,23 @@ type Forgetting struct {
 
 // Forget destroys the items that choose returns and all that was made from them,
 // and leaves tombstones so that no import brings them back.
-func (v *Vault) Forget(ctx context.Context, viewer memory.Viewer, choose func(*Reader) ([]Handle, error)) (Forgetting, error) {
+func (v *Vault) Forget(ctx context.Context, viewer memory.Viewer, choose func(*Writer) ([]Handle, error)) (Forgetting, error) {
 	var result Forgetting
 	err := v.Write(ctx, viewer, func(w *Writer) error {
-		items, err := choose(&w.Reader)
+		items, err := choose(w)
 		if err != nil || len(items) == 0 {
 			return err
 		}
-		items = w.withTwins(items)
-		members := w.membersOf(items)
-		all := append(w.withTwins(members), items...)
+		all := append(items, w.Companions(items)...)
 		if slices.ContainsFunc(all, func(h Handle) bool { return !w.reaches(h) }) {
 			return errOutOfReach
 		}
-		for _, h := range items {
-			result.Gone = append(result.Gone, w.Ref(h))
-		}
-		result.Members = len(members)
-		for _, h := range all {
+		for i, h := range all {
+			if i < len(items) {
+				result.Gone = append(result.Gone, w.Ref(h))
+			} else {
+				result.With = append(result.With, w.Ref(h))
+			}
 			if h.Kind == memory.KindMessage && w.speaker(w.num("SELECT speaker FROM messages WHERE num = ?", h.Num)).outside {
 				result.FromOutside = append(result.FromOutside, w.keyOf(h))
 			}
@@ -58,10 +55,10 @@ func (v *Vault) Forget(ctx context.Context, viewer memory.Viewer, choose func(*R
 
 // Named chooses for [Vault.Forget] the item that ref names, or nothing if that
 // has been forgotten already.
-func Named(ref memory.Ref) func(*Reader) ([]Handle, error) {
-	return func(r *Reader) ([]Handle, error) {
-		h, err := r.Find(ref)
-		if memory.CodeOf(err) == memory.NotFound && r.WasForgotten(ref) {
+func Named(ref memory.Ref) func(*Writer) ([]Handle, error) {
+	return func(w *Writer) ([]Handle, error) {
+		h, err := w.Find(ref)
+		if memory.CodeOf(err) == memory.NotFound && w.WasForgotten(ref) {
 			return nil, nil
 		}
 		return []Handle{h}, err

@@ -82,6 +82,7 @@ func (w *Writer) derive(embed bool, progress Progress) (done int) {
 		}
 		done += len(nums)
 	}
+	w.joinSpellings()
 	return done
 }
 

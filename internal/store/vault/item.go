@@ -53,6 +53,9 @@ func (r *Reader) Lookup(kind memory.Kind, key string) (Handle, bool) {
 	return h, stored && r.reaches(h)
 }
 
+// Exactly is [Reader.Find] for a ref that the vault gave, and no person typed.
+func (r *Reader) Exactly(ref memory.Ref) (Handle, bool) { return r.Lookup(ref.Kind, exactKey(ref)) }
+
 // stored returns the row with this key, whoever may see it.
 func (r *Reader) stored(kind memory.Kind, key string) (Handle, bool) {
 	k := KindOf(kind)

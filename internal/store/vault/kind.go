@@ -50,9 +50,13 @@ type Kind struct {
 	twins func(*Reader, Handle) []Handle
 	// members take the sensitive mark from it, and are forgotten with it.
 	members func(*Reader, Handle) []Handle
+	// parts were made from it: they are forgotten with it, and follow its mark through marked.
+	parts func(*Reader, Handle) []Handle
 	// marked, if set, is told of the items that have just become sensitive, or ceased to be.
 	marked func(w *Writer, nums []uint32, sensitive bool)
 
+	// pastTexts, if set, selects the words of an item that are kept but not indexed.
+	pastTexts string
 	// owns lists the rows that go with an item, as "TABLE WHERE COLUMN = ?".
 	owns []string
 	// otherKeys, if set, returns more keys for its tombstones.

@@ -20,12 +20,17 @@ func messageKind() *Kind {
 		twins: func(r *Reader, h Handle) []Handle {
 			return r.handles(memory.KindAttachment, "SELECT num FROM attachments WHERE message = ?", h.Num)
 		},
+		parts: (*Reader).attachedDocuments,
 		marked: func(w *Writer, nums []uint32, sensitive bool) {
+			for _, num := range nums {
+				w.setSensitive(w.attachedDocuments(Handle{memory.KindMessage, num}), inheritedMark, sensitive)
+			}
 			if sensitive {
 				w.withdrawFromMap(nums, false)
 			}
 			w.recountConversations(w.conversationsOf(nums))
 		},
+		pastTexts:  "SELECT metadata FROM messages WHERE num = ?",
 		owns:       []string{"postdated WHERE message = ?"},
 		destroying: (*Writer).destroyingMessages,
 	}
@@ -95,6 +100,14 @@ func (r *Reader) messageDetail(h Handle, options DetailOptions, d *memory.Detail
 	before, after := r.Neighbours(h, options.Around)
 	d.Before, d.After = r.Listing(before), r.Listing(after)
 	return nil
+}
+
+// attachedDocuments returns the files that an import brought with a message,
+// which lie at SOURCE/attachments/ID/.
+func (r *Reader) attachedDocuments(h Handle) []Handle {
+	return r.handles(memory.KindDocument, `SELECT d.num FROM messages m CROSS JOIN speakers s ON s.num = m.speaker
+		CROSS JOIN documents d ON d.path > s.source || '/attachments/' || m.id || '/'
+		AND d.path < s.source || '/attachments/' || m.id || '0' WHERE m.num = ?`, h.Num)
 }
 
 // messageRecord puts a conversation's title on its opening message, where readers

@@ -125,6 +125,11 @@ func (w *Writer) AddShareLink(h Handle, expires time.Time) memory.ShareLink {
 	return link
 }
 
+// EndShareLink ends one link to a document, and reports whether it had that link.
+func (w *Writer) EndShareLink(h Handle, token string) bool {
+	return w.exec("DELETE FROM share_links WHERE document = ? AND token = ?", h.Num, token)
+}
+
 // EndShareLinksOf ends the share links that a client made.
 func (w *Writer) EndShareLinksOf(client string) {
 	w.exec("DELETE FROM share_links WHERE client = ? AND client != ''", client)

@@ -26,7 +26,7 @@ func taskKind() *Kind {
 func taskColumns(t *memory.Task) []column {
 	return withMarks(&t.Marks, []column{
 		{"id", &t.ID}, {"status", &t.Status}, {"priority", &t.Priority}, {"project", &t.Project},
-		{"deadline", &t.Deadline}, {"anchor", &t.Anchor}, {"repeat", &t.Repeat},
+		{"deadline", &t.Deadline}, {"anchor", &t.Anchor}, {"repeat", &t.Repeat}, {"previous", &t.Previous},
 		{"created", &t.Created}, {"closed", &t.Closed}, {"outcome", &t.Outcome}, {"content", &t.Content},
 	}...)
 }
@@ -99,6 +99,7 @@ func (r *Reader) planTask(t *memory.Task) plan {
 	if !t.Closed.After(held.Closed) {
 		return r.planMarking(h, t.Marks)
 	}
-	held.Status, held.Closed, held.Outcome, held.Deadline = t.Status, t.Closed, t.Outcome, t.Deadline
+	held.Status, held.Closed, held.Outcome = t.Status, t.Closed, t.Outcome
+	held.Deadline, held.Previous = t.Deadline, t.Previous
 	return r.planUpdating(h, t.Marks, func(w *Writer) { w.SaveTask(held) })
 }

@@ -24,7 +24,7 @@ func tombstoneSection() Section {
 		})
 	}, func(r *Reader, t *memory.Tombstone) plan {
 		if t.Key != nil {
-			return statement("INSERT OR IGNORE INTO tombstone_keys (key) SELECT ?1 FROM vault WHERE tombstone_key != ?1", []byte(t.Key))
+			return statement(addTombstoneKey, []byte(t.Key))
 		}
 		hash := []byte(t.Hash)
 		if t.ID != "" {
