@@ -50,9 +50,9 @@ func TestAV1VaultComesOverWhole(t *testing.T) {
 		"fact_history":     {"home/city * " + day + " * Berlin"},
 		"entities":         {"e1 | person | Ada * Addie | a friend"},
 		"links":            {"e1 | fact * home/city", "e1 | document * notes/jam", "e1 | message * iso"},
-		"tasks":            {"t1 | completed | 1 | kites | 2030-01-31 * " + ms("2024-01-02T00:00:00Z") + " | completed | mend the kite", "t2 | pending | 5 |  |  | * water (due: tomorrow)"},
+		"tasks":            {"t1 | completed | 1 | kites | 2030-01-31 * " + ms("2024-01-02T00:00:00Z") + " | completed * mend the kite", "t2 | pending | 5 |  |  | * water (due: tomorrow)"},
 		"mind_files":       {"model.md * quince mind", "plain.md * MINDFUL and plain", "snapshots/model.md/2024-01-01.md | model.md * earlier mind"},
-		"attachments":      {"a1 | kite.png | image/png * 6 | photo", "a3 * upload-a3"},
+		"attachments":      {"a1 | kite.png | image/png * 6 | 0 | 1 | photo", "a3 * upload-a3"},
 		"attachment_parts": {"a1 | 0 | \x89PNG\x00\xff", "a3 | 0 | a plain upload"},
 		"health":           {"bedtime_min", "2024-03-01 | resting_hr_bpm | 52", "2024-03-01 | sleep_min | 431.5", "2024-03-01 | steps | 0", "waking_min", "strength", "yoga"},
 	} {
