@@ -58,6 +58,8 @@ type Detail struct {
 	Members Listing
 	// Entities are those that it is linked to.
 	Entities Listing
+	// Connections is filled for a document.
+	Connections Connections
 }
 
 // Minute is how a time is written for people and models.

@@ -43,8 +43,8 @@ type SavedDocument struct {
 	Marked
 	Revision    int
 	Publication memory.Publication
-	// Namesake is set if the path is new, but is how a ref spells this other
-	// document. A read takes either spelling, so a caller may expect a save to.
+	// Namesake is set if the path is new, but is a name of this other document,
+	// or how a ref spells it. A read takes those, so a caller may expect a save to.
 	Namesake memory.Ref
 }
 
@@ -119,7 +119,7 @@ func (s *Service) saveDocument(ctx context.Context, path string, sensitive *bool
 		var current memory.Document
 		if h, exists := w.Lookup(memory.KindDocument, path); exists {
 			current = w.Document(h)
-		} else if other, err := w.Find(memory.Ref{Kind: memory.KindDocument, ID: path}); err == nil {
+		} else if other, err := w.FindDocument(path); err == nil {
 			saved.Namesake = w.Ref(other)
 		}
 		seen := s.seen.of(w.Viewer(), path)
@@ -164,6 +164,9 @@ type DocumentArgs struct {
 // Document reads a document for editing, so nothing in it is masked.
 func (s *Service) Document(r *vault.Reader, args DocumentArgs) (memory.Document, error) {
 	h, err := args.find(r)
+	if memory.CodeOf(err) == memory.NotFound {
+		h, err = r.FindDocument(args.Path)
+	}
 	if err != nil {
 		return memory.Document{}, err
 	}
@@ -178,6 +181,7 @@ func (s *Service) Document(r *vault.Reader, args DocumentArgs) (memory.Document,
 // DocumentsArgs are the arguments of [Documents].
 type DocumentsArgs struct {
 	Category string `arg:"category" limit:"name" doc:"Only documents whose path starts with this."`
+	Tag      string `arg:"tag" limit:"name" doc:"Only documents with this #tag, or one nested under it."`
 	PageArg
 	AskArg
 }
@@ -185,5 +189,9 @@ type DocumentsArgs struct {
 // Documents lists documents, most recently changed first.
 func Documents(r *vault.Reader, args DocumentsArgs) memory.Listing {
 	r = r.Asking(args.IncludeSensitive)
-	return r.Listing(r.Documents(strings.TrimLeft(args.Category, "/ ")))
+	prefix := strings.TrimLeft(args.Category, "/ ")
+	if args.Tag != "" {
+		return r.Listing(r.TaggedDocuments(prefix, args.Tag))
+	}
+	return r.Listing(r.Documents(prefix))
 }

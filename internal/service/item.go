@@ -16,7 +16,7 @@ type ItemArgs struct {
 	Around   int `arg:"around" clamp:"0,20" default:"2" doc:"For a message: how many neighbours to show on each side."`
 	Revision int `arg:"revision" doc:"For a document: the number of an earlier revision to read."`
 	OffsetArg
-	Page             int  `arg:"page" clamp:"1,100000" default:"1" doc:"Which page of a conversation, a fact's history, an entity's links or a document's revisions."`
+	Page             int  `arg:"page" clamp:"1,100000" default:"1" doc:"Which page of a conversation, a fact's history, an entity's links or a document's links and revisions."`
 	IncludeSensitive bool `arg:"includeSensitive" doc:"Also show credentials, and the sensitive items around it. Pass it only when the person asks for them."`
 }
 
@@ -24,6 +24,9 @@ type ItemArgs struct {
 func (s *Service) Item(r *vault.Reader, args ItemArgs) (memory.Detail, error) {
 	r = r.Revealing(args.IncludeSensitive)
 	h, err := r.Find(args.Ref())
+	if args.Type == memory.KindDocument {
+		h, err = r.FindDocument(args.ID)
+	}
 	if err != nil {
 		return memory.Detail{}, err
 	}

@@ -53,7 +53,8 @@ var notCarried = map[string]string{
 	"access_log":     "exported to be read; it tells of calls to that vault, not to the next",
 	"vault":          ownState, "access_spills": ownState, "backups": ownState, "backup_series": ownState, "lease": ownState, "job_failures": ownState,
 	"postdated": derived, "search_index": derived, "embedding": derived, "unembedded": derived, "vectors": derived, "vector_codes": derived,
-	"map": derived, "map_members": derived, "map_figures": derived, "map_dissolved": derived,
+	"note_keys": derived,
+	"map":       derived, "map_members": derived, "map_figures": derived, "map_dissolved": derived,
 }
 
 const (

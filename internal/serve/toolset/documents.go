@@ -59,7 +59,7 @@ func (s *set) getDocument() *tool.Tool {
 		Name:  "getDocument",
 		Title: "Read a document",
 		Description: "Read a document's current text, exactly as stored, under one line with its title and revision. A long one comes in parts: follow offset to the end before you save any change. " +
-			"Find paths with listDocuments or searchMindscape; read earlier revisions with getItem.",
+			"A note's name or alias works as its path. Find paths with listDocuments or searchMindscape; getItem has backlinks and earlier revisions.",
 	}, func(r *vault.Reader, args service.DocumentArgs) (string, error) {
 		d, err := s.Document(r, args)
 		if err != nil {
@@ -80,7 +80,8 @@ func (s *set) listDocuments() *tool.Tool {
 	}, func(r *vault.Reader, args service.DocumentsArgs) (string, error) {
 		documents := service.Documents(r, args)
 		if documents.Count == 0 {
-			return "No documents" + when(args.Category != "", " under that category") + ". Create one with saveDocument.", nil
+			return "No documents" + when(args.Category != "", " under that category") +
+				when(args.Tag != "", " with that tag") + ". Create one with saveDocument.", nil
 		}
 		return titled(count(documents.Count, "document"), r.Now,
 			linesOf(documents, briefSize).Page(args.Page, listPageSize, reply.Budget)), nil

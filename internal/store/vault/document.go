@@ -27,7 +27,8 @@ func documentKind() *Kind {
 			return index.Item{Time: d.Updated.UnixMilli(), Position: d.Created.UnixMilli(), Sensitive: d.Sensitive},
 				index.Text{Fields: []string{d.Content, d.Title, d.Summary, d.Path}}
 		},
-		label: func(text index.Text) string { return cmp.Or(text.Fields[1], text.Fields[3]) },
+		extract: (*Writer).extractNotes,
+		label:   func(text index.Text) string { return cmp.Or(text.Fields[1], text.Fields[3]) },
 		// What an import brings with a source's chats lies in a folder of that source's name.
 		place: "substr(path, 1, instr(path, '/') - 1), '', path",
 		twins: func(r *Reader, h Handle) []Handle {
@@ -41,7 +42,7 @@ func documentKind() *Kind {
 		pastTexts: "SELECT content FROM revisions WHERE document = ?1 UNION ALL SELECT title FROM publications WHERE document = ?1",
 		owns: []string{
 			"revisions WHERE document = ?", "publications WHERE document = ?",
-			"share_links WHERE document = ?", "visits WHERE document = ?",
+			"share_links WHERE document = ?", "visits WHERE document = ?", "note_keys WHERE document = ?",
 		},
 	}
 }
@@ -87,6 +88,7 @@ func (r *Reader) documentDetail(h Handle, options DetailOptions, detail *memory.
 		fmt.Sprintf("Revision %d of %d; created %s.", d.Revision, latest, d.Created.Format(memory.Minute)),
 		labelled("Summary: ", d.Summary),
 	}
+	detail.Connections = r.connections(h, d)
 	detail.RelatedHeading = "Earlier revisions (pass revision to read one)"
 	detail.Related = memory.ListOf(slices.Collect(r.Revisions(h)), func(past memory.Revision) memory.Item {
 		return memory.Item{Title: fmt.Sprintf("revision %d, saved %s, %s",

@@ -33,6 +33,9 @@ func (w *Writer) indexAll(k *Kind, nums []uint32, embed bool) {
 	if !k.Searched() {
 		return
 	}
+	if k.extract != nil {
+		k.extract(w, nums)
+	}
 	var batch index.Batch
 	arrived := arrivals{}
 	for _, num := range nums {

@@ -39,6 +39,8 @@ type Kind struct {
 	corpus byte
 	// indexed returns what the index holds. The first field is the item's text.
 	indexed func(*Reader, Handle) (index.Item, index.Text)
+	// extract, if set, stores what else is worked out from items' text, whenever they are indexed.
+	extract func(w *Writer, nums []uint32)
 	// label says whose or what an indexed text is. Only a kind that has one is embedded.
 	label func(index.Text) string
 

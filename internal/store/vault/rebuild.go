@@ -63,7 +63,9 @@ func Rebuild(ctx context.Context, damaged *sealedfs.File, path string, opts Opti
 	}), v.Close())
 }
 
-const listTables = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT IN ('search_index', 'sqlite_sequence') ORDER BY name"
+// listTables leaves out the tables that [Writer.derive] makes again.
+const listTables = `SELECT name FROM sqlite_schema WHERE type = 'table'
+	AND name NOT IN ('search_index', 'note_keys', 'sqlite_sequence') ORDER BY name`
 
 // tablesOf lists what there is to copy from a damaged vault, and gives its format.
 func tablesOf(ctx context.Context, damaged *pool) (names []string, format int, err error) {
