@@ -46,7 +46,8 @@ func (a *App) startBackground(ctx context.Context) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var running sync.WaitGroup
 	running.Go(a.Searcher.Warm(ctx))
-	running.Go(func() { a.runner(append(a.enriching(a.newEmbedding()), a.backupJobs()...)...).Background(ctx) })
+	all := slices.Concat([]jobs.Job{jobs.Uploads{Vault: a.Vault}}, a.enriching(a.newEmbedding()), a.backupJobs())
+	running.Go(func() { a.runner(all...).Background(ctx) })
 	return func() {
 		cancel()
 		running.Wait()

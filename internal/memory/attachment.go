@@ -15,9 +15,17 @@ type Attachment struct {
 	Created  time.Time `json:"created"`
 	Message  string    `json:"messageId,omitzero"` // the id of the message that announces it, or empty
 	Marks
+	// Text is set only in the result of an upload.
+	Text UploadText `json:"-"`
 	// Copy is set only in an export. It writes the file's bytes, and works until
 	// whoever was handed the record returns.
 	Copy func(io.Writer) error `json:"-"`
+}
+
+// UploadText says what became of the words in an uploaded file.
+type UploadText struct {
+	Path string // The document that holds them, if there is one.
+	Note string // Why some or all of a document's words cannot be searched.
 }
 
 // Ref names the attachment.

@@ -78,9 +78,12 @@ func (a *api) listOperation() object {
 
 func (a *api) uploadOperation() object {
 	result := object{
-		"type":       "object",
-		"required":   []string{"attachmentId", "size"},
-		"properties": object{"attachmentId": typed("string"), "size": typed("integer"), "messageId": typed("string")},
+		"type":     "object",
+		"required": []string{"attachmentId", "size"},
+		"properties": object{
+			"attachmentId": typed("string"), "size": typed("integer"), "messageId": typed("string"),
+			"documentPath": typed("string"), "note": typed("string"),
+		},
 	}
 	return object{
 		"operationId": "uploadAttachment",

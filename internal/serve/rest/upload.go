@@ -31,6 +31,8 @@ type uploaded struct {
 	AttachmentID string `json:"attachmentId"`
 	Size         int64  `json:"size"`
 	MessageID    string `json:"messageId,omitempty"`
+	DocumentPath string `json:"documentPath,omitempty"`
+	Note         string `json:"note,omitempty"`
 }
 
 func (a *api) upload(w http.ResponseWriter, r *http.Request) {
@@ -64,7 +66,7 @@ func (a *api) store(w http.ResponseWriter, r *http.Request) (uploaded, error) {
 		return uploaded{}, err
 	}
 	attachment, messageID, err := a.Attachments.Upload(r.Context(), filename, mediaType, body, asMessage)
-	return uploaded{attachment.ID, attachment.Size, messageID}, err
+	return uploaded{attachment.ID, attachment.Size, messageID, attachment.Text.Path, attachment.Text.Note}, err
 }
 
 // uploadType picks the media type from the query, or else from the header.

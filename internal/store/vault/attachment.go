@@ -30,7 +30,7 @@ func attachmentKind() *Kind {
 		},
 		place: "'" + uploadSource + "', '', ''",
 		twins: func(r *Reader, h Handle) []Handle {
-			return r.handles(memory.KindMessage, "SELECT message FROM attachments WHERE num = ? AND message IS NOT NULL", h.Num)
+			return append(r.announcement(h), r.uploadText(r.keyOf(h))...)
 		},
 		owns: []string{"attachment_parts WHERE attachment = ?"},
 	}
@@ -73,9 +73,8 @@ func (r *Reader) planAttachment(a *memory.Attachment) plan {
 	if a.Message != "" && !announced && r.tombstones(memory.KindMessage)(a.Message) {
 		return plan{outcome: Forgotten}
 	}
-	alone := func(h Handle) bool { return len(h.kind().twins(r, h)) == 0 }
-	announced = announced && alone(message)
-	if h, exists := r.stored(memory.KindAttachment, a.ID); exists && announced && alone(h) {
+	announced = announced && len(message.kind().twins(r, message)) == 0
+	if h, exists := r.stored(memory.KindAttachment, a.ID); exists && announced && len(r.announcement(h)) == 0 {
 		// A damaged export may have given the file without its message, and forgetting one must take both.
 		return r.planUpdating(h, a.Marks, func(w *Writer) { w.announce(h, a.Message) })
 	} else if exists {

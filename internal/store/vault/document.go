@@ -32,7 +32,9 @@ func documentKind() *Kind {
 		// What an import brings with a source's chats lies in a folder of that source's name.
 		place: "substr(path, 1, instr(path, '/') - 1), '', path",
 		twins: func(r *Reader, h Handle) []Handle {
-			return r.handles(memory.KindMindFile, "SELECT num FROM mind_files WHERE name = ?", mirrors[r.keyOf(h)])
+			path := r.keyOf(h)
+			mirror := r.handles(memory.KindMindFile, "SELECT num FROM mind_files WHERE name = ?", mirrors[path])
+			return append(mirror, r.uploadOf(path)...)
 		},
 		marked: func(w *Writer, nums []uint32, sensitive bool) {
 			for i := 0; sensitive && i < len(nums); i++ {

@@ -18,7 +18,8 @@ func messageKind() *Kind {
 		label:   func(text index.Text) string { return text.Author },
 		spoken:  "speaker, conversation",
 		twins: func(r *Reader, h Handle) []Handle {
-			return r.handles(memory.KindAttachment, "SELECT num FROM attachments WHERE message = ?", h.Num)
+			const query = "SELECT num FROM attachments WHERE message = ?"
+			return r.withUploadTexts(r.handles(memory.KindAttachment, query, h.Num))
 		},
 		parts: (*Reader).attachedDocuments,
 		marked: func(w *Writer, nums []uint32, sensitive bool) {

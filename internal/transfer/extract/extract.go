@@ -9,6 +9,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 	"time"
@@ -42,6 +43,14 @@ type Document struct {
 	Text  string
 	// PagesWithoutText counts the pages of a PDF that gave no words, such as scanned ones.
 	PagesWithoutText int
+}
+
+// Gaps says what of the file gave no words, or is "". It completes a sentence as the errors below do.
+func (d Document) Gaps() string {
+	if d.PagesWithoutText == 0 {
+		return ""
+	}
+	return fmt.Sprintf("has no text on %d of its pages, which may be scans or pictures", d.PagesWithoutText)
 }
 
 // The errors of this package complete a sentence that begins with the file's name.

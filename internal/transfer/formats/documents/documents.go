@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -75,8 +74,8 @@ func read(kind extract.Kind, in *importer.Input, out *importer.Output) error {
 	case err != nil:
 		out.Lose("", importer.Explain(err))
 		return nil
-	case d.PagesWithoutText > 0:
-		out.Note("", fmt.Sprintf("has no text on %d of its pages, which may be scans or pictures", d.PagesWithoutText))
+	case d.Gaps() != "":
+		out.Note("", d.Gaps())
 	}
 	_, err = out.Document("", memory.Document{
 		Path: in.DocumentPath(), Title: cmp.Or(words.ShortName(d.Title), in.DocumentTitle()),
