@@ -38,9 +38,10 @@ var carried = map[string]string{
 	"links": `SELECT e.id, kind, l.created, CASE kind WHEN 'message' THEN (SELECT id FROM messages WHERE num = item)
 		WHEN 'document' THEN (SELECT path FROM documents WHERE num = item) ELSE (SELECT folded FROM facts WHERE num = item) END
 		FROM links l JOIN entities e ON e.num = entity ORDER BY l.num`,
-	"tasks":            "SELECT id, status, priority, project, deadline, anchor, repeat, previous, created, closed, outcome, pinned, sensitive, content FROM tasks ORDER BY num",
-	"mind_files":       "SELECT name, snapshot_of, updated, pinned, sensitive != 0, content FROM mind_files ORDER BY 1",
-	"attachments":      "SELECT a.id, filename, type, created, size, a.pinned, a.sensitive, m.id FROM attachments a LEFT JOIN messages m ON m.num = message ORDER BY a.num",
+	"tasks":      "SELECT id, status, priority, project, deadline, anchor, repeat, previous, created, closed, outcome, pinned, sensitive, content FROM tasks ORDER BY num",
+	"mind_files": "SELECT name, snapshot_of, updated, pinned, sensitive != 0, content FROM mind_files ORDER BY 1",
+	"attachments": `SELECT a.id, filename, type, created, size, a.pinned, a.sensitive, m.id /* examined is worked out again */
+		FROM attachments a LEFT JOIN messages m ON m.num = message ORDER BY a.num`,
 	"attachment_parts": "SELECT id, start, data FROM attachment_parts JOIN attachments ON num = attachment ORDER BY 1, 2",
 	"health":           "SELECT day, metric, printf('%!.20g', value) FROM health ORDER BY 1, 2",
 	"health_samples":   "SELECT start, metric, finish, utc_offset, printf('%!.20g', value), source, total FROM health_samples ORDER BY 1, 2",

@@ -14,6 +14,13 @@ import (
 	"mycelium/internal/store/index"
 )
 
+// An import puts the words of the files that came with a mail in this folder. The
+// condition finds them by the index of paths: "0" is the character after "/".
+const (
+	mailAttachments  = "mail/attachments/"
+	isMailAttachment = "path > 'mail/attachments/' AND path < 'mail/attachments0'"
+)
+
 func documentKind() *Kind {
 	return &Kind{
 		Name: memory.KindDocument, table: "documents", key: "path", time: "updated",
@@ -30,7 +37,8 @@ func documentKind() *Kind {
 		extract: (*Writer).extractNotes,
 		label:   func(text index.Text) string { return cmp.Or(text.Fields[1], text.Fields[3]) },
 		// What an import brings with a source's chats lies in a folder of that source's name.
-		place: "substr(path, 1, instr(path, '/') - 1), '', path",
+		place:   "substr(path, 1, instr(path, '/') - 1), '', path",
+		outside: isMailAttachment,
 		twins: func(r *Reader, h Handle) []Handle {
 			path := r.keyOf(h)
 			mirror := r.handles(memory.KindMindFile, "SELECT num FROM mind_files WHERE name = ?", mirrors[path])
@@ -79,6 +87,7 @@ func showDocument(d memory.Document) memory.Item {
 	return memory.Item{
 		Ref: d.Ref(), When: memory.Moment{Start: d.Updated}, Title: d.Title, Text: d.Content, Summary: d.Summary,
 		Notes: []string{labelled("folder ", d.Folder), labelled("canvas ", d.Canvas)}, Markdown: true, Marks: d.Marks,
+		Outside: strings.HasPrefix(d.Path, mailAttachments),
 	}
 }
 

@@ -47,6 +47,8 @@ type Kind struct {
 	// spoken, if set, selects an item's speaker and conversation, which give its
 	// place. Otherwise place, if set, selects its source, project and path.
 	spoken, place string
+	// outside, if set, is the condition for an item with a place to have come from outside.
+	outside string
 
 	// twins hold the same content: they share the sensitive mark, and are forgotten together.
 	twins func(*Reader, Handle) []Handle

@@ -57,6 +57,9 @@ func (w *Writer) AddMessages(messages []memory.Message) ([]Outcome, error) {
 		if postdated {
 			w.exec("INSERT INTO postdated (message) VALUES (?)", num)
 		}
+		if m.sensitivity != 0 {
+			w.setSensitive(w.attachedDocuments(Handle{memory.KindMessage, num}), inheritedMark, true)
+		}
 		spoken[m.speaker]++
 		thread.add(m, postdated)
 		item, text := m.indexed()

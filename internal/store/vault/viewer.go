@@ -144,7 +144,7 @@ func (r *Reader) reach(k *Kind) func(index.Item) bool {
 	if r.viewer.Audience == memory.AudiencePublic {
 		return func(index.Item) bool { return false }
 	}
-	if !grant.Scoped() && (!r.unasked || k.spoken == "") {
+	if !grant.Scoped() && (!r.unasked || k.spoken == "" && k.outside == "") {
 		return nil
 	}
 	// standings reads the number, source, project, path and outsideness of some rows.
@@ -165,7 +165,11 @@ func (r *Reader) reach(k *Kind) func(index.Item) bool {
 			threads = standings("SELECT num, '', project, '', false FROM conversations WHERE project != ''")
 		}
 	} else if k.place != "" {
-		items = standings("SELECT num, " + k.place + ", false FROM " + k.table + " t")
+		query := "SELECT num, " + k.place + ", " + cmp.Or(k.outside, "false") + " FROM " + k.table + " t"
+		if !grant.Scoped() {
+			query += " WHERE " + k.outside // The place of any other item makes no difference.
+		}
+		items = standings(query)
 	}
 	ofKind := r.standing(memory.Place{Kind: k.Name})
 	return func(item index.Item) bool {

@@ -111,20 +111,20 @@ func (r *reader) read(place string, raw io.Reader, delivered string) error {
 		Content: cmp.Or(own, h.subject, strings.Join(parts.files, "\n")),
 	}
 	m.Outside = m.Role != memory.RoleUser
-	if m.Content == "" && len(parts.attached) == 0 {
+	// The attachments go first, so that they take the sensitive mark when the mail gets it from its thread.
+	if err := r.storeAttachments(place, &m, parts.attached); err != nil {
+		return err
+	}
+	if m.Content == "" {
 		r.out.LeaveOut("mails without words")
 		return nil
 	}
-	if m.Content != "" {
-		var first bool
-		if m.Conversation, first = r.threads.place(&h, m.ID); first {
-			r.out.Report.Conversations++
-		}
-		if _, err := r.out.Message(place, m); err != nil {
-			return err
-		}
+	var first bool
+	if m.Conversation, first = r.threads.place(&h, m.ID); first {
+		r.out.Report.Conversations++
 	}
-	return r.storeAttachments(place, &m, parts.attached)
+	_, err = r.out.Message(place, m)
+	return err
 }
 
 func (r *reader) storeAttachments(place string, m *memory.Message, attached []attachment) error {
