@@ -8,7 +8,7 @@ import (
 	"mycelium/internal/admin/hook"
 	"mycelium/internal/memory"
 	"mycelium/internal/serve/tool"
-	"mycelium/internal/store/vault"
+	"mycelium/internal/transfer/sink"
 )
 
 // HookVault returns the vault for a coding agent's hook. caller names the hook in the access log.
@@ -39,10 +39,7 @@ func (v hookVault) Briefing(ctx context.Context, folder string) (text string, er
 
 func (v hookVault) Store(ctx context.Context, messages []memory.Message) error {
 	return v.open(ctx, func(ctx context.Context, a *App) error {
-		err := a.Vault.Write(ctx, memory.ViewerOf(ctx), func(w *vault.Writer) error {
-			_, err := w.AddMessages(messages)
-			return err
-		})
+		_, err := sink.Messages(ctx, a.Vault, memory.ViaHook, v.caller, messages)
 		a.Registry.Observed(ctx, "import", err != nil)
 		return err
 	})

@@ -14,7 +14,6 @@ import (
 	"unicode/utf8"
 
 	"mycelium/internal/config"
-	"mycelium/internal/jobs"
 	"mycelium/internal/memory"
 	"mycelium/internal/serve/listener"
 	"mycelium/internal/serve/mcpserver"
@@ -23,6 +22,7 @@ import (
 	"mycelium/internal/serve/rest"
 	"mycelium/internal/serve/tool"
 	"mycelium/internal/store/vault"
+	"mycelium/internal/transfer/sink"
 )
 
 // RemoteName is the name under which [App.Remote] is announced.
@@ -109,7 +109,7 @@ func (a *App) ingest() http.Handler {
 	return rest.Ingest(rest.IngestOptions{
 		Registry: a.Registry, Attachments: a.Operations,
 		Health: func(ctx context.Context, body io.Reader) (string, error) {
-			return jobs.IngestHealth(ctx, a.Vault, body)
+			return sink.IngestHealth(ctx, a.Vault, body)
 		},
 	})
 }

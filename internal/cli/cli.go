@@ -88,7 +88,7 @@ func Root() *cobra.Command {
 		}
 	}
 	root.AddCommand(
-		serveCommand(), stdioCommand(), initCommand(), keyCommand(), importCommand(),
+		serveCommand(), stdioCommand(), initCommand(), keyCommand(), importCommand(), importsCommand(),
 		callCommand(), searchCommand(), conversationsCommand(), forgetCommand(), markCommand(),
 		statusCommand(), checkCommand(), verifyCommand(), versionCommand(),
 	)

@@ -7,9 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"mycelium/internal/app"
-	"mycelium/internal/jobs"
 	"mycelium/internal/memory"
 	"mycelium/internal/store/vault"
+	"mycelium/internal/transfer/export"
 )
 
 func portabilityCommands() []*cobra.Command {
@@ -32,7 +32,7 @@ func exportCommand() *cobra.Command {
 				return err
 			}
 			var bar progress
-			n, err := jobs.Export(ctx, a.Vault, dir, accesses, bar.stages)
+			n, err := export.Vault(ctx, a.Vault, dir, accesses, bar.stages)
 			bar.clear()
 			if err != nil {
 				return err

@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"mycelium/internal/app"
-	"mycelium/internal/jobs"
 	"mycelium/internal/store/vault"
 	"mycelium/internal/transfer/importer"
+	"mycelium/internal/transfer/sink"
 )
 
 // importMemory is where an import starts to collect garbage harder. It leaves
@@ -23,7 +23,7 @@ const importMemory = 200 << 20
 
 // importRun is one use of the import command.
 type importRun struct {
-	opts          jobs.ImportOptions
+	opts          sink.Options
 	asJSON, watch bool
 }
 
@@ -48,11 +48,10 @@ func importCommand() *cobra.Command {
 			if os.Getenv("GOMEMLIMIT") == "" {
 				debug.SetMemoryLimit(importMemory)
 			}
-			if run.opts.WholeVault = wholeVaultOptions(ctx, host); run.opts.Zone == nil {
-				run.opts.Zone = host.Config.Zone
-			}
-			if run.opts.DryRun && !exists {
-				return run.on(ctx, nil, paths)
+			if run.opts.WholeVault = wholeVaultOptions(ctx, host); run.opts.DryRun && !exists {
+				return sink.WithEmptyVault(ctx, vault.Options{Zone: host.Config.Zone}, func(v *vault.Vault) error {
+					return run.on(ctx, v, paths)
+				})
 			}
 			return onVault(ctx, host, func(a *app.App) error { return run.on(ctx, a.Vault, paths) })
 		}),
@@ -88,7 +87,7 @@ func (run *importRun) on(ctx context.Context, v *vault.Vault, paths []string) er
 	if run.watch {
 		return run.follow(ctx, v, paths, &bar)
 	}
-	report, err := jobs.Import(ctx, v, paths, run.opts)
+	report, err := sink.Import(ctx, v, paths, run.opts)
 	bar.clear()
 	if err == nil && report.Damaged() {
 		err = fmt.Errorf("the import is incomplete: %s. What could be read is in, and repeating the import is safe",
@@ -99,7 +98,7 @@ func (run *importRun) on(ctx context.Context, v *vault.Vault, paths []string) er
 
 func (run *importRun) follow(ctx context.Context, v *vault.Vault, paths []string, bar *progress) error {
 	started := false
-	return jobs.Watch(ctx, v, paths, run.opts, func(report jobs.ImportReport, err error) {
+	return sink.Watch(ctx, v, paths, run.opts, func(report sink.Report, err error) {
 		bar.clear()
 		if err == nil && (!started || report.Eventful()) {
 			err = run.print(&report)
@@ -114,7 +113,7 @@ func (run *importRun) follow(ctx context.Context, v *vault.Vault, paths []string
 	})
 }
 
-func (run *importRun) print(report *jobs.ImportReport) error {
+func (run *importRun) print(report *sink.Report) error {
 	switch {
 	case run.asJSON:
 		return printJSON(report)

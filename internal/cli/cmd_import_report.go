@@ -8,8 +8,9 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"mycelium/internal/jobs"
+	"mycelium/internal/memory"
 	"mycelium/internal/transfer/importer"
+	"mycelium/internal/transfer/sink"
 )
 
 // A ChatGPT zip holds hundreds of images, and a folder thousands of notes.
@@ -18,7 +19,7 @@ const (
 	filesShown   = 10 // past this, only files with remarks are named
 )
 
-func describeImport(report *jobs.ImportReport) string {
+func describeImport(report *sink.Report) string {
 	var b strings.Builder
 	var plain importer.Report
 	for _, file := range report.Files {
@@ -42,26 +43,19 @@ func describeImport(report *jobs.ImportReport) string {
 	if more := len(report.Ignored) - len(shown) + report.MoreIgnored; more > 0 {
 		fmt.Fprintf(&b, "Ignored: %s\n", count(more, "more file"))
 	}
-	type kind struct {
-		label string
-		jobs.Tally
-	}
-	kinds := slices.DeleteFunc([]kind{
-		{"Messages", report.Messages}, {"Documents", report.Documents}, {"Facts", report.Facts},
-		{"Entities", report.Entities}, {"Links", report.Links},
-		{"Tasks", report.Tasks}, {"Mind files", report.MindFiles}, {"Attachments", report.Attachments},
-		{"Health days", report.HealthDays},
-	}, func(k kind) bool { return k.Tally == jobs.Tally{} })
+	kinds := sink.Labelled(report.Counts)
 	if len(kinds) == 0 {
-		kinds = []kind{{label: "Records"}}
+		kinds = []sink.LabelledTally{{Label: "Records"}}
 	}
 	skipped := report.Total().Skipped // a bad record may be of no known kind, so they all go with the first
 	for _, k := range kinds {
-		fmt.Fprintf(&b, "%s: %s\n", k.label, describeTally(k.Tally, skipped))
+		fmt.Fprintf(&b, "%s: %s\n", k.Label, describeTally(k.Tally, skipped))
 		skipped = 0
 	}
 	if report.DryRun {
 		b.WriteString("This was a dry run: nothing was stored.\n")
+	} else if report.Counts.Changed() {
+		fmt.Fprintf(&b, "To take this back: mycelium imports undo %s\n", report.Import)
 	}
 	return b.String()
 }
@@ -108,10 +102,13 @@ func describeFile(b *strings.Builder, file importer.FileReport) {
 	}
 }
 
-func describeTally(t jobs.Tally, skipped int) string {
+func describeTally(t memory.Tally, skipped int) string {
 	text := fmt.Sprintf("%d new, %d duplicates, %d skipped", t.New, t.Duplicate, skipped+t.Forgotten)
 	if t.Forgotten > 0 {
 		text += " (" + humanize.Comma(int64(t.Forgotten)) + " forgotten earlier, which an import never brings back)"
+	}
+	if t.Undone > 0 {
+		text += fmt.Sprintf(", %d left out because their import was undone", t.Undone)
 	}
 	if t.Updated > 0 {
 		text += fmt.Sprintf(", %d updated", t.Updated)

@@ -13,7 +13,7 @@ import (
 
 	"mycelium/internal/admin/autostart"
 	"mycelium/internal/app"
-	"mycelium/internal/jobs"
+	"mycelium/internal/transfer/sink"
 )
 
 // retryPause is how long the service waits before it tries again what has failed.
@@ -78,15 +78,15 @@ func runService(cmd *cobra.Command, service autostart.Service, ready func(addres
 // followFolder is `import --watch` that outlasts any failure, such as a disk that is not there at login.
 func followFolder(ctx context.Context, a *app.App, folder string) {
 	var last string
-	warn := func(_ jobs.ImportReport, err error) {
+	warn := func(_ sink.Report, err error) {
 		if err != nil && err.Error() != last {
 			last = err.Error()
 			a.Log.Warn("following " + folder + ": " + last)
 		}
 	}
 	for {
-		err := jobs.Watch(ctx, a.Vault, []string{folder}, jobs.ImportOptions{}, warn)
-		if warn(jobs.ImportReport{}, err); err == nil || !pause(ctx) {
+		err := sink.Watch(ctx, a.Vault, []string{folder}, sink.Options{}, warn)
+		if warn(sink.Report{}, err); err == nil || !pause(ctx) {
 			return
 		}
 	}

@@ -4,16 +4,16 @@ import (
 	"context"
 
 	"mycelium/internal/app"
-	"mycelium/internal/jobs"
 	"mycelium/internal/memory"
 	"mycelium/internal/store/keys"
+	"mycelium/internal/transfer/sink"
 )
 
 // wholeVaultOptions gives an import what it needs if a path is a V1 vault or an export.
-func wholeVaultOptions(ctx context.Context, host *app.Host) jobs.WholeVaultOptions {
+func wholeVaultOptions(ctx context.Context, host *app.Host) sink.WholeVaultOptions {
 	var bar progress
-	return jobs.WholeVaultOptions{
-		AgentRoot: host.Config.Backup.AgentRoot, Zone: host.Config.Zone,
+	return sink.WholeVaultOptions{
+		AgentRoot: host.Config.Backup.AgentRoot,
 		Progress: func(done, total int64) {
 			if done < total {
 				bar.set("Importing", done, total)

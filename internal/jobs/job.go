@@ -1,3 +1,5 @@
+// Package jobs runs the background work on a vault, in steps small enough that
+// other processes keep their turn and a kill loses nothing.
 package jobs
 
 import (

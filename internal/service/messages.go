@@ -10,6 +10,7 @@ import (
 	"mycelium/internal/memory"
 	"mycelium/internal/serve/tool"
 	"mycelium/internal/store/vault"
+	"mycelium/internal/transfer/sink"
 )
 
 // MessageArgs describe one message.
@@ -76,38 +77,37 @@ type ImportedMessages struct {
 
 // ImportMessages stores past messages together, and skips the bad ones.
 func (s *Service) ImportMessages(ctx context.Context, args ImportArgs) (ImportedMessages, error) {
-	return write(ctx, s, func(w *vault.Writer) (ImportedMessages, error) {
-		result := ImportedMessages{Problems: make([]error, len(args.Messages))}
-		messages := make([]memory.Message, 0, len(args.Messages))
-		var indexes []int
-		for i := range args.Messages {
-			item := &args.Messages[i]
-			m, dated, err := item.message("import", w.Now)
-			if result.Problems[i] = cmp.Or(item.Problem, err); result.Problems[i] != nil {
-				continue
-			}
-			if m.ID == "" && dated {
-				m.ID = m.DerivedID()
-			} else if m.ID == "" {
-				m.ID = memory.NewID()
-			}
-			m.Metadata = string(item.Metadata)
-			messages, indexes = append(messages, m), append(indexes, i)
+	result, now := ImportedMessages{Problems: make([]error, len(args.Messages))}, s.Vault.Now()
+	messages := make([]memory.Message, 0, len(args.Messages))
+	var indexes []int
+	for i := range args.Messages {
+		item := &args.Messages[i]
+		m, dated, err := item.message("import", now)
+		if result.Problems[i] = cmp.Or(item.Problem, err); result.Problems[i] != nil {
+			continue
 		}
-		outcomes, err := w.AddMessages(messages)
-		for i, outcome := range outcomes {
-			switch outcome {
-			case vault.Added:
-				result.Added++
-			case vault.Forgotten:
-				result.Problems[indexes[i]] = memory.Errorf(memory.Invalid, "it was forgotten, and an import never brings it back")
-			default:
-				result.Duplicates++
-			}
+		if m.ID == "" && dated {
+			m.ID = m.DerivedID()
+		} else if m.ID == "" {
+			m.ID = memory.NewID()
 		}
-		return result, err
-	})
+		m.Metadata = string(item.Metadata)
+		messages, indexes = append(messages, m), append(indexes, i)
+	}
+	outcomes, err := sink.Messages(ctx, s.Vault, memory.ViaTool, "", messages)
+	for i, outcome := range outcomes {
+		if outcome == vault.Added {
+			result.Added++
+		} else if outcome == vault.Forgotten {
+			result.Problems[indexes[i]] = errForgottenMessage
+		} else {
+			result.Duplicates++
+		}
+	}
+	return result, err
 }
+
+var errForgottenMessage = memory.Errorf(memory.Invalid, "it was forgotten, and an import never brings it back")
 
 // DayArgs are the arguments of [DailyMessages].
 type DayArgs struct {

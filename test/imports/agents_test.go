@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"mycelium/internal/jobs"
+	"mycelium/internal/memory"
 	"mycelium/test/harness"
 )
 
@@ -35,7 +35,7 @@ func TestTurnsThatAHookCapturedAreNotImportedAgain(t *testing.T) {
 	} {
 		equal(t, event, home.Run(`{"hook_event_name":`+event+`}`, "hook", client).Stderr, "")
 	}
-	equal(t, "import", imported(home, codex, gemini).Messages, jobs.Tally{Duplicate: 4})
+	equal(t, "import", imported(home, codex, gemini).Messages, memory.Tally{Duplicate: 4})
 }
 
 func TestWatchFollowsGrowingSessions(t *testing.T) {
@@ -53,5 +53,5 @@ func TestWatchFollowsGrowingSessions(t *testing.T) {
 		return strings.Contains(status, "2 from codex") && strings.Contains(status, "2 from gemini-cli")
 	})
 	watcher.Stop()
-	equal(t, "again", imported(home, "logs").Messages, jobs.Tally{Duplicate: 4})
+	equal(t, "again", imported(home, "logs").Messages, memory.Tally{Duplicate: 4})
 }

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"mycelium/internal/jobs"
+	"mycelium/internal/memory"
 	"mycelium/test/harness"
 )
 
@@ -29,8 +29,8 @@ func TestHealthShowsAveragesTrendsAndAnomalies(t *testing.T) {
 	t.Parallel()
 	home := harness.NewHome(t)
 	file := write(home, "export.xml", appleSteps(5000, 5000, 5000, 5000, 5000, 5000, 5000, 5000, 25000, 5000))
-	equal(t, "dry run", imported(home, "--dry-run", file).HealthDays, jobs.Tally{New: 10})
-	equal(t, "first", imported(home, file, write(home, "copy.xml", appleSteps(5000))).HealthDays, jobs.Tally{New: 10})
+	equal(t, "dry run", imported(home, "--dry-run", file).HealthDays, memory.Tally{New: 10})
+	equal(t, "first", imported(home, file, write(home, "copy.xml", appleSteps(5000))).HealthDays, memory.Tally{New: 10})
 	client := home.Stdio()
 	has(t, client.Call("getHealthData", args{"days": 30}),
 		"steps: average 7000 over 10 days; rising (+80%); anomaly on "+daysAgo(1)+" (25000)", daysAgo(0)+": steps 5000")
@@ -38,7 +38,7 @@ func TestHealthShowsAveragesTrendsAndAnomalies(t *testing.T) {
 
 	// An export's last day is partial, so it lowers nothing; an earlier day is corrected.
 	equal(t, "later", imported(home, write(home, "export.xml", appleSteps(6000, 10))).HealthDays,
-		jobs.Tally{Updated: 1, Duplicate: 1})
+		memory.Tally{Updated: 1, Duplicate: 1})
 	has(t, client.Call("getHealthData", nil), daysAgo(1)+": steps 6000", daysAgo(0)+": steps 5000")
 }
 

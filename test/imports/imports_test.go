@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"mycelium/internal/jobs"
+	"mycelium/internal/memory"
 	"mycelium/test/harness"
 )
 
@@ -21,19 +21,19 @@ func TestChangedNotesBecomeRevisions(t *testing.T) {
 		}
 	}
 	save("cone six, see [[Glazes]]", 3*time.Hour)
-	equal(t, "first", imported(home, "Studio").Documents, jobs.Tally{New: 1})
+	equal(t, "first", imported(home, "Studio").Documents, memory.Tally{New: 1})
 	save("cone ten", 2*time.Hour)
-	equal(t, "dry run", imported(home, "--dry-run", "Studio").Documents, jobs.Tally{Updated: 1})
-	equal(t, "changed", imported(home, "Studio").Documents, jobs.Tally{Updated: 1})
+	equal(t, "dry run", imported(home, "--dry-run", "Studio").Documents, memory.Tally{Updated: 1})
+	equal(t, "changed", imported(home, "Studio").Documents, memory.Tally{Updated: 1})
 	client := home.Stdio()
 	has(t, client.Call("getItem", args{"type": "document", "id": path, "revision": 1}), "cone six, see [[Glazes]]")
 
 	save("cone six, see [[Glazes]]", time.Hour)
-	equal(t, "changed back", imported(home, "Studio").Documents, jobs.Tally{Updated: 1})
+	equal(t, "changed back", imported(home, "Studio").Documents, memory.Tally{Updated: 1})
 	client.Call("saveDocument", args{"path": path, "content": "the assistant's edit"})
-	equal(t, "edited in the vault", imported(home, "Studio").Documents, jobs.Tally{Duplicate: 1})
+	equal(t, "edited in the vault", imported(home, "Studio").Documents, memory.Tally{Duplicate: 1})
 	client.Call("forget", args{"type": "document", "id": path})
-	equal(t, "forgotten", imported(home, "Studio").Documents, jobs.Tally{Forgotten: 1})
+	equal(t, "forgotten", imported(home, "Studio").Documents, memory.Tally{Forgotten: 1})
 }
 
 func TestANoteIsKnownWhicheverOfItsFoldersIsNamed(t *testing.T) {
@@ -48,10 +48,10 @@ func TestANoteIsKnownWhicheverOfItsFoldersIsNamed(t *testing.T) {
 		for _, again := range [][]string{{"Notes"}, {"Notes/Work"}, {"--dry-run", "Notes"},
 			{"Notes/Work/kept.md", "Notes/Work/secret.md"}} {
 			equal(t, fmt.Sprint(first.folder, " and then ", again), imported(home, again...).Documents,
-				jobs.Tally{Duplicate: 1, Forgotten: 1})
+				memory.Tally{Duplicate: 1, Forgotten: 1})
 		}
 		write(home, "Notes/Work/kept.md", "cone ten")
-		equal(t, "the changed file alone", imported(home, "Notes/Work/kept.md").Documents, jobs.Tally{Updated: 1})
+		equal(t, "the changed file alone", imported(home, "Notes/Work/kept.md").Documents, memory.Tally{Updated: 1})
 		has(t, home.Stdio().Call("getItem", args{"type": "document", "id": first.prefix + "kept.md"}), "cone ten")
 	}
 }
@@ -64,9 +64,9 @@ func TestNamesakeNotesStayApart(t *testing.T) {
 		write(home, name, "in "+name)
 	}
 	imported(home, "Diary/2025/May")
-	equal(t, "another May", imported(home, "Diary").Documents, jobs.Tally{New: 1, Duplicate: 1})
-	equal(t, "another Work", imported(home, "a/Work", "b/Work/To").Documents, jobs.Tally{New: 2})
-	equal(t, "a folder in its namesake", imported(home, "docs/docs").Documents, jobs.Tally{New: 2})
+	equal(t, "another May", imported(home, "Diary").Documents, memory.Tally{New: 1, Duplicate: 1})
+	equal(t, "another Work", imported(home, "a/Work", "b/Work/To").Documents, memory.Tally{New: 2})
+	equal(t, "a folder in its namesake", imported(home, "docs/docs").Documents, memory.Tally{New: 2})
 }
 
 func TestEntitiesMergeAndStayForgotten(t *testing.T) {
@@ -77,10 +77,10 @@ func TestEntitiesMergeAndStayForgotten(t *testing.T) {
 	file := write(home, "memory.json",
 		`{"type":"entity","name":"Ana","entityType":"person","observations":["Throws pots"]}
 {"type":"entity","name":"Kiln_Co","entityType":"company","observations":["Sells clay"]}`)
-	equal(t, "first", imported(home, file).Entities, jobs.Tally{New: 1, Updated: 1})
+	equal(t, "first", imported(home, file).Entities, memory.Tally{New: 1, Updated: 1})
 	has(t, client.Call("getItem", args{"type": "entity", "id": "Ana"}), "My sister", "Throws pots")
 	client.Call("forget", args{"type": "entity", "id": "Kiln Co"})
-	equal(t, "again", imported(home, file).Entities, jobs.Tally{Duplicate: 1, Forgotten: 1})
+	equal(t, "again", imported(home, file).Entities, memory.Tally{Duplicate: 1, Forgotten: 1})
 }
 
 func TestFlagsAndFailures(t *testing.T) {

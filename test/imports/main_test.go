@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"mycelium/internal/jobs"
+	"mycelium/internal/transfer/sink"
 	"mycelium/test/harness"
 )
 
@@ -33,7 +33,7 @@ func write(home *harness.Home, name, content string) string {
 }
 
 // imported runs an import that must succeed.
-func imported(home *harness.Home, arguments ...string) (report jobs.ImportReport) {
+func imported(home *harness.Home, arguments ...string) (report sink.Report) {
 	home.T.Helper()
 	if err := json.Unmarshal([]byte(home.Must(append([]string{"import", "--json"}, arguments...)...)),
 		&report); err != nil {

@@ -14,7 +14,6 @@ import (
 
 	"github.com/ncruces/go-sqlite3"
 
-	"mycelium/internal/jobs"
 	"mycelium/internal/memory"
 	"mycelium/internal/store/vault"
 	"mycelium/test/harness"
@@ -150,7 +149,7 @@ func TestAnImportIntoAVaultInUseKeepsBothVersions(t *testing.T) {
 		rehearsed := imported(h, "", "--dry-run", export)
 		before.areIn(h, harness.Key, "a dry run")
 		report := imported(h, "", export)
-		for _, tally := range []jobs.Tally{report.Documents, report.Facts, report.Entities, report.MindFiles, rehearsed.Documents, rehearsed.Facts} {
+		for _, tally := range []memory.Tally{report.Documents, report.Facts, report.Entities, report.MindFiles, rehearsed.Documents, rehearsed.Facts} {
 			if tally.Updated != 1 {
 				t.Errorf("want one of each kind updated:\n%+v\n%+v", report, rehearsed)
 			}

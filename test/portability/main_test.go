@@ -11,10 +11,11 @@ import (
 	"testing"
 	"time"
 
-	"mycelium/internal/jobs"
+	"mycelium/internal/memory"
 	"mycelium/internal/store/keys"
 	"mycelium/internal/store/sealedfs"
 	"mycelium/internal/store/vault"
+	"mycelium/internal/transfer/sink"
 	"mycelium/test/harness"
 )
 
@@ -62,14 +63,14 @@ func call(h *harness.Home, tool string, a args) string {
 	return h.Must("call", tool, string(text))
 }
 
-func imported(h *harness.Home, stdin string, arguments ...string) jobs.ImportReport {
+func imported(h *harness.Home, stdin string, arguments ...string) sink.Report {
 	h.T.Helper()
-	return harness.Decode[jobs.ImportReport](h.T, succeeds(h.T, h.Run(stdin, append([]string{"import", "--json"}, arguments...)...)))
+	return harness.Decode[sink.Report](h.T, succeeds(h.T, h.Run(stdin, append([]string{"import", "--json"}, arguments...)...)))
 }
 
 // changes counts the items that an import added or changed.
-func changes(r jobs.ImportReport) (n int) {
-	for _, t := range []jobs.Tally{r.Messages, r.Documents, r.Facts, r.Entities, r.Links, r.Tasks, r.MindFiles, r.Attachments, r.HealthDays} {
+func changes(r sink.Report) (n int) {
+	for _, t := range []memory.Tally{r.Messages, r.Documents, r.Facts, r.Entities, r.Links, r.Tasks, r.MindFiles, r.Attachments, r.HealthDays} {
 		n += t.New + t.Updated
 	}
 	return n

@@ -50,6 +50,10 @@ var carried = map[string]string{
 
 // notCarried says why each other table need not come back from an export.
 var notCarried = map[string]string{
+	"imports":        "exported; an import adds its own record, and TestImportsTravelInAnExport checks the rest",
+	"import_items":   "exported with the imports",
+	"import_changes": "what an undo would restore in that vault, which an export must not spread",
+	"undone":         "it holds back only that vault's hooks and followed folders",
 	"tombstone_keys": "exported; an import adds the old vault's own, and the round trip tests that forgotten items stay so",
 	"access_log":     "exported to be read; it tells of calls to that vault, not to the next",
 	"vault":          ownState, "access_spills": ownState, "backups": ownState, "backup_series": ownState, "lease": ownState, "job_failures": ownState,

@@ -9,11 +9,11 @@ import (
 	"path/filepath"
 
 	"mycelium/internal/config"
-	"mycelium/internal/jobs"
 	"mycelium/internal/memory"
 	"mycelium/internal/store/keys"
 	"mycelium/internal/store/sealedfs"
 	"mycelium/internal/store/vault"
+	"mycelium/internal/transfer/sink"
 )
 
 // Manager acts on the vault that its settings name.
@@ -40,9 +40,9 @@ func (m Manager) HasVault() (bool, error) {
 			"%s is a plain SQLite database, probably a V1 vault, and was left untouched. "+
 				"Set %s to a new folder, then run `mycelium init` and `mycelium import \"%s\"`; "+
 				"or rename the V1 folder, and import it by its new name", path, config.DataDir, filepath.Dir(path))
-	case state == sealedfs.Foreign && jobs.IsV1(path):
+	case state == sealedfs.Foreign && sink.IsV1(path):
 		return false, memory.Errorf(memory.Unsupported,
-			"%v. Set %s to another folder first", jobs.UnreadableV1(filepath.Dir(path)), config.DataDir)
+			"%v. Set %s to another folder first", sink.UnreadableV1(filepath.Dir(path)), config.DataDir)
 	case state == sealedfs.Foreign:
 		return false, memory.Errorf(memory.Unsupported,
 			"%s is not a Mycelium vault, or its header is destroyed; it was left untouched. "+

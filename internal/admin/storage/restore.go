@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"mycelium/internal/config"
-	"mycelium/internal/jobs"
 	"mycelium/internal/memory"
 	"mycelium/internal/store/keys"
 	"mycelium/internal/store/sealedfs"
 	"mycelium/internal/store/vault"
+	"mycelium/internal/transfer/sink"
 )
 
 // Restoration reports what [Manager.Restore] did.
@@ -146,7 +146,7 @@ func (m Manager) checkBackup(path string) (os.FileInfo, error) {
 		return nil, memory.Errorf(memory.Unsupported,
 			"%s is not a file that `mycelium backup` wrote: for an export or a V1 vault, use `mycelium import`", path)
 	}
-	if jobs.IsV1(m.Config.DB) {
+	if sink.IsV1(m.Config.DB) {
 		_, err := m.HasVault()
 		return nil, err
 	}

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"sync"
 
-	"mycelium/internal/jobs"
 	"mycelium/internal/memory"
 	"mycelium/internal/transfer/importer"
+	"mycelium/internal/transfer/sink"
 )
 
 // imports runs one import at a time, and remembers the latest.
@@ -25,14 +25,9 @@ type imports struct {
 type importView struct {
 	Running     bool
 	Done, Total int64 // bytes
-	Report      *jobs.ImportReport
-	Tallies     []tally
+	Report      *sink.Report
+	Tallies     []sink.LabelledTally
 	Problem     string
-}
-
-type tally struct {
-	Label string
-	jobs.Tally
 }
 
 func (i *imports) update(change func(*importView)) {
@@ -84,25 +79,21 @@ func (p *Portal) receive(w http.ResponseWriter, r *http.Request) {
 }
 
 func (p *Portal) runImport(ctx context.Context, s *spool) {
-	var opts jobs.ImportOptions
+	var opts sink.Options
 	opts.Me = strings.TrimSpace(s.fields.Get("me"))
 	orders := []importer.DateOrder{importer.DayFirst, importer.MonthFirst, importer.YearFirst}
 	if order := importer.DateOrder(s.fields.Get("dateOrder")); slices.Contains(orders, order) {
 		opts.DateOrder = order
 	}
 	opts.Progress = func(done, total int64) { p.imports.update(func(v *importView) { v.Done, v.Total = done, total }) }
-	var report jobs.ImportReport
-	err := s.refuseVaults()
-	if err == nil {
-		report, err = jobs.ImportFiles(ctx, p.Vault, s.files, opts)
-	}
+	report, err := sink.ImportFiles(ctx, p.Vault, s.files, opts)
 	_ = s.Close() // nobody can read what is left
 	p.Registry.Observed(ctx, "import", err != nil)
 	if err == nil && report.Damaged() {
 		err = memory.Errorf(memory.Invalid, "part of the export could not be read, so the import is incomplete. "+
 			"What could be read is in, and repeating it is safe")
 	}
-	v := importView{Report: &report}
+	v := importView{Report: &report, Tallies: sink.Labelled(report.Counts)}
 	if err != nil && !errors.Is(err, context.Canceled) {
 		v.Problem = sentence(withoutFolder(p.Registry.Redact(ctx, "import", err).Message))
 	}
@@ -111,16 +102,6 @@ func (p *Portal) runImport(ctx context.Context, s *spool) {
 	}
 	for i := range report.Ignored {
 		report.Ignored[i].Place = withoutFolder(report.Ignored[i].Place)
-	}
-	for _, t := range []tally{
-		{"Messages", report.Messages}, {"Documents", report.Documents}, {"Facts", report.Facts},
-		{"People and things", report.Entities}, {"Links", report.Links}, {"Tasks", report.Tasks},
-		{"Assistant's notes", report.MindFiles}, {"Attachments", report.Attachments},
-		{"Health days", report.HealthDays},
-	} {
-		if t.Tally != (jobs.Tally{}) {
-			v.Tallies = append(v.Tallies, t)
-		}
 	}
 	p.imports.update(func(latest *importView) { *latest = v })
 }

@@ -1,22 +1,17 @@
 package portal
 
 import (
-	"archive/zip"
 	"errors"
 	"io"
 	"mime/multipart"
 	"net/http"
 	"net/url"
-	"path"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"mycelium/internal/memory"
 	"mycelium/internal/store/sealedfs"
-	"mycelium/internal/transfer/export"
 	"mycelium/internal/transfer/importer"
-	"mycelium/internal/transfer/v1"
 )
 
 const (
@@ -88,26 +83,5 @@ func (s *spool) keep(part *multipart.Part) error {
 	s.files = append(s.files, importer.File{
 		Name: uploadFolder + name, Data: data, Size: data.Size(), Modified: time.Now(),
 	})
-	return nil
-}
-
-// refuseVaults fails if an upload is a whole vault, or a part of one. Read as loose
-// files, it would lose its marks and its history.
-func (s *spool) refuseVaults() error {
-	marksVault := func(name string) bool {
-		return slices.Contains([]string{export.Manifest, v1.KeyCheck, v1.Database}, path.Base(name))
-	}
-	for _, f := range s.files {
-		if sealedfs.IsSealed(f.Data) {
-			return memory.Errorf(memory.Unsupported, "%s is a sealed vault or a backup: "+
-				"`mycelium restore` puts it in this vault's place", path.Base(f.Name))
-		}
-		archive, _ := zip.NewReader(f.Data, f.Size) // nil unless it is a zip
-		if marksVault(f.Name) ||
-			archive != nil && slices.ContainsFunc(archive.File, func(f *zip.File) bool { return marksVault(f.Name) }) {
-			return memory.Errorf(memory.Invalid, "%s belongs to a whole vault, which is imported from its folder: "+
-				"unzip it if need be, and run `mycelium import FOLDER`", path.Base(f.Name))
-		}
-	}
 	return nil
 }

@@ -116,6 +116,7 @@ func invariants() []invariant {
 			table, _, _ := strings.Cut(rows, " ")
 			all = append(all, invariant{"rows of " + table + " belong to no " + string(k.Name), "SELECT count(*) FROM " + rows})
 		}
+		all = append(all, invariant{"records of imports name no " + string(k.Name), "SELECT count(*) FROM (" + k.strayClaims() + ")"})
 		if k.Embedded() {
 			all = append(all, invariant{"vectors belong to no " + string(k.Name), fmt.Sprintf(
 				"SELECT count(*) FROM vectors WHERE key >> 48 = %d AND key >> 16 & 0xffffffff NOT IN (SELECT num FROM %s)",

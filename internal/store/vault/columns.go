@@ -116,8 +116,10 @@ func (w *Writer) insertRow(kind memory.Kind, columns []column) Handle {
 	names, values := written(columns)
 	// Without OR FAIL, SQLite journals each statement so that it can undo it
 	// alone. Here any failure undoes the whole transaction.
-	return Handle{kind, w.insert("INSERT OR FAIL INTO "+KindOf(kind).table+" ("+strings.Join(names, ", ")+
+	h := Handle{kind, w.insert("INSERT OR FAIL INTO "+KindOf(kind).table+" ("+strings.Join(names, ", ")+
 		") VALUES (?"+strings.Repeat(", ?", len(names)-1)+") ON CONFLICT DO NOTHING", values...)}
+	w.noteAdded(h)
+	return h
 }
 
 // add stores and indexes a new item. It is sensitive if a twin of it is.
@@ -129,6 +131,7 @@ func (w *Writer) add(kind memory.Kind, columns []column) Handle {
 }
 
 func (w *Writer) updateRow(h Handle, columns []column) {
+	w.noteEdited(h)
 	names, values := written(columns)
 	w.exec("UPDATE "+h.kind().table+" SET "+strings.Join(names, " = ?, ")+" = ? WHERE num = ?", append(values, h.Num)...)
 }

@@ -164,6 +164,7 @@ func (w *Writer) recountConversations(nums []uint32) {
 			continue
 		} else if c.Messages == 0 {
 			c.Title, c.Project = "", ""
+			w.dropSavedTitles(h)
 		}
 		before, after = append(before, &old), append(after, c)
 	}

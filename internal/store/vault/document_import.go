@@ -28,7 +28,7 @@ func (r *Reader) planDocument(d *memory.Document) plan {
 	if !exists {
 		return r.planAdding(memory.KindDocument, d.Path, func(w *Writer) error { return w.addDocument(d) })
 	}
-	if r.DocumentOutcome(*d) == Duplicate {
+	if r.outcomeAt(d.Path, d) == Duplicate {
 		return r.planMarking(h, d.Marks)
 	}
 	return r.planUpdating(h, d.Marks, func(w *Writer) {
@@ -56,11 +56,6 @@ func (w *Writer) addDocument(d *memory.Document) error {
 	}
 	w.addPublication(h, d)
 	return nil
-}
-
-// DocumentOutcome says what [Writer.ReviseDocument] would do with d.
-func (r *Reader) DocumentOutcome(d memory.Document, otherPaths ...string) Outcome {
-	return r.placed(&d, otherPaths)
 }
 
 // placed gives d the path that an earlier import stored it under, if any did.
@@ -102,17 +97,33 @@ func (r *Reader) outcomeAt(path string, d *memory.Document) Outcome {
 	return Updated
 }
 
-// ReviseDocument stores an imported document, as a new revision if its path is
-// taken and its text has changed. A path that was forgotten stays so. If its
-// path is new, it is looked for at otherPaths.
-func (w *Writer) ReviseDocument(d memory.Document, otherPaths ...string) (Outcome, error) {
-	outcome := w.placed(&d, otherPaths)
-	if outcome == Duplicate || outcome == Forgotten {
-		return outcome, nil
+// ImportedDocument is a document as a reader found it.
+type ImportedDocument struct {
+	memory.Document
+	OtherPaths []string
+}
+
+// ImportDocuments stores imported documents, each as a new revision if its path is
+// taken and its text has changed. A path that was forgotten stays so.
+func (w *Writer) ImportDocuments(documents []ImportedDocument) (outcomes []Outcome, err error) {
+	for _, d := range documents {
+		outcome := w.placed(&d.Document, d.OtherPaths)
+		h, exists := w.stored(memory.KindDocument, d.Path)
+		save := func() { _, err = w.SaveDocument(d.Document) }
+		if exists && !d.Updated.After(w.storedDocument(h).Updated) {
+			d.Updated = w.Now // revisions stay in order of time
+		}
+		if outcome == Added {
+			save()
+		} else if outcome == Updated {
+			w.noteMet(h, true)
+			w.tracking(h, []string{aspectText}, save)
+		} else if outcome == Duplicate {
+			w.noteMet(h, false)
+		}
+		if outcomes = append(outcomes, outcome); err != nil {
+			return nil, err
+		}
 	}
-	if h, exists := w.stored(memory.KindDocument, d.Path); exists && !d.Updated.After(w.storedDocument(h).Updated) {
-		d.Updated = w.Now // revisions stay in order of time
-	}
-	_, err := w.SaveDocument(d)
-	return outcome, err
+	return outcomes, nil
 }

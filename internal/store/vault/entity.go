@@ -37,9 +37,10 @@ func entityKind() *Kind {
 		label: func(text index.Text) string {
 			return strings.ReplaceAll(strings.TrimSpace(text.Fields[1]+"\n"+text.Fields[2]), "\n", ", ")
 		},
-		place:     "'', iif(type = 'project', name, ''), ''",
-		pastTexts: "SELECT summary FROM entity_history WHERE entity = ?",
-		owns:      []string{"entity_names WHERE entity = ?", "entity_history WHERE entity = ?", "links WHERE entity = ?"},
+		place:      "'', iif(type = 'project', name, ''), ''",
+		pastTexts:  "SELECT summary FROM entity_history WHERE entity = ?",
+		owns:       []string{"entity_names WHERE entity = ?", "entity_history WHERE entity = ?", "links WHERE entity = ?"},
+		undoneKeys: func(r *Reader, h Handle) []string { return undoneLines(r.Entity(h)) },
 		otherKeys: func(r *Reader, h Handle) []string {
 			return slices.Collect(scanned(r.rows("SELECT folded FROM entity_names WHERE entity = ?", h.Num), (*row).text))
 		},

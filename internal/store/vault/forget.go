@@ -76,6 +76,7 @@ func (w *Writer) destroy(items []Handle) {
 			after = k.destroying(w, nums)
 		}
 		w.unindexAll(k, nums)
+		w.dropImportRecords(k, nums)
 		for _, num := range nums {
 			w.exec("DELETE FROM links WHERE kind = ? AND item = ?", k.Name, num)
 			for _, rows := range k.owns {

@@ -56,13 +56,16 @@ func (w *Writer) unindexAll(k *Kind, nums []uint32) {
 	if !k.Searched() || len(nums) == 0 {
 		return
 	}
+	if w.removeFromIndex(k, nums); k.Embedded() {
+		w.unembed(k.Name, nums)
+	}
+}
+
+func (w *Writer) removeFromIndex(k *Kind, nums []uint32) {
 	w.fail(w.vault.indexes[k.Name].Remove(w.store(), nums, func(num uint32) index.Text {
 		_, text := w.Indexed(Handle{k.Name, num})
 		return text
 	}))
-	if k.Embedded() {
-		w.unembed(k.Name, nums)
-	}
 }
 
 // deriveBatch is how many items are indexed at a time.

@@ -65,6 +65,8 @@ type Kind struct {
 	owns []string
 	// otherKeys, if set, returns more keys for its tombstones.
 	otherKeys func(*Reader, Handle) []string
+	// undoneKeys, if set, returns what stands for an item that an automatic import must not bring again.
+	undoneKeys func(*Reader, Handle) []string
 	// destroying, if set, runs before items are destroyed, and what it returns after.
 	destroying func(w *Writer, nums []uint32) (after func())
 }
@@ -101,6 +103,7 @@ func init() {
 		kindsByName[k.Name], sections = k, append(sections, k.Section)
 	}
 	sections = append(sections, linkSection(), healthSection(), healthSampleSection(), tombstoneSection())
+	sections = append(sections, importSection(), importedItemsSection())
 	for _, s := range sections {
 		sectionOfType[reflect.TypeOf(s.New())] = s
 	}

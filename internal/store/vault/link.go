@@ -48,13 +48,14 @@ func (r *Reader) planLink(l *memory.Link) plan {
 	entity, hasEntity, forgotten := r.sameEntity(l.Entity, l.EntityType, l.EntityName)
 	key := exactKey(memory.Ref{Kind: l.Kind, ID: l.ID})
 	item, hasItem := r.stored(l.Kind, key)
+	outcome := Added
 	switch {
 	case r.int("SELECT 1 FROM links WHERE (kind, item, entity) = (?, ?, ?)", item.Kind, item.Num, entity.Num) != 0:
-		return plan{outcome: Duplicate}
+		outcome = Duplicate
 	case forgotten || r.tombstones(l.Kind)(key):
 		return plan{outcome: Forgotten}
 	case !hasEntity || !hasItem:
 		return plan{outcome: Orphaned}
 	}
-	return statement(insertLink, entity.Num, item.Kind, item.Num, l.Created)
+	return planRow(outcome, item, aspectLink+r.keyOf(entity), insertLink, entity.Num, item.Kind, item.Num, l.Created)
 }

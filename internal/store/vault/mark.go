@@ -29,6 +29,7 @@ type MarkChange struct{ Pinned, Sensitive *bool }
 // Mark changes the marks of items. The sensitive mark also goes to their twins
 // and members. Clearing it leaves an item sensitive if it inherits the mark.
 func (w *Writer) Mark(change MarkChange, items ...Handle) {
+	w.noteMarked(change, items)
 	if change.Pinned != nil {
 		for _, h := range items {
 			w.exec("UPDATE "+h.kind().table+" SET pinned = ?1 WHERE num = ?2 AND pinned != ?1", *change.Pinned, h.Num)

@@ -33,6 +33,7 @@ func messageKind() *Kind {
 		},
 		pastTexts:  "SELECT metadata FROM messages WHERE num = ?",
 		owns:       []string{"postdated WHERE message = ?"},
+		undoneKeys: func(r *Reader, h Handle) []string { return []string{"message:" + r.keyOf(h)} },
 		destroying: (*Writer).destroyingMessages,
 	}
 }

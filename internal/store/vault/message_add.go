@@ -37,6 +37,9 @@ func (w *Writer) AddMessages(messages []memory.Message) ([]Outcome, error) {
 		} else if i == 0 || outcomes[i-1] != Added || !thread.stored || speakers[who] == 0 || forgotten(m.ID) {
 			outcomes[i] = outcomeOf(m.ID)
 		}
+		if outcomes[i] == Added && w.keptOut("message:"+m.ID) {
+			outcomes[i] = Undone
+		}
 		if outcomes[i] != Added {
 			continue
 		}
@@ -67,7 +70,11 @@ func (w *Writer) AddMessages(messages []memory.Message) ([]Outcome, error) {
 		arrived.add(num, item.Time)
 	}
 	for i, m := range messages {
-		if outcomes[i] == Duplicate && m.Title != "" { // a source may name a conversation late
+		if outcomes[i] != Duplicate {
+			continue
+		}
+		h, _ := w.stored(memory.KindMessage, m.ID)
+		if w.noteMet(h, false); m.Title != "" { // a source may name a conversation late
 			threads.named(m.Conversation).takeTitle(&m)
 		}
 	}
@@ -95,4 +102,20 @@ func (w *Writer) prepareMessage(m *messageRow, thread *growingConversation) {
 	if m.Title != "" && thread.takeTitle(&m.Message) {
 		m.Title = ""
 	}
+}
+
+// MergeMessages is [Writer.Merge] for many messages.
+func (w *Writer) MergeMessages(messages []memory.Message) ([]Outcome, error) {
+	outcomes, err := w.AddMessages(messages)
+	for i := 0; i < len(outcomes) && err == nil; i++ {
+		if outcomes[i] == Duplicate && messages[i].Marks != (memory.Marks{}) {
+			outcomes[i], err = w.Merge(&messages[i])
+		}
+	}
+	return outcomes, err
+}
+
+// ImportMessages stores the messages of an import.
+func (w *Writer) ImportMessages(messages []memory.Message) ([]Outcome, error) {
+	return w.AddMessages(messages)
 }

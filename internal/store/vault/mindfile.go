@@ -53,6 +53,9 @@ func mindFileKind() *Kind {
 			}
 		},
 		owns: []string{snapshotsOf},
+		destroying: func(w *Writer, _ []uint32) func() { // its snapshots are items too
+			return func() { w.dropStrayClaims(KindOf(memory.KindMindFile)) }
+		},
 	}
 }
 

@@ -58,6 +58,7 @@ func Rebuild(ctx context.Context, damaged *sealedfs.File, path string, opts Opti
 		result.Map = result.Vectors || !s.replaceAll(mapTables)
 		w.runSteps(migrations())
 		w.mend()
+		w.mendImports(result.Partial)
 		result.Items = w.derive(result.Vectors, progress)
 		return nil
 	}), v.Close())

@@ -87,6 +87,7 @@ const (
 	Forgotten         // it was forgotten, and stays so
 	Updated           // it was already stored, and has changed
 	Orphaned          // it belongs to an item that is neither there nor forgotten
+	Undone            // an undo removed it, and this import is automatic
 )
 
 // OutcomeOf returns a test of what would become of a new item of a kind, given its key.
@@ -102,15 +103,10 @@ func (r *Reader) OutcomeOf(kind memory.Kind) func(key string) Outcome {
 	}
 }
 
-// PreviewMerge says what [Writer.Merge] would make of a record.
-func (r *Reader) PreviewMerge(record memory.Record) Outcome {
-	return SectionOf(record).plan(r, record).outcome
-}
-
 // Merge stores a record of another vault, which has passed its Check, with its
 // ids, times and history. Of two versions the later becomes current, and the
 // other its history. It never removes text, and never brings back what was
-// forgotten. Many messages are stored faster by [Writer.AddMessages].
+// forgotten. Many messages are stored faster by [Writer.MergeMessages].
 func (w *Writer) Merge(record memory.Record) (Outcome, error) {
 	p := SectionOf(record).plan(&w.Reader, record)
 	if p.store == nil {
@@ -152,16 +148,32 @@ func (r *Reader) planUpdating(h Handle, marks memory.Marks, store func(*Writer))
 	if r.tombstones(h.Kind)(r.keyOf(h)) {
 		return plan{outcome: Forgotten}
 	}
-	return plan{Updated, step(func(w *Writer) {
+	return planMeeting(h, Updated, func(w *Writer) {
 		store(w)
 		w.addMarks(h, marks)
-	})}
+	})
 }
 
 // planMarking plans for an item that the vault has already, but perhaps not as marked.
 func (r *Reader) planMarking(h Handle, marks memory.Marks) plan {
 	if held := r.Marks(h); (held.Pinned || !marks.Pinned) && (held.Sensitive || !marks.Sensitive) {
-		return plan{outcome: Duplicate}
+		return planMeeting(h, Duplicate, nil)
 	}
-	return plan{Updated, step(func(w *Writer) { w.addMarks(h, marks) })}
+	return planMeeting(h, Updated, func(w *Writer) { w.addMarks(h, marks) })
+}
+
+// planMeeting plans change, which may be nil, for a stored item, so that an undo can take it back.
+func planMeeting(h Handle, outcome Outcome, change func(*Writer)) plan {
+	return plan{outcome, step(func(w *Writer) {
+		if w.noteMet(h, change != nil); change == nil {
+			w.tracking(h, mergedAspects(h.Kind), nil)
+		} else {
+			w.tracking(h, mergedAspects(h.Kind), func() { change(w) })
+		}
+	})}
+}
+
+// planRow plans to run SQL that adds a row unless it is there, so that an undo can take it back.
+func planRow(outcome Outcome, h Handle, aspect, sql string, args ...any) plan {
+	return plan{outcome, step(func(w *Writer) { w.tracking(h, []string{aspect}, func() { w.exec(sql, args...) }) })}
 }

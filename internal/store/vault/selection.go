@@ -126,6 +126,7 @@ func (w *Writer) ForgetTitle(h Handle) {
 	c := w.conversationRow(h)
 	w.exec("INSERT OR REPLACE"+insertTombstone, w.tombstoneHash(h.Kind)(titleKey(c.ID, c.Title)), h.Kind, w.Now)
 	c.Title = ""
+	w.dropSavedTitles(h)
 	w.update(h, c.columns())
 	w.exec("UPDATE vault SET forgets = forgets + 1")
 }

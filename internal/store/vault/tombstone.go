@@ -3,6 +3,7 @@ package vault
 import (
 	"crypto/hmac"
 	"crypto/sha256"
+	"encoding/hex"
 	"iter"
 	"slices"
 	"time"
@@ -24,13 +25,14 @@ func tombstoneSection() Section {
 		})
 	}, func(r *Reader, t *memory.Tombstone) plan {
 		if t.Key != nil {
-			return statement(addTombstoneKey, []byte(t.Key))
+			return planRow(Added, theVault, aspectHashKey+hex.EncodeToString(t.Key), addTombstoneKey, []byte(t.Key))
 		}
 		hash := []byte(t.Hash)
 		if t.ID != "" {
 			hash = r.tombstoneHash(t.Kind)(exactKey(memory.Ref{Kind: t.Kind, ID: t.ID}))
 		}
-		return statement("INSERT OR IGNORE"+insertTombstone, hash, t.Kind, t.Time)
+		return planRow(Added, theVault, aspectTombstone+hex.EncodeToString(hash),
+			"INSERT OR IGNORE"+insertTombstone, hash, t.Kind, t.Time)
 	})
 }
 

@@ -114,6 +114,7 @@ type Reader struct {
 // Writer is a [Reader] whose changes take effect together, or not at all.
 type Writer struct {
 	Reader
+	importing *importing // nil unless an import or an undo is writing
 }
 
 // Read calls fn with a view that holds every write acknowledged so far, by any
@@ -144,7 +145,7 @@ func (v *Vault) Write(ctx context.Context, viewer memory.Viewer, fn func(*Writer
 }
 
 func (v *Vault) writerOn(t *tx, viewer memory.Viewer) *Writer {
-	return &Writer{Reader{t, newSight(viewer), v, v.Now()}}
+	return &Writer{Reader: Reader{t, newSight(viewer), v, v.Now()}}
 }
 
 // checkState notices what other processes have done: a newer release may have

@@ -1,17 +1,17 @@
-package jobs
+package sink
 
 import (
 	"context"
 	"fmt"
 	"io"
 	"maps"
+	"slices"
 	"time"
 
 	"mycelium/internal/health"
 	"mycelium/internal/memory"
 	"mycelium/internal/store/vault"
 	"mycelium/internal/transfer/formats/autoexport"
-	"mycelium/internal/transfer/importer"
 )
 
 // IngestHealth stores a post from Health Auto Export, and returns a line that
@@ -19,10 +19,8 @@ import (
 // that is damaged, or has only bad records, is a [memory.Invalid] error; what
 // could be read of it is stored even so.
 func IngestHealth(ctx context.Context, v *vault.Vault, body io.Reader) (string, error) {
-	var report ImportReport
-	err := report.run(ctx, v, func(ctx context.Context, sink importer.Sink) (importer.Report, error) {
-		return autoexport.Formats[0].ReadStream(ctx, body, sink, importer.Options{Zone: v.Now().Location()})
-	})
+	s := newSink(ctx, v, memory.ViaIngest, nil, Options{})
+	report, err := s.finish(s.addFiles(autoexport.Formats[0].ReadStream(ctx, body, s, s.readerOptions())))
 	if err != nil {
 		return "", err
 	}
@@ -42,9 +40,44 @@ func IngestHealth(ctx context.Context, v *vault.Vault, body io.Reader) (string, 
 	return text, nil
 }
 
+// healthBatch holds one of the two.
+type healthBatch struct {
+	export  health.Export
+	samples []health.Sample
+}
+
+func (s *sink) HealthExport(export health.Export) error {
+	return s.sendHealth(healthBatch{export: export})
+}
+
+func (s *sink) HealthSamples(samples []health.Sample) error {
+	for part := range slices.Chunk(samples, batchRecords) {
+		if err := s.sendHealth(healthBatch{samples: part}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// sendHealth counts each day once, however many batches bear on it.
+func (s *sink) sendHealth(b healthBatch) error {
+	return s.send(&batch{health: func(w *vault.Writer) (tally memory.Tally) {
+		for date, outcome := range b.storeHealth(w) {
+			earlier, seen := s.days[date]
+			if seen && earlier == vault.Duplicate {
+				tally.Duplicate--
+			} else if seen {
+				continue
+			}
+			s.days[date], tally = outcome, tally.Plus(tallyOf(outcome))
+		}
+		return tally
+	}})
+}
+
 // planHealth returns the figures that the batch leads to, and what that makes
 // of each day that it bears on.
-func (b *batch) planHealth(r vaultView) (health.Table, map[string]vault.Outcome) {
+func (b healthBatch) planHealth(r *vault.Reader) (health.Table, map[string]vault.Outcome) {
 	days := map[string]vault.Outcome{}
 	var before, after health.Table
 	if n := len(b.samples); n > 0 {
@@ -77,7 +110,7 @@ func (b *batch) planHealth(r vaultView) (health.Table, map[string]vault.Outcome)
 
 const lastDate = "9999-12-31"
 
-func (b *batch) storeHealth(w *vault.Writer) map[string]vault.Outcome {
+func (b healthBatch) storeHealth(w *vault.Writer) map[string]vault.Outcome {
 	figures, days := b.planHealth(&w.Reader)
 	for _, s := range b.samples {
 		w.SaveHealthSample(s)

@@ -1,4 +1,4 @@
-package jobs
+package sink
 
 import (
 	"context"
@@ -7,6 +7,7 @@ import (
 
 	"mycelium/internal/memory"
 	"mycelium/internal/store/vault"
+	"mycelium/internal/transfer/formats"
 )
 
 // Watching polls, which works alike on every system and on synced and network
@@ -23,14 +24,17 @@ type fileState struct{ size, modified int64 }
 // Watch imports paths, and then each file under them that appears or changes,
 // until ctx ends. It tells of the first round, and of each later one that had
 // anything to read or could not be finished. Deleting a file deletes nothing.
-func Watch(ctx context.Context, v *vault.Vault, paths []string, opts ImportOptions, tell func(report ImportReport, err error)) error {
-	var report ImportReport
-	paths, err := report.wholeVaults(ctx, v, paths, opts) // those are not followed
+func Watch(ctx context.Context, v *vault.Vault, paths []string, opts Options, tell func(report Report, err error)) error {
+	s := newSink(ctx, v, memory.ViaCommand, absolute(paths), opts)
+	paths, err := s.readWholeVaults(paths) // those are not followed
+	report, err := s.finish(err)
 	if err != nil {
 		return err
 	}
-	if len(paths) == 0 {
+	if len(report.Files) > 0 {
 		tell(report, nil)
+	}
+	if len(paths) == 0 {
 		return nil
 	}
 	opts.AllowNothing = true
@@ -45,7 +49,8 @@ func Watch(ctx context.Context, v *vault.Vault, paths []string, opts ImportOptio
 			changed = changed || !same
 			return same
 		}
-		err := report.files(ctx, v, paths, opts)
+		s := newSink(ctx, v, memory.ViaWatch, absolute(paths), opts)
+		report, err := s.finish(s.addFiles(formats.All.Read(ctx, paths, s, s.readerOptions())))
 		switch code := memory.CodeOf(err); {
 		case ctx.Err() != nil:
 			return nil
@@ -66,7 +71,7 @@ func Watch(ctx context.Context, v *vault.Vault, paths []string, opts ImportOptio
 		if !changed {
 			pause = min(max(pause, watchRest*time.Since(began)), watchMaxPause)
 		}
-		report, opts.Progress = ImportReport{}, nil
+		opts.Progress = nil
 		select {
 		case <-ctx.Done():
 			return nil

@@ -1,21 +1,21 @@
-package jobs
+package export
 
 import (
 	"context"
 
 	"mycelium/internal/memory"
 	"mycelium/internal/store/vault"
-	"mycelium/internal/transfer/export"
 )
 
 // Exported counts the bulk of an export.
 type Exported struct{ Messages, Documents, Attachments int }
 
-// Export writes the vault, as it is at one moment, into a folder that is missing
+// Vault writes the vault, as it is at one moment, into a folder that is missing
 // or empty. A failure leaves nothing there, except that what can be read of a
 // damaged vault is kept, marked as unfinished.
-func Export(ctx context.Context, v *vault.Vault, dir string, accesses []vault.Access, progress vault.Progress) (Exported, error) {
-	w, err := export.Create(dir, v.Now())
+func Vault(ctx context.Context, v *vault.Vault, dir string, accesses []vault.Access,
+	progress vault.Progress) (Exported, error) {
+	w, err := Create(dir, v.Now())
 	if err != nil {
 		return Exported{}, err
 	}
@@ -50,7 +50,8 @@ func Export(ctx context.Context, v *vault.Vault, dir string, accesses []vault.Ac
 		w.Discard()
 		return Exported{}, err
 	case damaged:
-		return counts, memory.Errorf(memory.Damaged, "the vault is damaged, so %s holds only what could be read: run `mycelium check`; restore a backup, then import this export to add what is newer", dir)
+		return counts, memory.Errorf(memory.Damaged, "the vault is damaged, so %s holds only what could be read: "+
+			"run `mycelium check`; restore a backup, then import this export to add what is newer", dir)
 	}
 	return counts, nil
 }

@@ -1,0 +1,199 @@
+package vault
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"iter"
+	"slices"
+
+	"mycelium/internal/memory"
+)
+
+// ImportRun is an import that is under way. It may take many writes.
+type ImportRun struct {
+	// Import is what to record. Its id and times are filled in by the first write.
+	memory.Import
+	// DryRun rolls each write back.
+	DryRun bool
+}
+
+// importing is the state of one write of an import, or of an undo.
+type importing struct {
+	*ImportRun
+	num uint32 // 0 during an undo
+	// added and met hold the items that this write made, and those that it found there.
+	added, met []Handle
+	hasUndone  bool
+	undoneHash func(key string) []byte
+}
+
+var errRolledBack = errors.New("vault: a dry run stores nothing")
+
+// WriteImport is [Vault.Write] for a step of an import. It records what fn brings and
+// changes, so that [Vault.Undo] can take that back, and adds the counts that fn returns.
+func (v *Vault) WriteImport(ctx context.Context, viewer memory.Viewer, run *ImportRun,
+	fn func(*Writer) (memory.Counts, error)) error {
+	err := v.Write(ctx, viewer, func(w *Writer) error {
+		record, num, err := w.openImport(run)
+		if err != nil {
+			return err
+		}
+		w.beginImporting(run, num)
+		counts, err := fn(w)
+		if err != nil || w.err != nil {
+			return err
+		} else if run.DryRun {
+			return errRolledBack
+		}
+		if run.Via.Automatic() && len(record.Counts) == 0 && !counts.Changed() { // nothing worth listing
+			w.deleteImport(num)
+			return nil
+		}
+		w.saveClaims()
+		w.restoreUndoneMarks(w.importing.added)
+		record.Counts.Add(counts)
+		record.Updated, record.Finished = w.Now, run.Finished
+		w.saveImport(num, record)
+		run.ID = record.ID
+		return nil
+	})
+	if errors.Is(err, errRolledBack) {
+		return nil
+	}
+	return err
+}
+
+func (w *Writer) beginImporting(run *ImportRun, num uint32) {
+	w.importing = &importing{
+		ImportRun: run, num: num,
+		hasUndone: w.int("SELECT 1 FROM undone LIMIT 1") != 0, undoneHash: w.tombstoneHash("undone"),
+	}
+}
+
+// importNum returns the number of the import that is writing, or 0.
+func (w *Writer) importNum() uint32 {
+	if w.importing == nil {
+		return 0
+	}
+	return w.importing.num
+}
+
+// openImport returns the record that a write adds to, which it makes if there is none.
+func (w *Writer) openImport(run *ImportRun) (record *memory.Import, num uint32, err error) {
+	switch {
+	case run.Via.Automatic():
+		num = w.num(`SELECT num FROM imports WHERE started >= ? AND (via, client, files, flags, within) = (?, ?, ?, ?, '')`,
+			memory.AddDays(w.Now, 0), string(run.Via), run.Client, toJSON(run.Files), toJSON(run.Flags))
+	case run.ID != "":
+		if num = w.importNamed(run.ID); num == 0 {
+			return nil, 0, memory.Errorf(memory.Invalid, "this import was undone while it ran, so it has stopped")
+		}
+	}
+	if num != 0 {
+		return w.importRecord(num), num, nil
+	}
+	record = new(run.Import)
+	record.ID, record.Started, record.Updated, record.Counts = memory.NewID()[:importIDLength], w.Now, w.Now, memory.Counts{}
+	return record, w.saveImport(0, record), nil
+}
+
+// importIDLength is short enough to type.
+const importIDLength = 10
+
+func (r *Reader) importNamed(id string) uint32 {
+	return r.num("SELECT num FROM imports WHERE id = ?", id)
+}
+
+// saveImport stores a record under its number, or under a new one if that is 0.
+func (w *Writer) saveImport(num uint32, i *memory.Import) uint32 {
+	return w.insert(`INSERT OR REPLACE INTO imports
+		(num, id, via, client, within, started, updated, finished, flags, counts, files)
+		VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, num, i.ID, string(i.Via), i.Client, i.Within,
+		i.Started, i.Updated, i.Finished, toJSON(i.Flags), toJSON(i.Counts), toJSON(i.Files))
+}
+
+func (r *Reader) importRecord(num uint32) *memory.Import {
+	i := &memory.Import{}
+	for row := range r.rows(`SELECT id, via, client, within, started, updated, finished, flags, counts, files
+		FROM imports WHERE num = ?`, num) {
+		i.ID, i.Via, i.Client, i.Within = row.text(), memory.Via(row.text()), row.text(), row.text()
+		i.Started, i.Updated, i.Finished = row.time(r.vault.zone), row.time(r.vault.zone), row.bool()
+		for _, field := range []any{&i.Flags, &i.Counts, &i.Files} {
+			r.fail(json.Unmarshal(row.bytes(), field))
+		}
+	}
+	if i.Files = append([]string{}, i.Files...); i.Counts == nil {
+		i.Counts = memory.Counts{}
+	}
+	return i
+}
+
+func (w *Writer) deleteImport(num uint32) {
+	w.exec("DELETE FROM import_items WHERE import = ?", num)
+	w.exec("DELETE FROM import_changes WHERE import = ?", num)
+	w.exec("DELETE FROM imports WHERE num = ?", num)
+}
+
+// toJSON encodes strings, numbers, and lists, maps and structs of them, which cannot fail.
+func toJSON(value any) string {
+	text, _ := json.Marshal(value)
+	return string(text)
+}
+
+var errOwnersImports = memory.Errorf(memory.Forbidden, "only the owner may list and undo imports")
+
+// Imports returns the records of all imports, latest first. It is for the owner alone.
+func (r *Reader) Imports() ([]memory.Import, error) {
+	if r.viewer.Audience != memory.AudienceOwner {
+		return nil, errOwnersImports
+	}
+	list := []memory.Import{}
+	for row := range r.rows("SELECT num FROM imports ORDER BY updated DESC, num DESC") {
+		list = append(list, *r.importRecord(row.num()))
+	}
+	return list, nil
+}
+
+// importSection carries the records of imports. In the vault that takes them in,
+// they lie within the import of the export.
+func importSection() Section {
+	return section("imports", func(r *Reader) iter.Seq[*memory.Import] {
+		return scanned(r.rows("SELECT num FROM imports ORDER BY num"), func(row *row) *memory.Import {
+			return r.importRecord(row.num())
+		})
+	}, func(r *Reader, i *memory.Import) plan {
+		if r.importNamed(i.ID) != 0 {
+			return plan{outcome: Duplicate}
+		}
+		return plan{outcome: Added, store: step(func(w *Writer) {
+			carried := *i
+			carried.Within = w.importRecord(w.importNum()).ID
+			w.saveImport(0, &carried)
+		})}
+	})
+}
+
+// importedItemsSection carries which items each import brought.
+func importedItemsSection() Section {
+	const idsPerRecord = 1000
+	return section("import-items", func(r *Reader) iter.Seq[*memory.ImportedItems] {
+		return func(yield func(*memory.ImportedItems) bool) {
+			for row := range r.rows(`SELECT DISTINCT num, id, kind FROM import_items CROSS JOIN imports ON num = import
+				ORDER BY num, kind`) {
+				num, id, kind := row.num(), row.text(), memory.Kind(row.text())
+				for items := range slices.Chunk(r.claimed(kind, num, "mask & ~"+maskOf("= 0")), idsPerRecord) {
+					record := &memory.ImportedItems{Import: id, Kind: kind}
+					for _, h := range items {
+						record.IDs = append(record.IDs, r.keyOf(h))
+					}
+					if !yield(record) {
+						return
+					}
+				}
+			}
+		}
+	}, func(_ *Reader, items *memory.ImportedItems) plan {
+		return plan{outcome: Added, store: step(func(w *Writer) { w.handOverClaims(items) })}
+	})
+}

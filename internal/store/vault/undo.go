@@ -1,0 +1,219 @@
+package vault
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"mycelium/internal/memory"
+)
+
+// undoParts take back what an import stored outside the items, given its number.
+var undoParts = []func(w *Writer, imp uint32){}
+
+// Undoing says what the undo of an import does.
+type Undoing struct {
+	Import memory.Import
+	// Removed counts the items that the import alone brought.
+	Removed map[memory.Kind]int
+	// Kept counts its items that stay: another import also brought them, they
+	// were there before, or they have been edited since.
+	Kept int
+	// Restored counts the items that become what they were before the import.
+	Restored int
+	// Scrubbed is as in [Forgetting].
+	Scrubbed bool
+
+	family   []uint32
+	going    []Handle
+	restores []change
+	// passes holds the changes that take over an earlier state from one that is undone.
+	passes []change
+}
+
+// change is a row of import_changes.
+type change struct {
+	num, imp              uint32
+	item                  Handle
+	aspect, before, after string
+}
+
+// PlanUndo says what [Vault.Undo] would do.
+func (r *Reader) PlanUndo(id string) (Undoing, error) {
+	if r.viewer.Audience != memory.AudienceOwner {
+		return Undoing{}, errOwnersImports
+	}
+	num := r.importNamed(strings.ToLower(strings.TrimSpace(id)))
+	if num == 0 {
+		return Undoing{}, memory.Errorf(memory.NotFound, "no import has that id; `mycelium imports` lists them")
+	}
+	u := Undoing{Import: *r.importRecord(num), Removed: map[memory.Kind]int{}, family: r.importFamily(num)}
+	for _, k := range kinds {
+		masks := map[uint32]uint32{}
+		for row := range r.rows(`SELECT block, mask FROM import_items
+			WHERE kind = ? AND import IN (SELECT value FROM json_each(?))`, k.Name, toJSON(u.family)) {
+			block := row.num()
+			masks[block] |= row.num()
+		}
+		for block, mask := range masks {
+			others := r.claimsOn(k.Name, block, u.family)
+			u.Kept += len(handlesIn(k.Name, block, mask&others))
+			if alone := handlesIn(k.Name, block, mask&^others); len(alone) > 0 {
+				u.going, u.Removed[k.Name] = append(u.going, alone...), u.Removed[k.Name]+len(alone)
+			}
+		}
+	}
+	r.planRestores(&u)
+	return u, nil
+}
+
+// planRestores walks each chain of changes in which the import has a link.
+func (r *Reader) planRestores(u *Undoing) {
+	going, restored := map[Handle]bool{}, map[Handle]bool{}
+	for _, h := range u.going {
+		going[h] = true
+	}
+	var undone *change // the link before this one, if it is the import's
+	end := func() {
+		if c := undone; c != nil && c.before != c.after && !going[c.item] && r.aspect(c.item, c.aspect).get() == c.after {
+			u.restores, restored[c.item] = append(u.restores, *c), true
+		}
+		undone = nil
+	}
+	for row := range r.rows(`SELECT num, import, kind, item, aspect, before, after FROM import_changes
+		WHERE (kind, item, aspect) IN (SELECT kind, item, aspect FROM import_changes
+			WHERE import IN (SELECT value FROM json_each(?))) ORDER BY kind, item, aspect, num`, toJSON(u.family)) {
+		c := change{row.num(), row.num(), Handle{memory.Kind(row.text()), row.num()}, row.text(), row.text(), row.text()}
+		if undone != nil && (undone.item != c.item || undone.aspect != c.aspect) {
+			end()
+		}
+		if undone != nil && undone.after == c.before {
+			c.before = undone.before
+			u.passes = append(u.passes, c)
+		}
+		if undone = nil; slices.Contains(u.family, c.imp) {
+			undone = &c
+		}
+	}
+	end()
+	for h := range restored {
+		if h != theVault {
+			u.Restored++
+		}
+	}
+}
+
+// Undo removes what an import alone brought, restores what it changed, and deletes
+// its record. Later edits, marks and forgets stand. It leaves no tombstone.
+func (v *Vault) Undo(ctx context.Context, viewer memory.Viewer, id string) (u Undoing, err error) {
+	err = v.Write(ctx, viewer, func(w *Writer) (err error) {
+		if u, err = w.PlanUndo(id); err != nil {
+			return err
+		}
+		w.beginImporting(&ImportRun{}, 0)
+		for _, c := range u.passes {
+			w.exec("UPDATE import_changes SET before = ? WHERE num = ?", c.before, c.num)
+		}
+		for _, h := range u.going {
+			w.keepOutItem(h)
+			w.holdMarks(h)
+		}
+		w.restore(u.restores)
+		w.destroy(u.going)
+		for _, num := range u.family {
+			for _, undo := range undoParts {
+				undo(w, num)
+			}
+			w.deleteImport(num)
+		}
+		w.exec("UPDATE vault SET forgets = forgets + 1") // old pages hold what was replaced
+		return nil
+	})
+	if err != nil {
+		return Undoing{}, err
+	}
+	u.Scrubbed = v.scrub(context.WithoutCancel(ctx), scrubPatience)
+	return u, nil
+}
+
+func (w *Writer) restore(changes []change) {
+	var rewritten []Handle
+	for _, c := range changes {
+		if c.item != theVault && w.aspect(c.item, c.aspect).indexed {
+			rewritten = append(rewritten, c.item)
+			w.keepOutItem(c.item)
+		}
+	}
+	set := func(indexed bool) {
+		for _, c := range changes {
+			if a := w.aspect(c.item, c.aspect); a.indexed == indexed {
+				if a.set(w, c.before); indexed {
+					w.keepOut(w.changeKey(c.item, c.aspect))
+				}
+			}
+		}
+	}
+	w.reindexing(rewritten, func() { set(true) })
+	set(false)
+}
+
+// changeKey stands, among what was undone, for any change to an aspect.
+func (r *Reader) changeKey(h Handle, aspect string) string {
+	return "change:" + string(h.Kind) + ":" + r.keyOf(h) + ":" + aspect
+}
+
+// keepOutItem keeps automatic imports from bringing an item again as it is now.
+func (w *Writer) keepOutItem(h Handle) {
+	if k := h.kind(); k.undoneKeys != nil {
+		for _, key := range k.undoneKeys(&w.Reader, h) {
+			w.keepOut(key)
+		}
+	}
+}
+
+// keepOut records that the undo under way removed what key stands for.
+func (w *Writer) keepOut(key string) { w.saveUndone(key, memory.Marks{}) }
+
+func (w *Writer) saveUndone(key string, marks memory.Marks) {
+	w.exec("INSERT OR REPLACE INTO undone (hash, pinned, sensitive) VALUES (?, ?, ?)",
+		w.undoneHash(key), marks.Pinned, marks.Sensitive)
+}
+
+func (w *Writer) undoneHash(key string) []byte { return w.importing.undoneHash(key)[:16] }
+
+// keptOut reports whether the import under way must leave out what key stands for. An
+// import that was asked for may bring it, and so ends the undo's hold on it.
+func (w *Writer) keptOut(key string) bool {
+	if w.importNum() == 0 || !w.importing.hasUndone {
+		return false
+	}
+	if w.importing.Via.Automatic() {
+		return w.int("SELECT 1 FROM undone WHERE hash = ?", w.undoneHash(key)) != 0
+	}
+	w.exec("DELETE FROM undone WHERE hash = ?", w.undoneHash(key))
+	return false
+}
+
+func (r *Reader) marksKey(h Handle) string { return "marks:" + string(h.Kind) + ":" + r.keyOf(h) }
+
+// holdMarks keeps the marks of an item that an undo removes, for the day it is imported again.
+func (w *Writer) holdMarks(h Handle) {
+	marks := w.Marks(h)
+	if marks.Sensitive = marks.Sensitive && w.sensitivity(h)&ownMark != 0; marks != (memory.Marks{}) {
+		w.saveUndone(w.marksKey(h), marks)
+	}
+}
+
+func (w *Writer) restoreUndoneMarks(added []Handle) {
+	if w.int("SELECT 1 FROM undone WHERE pinned OR sensitive LIMIT 1") == 0 {
+		return
+	}
+	for _, h := range added {
+		const take = "DELETE FROM undone WHERE hash = ? RETURNING pinned, sensitive"
+		for _, marks := range slices.Collect(scanned(w.rows(take, w.undoneHash(w.marksKey(h))), func(row *row) memory.Marks {
+			return memory.Marks{Pinned: row.bool(), Sensitive: row.bool()}
+		})) {
+			w.addMarks(h, marks)
+		}
+	}
+}
