@@ -124,7 +124,9 @@ func (b bridgeVault) Now() time.Time { return b.app.Vault.Now() }
 func (b bridgeVault) ProjectTasks(ctx context.Context, project string) (tasks []memory.Task, err error) {
 	err = b.app.Vault.Read(ctx, memory.Answerer, func(r *vault.Reader) error {
 		for _, h := range r.Tasks("", project) {
-			tasks = append(tasks, r.Task(h))
+			task := r.Task(h)
+			task.Content = r.ForEditing(task.Content)
+			tasks = append(tasks, task)
 		}
 		return nil
 	})

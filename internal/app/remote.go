@@ -39,7 +39,7 @@ func (a *App) Remote() (Service, error) {
 		return Service{}, err
 	}
 	limiter := quota.New(c.DailyQuota, a.disk(filepath.Dir(a.Config.DB)))
-	tools := named(limited(limiter, a.toolsByScope()))
+	tools := named(oauth.Write, limited(limiter, a.toolsByScope()))
 	server, err := oauth.NewServer(store, oauth.Options{
 		BaseURL: c.BaseURL, Secret: string(c.AuthSecret), Log: a.Log, OfferDocuments: a.Config.OfferClientDocuments(),
 		Email: c.Email, Password: string(c.Password),
@@ -47,7 +47,7 @@ func (a *App) Remote() (Service, error) {
 		Resources: []oauth.Resource{
 			{Pattern: oauth.MCPPath, Needs: oauth.Read, Handler: tools},
 			{Pattern: oauth.MCPPath + "/{$}", Needs: oauth.Read, Handler: tools},
-			{Pattern: rest.IngestPrefix, Needs: oauth.Ingest, Handler: named(limited(limiter, a.ingest()))},
+			{Pattern: rest.IngestPrefix, Needs: oauth.Ingest, Handler: named(oauth.Ingest, limited(limiter, a.ingest()))},
 		},
 	})
 	if err != nil {
@@ -127,12 +127,12 @@ func (h *Host) disk(dir string) quota.Disk {
 	return quota.Disk{Dir: dir, Reserve: h.Config.Remote.DiskReserve}
 }
 
-// named names the caller by its grant, with the id that revokes it.
-func named(next http.Handler) http.Handler {
+// named names the caller by its grant, with the id that revokes it. It may write if it has that scope.
+func named(writing oauth.Scope, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		g := oauth.GrantOf(r.Context())
 		viewer := memory.Assistant
-		viewer.Client, viewer.Grant.ReadOnly = g.ID, !g.Scope.Allows(oauth.Write) && !g.Scope.Allows(oauth.Ingest)
+		viewer.Client, viewer.Grant.ReadOnly = g.ID, !g.Scope.Allows(writing)
 		ctx := tool.WithCaller(memory.WithViewer(r.Context(), viewer), fmt.Sprintf("http: %s (%s)", g.Name, g.ID))
 		next.ServeHTTP(w, r.WithContext(ctx))
 	})

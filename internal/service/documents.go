@@ -161,7 +161,7 @@ type DocumentArgs struct {
 	OffsetArg
 }
 
-// Document reads a document for editing, so nothing in it is masked.
+// Document reads a document for editing, as [vault.Reader.ForEditing] says.
 func (s *Service) Document(r *vault.Reader, args DocumentArgs) (memory.Document, error) {
 	h, err := args.find(r)
 	if memory.CodeOf(err) == memory.NotFound {
@@ -175,6 +175,7 @@ func (s *Service) Document(r *vault.Reader, args DocumentArgs) (memory.Document,
 	if args.Offset == 0 || s.seen.of(r.Viewer(), d.Path) == nil {
 		s.seen.note(r.Viewer(), d)
 	}
+	d.Title, d.Summary, d.Content = r.ForEditing(d.Title), r.ForEditing(d.Summary), r.ForEditing(d.Content)
 	return d, nil
 }
 

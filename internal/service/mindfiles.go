@@ -68,9 +68,11 @@ func (a FilenameArg) find(r *vault.Reader, forReading bool, ifMissing string) (m
 	return memory.MindFile{}, err
 }
 
-// MindFile reads a mind file or a snapshot, unmasked.
+// MindFile reads a mind file or a snapshot, as [vault.Reader.ForEditing] says.
 func MindFile(r *vault.Reader, args FilenameArg) (memory.MindFile, error) {
-	return args.find(r, true, "file-not-found")
+	file, err := args.find(r, true, "file-not-found")
+	file.Content = r.ForEditing(file.Content)
+	return file, err
 }
 
 // Snapshot names the day's copy of a mind file, or is empty if the file is new.

@@ -14,7 +14,7 @@ type factsView struct {
 	Show                 string
 	Facts, People, Notes int
 	Groups               []run
-	Files                []string
+	Files                []memory.MindFile
 	Pager                pager
 }
 
@@ -25,7 +25,7 @@ func facts(r *vault.Reader, q url.Values) (any, error) {
 	case "notes":
 		items, v.Pager = paged(r.MindFiles(), q, pageSize)
 		for _, h := range items {
-			v.Files = append(v.Files, r.Ref(h).ID)
+			v.Files = append(v.Files, r.MindFile(h))
 		}
 		return v, nil
 	case "people":
@@ -96,6 +96,6 @@ func mindFile(r *vault.Reader, q url.Values) (any, error) {
 		Name, Content string
 		// Exact is set if a form can send the old text back unchanged, so that the
 		// save fails, or keeps the addition, if an assistant has written since.
-		Exact bool
-	}{name, content, strings.TrimSpace(content) != "" && !strings.ContainsAny(content, "\r\x00")}, nil
+		Exact, Sensitive bool
+	}{name, content, strings.TrimSpace(content) != "" && !strings.ContainsAny(content, "\r\x00"), file.Sensitive}, nil
 }

@@ -45,6 +45,9 @@ func mapReading[A any](s *set, spec tool.Spec, check func(*vault.Reader, *A) err
 
 // notReady is the answer of every reader of the map while there is none.
 func notReady(r *vault.Reader) string {
+	if !r.MaySeeMap() {
+		return "The mindscape is drawn from all messages, and the owner lets this client see only a part of the vault."
+	}
 	embedded, stored := r.Embedding().Messages, r.Count(memory.KindMessage)
 	text := fmt.Sprintf("The mindscape is not ready: %d of %s embedded, and a map needs %d. ", embedded, count(stored, "stored message"), mindscape.LeastPoints)
 	if embedded >= mindscape.LeastPoints {

@@ -125,8 +125,10 @@ func (w *Writer) insertRow(kind memory.Kind, columns []column) Handle {
 // add stores and indexes a new item. It is sensitive if a twin of it is.
 func (w *Writer) add(kind memory.Kind, columns []column) Handle {
 	h := w.insertRow(kind, columns)
+	w.checkPlace(h)
 	w.index(h)
 	w.matchTwins(h)
+	w.inheritFromCarrier(h)
 	return h
 }
 
@@ -140,5 +142,6 @@ func (w *Writer) updateRow(h Handle, columns []column) {
 func (w *Writer) update(h Handle, columns []column) {
 	w.unindex(h)
 	w.updateRow(h, slices.DeleteFunc(columns, func(c column) bool { return c.name == "pinned" || c.name == "sensitive" }))
+	w.checkPlace(h)
 	w.index(h)
 }

@@ -19,6 +19,8 @@ type growingConversation struct {
 	changed           bool
 	now               time.Time
 	titleForgotten    func(title string) bool
+	// foreign is set if it is hidden from the writer, who may add to it but must not bring it into view.
+	foreign bool
 }
 
 // growingConversations gathers the changes that one batch of messages makes.
@@ -42,6 +44,7 @@ func (g growingConversations) named(id string) *growingConversation {
 	c.titleForgotten = func(title string) bool { return g.forgotten(titleKey(id, title)) }
 	if h, exists := g.w.stored(memory.KindConversation, id); exists {
 		c.before, c.stored = *g.w.conversationRow(h), true
+		c.foreign = g.w.viewer.Grant.Scoped() && c.before.Messages > 0 && !g.w.reaches(h)
 	}
 	c.conversationRow = c.before
 	c.ID, g.byID[id] = id, c
@@ -69,7 +72,7 @@ func (c *growingConversation) add(m *messageRow, postdated bool) {
 	if c.num == 0 {
 		return
 	}
-	if c.Messages == 0 || m.Outside {
+	if c.Messages == 0 || m.Outside && !c.foreign {
 		c.speaker = m.speaker
 	}
 	if m.sensitivity == 0 {
@@ -82,7 +85,7 @@ func (c *growingConversation) add(m *messageRow, postdated bool) {
 	} else {
 		c.cover(m.Time)
 	}
-	if c.Project == "" && strings.Contains(m.Metadata, `"folder"`) {
+	if c.Project == "" && !c.foreign && strings.Contains(m.Metadata, `"folder"`) {
 		var metadata struct{ Folder string }
 		if json.Unmarshal([]byte(m.Metadata), &metadata) == nil && memory.CheckName("folder", metadata.Folder) == nil {
 			c.Project = metadata.Folder

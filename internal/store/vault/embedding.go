@@ -196,5 +196,5 @@ type Wording struct {
 // credentials are blanked out, byte for byte.
 func (r *Reader) Wording(h Handle) Wording {
 	item, text := r.Indexed(h)
-	return Wording{h.kind().label(text), credentials.Blank(text.Fields[0]), item.Sensitive}
+	return Wording{credentials.Blank(h.kind().label(text)), credentials.Blank(text.Fields[0]), item.Sensitive}
 }

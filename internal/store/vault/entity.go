@@ -114,7 +114,11 @@ func (w *Writer) SaveEntity(entityType, name, summary string, aliases []string) 
 		return w.addEntity(memory.Entity{
 			ID: memory.NewID(), Type: entityType, Name: name, Aliases: aliases, Summary: summary, Created: w.Now, Touched: w.Now,
 		}), Added, nil
-	case err != nil:
+	case err != nil: // the message must name only those that the viewer may see
+		_, err = w.EntityNamed(name, entityType)
+		if memory.CodeOf(err) != memory.Invalid {
+			err = errOutOfReach
+		}
 		return h, Duplicate, err
 	case !w.reaches(h):
 		return h, Duplicate, errOutOfReach

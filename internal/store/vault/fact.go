@@ -110,7 +110,7 @@ func (r *Reader) factDetail(h Handle, _ DetailOptions, d *memory.Detail) error {
 	d.RelatedHeading = "Earlier values"
 	d.Related = memory.ListOf(slices.Collect(r.FactHistory(h)), func(past memory.PastValue) memory.Item {
 		span := past.Since.Format(memory.Minute) + " to " + past.Until.Format(memory.Minute)
-		return memory.Item{Title: span, Notes: []string{past.Confidence}, Text: past.Value}
+		return memory.Item{Title: span, Notes: []string{past.Confidence}, Text: r.masked(past.Value)}
 	})
 	return nil
 }

@@ -134,12 +134,16 @@ type DetailOptions struct {
 }
 
 // Detail returns an item in full. Text that a caller may edit and save back is
-// never masked; a message's is.
+// given by [Reader.ForEditing]; a message's is masked.
 func (r *Reader) Detail(h Handle, options DetailOptions) (d memory.Detail, err error) {
 	k := h.kind()
 	d = memory.Detail{Item: k.show(r, h), Entities: r.Listing(r.LinkedEntities(h))}
 	if k.detail != nil {
 		err = k.detail(r, h, options, &d)
+	}
+	d.Title, d.Summary, d.Text = r.ForEditing(d.Title), r.ForEditing(d.Summary), r.ForEditing(d.Text)
+	for i, remark := range d.Remarks {
+		d.Remarks[i] = r.ForEditing(remark)
 	}
 	return d, err
 }

@@ -90,6 +90,9 @@ func (w *Writer) prepareMessage(m *messageRow, thread *growingConversation) {
 	if m.Position.IsZero() {
 		m.Position = m.Time
 	}
+	if thread.foreign && m.Position.Before(thread.Last) { // the first message gives a conversation its source
+		m.Position = thread.Last
+	}
 	if !thread.stored {
 		thread.num, thread.stored = w.insertRow(memory.KindConversation, thread.columns()).Num, true
 	}

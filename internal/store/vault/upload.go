@@ -94,6 +94,7 @@ func (w *Writer) addPart(a *memory.Attachment, part []byte) (Handle, error) {
 	if !ok {
 		return h, memory.Errorf(memory.Unavailable, "the upload took more than a day and was dropped; send it again")
 	}
+	w.checkPlace(h)
 	_, err := (&partWriter{w, h, a.Size}).Write(part)
 	return h, err
 }

@@ -1,7 +1,7 @@
 package vault
 
-// This file decides what each viewer sees. Every listing, look-up, count and
-// search asks it, so a caller is only ever handed what its viewer may see.
+// This file and viewer_grant.go decide what each viewer sees. Every listing, look-up,
+// count and search asks them, so a caller is only ever handed what its viewer may see.
 //
 //   - The owner sees everything.
 //   - An assistant sees what its grant holds. A sensitive item is withheld and
@@ -10,6 +10,7 @@ package vault
 //   - An answerer, or an assistant whose grant says so, cannot ask. To it a
 //     sensitive item does not exist.
 //   - The public sees nothing but the pages of [Reader.published].
+//   - Nobody stores an item where they could not see it, except a message.
 //   - What came from outside is shown only to a viewer who looks for it.
 
 import (
@@ -131,77 +132,13 @@ func (r *Reader) rule(k *Kind) func(index.Item) verdict {
 	return r.rules[k.Name]
 }
 
-// How a place stands to a viewer.
-const (
-	inOnly   = 1 << iota // the grant's Only holds it
-	excluded             // its Except does, or it is from outside and nobody asked
-)
-
-// reach returns the test of whether an item lies where the viewer may look, or
-// nil if all do.
-func (r *Reader) reach(k *Kind) func(index.Item) bool {
-	grant := r.viewer.Grant
-	if r.viewer.Audience == memory.AudiencePublic {
-		return func(index.Item) bool { return false }
-	}
-	if !grant.Scoped() && (!r.unasked || k.spoken == "" && k.outside == "") {
-		return nil
-	}
-	// standings reads the number, source, project, path and outsideness of some rows.
-	standings := func(query string) map[uint32]int {
-		found := map[uint32]int{}
-		for row := range r.rows(query) {
-			num, place := row.num(), memory.Place{Source: row.text(), Project: row.text(), Path: row.text()}
-			if found[num] = r.standing(place); row.bool() && r.unasked {
-				found[num] |= excluded
-			}
-		}
-		return found
-	}
-	var speakers, threads, items map[uint32]int
-	if k.spoken != "" {
-		speakers = standings("SELECT num, source, '', '', outside FROM speakers")
-		if len(grant.Only.Projects)+len(grant.Except.Projects) > 0 {
-			threads = standings("SELECT num, '', project, '', false FROM conversations WHERE project != ''")
-		}
-	} else if k.place != "" {
-		query := "SELECT num, " + k.place + ", " + cmp.Or(k.outside, "false") + " FROM " + k.table + " t"
-		if !grant.Scoped() {
-			query += " WHERE " + k.outside // The place of any other item makes no difference.
-		}
-		items = standings(query)
-	}
-	ofKind := r.standing(memory.Place{Kind: k.Name})
-	return func(item index.Item) bool {
-		return ofKind|speakers[item.Speaker]|threads[item.Thread]|items[item.Num] == inOnly
-	}
-}
-
-func (r *Reader) standing(place memory.Place) (standing int) {
-	grant := r.viewer.Grant
-	if grant.Only.Empty() || grant.Only.Holds(place) {
-		standing |= inOnly
-	}
-	if grant.Except.Holds(place) {
-		standing |= excluded
-	}
-	return standing
-}
-
-// seesAll reports whether the viewer may look at the whole of a kind. Health
-// figures and the mindscape are shown whole or not at all.
-func (r *Reader) seesAll(kind memory.Kind) bool {
-	except := r.viewer.Grant.Except
-	return r.viewer.Audience != memory.AudiencePublic && r.standing(memory.Place{Kind: kind}) == inOnly &&
-		(kind == memory.KindHealth || len(except.Sources)+len(except.Projects)+len(except.Folders) == 0)
-}
-
 // verdicts judges the items of a kind that pass a condition, which may go on
 // with an ORDER BY.
 func (r *Reader) verdicts(kind memory.Kind, condition string, args ...any) iter.Seq2[Handle, verdict] {
 	k := KindOf(kind)
 	rule := r.rule(k)
-	query := "SELECT num, sensitive, " + cmp.Or(k.spoken, "0, 0") + " FROM " + k.table + " t WHERE " + k.where() + " AND " + condition
+	query := "SELECT num, sensitive, " + cmp.Or(k.spoken, "0, 0") + " FROM " + k.table +
+		" t WHERE " + k.where() + " AND " + condition
 	return func(yield func(Handle, verdict) bool) {
 		for row := range r.rows(query, args...) {
 			item := index.Item{Num: row.num(), Sensitive: row.bool(), Speaker: row.num(), Thread: row.num()}
@@ -249,7 +186,8 @@ func (r *Reader) shownAmong(items []Handle) []Handle {
 func (r *Reader) reaches(h Handle) bool { return r.verdictOn(h) != hidden }
 
 var errOutOfReach = memory.Errorf(memory.Forbidden,
-	"that would change something that this client may not see, so nothing was changed; the owner can do it, or widen the client's grant")
+	"that would change a part of the vault that this client may not see, so nothing was changed; "+
+		"the owner can do it, or allow it with `mycelium clients set`")
 
 // Count returns how many items of a kind the viewer sees or could ask for.
 func (r *Reader) Count(kind memory.Kind) (n int) {
@@ -275,6 +213,15 @@ func (r *Reader) masked(text string) string {
 	return credentials.Mask(text)
 }
 
+// ForEditing returns a text that a viewer may edit and save back. A mask would then
+// replace the credential, so it is masked only for one who may neither write nor ask.
+func (r *Reader) ForEditing(text string) string {
+	if r.mayAsk() || r.viewer.Audience == memory.AudienceAssistant && !r.viewer.Grant.ReadOnly {
+		return text
+	}
+	return credentials.Mask(text)
+}
+
 // seesLinkTokens reports whether the viewer may learn share links. One who could
 // not make a link must not be able to hand one out.
 func (r *Reader) seesLinkTokens() bool {
@@ -284,15 +231,17 @@ func (r *Reader) seesLinkTokens() bool {
 // published returns the document that a visitor may read at a slug. An empty
 // token asks for a public page; any other must be that of a live share link.
 func (r *Reader) published(slug, token string) (Handle, bool) {
-	const query = "SELECT num, visibility FROM publications JOIN documents ON num = document WHERE slug = ? AND NOT sensitive"
+	const query = `SELECT num, visibility FROM publications JOIN documents ON num = document
+		WHERE slug = ? AND NOT sensitive`
 	for row := range r.rows(query, slug) {
 		h, visibility := Handle{memory.KindDocument, row.num()}, memory.Visibility(row.text())
 		if token == "" {
 			return h, visibility == memory.Public
 		}
-		return h, visibility != memory.Private && slices.ContainsFunc(r.shareLinks(h), func(link memory.ShareLink) bool {
+		opens := func(link memory.ShareLink) bool {
 			return link.Live(r.Now) && subtle.ConstantTimeCompare([]byte(link.Token), []byte(token)) == 1
-		})
+		}
+		return h, visibility != memory.Private && slices.ContainsFunc(r.shareLinks(h), opens)
 	}
 	return Handle{}, false
 }

@@ -9,6 +9,10 @@ ALTER TABLE attachments ADD COLUMN sensitive INTEGER NOT NULL DEFAULT 0;
 
 -- An attachment shares its message's mark, and a mind file that of the document it mirrors.
 UPDATE attachments SET sensitive = 1 WHERE message IN (SELECT num FROM messages WHERE sensitive);
+-- A document that came with a message takes that message's mark.
+UPDATE documents SET sensitive = 2 WHERE NOT sensitive AND num IN (
+  SELECT d.num FROM messages m CROSS JOIN speakers s ON s.num = m.speaker CROSS JOIN documents d WHERE m.sensitive
+  AND d.path > s.source || '/attachments/' || m.id || '/' AND d.path < s.source || '/attachments/' || m.id || '0');
 UPDATE mind_files SET sensitive = iif(snapshot_of = '', 1, 2) WHERE iif(snapshot_of = '', name, snapshot_of) IN (
   SELECT CASE path
     WHEN 'states/dreams' THEN 'dreams.md'

@@ -1,0 +1,114 @@
+package vault
+
+import (
+	"cmp"
+
+	"mycelium/internal/memory"
+	"mycelium/internal/store/index"
+)
+
+// How a place stands to a viewer. An item's standing is that of its kind, speaker,
+// conversation and row together.
+const (
+	inOnly     = 1 << iota // the grant's Only admits it
+	inAlsoOnly             // its AlsoOnly does
+	excluded               // its Except holds it, or it is from outside and nobody asked
+
+	reached = inOnly | inAlsoOnly
+)
+
+func (r *Reader) standing(place memory.Place) (standing int) {
+	grant := r.viewer.Grant
+	if grant.Only.Admits(place) {
+		standing |= inOnly
+	}
+	if grant.AlsoOnly.Admits(place) {
+		standing |= inAlsoOnly
+	}
+	// A mind file that mirrors a document, and the message that announces an upload, hold their text.
+	if place.Path != "" {
+		place.Kind = memory.KindDocument
+	} else if place.Source == uploadSource {
+		place.Kind = memory.KindAttachment
+	}
+	if grant.Except.Holds(place) {
+		standing |= excluded
+	}
+	return standing
+}
+
+// standings reads the number, source, project, path and outsideness of some rows.
+func (r *Reader) standings(query string, args ...any) map[uint32]int {
+	found := map[uint32]int{}
+	for row := range r.rows(query, args...) {
+		num, place := row.num(), memory.Place{Source: row.text(), Project: row.text(), Path: row.text()}
+		if found[num] = r.standing(place); row.bool() && r.unasked {
+			found[num] |= excluded
+		}
+	}
+	return found
+}
+
+// reach returns the test of whether an item lies where the viewer may look, or
+// nil if all do.
+func (r *Reader) reach(k *Kind) func(index.Item) bool {
+	grant := r.viewer.Grant
+	if r.viewer.Audience == memory.AudiencePublic {
+		return func(index.Item) bool { return false }
+	}
+	if !grant.Scoped() && (!r.unasked || k.spoken == "" && k.outside == "") {
+		return nil
+	}
+	var speakers, threads, items map[uint32]int
+	if k.spoken != "" {
+		speakers = r.standings("SELECT num, source, '', '', outside FROM speakers")
+		if len(grant.Only.Projects)+len(grant.AlsoOnly.Projects)+len(grant.Except.Projects) > 0 {
+			threads = r.standings("SELECT num, '', project, '', false FROM conversations WHERE project != ''")
+		}
+	} else if k.place != "" {
+		query := "SELECT num, " + k.place + ", " + cmp.Or(k.outside, "false") + " FROM " + k.table + " t"
+		if !grant.Scoped() {
+			query += " WHERE " + k.outside // the place of any other item makes no difference
+		}
+		items = r.standings(query)
+	}
+	ofKind := r.standing(memory.Place{Kind: k.Name})
+	return func(item index.Item) bool {
+		return ofKind|speakers[item.Speaker]|threads[item.Thread]|items[item.Num] == reached
+	}
+}
+
+// checkPlace fails the transaction if an item has just been stored where the viewer
+// may not look. Messages are exempt, so that every client can capture.
+func (w *Writer) checkPlace(h Handle) {
+	k := h.kind()
+	if !w.viewer.Grant.Scoped() || k.spoken != "" {
+		return
+	}
+	query := "SELECT num, " + cmp.Or(k.place, "'', '', ''") + ", false FROM " + k.table + " t WHERE num = ?"
+	if w.standing(memory.Place{Kind: k.Name})|w.standings(query, h.Num)[h.Num] != reached {
+		w.fail(errOutOfReach)
+	}
+	w.rules = nil // they were made before the item was there
+}
+
+// seesAll reports whether the viewer may look at the whole of a kind. Health
+// figures and the mindscape are shown whole or not at all.
+func (r *Reader) seesAll(kind memory.Kind) bool {
+	except := r.viewer.Grant.Except
+	if r.viewer.Audience == memory.AudiencePublic || r.standing(memory.Place{Kind: kind}) != reached {
+		return false
+	}
+	k := KindOf(kind)
+	switch {
+	case k == nil || k.spoken == "" && k.place == "":
+		return true
+	case k.spoken == "":
+		return except.Empty()
+	}
+	// Messages lie in no folder.
+	return len(except.Sources)+len(except.Projects) == 0 && !except.Holds(memory.Place{Kind: memory.KindAttachment})
+}
+
+// MaySeeMap reports whether the viewer may see the mindscape, which is drawn from all messages.
+func (r *Reader) MaySeeMap() bool { return r.seesAll(memory.KindMessage) }
