@@ -15,7 +15,8 @@ func forget(t *testing.T, v *Vault, ref memory.Ref) {
 func TestImportLeavesForgottenWordsOutOfANamesake(t *testing.T) {
 	document := func(text string) func(*Writer) (Outcome, error) {
 		return func(w *Writer) (Outcome, error) {
-			return w.ReviseDocument(memory.Document{Path: "notes/diary", Content: text})
+			outcomes, err := w.ImportDocuments([]ImportedDocument{{Document: memory.Document{Path: "notes/diary", Content: text}}})
+			return outcomes[0], err
 		}
 	}
 	for name, c := range map[string]struct {
