@@ -1,151 +1,191 @@
 package main
 
 import (
-	"encoding/json"
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
-	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
+
+	"mycelium/internal/config"
+	"mycelium/internal/store/index/terms"
 )
 
 func init() { benchmarks["recall"] = recall }
 
-// labelledChat is messages, as importMessages takes them, and questions that
-// name the ids of their evidence.
-type labelledChat struct {
-	Messages  []json.RawMessage
-	Questions []struct {
-		Question string
-		Evidence []string
-		Category any
-	}
+// strangersPerChat is how many unrelated questions each chat is asked, and how many turns it is shown.
+const strangersPerChat = 20
+
+// chatFile is one file of chats, with what is unrelated to them.
+type chatFile struct {
+	name      string
+	chats     []labelledChat
+	unrelated []labelledChat
 }
 
-// score counts questions by how much of their evidence was in the first ten hits.
-type score struct{ questions, any, all int }
-
-func (s *score) add(evidence, hits []string) {
-	found := 0
-	for _, id := range evidence {
-		if slices.Contains(hits[:min(10, len(hits))], id) {
-			found++
-		}
-	}
-	s.questions++
-	if found > 0 {
-		s.any++
-	}
-	if found == len(evidence) {
-		s.all++
-	}
-}
-
-func (s *score) print(label string) {
-	fmt.Printf("%-20s %9d %7.1f %7.1f\n", label, s.questions, 100*float64(s.any)/float64(s.questions), 100*float64(s.all)/float64(s.questions))
-}
+func (f *chatFile) withAssistant() bool { return len(f.chats[0].openers) > 0 }
 
 // recall asks each chat's questions of a new vault that holds only that chat.
 func recall(flags *flag.FlagSet) func(workspace) error {
 	list := flags.String("mode", "keyword,hybrid,best", "the search modes, separated by commas")
+	python := flags.String("python", "python3", "the Python whose sqlite3 is the baseline")
+	keep := flags.String("keep", "", "a folder that keeps the embedded vaults between runs")
 	return func(w workspace) error {
-		chats, err := readChats(flags.Arg(0))
+		files, err := readChatFiles(flags.Args())
 		if err == nil && *list != "keyword" {
 			w, err = w.withModels()
 		}
-		for i := 0; i < len(chats) && err == nil; i++ {
-			err = fill(w, fmt.Sprint("chat", i), chats[i])
-		}
-		for mode := range strings.SplitSeq(*list, ",") {
-			if err == nil {
-				err = scoreMode(w, chats, mode)
-			}
-		}
-		return err
-	}
-}
-
-func scoreMode(w workspace, chats []labelledChat, mode string) error {
-	var total score
-	categories := map[string]*score{}
-	for i, chat := range chats {
-		hits, err := ask(w, fmt.Sprint("chat", i), chat, mode)
 		if err != nil {
 			return err
 		}
-		for j, q := range chat.Questions {
-			category := fmt.Sprint("category ", q.Category)
-			if categories[category] == nil {
-				categories[category] = new(score)
+		for _, file := range files {
+			contenders := []*contender{{name: "FTS5", categories: map[string]*score{}}}
+			for mode := range strings.SplitSeq(*list, ",") {
+				contenders = append(contenders, &contender{name: mode, categories: map[string]*score{}})
 			}
-			categories[category].add(q.Evidence, hits[j])
-			total.add(q.Evidence, hits[j])
+			for i := range file.chats {
+				t := trial{workspace: w, chat: &file.chats[i], unrelated: file.unrelated}
+				folder := filepath.Join(cmp.Or(*keep, w.dir), fmt.Sprint(file.name, "-", i))
+				t.settings = append(slices.Clip(w.settings), config.DataDir+"="+folder)
+				if err := cmp.Or(t.askFTS5(*python, contenders[0]), t.run(contenders[1:])); err != nil {
+					return fmt.Errorf("%s, chat %d: %w", file.name, i+1, err)
+				}
+			}
+			printContenders(file.name, contenders)
+		}
+		return nil
+	}
+}
+
+// readChatFiles takes chats between people to be unrelated to chats with an assistant, and the other way round.
+func readChatFiles(paths []string) (files []*chatFile, err error) {
+	if len(paths) == 0 {
+		paths = []string{""}
+	}
+	for _, path := range paths {
+		file := &chatFile{name: filepath.Base(path)}
+		if file.chats, err = readChats(path); err != nil {
+			return nil, err
+		}
+		files = append(files, file)
+	}
+	for _, file := range files {
+		for _, other := range files {
+			if other.withAssistant() != file.withAssistant() {
+				file.unrelated = append(file.unrelated, other.chats...)
+			}
 		}
 	}
-	fmt.Printf("%-20s %9s %7s %7s\n", mode, "questions", "hit@10", "all@10")
-	for _, category := range slices.Sorted(maps.Keys(categories)) {
-		categories[category].print(category)
-	}
-	total.print("all")
-	return nil
+	return files, nil
 }
 
-// readChats reads a JSON list of chats: the file at path, or dev.json in that folder.
-func readChats(path string) (chats []labelledChat, err error) {
-	if path == "" {
-		return nil, errors.New("give the path of the labelled chats; docs/benchmarks.md describes the file")
-	}
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		path = filepath.Join(path, "dev.json")
-	}
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	if err := json.Unmarshal(data, &chats); err != nil || len(chats) == 0 {
-		return nil, errors.Join(fmt.Errorf("%s is not a list of {messages, questions}", path), err)
-	}
-	return chats, nil
+// trial is the questions of one chat. Its workspace's settings name its vault.
+type trial struct {
+	workspace
+	chat      *labelledChat
+	unrelated []labelledChat
 }
 
-// fill stores a chat in a new vault, and embeds it if the workspace has models.
-func fill(w workspace, vault string, chat labelledChat) (err error) {
-	s, err := w.start(vault)
+// run stores and embeds the chat, and asks its questions in each contender's mode.
+func (t *trial) run(contenders []*contender) error {
+	start := func() (server, error) { return t.start("") }
+	err := serving(start, func(s server) (err error) {
+		for batch := range slices.Chunk(t.chat.Messages, batchSize) {
+			if err == nil {
+				_, err = s.call(request("importMessages", object{"messages": batch}))
+			}
+		}
+		return err
+	})
 	if err != nil {
 		return err
 	}
-	for batch := range slices.Chunk(chat.Messages, batchSize) {
-		if err == nil {
-			_, err = s.call(request("importMessages", map[string]any{"messages": batch}))
-		}
-	}
-	if err := errors.Join(err, s.close()); err != nil {
-		return err
-	}
-	enrich := w.command(vault, "enrich")
+	enrich := t.command("", "enrich")
 	enrich.Stderr = nil // its progress is shown only if it fails
 	if output, err := enrich.CombinedOutput(); err != nil {
 		return fmt.Errorf("enrich: %w\n%s", err, output)
 	}
-	return nil
+	return serving(start, func(s server) (err error) {
+		for _, c := range contenders {
+			if err == nil {
+				err = t.ask(s, c)
+			}
+		}
+		return err
+	})
 }
 
-// ask returns the hits for each of a chat's questions.
-func ask(w workspace, vault string, chat labelledChat, mode string) (hits [][]string, err error) {
-	s, err := w.start(vault)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, s.close()) }()
-	for _, q := range chat.Questions {
-		reply, err := s.searchIn(mode, searchRequest(q.Question, mode))
-		if err != nil {
-			return nil, err
+// ask stops asking at the first error.
+func (t *trial) ask(s server, c *contender) (err error) {
+	reply := func(mode string, request []byte) (text string) {
+		if err == nil {
+			text, err = s.searchIn(mode, request)
 		}
-		hits = append(hits, hitsIn(reply))
+		return text
 	}
-	return hits, nil
+	search := func(query string) string { return reply(c.name, searchRequest(query, c.name)) }
+	weak := func(reply string) bool { return strings.HasPrefix(reply, "No strong match") }
+	for _, q := range t.chat.Questions {
+		began := time.Now()
+		text := search(q.Question)
+		c.seconds = append(c.seconds, time.Since(began).Seconds())
+		c.add(q.Category, t.chat.exchanges(q.Evidence), t.chat.exchanges(hitsIn(text)))
+		c.weakAnswerable.add(weak(text))
+	}
+	for _, q := range t.chat.quotations() {
+		c.quoted.add(t.chat.exchanges(q.Evidence), t.chat.exchanges(hitsIn(search(q.Question))))
+	}
+	questions, turns := questionsAndTurns(t.unrelated)
+	seed := len(t.chat.turns)
+	for _, question := range someOf(questions, strangersPerChat, seed) {
+		c.weakUnrelated.add(weak(search(question)))
+	}
+	if c.name == "best" { // relatedTo does not rerank
+		return err
+	}
+	_, own := questionsAndTurns([]labelledChat{*t.chat})
+	for silent, turns := range map[*share][]string{&c.silentOwn: own, &c.silentUnrelated: turns} {
+		for _, turn := range someOf(turns, strangersPerChat, seed) {
+			text := reply(c.name, request("searchMindscape", object{"relatedTo": turn, "mode": c.name}))
+			silent.add(hitsIn(text) == nil)
+		}
+	}
+	return err
+}
+
+// askFTS5 gives the baseline the same messages and questions, without their stop words.
+func (t *trial) askFTS5(python string, c *contender) (err error) {
+	cmd := exec.Command(python, "-c", fts5Script, ":memory:")
+	cmd.Stderr = os.Stderr
+	baseline, err := startProcess(cmd)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, baseline.close()) }()
+	err = baseline.exchange(jsonLine(object{"messages": t.chat.turns}), new(any))
+	search := func(query string) []string {
+		words := []string{}
+		new(terms.Scanner).Scan(query, func(token terms.Token) {
+			if token.Class == terms.Word {
+				words = append(words, query[token.Start:token.End])
+			}
+		})
+		var answer fts5Answer
+		if err == nil {
+			err = baseline.exchange(jsonLine(object{"words": words}), &answer)
+		}
+		return t.chat.exchanges(answer.Hits)
+	}
+	for _, q := range t.chat.Questions {
+		c.add(q.Category, t.chat.exchanges(q.Evidence), search(q.Question))
+	}
+	for _, q := range t.chat.quotations() {
+		c.quoted.add(t.chat.exchanges(q.Evidence), search(q.Question))
+	}
+	return err
 }

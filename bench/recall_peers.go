@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"flag"
 	"fmt"
 	"slices"
@@ -44,13 +43,7 @@ func peerRecall(flags *flag.FlagSet) func(workspace) error {
 
 // score stores a chat, and adds its questions to the score of each mode.
 func (s *peerStore) score(to server, chat labelledChat, scores []score) error {
-	messages := make([]message, len(chat.Messages))
-	for i, raw := range chat.Messages {
-		if err := json.Unmarshal(raw, &messages[i]); err != nil {
-			return err
-		}
-	}
-	for batch := range slices.Chunk(messages, s.batch) {
+	for batch := range slices.Chunk(chat.turns, s.batch) {
 		if _, err := s.add(to, batch); err != nil {
 			return err
 		}

@@ -64,7 +64,9 @@ func searchCommand() *cobra.Command {
 		{"page", "The `number` of the page"},
 		{"from", "Only items from this `date` on"},
 		{"to", "Only items up to and including this `date`"},
-		{"source", "Only messages of this `source`, or of those that start with it"},
+		{"source", "Only messages of this `source`; if none has that name, of those that start with it"},
+		{"role", "Only messages in this `role`: user (yours), assistant or other"},
+		{"sort", "The `order`: relevance, newest or oldest (default relevance)"},
 	})
 }
 

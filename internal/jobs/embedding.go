@@ -16,8 +16,9 @@ const (
 	// A batch is stored in one transaction, and a step is embedded between pauses.
 	embedBatchItems = 64
 	embedBatchBytes = 64 << 10
-	embedStep       = 8 // passages for each thread
-	outsideStep     = 32
+	embedStep       = 8  // passages for each thread
+	outsideStep     = 31 // with the witness, the most that some services take at once
+	embedAttempts   = 2  // for a text that fails by itself
 	// embedTurn is how long background embedding runs before other jobs get a turn.
 	embedTurn = 5 * time.Minute
 )
@@ -29,7 +30,7 @@ type EmbedTally struct {
 	Failed   int `json:"failed"` // refused by the embedder
 }
 
-// Embedding is the job that gives items their vectors, newest first.
+// Embedding is the job that gives items their vectors, in the order of [vault.Reader.Unembedded].
 type Embedding struct {
 	Vault  *vault.Vault
 	Models *models.Models
@@ -44,6 +45,9 @@ type Embedding struct {
 	adopted *vault.Space
 	// swapped is set if an outside embedder changed its model during the last run.
 	swapped bool
+	// setAside holds the items that a background run gave up on as the embedder went
+	// down. That may have been chance, so each gets one more turn: true until it has had it.
+	setAside map[vault.Handle]bool
 }
 
 // Name implements [Job].
@@ -55,7 +59,7 @@ func (j *Embedding) Due(ctx context.Context) (bool, error) {
 	var failed bool // so that a run clears a failure that has passed
 	err := j.Vault.Read(ctx, memory.Owner, func(r *vault.Reader) error {
 		state = r.Embedding()
-		failed = slices.ContainsFunc(r.JobFailures(), func(f vault.JobFailure) bool { return f.Job == j.Name() })
+		failed = j.failedLast(r)
 		return nil
 	})
 	if err != nil || state.Waiting+state.Items == 0 {
@@ -74,6 +78,10 @@ func (j *Embedding) Due(ctx context.Context) (bool, error) {
 	}
 }
 
+func (j *Embedding) failedLast(r *vault.Reader) bool {
+	return slices.ContainsFunc(r.JobFailures(), func(f vault.JobFailure) bool { return f.Job == j.Name() })
+}
+
 // Run implements [Job].
 func (j *Embedding) Run(ctx context.Context, s *Shift) error {
 	e, err := j.Models.FetchEmbedder(ctx, s.Report)
@@ -81,21 +89,8 @@ func (j *Embedding) Run(ctx context.Context, s *Shift) error {
 		return err
 	}
 	generation, err := j.adopt(ctx, e, s)
-	if err == nil && s.Foreground && j.Limit == 0 {
-		err = j.retryRefused(ctx)
-	}
-	for start, done := time.Now(), 0; err == nil; {
-		b := embedBatch{job: j, embedder: e, generation: generation}
-		if err = b.read(ctx); err != nil || len(b.items) == 0 {
-			break
-		}
-		s.Report(EmbeddingStage, done, done+b.waiting)
-		if err = b.embed(ctx, s); err == nil {
-			err = b.save(ctx)
-		}
-		if done += len(b.items); j.Limit > 0 && done >= j.Limit || !s.Foreground && time.Since(start) > embedTurn {
-			break
-		}
+	if err == nil {
+		err = j.embedAll(ctx, embedBatch{job: j, embedder: e, generation: generation}, s)
 	}
 	// The next look finds the new model. One that changes at every run is a fault.
 	again := j.swapped
@@ -105,18 +100,57 @@ func (j *Embedding) Run(ctx context.Context, s *Shift) error {
 	return err
 }
 
-// retryRefused gives another turn to the items that an embedder left without vectors.
-func (j *Embedding) retryRefused(ctx context.Context) error {
+// embedAll embeds what waits, in batches like blank, and then gives another turn
+// to what was refused before. That comes last, so that it holds up nothing else.
+func (j *Embedding) embedAll(ctx context.Context, blank embedBatch, s *Shift) error {
 	var refused []vault.Handle
+	var wary, ownWordsWait bool
 	err := j.Vault.Read(ctx, memory.Owner, func(r *vault.Reader) error {
-		refused = r.Refused()
+		if wary, ownWordsWait = j.failedLast(r), r.OwnWordsWait(); s.Foreground && j.Limit == 0 {
+			refused = r.Refused()
+		}
 		return nil
 	})
-	if err != nil || len(refused) == 0 {
-		return err
+	for start, done := time.Now(), 0; err == nil; wary = false {
+		b := blank
+		if err = b.read(ctx); err != nil {
+			break
+		}
+		if len(b.items) == 0 {
+			if refused = append(refused, j.dueAnotherTurn()...); len(refused) == 0 {
+				break
+			}
+			refused, err = nil, j.requeue(ctx, refused)
+			continue
+		}
+		// Other jobs get a turn once the owner's words are done, so that the mindscape need not wait for the rest.
+		if !s.Foreground && (time.Since(start) > embedTurn || ownWordsWait && !b.ownWords && b.waiting > embedBatchItems) {
+			break
+		}
+		s.Report(EmbeddingStage, done, done+b.waiting)
+		b.wary = wary
+		if err = b.embed(ctx, s); err == nil {
+			err = b.save(ctx)
+		}
+		if done += len(b.items); j.Limit > 0 && done >= j.Limit {
+			break
+		}
 	}
+	return err
+}
+
+func (j *Embedding) dueAnotherTurn() (items []vault.Handle) {
+	for h, due := range j.setAside {
+		if j.setAside[h] = false; due {
+			items = append(items, h)
+		}
+	}
+	return items
+}
+
+func (j *Embedding) requeue(ctx context.Context, items []vault.Handle) error {
 	return j.Vault.Write(ctx, memory.Owner, func(w *vault.Writer) error {
-		for _, h := range refused {
+		for _, h := range items {
 			w.Requeue(h)
 		}
 		return nil
@@ -150,139 +184,4 @@ func (j *Embedding) adopt(ctx context.Context, e *models.Embedder, s *Shift) (in
 		j.adopted = &state.Space
 	}
 	return state.Generation, err
-}
-
-// embedBatch is some items on their way to having vectors.
-type embedBatch struct {
-	job        *Embedding
-	embedder   *models.Embedder
-	generation int
-
-	waiting int // in the whole vault
-	items   []*embedItem
-}
-
-type embedItem struct {
-	vault.Embedded
-	vault.Wording
-	// changed is set once it has been seen to differ from what was read. Some of its
-	// passages were then passed over, so it must wait even if it changes back.
-	changed bool
-}
-
-// current reports whether the item is still as it was read. A forgotten item's
-// number may be given to a new one.
-func (i *embedItem) current(r *vault.Reader) bool {
-	i.changed = i.changed || !r.Awaits(i.Handle) || r.Wording(i.Handle) != i.Wording
-	return !i.changed
-}
-
-func (b *embedBatch) withheld(i *embedItem) bool { return i.Sensitive && b.embedder.Outside }
-
-func (b *embedBatch) read(ctx context.Context) error {
-	return b.job.Vault.Read(ctx, memory.Owner, func(r *vault.Reader) error {
-		state := r.Embedding()
-		if b.waiting = state.Waiting; state.Generation != b.generation {
-			return errLeaseLost
-		}
-		size := 0
-		for _, h := range r.Unembedded(embedBatchItems) {
-			item := &embedItem{Embedded: vault.Embedded{Handle: h}, Wording: r.Wording(h)}
-			b.items = append(b.items, item)
-			if size += len(item.Text); size >= embedBatchBytes {
-				break
-			}
-		}
-		return nil
-	})
-}
-
-// piece is a passage of an item.
-type piece struct {
-	item *embedItem
-	models.Span
-}
-
-func (b *embedBatch) embed(ctx context.Context, s *Shift) error {
-	var pieces []piece
-	for _, item := range b.items {
-		if b.withheld(item) {
-			continue
-		}
-		spans := b.embedder.Split(item.Text)
-		if len(spans) == 0 {
-			spans = []models.Span{{}} // an entity may be only a name
-		}
-		for _, span := range spans {
-			pieces = append(pieces, piece{item, span})
-		}
-	}
-	size := embedStep * max(1, s.Threads)
-	if b.embedder.Outside {
-		size = outsideStep
-	}
-	for step := range slices.Chunk(pieces, size) {
-		if err := s.Pause(ctx); err != nil {
-			return err
-		}
-		if err := b.embedStep(ctx, step, s.Threads); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (b *embedBatch) embedStep(ctx context.Context, step []piece, threads int) error {
-	if b.embedder.Outside { // a pause may be long: an item may be sensitive, edited or forgotten by now
-		err := b.job.Vault.Read(ctx, memory.Owner, func(r *vault.Reader) error {
-			var checked *embedItem // an item's pieces lie together
-			step = slices.DeleteFunc(step, func(p piece) bool {
-				if p.item == checked {
-					return checked.changed
-				}
-				checked = p.item
-				return !checked.current(r)
-			})
-			return nil
-		})
-		if err != nil || len(step) == 0 {
-			return err
-		}
-	}
-	texts := make([]string, len(step))
-	for i, p := range step {
-		texts[i] = models.Labelled(p.item.Label, p.item.Text[p.Start:p.End])
-	}
-	vectors, err := b.embedder.Embed(ctx, texts, models.Document, threads)
-	for i, vector := range vectors {
-		if p := step[i]; vector != nil {
-			p.item.Passages = append(p.item.Passages, vault.Passage{Start: p.Start, End: p.End, Vector: vector})
-		}
-	}
-	return err
-}
-
-func (b *embedBatch) save(ctx context.Context) error {
-	tally := b.job.Tally
-	err := b.job.Vault.Write(ctx, memory.Owner, func(w *vault.Writer) error {
-		if w.Embedding().Generation != b.generation {
-			return errLeaseLost
-		}
-		var ready []vault.Embedded
-		for _, item := range b.items {
-			if tally.Scanned++; !item.current(&w.Reader) {
-				continue
-			}
-			if ready = append(ready, item.Embedded); len(item.Passages) > 0 {
-				tally.Embedded++
-			} else if !b.withheld(item) {
-				tally.Failed++
-			}
-		}
-		return w.SaveVectors(ready)
-	})
-	if err == nil {
-		b.job.Tally = tally
-	}
-	return err
 }

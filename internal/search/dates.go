@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"mycelium/internal/memory"
+	"mycelium/internal/store/index"
 )
 
 // period is a stretch of time that a query names.
@@ -24,6 +25,11 @@ func (p period) holds(unixMilli int64) bool {
 	return unixMilli >= p.from.UnixMilli() && unixMilli < p.to.UnixMilli()
 }
 
+// has reports whether an item is from the period. A document may be so by its own date.
+func (p period) has(kind memory.Kind, item index.Item) bool {
+	return p.named() && (p.holds(item.Time) || kind == memory.KindDocument && p.holds(item.Position))
+}
+
 // datePattern pairs a way to write a date with how to read its groups. It is
 // matched against lower-case text.
 type datePattern struct {
@@ -32,13 +38,14 @@ type datePattern struct {
 }
 
 const (
-	monthWord = `(january|february|march|april|may|june|july|august|september|october|november|december|(?:jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\b)\.?`
-	dayWord   = `([0-3]?\d)(?:st|nd|rd|th)?`
-	yearWord  = `((?:19|20)\d\d)`
+	monthWord = `(january|february|march|april|may|june|july|august|september|october|november|december|` +
+		`(?:jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\b)\.?`
+	dayWord  = `([0-3]?\d)(?:st|nd|rd|th)?`
+	yearWord = `((?:19|20)\d\d)`
 )
 
 // dateHint is a quick test that spares most queries the patterns.
-var dateHint = []string{"19", "20", "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec", "day", "week", "month", "year"}
+var dateHint = strings.Fields("19 20 jan feb mar apr may jun jul aug sep oct nov dec day week month year")
 
 // datePatterns are tried in order, the most exact first. A month or a year needs
 // a word before it, or "may" and "2000 steps" would be dates.
@@ -46,12 +53,23 @@ var datePatterns = sync.OnceValue(func() []datePattern {
 	on := func(pattern string, read func([]string, time.Time) period) datePattern {
 		return datePattern{regexp.MustCompile(`\b` + pattern + `\b`), read}
 	}
+	count := `(\d\d?|few|` + strings.Join(countWords, "|") + `)`
 	return []datePattern{
-		on(yearWord+`-([01]\d)-([0-3]\d)`, func(g []string, now time.Time) period { return dayOf(g[1], time.Month(number(g[2])), g[3], now) }),
-		on(dayWord+`(?: of)? `+monthWord+`(?:,? ?`+yearWord+`)?`, func(g []string, now time.Time) period { return dayOf(g[3], monthNamed(g[2]), g[1], now) }),
-		on(monthWord+` `+dayWord+`(?:, ?| )`+yearWord, func(g []string, now time.Time) period { return dayOf(g[3], monthNamed(g[1]), g[2], now) }),
-		on(monthWord+`,? (?:of )?`+yearWord, func(g []string, now time.Time) period { return monthOf(number(g[2]), monthNamed(g[1]), now) }),
-		on(monthWord+` `+dayWord, func(g []string, now time.Time) period { return dayOf("", monthNamed(g[1]), g[2], now) }),
+		on(yearWord+`-([01]\d)-([0-3]\d)`, func(g []string, now time.Time) period {
+			return dayOf(g[1], time.Month(number(g[2])), g[3], now)
+		}),
+		on(dayWord+`(?: of)? `+monthWord+`(?:,? ?`+yearWord+`)?`, func(g []string, now time.Time) period {
+			return dayOf(g[3], monthNamed(g[2]), g[1], now)
+		}),
+		on(monthWord+` `+dayWord+`(?:, ?| )`+yearWord, func(g []string, now time.Time) period {
+			return dayOf(g[3], monthNamed(g[1]), g[2], now)
+		}),
+		on(monthWord+`,? (?:of )?`+yearWord, func(g []string, now time.Time) period {
+			return monthOf(number(g[2]), monthNamed(g[1]), now)
+		}),
+		on(monthWord+` `+dayWord, func(g []string, now time.Time) period {
+			return dayOf("", monthNamed(g[1]), g[2], now)
+		}),
 		on(`(in|last|this|during|of|early|late) `+monthWord, func(g []string, now time.Time) period {
 			year, month := now.Year(), monthNamed(g[2])
 			if month > now.Month() || month == now.Month() && g[1] == "last" {
@@ -59,15 +77,23 @@ var datePatterns = sync.OnceValue(func() []datePattern {
 			}
 			return monthOf(year, month, now)
 		}),
-		on(`(?:in|during|of|early|late) `+yearWord, func(g []string, now time.Time) period { return yearOf(number(g[1]), now) }),
+		on(`(?:in|during|of|early|late) `+yearWord, func(g []string, now time.Time) period {
+			return yearOf(number(g[1]), now)
+		}),
 		on(`(today|yesterday)`, func(g []string, now time.Time) period {
 			day := memory.AddDays(now, -back(g[1] == "yesterday"))
 			return period{day, memory.AddDays(day, 1)}
 		}),
-		on(`(\d\d?|`+strings.Join(countWords, "|")+`) (day|week|month|year)s? ago`, func(g []string, now time.Time) period {
-			n := max(number(g[1]), slices.Index(countWords, g[1]), 1)
+		on(count+` (day|week|month|year)s? ago`, func(g []string, now time.Time) period {
+			n := countOf(g[1])
 			// Such counts are rough, so one more or one less will do.
 			return period{unitsAgo(now, g[2], n+1), memory.AddDays(unitsAgo(now, g[2], n-1), 1)}
+		}),
+		on(`(?:last|past) `+count+` (day|week|month|year)s`, func(g []string, now time.Time) period {
+			return period{unitsAgo(now, g[2], countOf(g[1])), memory.AddDays(now, 1)}
+		}),
+		on(`past (week|month|year)`, func(g []string, now time.Time) period {
+			return period{unitsAgo(now, g[1], 1), memory.AddDays(now, 1)}
 		}),
 		on(`last (weekend|(?:sun|mon|tues|wednes|thurs|fri|satur)day)`, func(g []string, now time.Time) period {
 			name, days := g[1], 1
@@ -116,6 +142,13 @@ func periodIn(text string, now time.Time) (named period, rest string) {
 // countWords are in order of value, but for "a".
 var countWords = strings.Fields("a one two three four five six seven eight nine ten")
 
+func countOf(word string) int {
+	if word == "few" {
+		word = "four"
+	}
+	return max(number(word), slices.Index(countWords, word), 1)
+}
+
 // unitsAgo returns the start of the day that was n days, weeks, months or years ago.
 func unitsAgo(now time.Time, unit string, n int) time.Time {
 	switch unit {
@@ -159,9 +192,11 @@ func dayOf(year string, month time.Month, day string, now time.Time) period {
 }
 
 func monthOf(year int, month time.Month, now time.Time) period {
-	return period{memory.StartOfDay(year, month, 1, now.Location()), memory.StartOfDay(year, month+1, 1, now.Location()).Add(reportDelay)}
+	zone := now.Location()
+	return period{memory.StartOfDay(year, month, 1, zone), memory.StartOfDay(year, month+1, 1, zone).Add(reportDelay)}
 }
 
 func yearOf(year int, now time.Time) period {
-	return period{memory.StartOfDay(year, time.January, 1, now.Location()), memory.StartOfDay(year+1, time.January, 1, now.Location())}
+	zone := now.Location()
+	return period{memory.StartOfDay(year, time.January, 1, zone), memory.StartOfDay(year+1, time.January, 1, zone)}
 }

@@ -1,178 +1,218 @@
 package search
 
 import (
+	"iter"
 	"slices"
-	"time"
 
 	"mycelium/internal/memory"
 	"mycelium/internal/store/index"
 	"mycelium/internal/store/vault"
 )
 
-// Filter narrows a search. The zero value accepts everything.
-type Filter struct {
-	From, To time.Time // a half-open range; a zero end is open
-	// These three accept only messages.
-	Source       string // a prefix
-	Agent        string // an author or agent id
-	Conversation string
-	// Withheld searches the sensitive items that the viewer has not asked for, in place of the others.
-	Withheld bool
-}
+// Counting stops after this many hits. It stops sooner for a phrase, which must be confirmed in each text.
+const (
+	countLimit       = 1000
+	phraseCountLimit = 50
+)
 
-// MessagesOnly reports whether only a message can pass the filter.
-func (f Filter) MessagesOnly() bool { return f.Source != "" || f.Agent != "" || f.Conversation != "" }
-
-// keep returns the filter as a test on indexed items.
-func (f Filter) keep(r *vault.Reader, kind memory.Kind) func(index.Item) bool {
-	visible := r.Sees(kind)
-	if f.Withheld {
-		visible = r.Withholds(kind)
-	}
-	from, to := f.From.UnixMilli(), f.To.UnixMilli()
-	bounded := !f.To.IsZero()
-	speakers := r.Speakers(f.Source, f.Agent)
-	var thread uint32
-	if f.Conversation != "" {
-		if thread = r.Thread(f.Conversation); thread == 0 {
-			return func(index.Item) bool { return false }
-		}
-	}
-	return func(item index.Item) bool {
-		return item.Time >= from && (!bounded || item.Time < to) &&
-			visible(item) &&
-			(thread == 0 || item.Thread == thread) &&
-			(speakers == nil || speakers[item.Speaker])
-	}
-}
-
-// Hit is one item found.
-type Hit struct {
-	vault.Handle
-	// Nearby is set for a message that matched only through its neighbours.
-	Nearby bool
-	// Alike is set for an item that is near the query in meaning.
-	Alike bool
-
-	nearest Span // the passage that is nearest, if the item was compared
-}
-
-// Results are the hits of one kind, best first.
-type Results struct {
-	Hits []Hit
-	*matcher
-}
+type itemTest = func(index.Item) bool
 
 // finder is one search among the items of one kind.
 type finder struct {
 	*matcher
-	r      *vault.Reader
-	kind   memory.Kind
-	keep   func(index.Item) bool
+	r     *vault.Reader
+	kind  memory.Kind
+	group *Group
+	// visible accepts the items that the reader may see, and keep those of them that the filter lets through.
+	visible, keep itemTest
+
 	scores *index.Scores
-	around *surroundings // nil except for messages
+	worth  flagWorth
+	// closeness is what items gain for having the query's words together.
+	closeness map[uint32]float32
+	// quoted holds the items that the query quotes.
+	quoted map[uint32]bool
+	// The scores of the best item and of the best conversation, by words.
+	bestOwn, bestThread float32
 
 	// These are nil in a search by keyword alone.
 	probe      *vault.Probe
 	scans      []func() []vault.Near
 	likenesses map[uint32]likeness
+
+	subject   subject
+	strengths map[uint32]float32
+	confirmed map[uint32]bool // whether items hold the query's phrases
+	leaders   []index.Hit     // the best few, one for each exchange
+	earlier   map[uint32]bool
 }
 
-// Find returns the n best items of one kind. Asking for more never changes the
-// order of the first n.
-func Find(r *vault.Reader, kind memory.Kind, q *Query, filter Filter, n int) (Results, error) {
-	if filter.MessagesOnly() && kind != memory.KindMessage && kind != memory.KindConversation {
-		return Results{}, nil
+// newFinder scores the items of a kind. The caller releases the scores.
+func newFinder(r *vault.Reader, kind memory.Kind, q *Query, filter Filter, visible itemTest) (*finder, error) {
+	if q.meaning != nil && !vault.KindOf(kind).Embedded() {
+		byKeyword := *q
+		byKeyword.meaning = nil
+		q = &byKeyword
 	}
-	if q.meaning != nil && q.meaning.space.Generation != r.Embedding().Generation {
-		q.meaning, q.ranking = nil, Ranking{Mode: Keyword, Shortfall: "the embedder has just changed"}
+	f := &finder{
+		r: r, kind: kind, visible: visible, closeness: map[uint32]float32{},
+		strengths: map[uint32]float32{}, confirmed: map[uint32]bool{}, quoted: map[uint32]bool{},
 	}
-	if q.related != nil && len(q.terms) == 0 { // small talk is like other small talk, but has no subject
-		return Results{}, nil
+	passes := filter.keep(r, kind)
+	f.keep = func(item index.Item) bool {
+		return passes(item) && (q.related == nil || !item.Superseded) && f.visible(item)
 	}
-	if q.meaning != nil && (filter.Withheld || !vault.KindOf(kind).Embedded()) {
-		plain := *q
-		if plain.ranking.Mode = Hybrid; !vault.KindOf(kind).Embedded() {
-			plain.meaning = nil
-		}
-		q = &plain
-	}
-	f := &finder{r: r, kind: kind, keep: filter.keep(r, kind)}
 	if q.meaning != nil {
 		f.seek(q)
 	}
 	query, err := q.termsFor(r, kind)
 	if err != nil {
-		return Results{}, err
+		return nil, err
 	}
-	if f.scores, err = r.Score(kind, query); err != nil {
-		return Results{}, err
+	if f.scores, err = r.Score(kind, withWishes(kind, query)); err != nil {
+		return nil, err
 	}
-	defer f.scores.Release()
-
-	f.matcher = newMatcher(q, query, f.scores.Rarity)
-	if kind == memory.KindMessage {
-		f.around = newSurroundings(f.scores, q, query, f.keep)
-	}
-	if q.related != nil {
-		return Results{f.relatives(n), f.matcher}, nil
-	}
-	return Results{f.best(n), f.matcher}, nil
+	f.matcher, f.worth = newMatcher(q, query, f.scores.Rarity), newFlagWorth(query, f.scores.Rarity)
+	f.subject = f.newSubject()
+	f.group = &Group{Kind: kind, matcher: f.matcher}
+	r.RequirePhrases(f.scores, q.phrases)
+	return f, nil
 }
 
-func (f *finder) byWords(n int) []index.Hit {
-	if f.around != nil {
-		return f.around.best(n)
+// find fills the group with the first n hits, and at least those that are judged.
+func (f *finder) find(sort Sort, n int) {
+	ranked, all := f.byRelevance(n), f.matches()
+	switch {
+	case f.query.related != nil:
+		ranked = slices.Values(f.relatives())
+		all = ranked
+	case f.query.onlyPeriod:
+		ranked = f.inPeriod(sort)
+		all = ranked
+	case sort == Newest || sort == Oldest:
+		ranked = slices.Values(f.byTime(sort))
+		all = ranked
 	}
-	return f.scores.Best(n, f.keep)
+	counted := map[uint32]bool{} // by exchange
+	g := f.group
+	for num := range f.distinct(ranked, counted) {
+		if g.Hits = append(g.Hits, f.hit(num)); len(g.Hits) >= max(n, judgedHits) {
+			break
+		}
+	}
+	limit := countLimit
+	if f.query.phrases != nil {
+		limit = phraseCountLimit
+	}
+	limit = max(limit, len(g.Hits))
+	for range f.distinct(all, counted) {
+		if g.Uncounted = len(counted) > limit; g.Uncounted {
+			break
+		}
+	}
+	g.Total = min(len(counted), limit)
 }
 
-func (f *finder) best(n int) (hits []Hit) {
-	seen := map[uint32]bool{}
-	// fill reports whether the page is full.
-	fill := func(ranked []index.Hit) bool {
-		for _, hit := range ranked {
-			if len(hits) < n && !seen[hit.Num] && f.holdsPhrases(hit.Num) {
-				hits = append(hits, f.hit(hit.Num))
+// distinct yields the first item of each exchange that is not yet seen, among those that hold the query's phrases.
+func (f *finder) distinct(nums iter.Seq[uint32], seen map[uint32]bool) iter.Seq[uint32] {
+	return func(yield func(uint32) bool) {
+		for num := range nums {
+			if opener := f.opener(num); !seen[opener] && f.holdsPhrases(num) {
+				if seen[opener] = true; !yield(num) {
+					return
+				}
 			}
-			seen[hit.Num] = true
 		}
-		return len(hits) == n
 	}
+}
+
+// byRelevance yields the matches best first. It may yield one more than once.
+func (f *finder) byRelevance(n int) iter.Seq[uint32] {
+	return func(yield func(uint32) bool) {
+		f.lead()
+		for _, hit := range f.leaders {
+			if !yield(hit.Num) {
+				return
+			}
+		}
+		// Past the leaders, items go by their own words alone. Each round reaches deeper.
+		for depth := 2 * max(n, leadDepth); ; depth *= 8 {
+			ranked := f.scores.Best(depth, f.keep)
+			for _, hit := range ranked {
+				if !yield(hit.Num) {
+					return
+				}
+			}
+			if len(ranked) < depth {
+				return
+			}
+		}
+	}
+}
+
+// lead ranks the best items with all that the query's mode allows.
+func (f *finder) lead() {
+	f.leaders = f.byWords()
 	if f.query.meaning != nil {
-		leaders := f.blend()
-		if f.query.ranking.Mode == Best {
-			leaders = slices.DeleteFunc(leaders, func(hit index.Hit) bool { return !f.holdsPhrases(hit.Num) })
-			f.rerank(leaders)
+		f.leaders = f.blend(f.leaders)
+	}
+	if f.query.phrases == nil { // or else a half that lacks the phrase could hide the half that has it
+		seen := make(map[uint32]bool, len(f.leaders))
+		f.leaders = slices.DeleteFunc(f.leaders, func(hit index.Hit) bool {
+			opener := f.opener(hit.Num)
+			repeated := seen[opener]
+			seen[opener] = true
+			return repeated
+		})
+	}
+	// Where the very words were asked for and found, the reranker has nothing to add.
+	if f.query.meaning != nil && f.query.ranking.Mode == Best && f.query.phrases == nil && len(f.quoted) == 0 {
+		f.rerank()
+	}
+	f.orderInTime()
+	if f.query.phrases == nil && len(f.quoted) == 0 {
+		f.placeWishes()
+	}
+}
+
+// matches yields everything that byRelevance does, in no order.
+func (f *finder) matches() iter.Seq[uint32] {
+	return func(yield func(uint32) bool) {
+		for _, hit := range f.leaders {
+			if !yield(hit.Num) {
+				return
+			}
 		}
-		if fill(leaders) {
-			return hits
+		for num := range f.scores.Matches(0) {
+			if f.keep(f.scores.Item(num)) && !yield(num) {
+				return
+			}
 		}
 	}
-	// Phrases are confirmed in the text, so it may take several rounds, each
-	// reaching deeper, to fill the page.
-	for depth := n; ; depth *= 8 {
-		if ranked := f.byWords(depth); fill(ranked) || len(ranked) < depth {
-			return hits
-		}
-	}
+}
+
+func (f *finder) handle(num uint32) vault.Handle { return vault.Handle{Kind: f.kind, Num: num} }
+
+// text returns an item's text, for ranking. Its credentials are not masked.
+func (f *finder) text(num uint32) string {
+	_, text := f.r.Indexed(f.handle(num))
+	return text.Fields[0]
 }
 
 func (f *finder) hit(num uint32) Hit {
-	l := f.likenessOf(num)
-	alike := l.value >= foundLikeness
-	return Hit{Handle: vault.Handle{Kind: f.kind, Num: num}, Nearby: f.scores.Of(num) == 0 && !alike, Alike: alike, nearest: l.Span}
+	hit := f.half(num)
+	hit.Nearby = f.scores.Of(num) == 0 && !hit.Alike && !f.query.onlyPeriod
+	hit.Earlier = f.earlier[num]
+	if partner := f.bestPartner(num); partner != 0 && f.keep(f.scores.Item(partner)) {
+		hit.Partner = new(f.half(partner))
+	}
+	return hit
 }
 
-// termsFor returns the terms to score among the items of a kind.
-func (q *Query) termsFor(r *vault.Reader, kind memory.Kind) ([]index.Term, error) {
-	switch {
-	case q.related != nil:
-		return mostTelling(r, kind, q.terms)
-	case kind == memory.KindMessage:
-		return withAuthors(r, slices.Clone(q.terms))
-	}
-	return q.terms, nil
+// half describes an item by itself.
+func (f *finder) half(num uint32) Hit {
+	l := f.likenessOf(num)
+	return Hit{Handle: f.handle(num), Alike: l.value >= foundLikeness, nearest: l.Span}
 }
 
 // holdsPhrases checks in an item's text what the index cannot.
@@ -180,18 +220,11 @@ func (f *finder) holdsPhrases(num uint32) bool {
 	if f.query.phrases == nil {
 		return true
 	}
-	_, text := f.r.Indexed(vault.Handle{Kind: f.kind, Num: num})
-	return !slices.Contains(f.held(text.Fields)[f.firstPhrase:], false)
-}
-
-// Within returns the items that lie in the filter's range of time.
-func (f Filter) Within(r *vault.Reader, items []vault.Handle) []vault.Handle {
-	if f.From.IsZero() && f.To.IsZero() || len(items) == 0 {
-		return items
+	holds, known := f.confirmed[num]
+	if !known {
+		_, text := f.r.Indexed(f.handle(num))
+		holds = !slices.Contains(f.held(text.Fields)[f.firstPhrase:], false)
+		f.confirmed[num] = holds
 	}
-	keep := f.keep(r, items[0].Kind)
-	return slices.DeleteFunc(items, func(h vault.Handle) bool {
-		item, _ := r.Indexed(h)
-		return !keep(item)
-	})
+	return holds
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"mycelium/internal/memory"
+	"mycelium/internal/store/vault"
 )
 
 var sensitive = memory.Marks{Sensitive: true}
@@ -52,7 +53,7 @@ func TestSensitiveMessagesNeitherLendNorBorrow(t *testing.T) {
 	f := newFixture(t)
 	f.add(message{ID: "secret", Conversation: "a", Content: "clinic results", Marks: sensitive}, message{Conversation: "a", Content: "Noted."},
 		message{ID: "open", Conversation: "b", Content: "ferry harbour"}, message{Conversation: "b", Content: "Private.", Marks: sensitive})
-	f.expect(parse("clinic results"), "secret")
+	f.expect(parse("clinic results"))
 	f.expect(parse("ferry harbour"), "open")
 }
 
@@ -139,4 +140,49 @@ func TestRelatedToWithholdsWeakAndPrivateMatches(t *testing.T) {
 	f.expect(RelatedTo("Draft a birthday card, with a poem about gardens, for Marisol"), "name")
 	f.expect(RelatedTo("Thanks, that is really good, see you another day"))
 	f.expect(RelatedTo("Explain the orbits of the moons around gas giants"))
+}
+
+func TestALongRunOfAnswersIsNotOneExchange(t *testing.T) {
+	f := newFixture(t)
+	f.add(message{Conversation: "a", Content: "Tidy the code"})
+	for range longestExchange + 3 {
+		f.add(message{Conversation: "a", Role: memory.RoleAssistant, Content: "Renamed a widget"})
+	}
+	if found := f.find(parse("widget"), Filter{}, 20); len(found) != 1+3 {
+		t.Errorf("found %v, want the exchange and the three answers past it", found)
+	}
+}
+
+func TestADocumentsOwnDateCounts(t *testing.T) {
+	f := newFixture(t)
+	written := time.Date(2019, time.May, 4, 0, 0, 0, 0, time.UTC)
+	f.ok(f.vault.Write(f.Context(), memory.Owner, func(w *vault.Writer) error {
+		_, err := w.SaveDocument(memory.Document{Path: "diary", Content: "kite", Created: written, Updated: now})
+		return err
+	}))
+	f.ok(f.vault.Read(f.Context(), memory.Owner, func(r *vault.Reader) error {
+		for from, want := range map[time.Time]int{written: 1, written.AddDate(1, 0, 0): 0, now: 1} {
+			filter := Filter{From: from, To: from.AddDate(0, 0, 1)}
+			answer, err := Find(r, parse("kite"), Request{Kinds: []memory.Kind{memory.KindDocument}, Filter: filter, Limit: 5})
+			if f.ok(err); len(answer.Groups) != want {
+				t.Errorf("on %v there are %d groups, want %d", from, len(answer.Groups), want)
+			}
+		}
+		return nil
+	}))
+}
+
+func TestOneWhoMayNotAskCannotSpellOutAWord(t *testing.T) {
+	f := newFixture(t)
+	f.add(message{Content: "password: marmalade"})
+	restricted := memory.Viewer{Audience: memory.AudienceAssistant, Grant: memory.Grant{NoSensitive: true}}
+	for viewer, want := range map[*memory.Viewer]int{&memory.Assistant: 1, &restricted: 0} {
+		f.ok(f.vault.Read(f.Context(), *viewer, func(r *vault.Reader) error {
+			answer, err := Find(r, parse("marm"), Request{Kinds: []memory.Kind{memory.KindMessage}, Limit: 5})
+			if len(answer.Groups) != want {
+				t.Errorf("%+v got %d groups, want %d", viewer.Grant, len(answer.Groups), want)
+			}
+			return err
+		}))
+	}
 }

@@ -47,7 +47,7 @@ func (f *fixture) add(messages ...message) {
 	for i := range messages {
 		m := &messages[i]
 		f.added++
-		m.ID, m.Role = cmp.Or(m.ID, fmt.Sprint("m", f.added)), memory.RoleUser
+		m.ID, m.Role = cmp.Or(m.ID, fmt.Sprint("m", f.added)), cmp.Or(m.Role, memory.RoleUser)
 		m.Time = cmp.Or(m.Time, now.Add(time.Duration(f.added-10_000)*time.Minute))
 	}
 	f.ok(f.vault.Write(f.Context(), memory.Owner, func(w *vault.Writer) error {
@@ -60,12 +60,14 @@ func (f *fixture) add(messages ...message) {
 func (f *fixture) find(q *Query, filter Filter, n int) (ids []string) {
 	f.Helper()
 	f.ok(f.vault.Read(f.Context(), memory.Assistant, func(r *vault.Reader) error {
-		if r = r.Asking(q.related == nil); q.related != nil {
+		if q.related != nil {
 			r = r.Unasked()
 		}
-		results, err := Find(r, memory.KindMessage, q, filter, n)
-		for _, hit := range results.Hits {
-			ids = append(ids, r.Ref(hit.Handle).ID)
+		answer, err := Find(r, q, Request{Kinds: []memory.Kind{memory.KindMessage}, Filter: filter, Limit: n})
+		for _, group := range answer.Groups {
+			for _, hit := range group.Hits {
+				ids = append(ids, r.Ref(hit.Handle).ID)
+			}
 		}
 		return err
 	}))

@@ -35,6 +35,13 @@ func newMatcher(q *Query, query []index.Term, rarities []float64) *matcher {
 	for i, term := range query {
 		m.byTerm[term.Text] = feature(term.Weight * (1 + rarities[i]))
 	}
+	for i, term := range query {
+		for _, spelling := range term.Also {
+			if _, known := m.byTerm[spelling]; !known {
+				m.byTerm[spelling] = i
+			}
+		}
+	}
 	for i, term := range q.spelled {
 		if _, known := m.byTerm[term]; !known {
 			m.byTerm[term] = feature(stopGain)
@@ -95,16 +102,7 @@ func (m *matcher) held(fields []string) []bool {
 	return held
 }
 
-// termsIn returns the query's terms among held features.
-func (m *matcher) termsIn(held []bool) []string {
-	var shared []string
-	for i, term := range m.terms {
-		if held[i] {
-			shared = append(shared, term.Text)
-		}
-	}
-	return shared
-}
-
 // Matches reports whether text holds any term of the query.
-func (m *matcher) Matches(text string) bool { return len(m.termsIn(m.held([]string{text}))) > 0 }
+func (m *matcher) Matches(text string) bool {
+	return slices.Contains(m.held([]string{text})[:len(m.terms)], true)
+}

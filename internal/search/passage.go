@@ -22,7 +22,9 @@ type Span = models.Span
 // Excerpt is the part of an item's text that matched.
 type Excerpt struct {
 	// Text is verbatim, with "…" where the item goes on.
-	Text    string
+	Text string
+	// Offset is how many characters of the item come before it.
+	Offset  int
 	matcher *matcher
 }
 
@@ -31,7 +33,7 @@ type Excerpt struct {
 func (m *matcher) Excerpt(hit Hit, text string) Excerpt {
 	span := m.bestPassage(hit, text)
 	if span == (Span{Start: 0, End: len(text)}) {
-		return Excerpt{text, m}
+		return Excerpt{Text: text, matcher: m}
 	}
 	shown := strings.TrimSpace(text[span.Start:span.End])
 	if span.Start > 0 {
@@ -40,7 +42,7 @@ func (m *matcher) Excerpt(hit Hit, text string) Excerpt {
 	if span.End < len(text) {
 		shown += "…"
 	}
-	return Excerpt{shown, m}
+	return Excerpt{shown, utf8.RuneCountInString(text[:span.Start]), m}
 }
 
 // Matches returns where the query's terms are in the text, in order and apart.
@@ -65,9 +67,9 @@ func (m *matcher) bestPassage(hit Hit, text string) Span {
 	if len(text) <= shortText {
 		return Span{Start: 0, End: len(text)}
 	}
-	first, last, gain := m.bestSpan(text)
-	if near := hit.nearest; near.End > near.Start && near.End <= len(text) {
-		nearFirst, nearLast, nearGain := m.bestSpan(text[near.Start:near.End])
+	first, last, gain := m.bestSpan(text, matchSpan, m.gains)
+	if near := hit.nearest; fits(near, text) {
+		nearFirst, nearLast, nearGain := m.bestSpan(text[near.Start:near.End], matchSpan, m.gains)
 		if nearGain >= gain || gain < m.worth()/2 {
 			if near.End-near.Start <= shortText {
 				return near
@@ -75,13 +77,18 @@ func (m *matcher) bestPassage(hit Hit, text string) Span {
 			first, last = near.Start+nearFirst, near.Start+nearLast
 		}
 	}
-	return around(text, first, last)
+	return around(text, first, last, passageSize)
 }
 
-// around widens bytes first to last of a text into a passage.
-func around(text string, first, last int) Span {
+// fits reports whether a span is whole characters of text. Masking a credential moves what follows it.
+func fits(span Span, text string) bool {
+	return span.End > span.Start && span.End <= len(text) && utf8.ValidString(text[span.Start:span.End])
+}
+
+// around widens bytes first to last of a text into a passage of about size bytes.
+func around(text string, first, last, size int) Span {
 	last = min(last, first+shortText) // a phrase can be of any length
-	spare := max(0, passageSize-(last-first))
+	spare := max(0, size-(last-first))
 	start := max(0, min(first-spare/3, len(text)-(last-first)-spare))
 	end := min(len(text), start+(last-first)+spare)
 	for start > 0 && !utf8.RuneStart(text[start]) {
@@ -102,20 +109,20 @@ func around(text string, first, last int) Span {
 	return Span{Start: start, End: end}
 }
 
-// bestSpan slides a window over the occurrences in text, and returns the first
+// bestSpan slides a window of size bytes over text, and returns the first
 // whose distinct features gain most.
-func (m *matcher) bestSpan(text string) (first, last int, best float64) {
+func (m *matcher) bestSpan(text string, size int, gains []float64) (first, last int, best float64) {
 	var window []occurrence
 	counts := make([]int, len(m.gains))
 	var gain float64
 	m.each(text, func(o occurrence) {
 		if counts[o.feature]++; counts[o.feature] == 1 {
-			gain += m.gains[o.feature]
+			gain += gains[o.feature]
 		}
 		window = append(window, o)
-		for len(window) > 1 && o.end-window[0].start > matchSpan {
+		for len(window) > 1 && o.end-window[0].start > size {
 			if counts[window[0].feature]--; counts[window[0].feature] == 0 {
-				gain -= m.gains[window[0].feature]
+				gain -= gains[window[0].feature]
 			}
 			window = window[1:]
 		}

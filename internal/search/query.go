@@ -1,5 +1,3 @@
-// Package search ranks a vault's items against a query, and finds the passage
-// of each that matched.
 package search
 
 import (
@@ -23,9 +21,15 @@ type Query struct {
 	phrases [][]string // runs of terms that an item must hold
 	topics  int        // how many separate words carry its meaning
 	period  period     // that the text names, if any
-	related *relation  // set when looking for relatives of a text
-	meaning *meaning   // set by [Searcher.Prepare]
-	ranking Ranking
+	// onlyPeriod is set if the text names a time and no subject.
+	onlyPeriod bool
+	order      Sort // in which the text asks for its answers, if any
+	typed      []typedWord
+	unknown    map[string]bool // for the term of each, whether no visible item holds it
+	respelled  []string
+	related    *relation // set when looking for relatives of a text
+	meaning    *meaning  // set by [Searcher.Prepare]
+	ranking    Ranking
 }
 
 // Weights of the terms that only hint at a match.
@@ -55,6 +59,9 @@ func Parse(text string, now time.Time) *Query {
 	q := &Query{text: text, subject: text, ranking: Ranking{Mode: Keyword}}
 	var undated string
 	q.period, undated = periodIn(text, now)
+	if q.order, undated = orderIn(undated); q.period.named() {
+		q.order = ""
+	}
 	position := map[string]int{}
 	add := func(term string, weight float64, required bool) {
 		i, seen := position[term]
@@ -75,6 +82,12 @@ func Parse(text string, now time.Time) *Query {
 			if t.Spells() {
 				q.spelled = append(q.spelled, t.Term)
 			}
+			if t.Class == terms.Word && !quoted {
+				q.typed = append(q.typed, typedWord{
+					term: t.Term, folded: terms.Fold(part[t.Start:t.End]),
+					unfinished: i == len(parts)-1 && t.End == len(part), isName: isName(part, t),
+				})
+			}
 			if required := quoted && t.Spells(); required || weight > 0 {
 				add(t.Term, max(weight, fillerWeight), required)
 			}
@@ -84,8 +97,13 @@ func Parse(text string, now time.Time) *Query {
 		}
 		q.topics += topicsIn(tokens)
 	}
-	if q.period.named() {
-		q.setDateAside(undated)
+	if undated != text {
+		q.setTimeAside(undated)
+	}
+	for i, term := range q.terms {
+		if !term.Required {
+			q.terms[i].Also = terms.AttachedForms(term.Text)
+		}
 	}
 	if len(q.terms) == 0 {
 		for _, stop := range q.spelled {
@@ -95,10 +113,23 @@ func Parse(text string, now time.Time) *Query {
 	return q
 }
 
-// setDateAside makes the words of a date count for little, unless they are all
-// that the query says: what was written last March rarely holds "March".
-func (q *Query) setDateAside(undated string) {
+// idleTerms are the verbs of a question such as "What happened yesterday?".
+var idleTerms = sync.OnceValue(func() map[string]bool {
+	return termSet(`anything ask chat conversation discuss everything go happen mention message note recap remind say
+		show summarise summarize summary talk tell thing think work write`)
+})
+
+// setTimeAside makes the words that name a time count for little, unless they are
+// all that the query says: what was written last March rarely holds "March".
+func (q *Query) setTimeAside(undated string) {
 	tokens := tokensOf(undated)
+	if q.period.named() && q.phrases == nil {
+		// A date in figures, alone, is looked for as written.
+		asWritten := len(tokens) == 0 && strings.ContainsFunc(q.text, unicode.IsDigit) && !strings.Contains(q.text, " ago")
+		q.onlyPeriod = !asWritten && !slices.ContainsFunc(tokens, func(t terms.Token) bool {
+			return t.Class != terms.Stop && !idleTerms()[t.Term]
+		})
+	}
 	if topicsIn(tokens) == 0 {
 		return
 	}
@@ -118,7 +149,8 @@ func weigh(text string, tokens []terms.Token) []float64 {
 		first, _ := utf8.DecodeRuneInString(t.Term)
 		switch {
 		case t.Class == terms.Stop && !isName(text, t):
-		case t.Class == terms.Part, t.Class == terms.Char && runs[i] >= sentenceLength && unicode.Is(unicode.Han, first):
+		case t.Class == terms.Part,
+			t.Class == terms.Char && runs[i] >= sentenceLength && unicode.Is(unicode.Han, first):
 			weights[i] = partWeight
 		case t.Class != terms.Char || runs[i] == 1:
 			weights[i] = 1

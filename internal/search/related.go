@@ -17,66 +17,54 @@ const (
 	candidateTerms = 128 // of a long text, how many are looked up
 	tellingTerms   = 24  // and how many of those are searched for
 
-	relatedDepth = 100  // items whose text is examined
+	relatedDepth = 20   // items whose text is examined
 	relatedShare = 0.25 // of the best score, below which a match is weak
-	fewTerms     = 3    // in a text this short, any one term is its subject
 
-	// The likeness that makes an item related by itself lies between these two.
-	leastBar, greatestBar = 4, 6
-	// sharingLikeness is enough for one that also shares the words that a search
-	// by keyword would ask for.
+	// relatedStrength is what an item's cover of the text and its likeness, as a share of the bar, must add up to.
+	relatedStrength = 1.4
+	// Failing that, words must show the tie, in an item that has at least sharingLikeness
+	// or no vectors: either relatedCover of them, or a name with this share of the greatest rarity.
 	sharingLikeness = 3
+	relatedCover    = 0.55
+	nameRarity      = 0.6
 )
 
-// commonTerms say nothing of a text's subject. A large vault shows that by their
-// frequency, but a new one cannot.
-var commonTerms = sync.OnceValue(func() map[string]bool {
-	common := map[string]bool{}
-	scan(`able actually ahead already always another anyone anything anyway around ask away
-		back bad best better big bit bye call come continue cool day different done easy else end enough
-		even ever every everything fine find first get give go good great happen hello
-		help hey hi idea keep kind know last later let like little long look lot make
-		many may maybe mean month much need never new next nice nothing oh ok okay old
-		one people please pretty probably put question quite really remember right say
-		see seem someone something soon sorry sound start still stuff sure take talk tell
-		thank thing think three time today tomorrow tonight try two use want way week
-		well work would wonder yeah year yes yesterday yet`, func(t terms.Token) { common[t.Term] = true })
-	return common
+// calendarTerms are written as names are, but name nothing.
+var calendarTerms = sync.OnceValue(func() map[string]bool {
+	return termSet(`monday tuesday wednesday thursday friday saturday sunday
+		january february march april may june july august september october november december`)
 })
 
 // relation decides whether an item is really related to a text.
 type relation struct {
 	text string
-	// strong terms are names and identifiers: sharing one is enough.
-	strong map[string]bool
-	needed int // how many other terms must be shared
+	// names holds the terms of its names and identifiers.
+	names map[string]bool
 }
 
 // RelatedTo returns a query for items on the same subject as text. It withholds
-// weak matches and sensitive items, so that its results can go before a model
+// weak matches, so that its results can go before a model
 // that nobody asked to search.
 func RelatedTo(text string) *Query {
-	rel := &relation{text: strings.TrimSpace(text), strong: map[string]bool{}, needed: 2}
+	rel := &relation{text: strings.TrimSpace(text), names: map[string]bool{}}
 	counts := map[string]float64{}
 	var order []string
 	scan(text, func(t terms.Token) {
-		if t.Class != terms.Word && t.Class != terms.Joined && t.Class != terms.CharPair || commonTerms()[t.Term] || len(t.Term) < 2 {
+		if !isTelling(t) {
 			return
 		}
 		if counts[t.Term]++; counts[t.Term] == 1 {
 			order = append(order, t.Term)
 		}
-		if t.Class == terms.Joined && strings.ContainsAny(text[t.Start:t.End], "_0123456789") || t.Class == terms.Word && isName(text, t) {
-			rel.strong[t.Term] = true
+		if t.Class == terms.Joined && strings.ContainsAny(text[t.Start:t.End], "_0123456789") ||
+			t.Class == terms.Word && isName(text, t) && !calendarTerms()[t.Term] {
+			rel.names[t.Term] = true
 		}
 	})
-	if len(order) <= fewTerms {
-		rel.needed = 1
-	}
 	q := &Query{text: rel.text, subject: rel.text, related: rel, ranking: Ranking{Mode: Keyword}}
 	for _, term := range order {
 		weight := 1 + math.Log(counts[term])
-		if rel.strong[term] {
+		if rel.names[term] {
 			weight *= 1.5
 		}
 		q.terms = append(q.terms, index.Term{Text: term, Weight: weight})
@@ -86,40 +74,77 @@ func RelatedTo(text string) *Query {
 	return q
 }
 
-// relatives returns up to n items that are really related to the query's text.
-func (f *finder) relatives(n int) (hits []Hit) {
-	var ranked []index.Hit
-	if f.query.meaning != nil {
-		ranked = f.blend()
-	} else {
-		ranked = f.byWords(relatedDepth)
-	}
-	// The best of N unrelated items has a likeness of about √(2 ln N) by chance.
-	bar := float32(min(max(1+math.Sqrt(2*math.Log(float64(f.r.Stored(f.kind)+1))), leastBar), greatestBar))
+// relatives returns the items that are really related to the query's text.
+func (f *finder) relatives() (nums []uint32) {
+	f.lead()
 	var best float32
-	for _, hit := range ranked[:min(len(ranked), relatedDepth)] {
-		if len(hits) == n || hit.Score < relatedShare*best {
+	for _, hit := range f.leaders[:min(len(f.leaders), relatedDepth)] {
+		if hit.Score < relatedShare*best {
 			break
 		}
-		if f.isRelated(hit.Num, bar) {
-			hits, best = append(hits, f.hit(hit.Num)), max(best, hit.Score)
+		if f.isRelated(hit.Num) {
+			nums, best = append(nums, hit.Num), max(best, hit.Score)
 		}
 	}
-	return hits
+	return nums
 }
 
-// isRelated asks for a shared name, or shared words and some likeness, or great
-// likeness. The text itself is not related: it has usually just been captured.
-func (f *finder) isRelated(num uint32, bar float32) bool {
-	rel, h, l := f.query.related, vault.Handle{Kind: f.kind, Num: num}, f.likenessOf(num)
-	_, text := f.r.Indexed(h)
-	if strings.TrimSpace(text.Fields[0]) == rel.text {
+// isRelated asks more than a search does, since nobody asked for what it lets
+// through. The text itself is not related: it has usually just been captured.
+func (f *finder) isRelated(num uint32) bool {
+	rel, l := f.query.related, f.likenessOf(num)
+	if strings.TrimSpace(f.text(f.opener(num))) == rel.text {
 		return false
 	}
-	shared := f.termsIn(f.held(text.Fields))
-	return slices.ContainsFunc(shared, func(term string) bool { return rel.strong[term] }) ||
-		len(shared) >= rel.needed && (!l.embedded || l.value >= sharingLikeness) ||
-		l.value >= bar
+	cover := f.passageCover(num)
+	if l.embedded && cover+l.value/f.likenessBar() >= relatedStrength {
+		return true
+	}
+	if l.embedded && l.value < sharingLikeness {
+		return cover >= sureCover && f.subject.terms == 1
+	}
+	_, text := f.r.Indexed(f.handle(num))
+	shared := 0
+	for i, held := range f.held(text.Fields)[:len(f.terms)] {
+		if !held {
+			continue
+		}
+		// An assistant names many things in passing.
+		if shared++; rel.names[f.terms[i].Text] && !f.scores.IsAssistant(num) && (l.embedded || f.isRareName(i)) {
+			return true
+		}
+	}
+	if shared < min(2, f.subject.terms) {
+		return false
+	}
+	if f.scores.Item(num).Length <= passageTerms && 2*shared >= tellingTermsIn(text.Fields[0]) {
+		return true // half of what the item says is in the text
+	}
+	// Many shared words make up for being a small part of a long text.
+	inPassage := min(float64(shared), math.Ceil(float64(cover)*float64(f.subject.terms)))
+	return float64(cover)*math.Sqrt(inPassage) >= relatedCover
+}
+
+// isRareName reports whether few enough items hold a name for it to tie them to a text.
+func (f *finder) isRareName(term int) bool {
+	const handful = 1.5 // how far below the greatest rarity that of about six holders is
+	rarest := f.scores.Rarest()
+	return f.kind == memory.KindEntity || f.scores.Rarity[term] >= min(nameRarity*rarest, rarest-handful)
+}
+
+// isTelling reports whether a token may say something of a text's subject.
+func isTelling(t terms.Token) bool {
+	whole := t.Class == terms.Word || t.Class == terms.Joined || t.Class == terms.CharPair
+	return whole && len(t.Term) > 1 && !commonTerms()[t.Term]
+}
+
+func tellingTermsIn(text string) (n int) {
+	scan(text, func(t terms.Token) {
+		if isTelling(t) {
+			n++
+		}
+	})
+	return n
 }
 
 // mostTelling returns the candidates that best set items of a kind apart.

@@ -18,9 +18,11 @@ type SearchArgs struct {
 	Limit           int    `arg:"limit" clamp:"1,50" default:"5" doc:"Hits of each kind on a page."`
 	From            string `arg:"from" doc:"Only items from this date or time on."`
 	To              string `arg:"to" doc:"Only items up to and including this date or time."`
-	Source          string `arg:"source" limit:"name" doc:"Only messages of this source, such as chatgpt, or of those that start with it."`
+	Source          string `arg:"source" limit:"name" doc:"Only messages of this source, such as chatgpt. If none has that name, of those that start with it."`
 	Conversation    string `arg:"conversationId" limit:"name" doc:"Only messages of this conversation."`
 	Agent           string `arg:"agent" limit:"name" doc:"Only messages by this author or agent id."`
+	Role            string `arg:"role" enum:"user,assistant,other" doc:"Only messages by the person (user), an assistant, or other people."`
+	Sort            string `arg:"sort" enum:"relevance,newest,oldest" default:"relevance" doc:"The order of the hits."`
 	Mode            string `arg:"mode" enum:"keyword,hybrid,best" doc:"keyword ranks by words; hybrid adds meaning; best also reranks. Default: the best available. The reply says when it was keyword-only."`
 	IncludeTopology bool   `arg:"includeTopology" doc:"With territories, also list those that appear together with them."`
 	Page            int    `arg:"page" clamp:"1,1000" default:"1" doc:"Which page of the hits."`
@@ -37,7 +39,8 @@ type Search struct {
 // PrepareSearch checks a search, and has the models read it. Call it outside any
 // transaction, and then [Search.Run] inside one.
 func (s *Service) PrepareSearch(ctx context.Context, args SearchArgs) (_ *Search, err error) {
-	q := &Search{args: args, filter: search.Filter{Source: args.Source, Agent: args.Agent, Conversation: args.Conversation}}
+	q := &Search{args: args}
+	q.filter = search.Filter{Source: args.Source, Agent: args.Agent, Role: args.Role, Conversation: args.Conversation}
 	now := s.Vault.Now()
 	if q.filter.From, q.filter.To, err = memory.ParseRange(args.From, args.To, now); err != nil {
 		return nil, err
@@ -45,7 +48,7 @@ func (s *Service) PrepareSearch(ctx context.Context, args SearchArgs) (_ *Search
 	switch {
 	case q.filter.MessagesOnly() && !slices.Contains([]string{"all", "messages", "conversations"}, args.Scope):
 		return nil, memory.Errorf(memory.Invalid,
-			"source, conversationId and agent apply only to messages; leave them out, or use scope messages")
+			"source, conversationId, agent and role apply only to messages; leave them out, or use scope messages")
 	case strings.TrimSpace(args.Query) != "":
 		q.query = search.Parse(args.Query, now)
 	case strings.TrimSpace(args.RelatedTo) != "":
@@ -65,6 +68,12 @@ type Found struct {
 	// Groups holds the hits of each kind that has any, in the order to show them.
 	Groups  []HitGroup
 	Ranking search.Ranking
+	// Weak is set if nothing bears on the query. Groups then holds only the few nearest items.
+	Weak bool
+	// LeftOut lists the kinds with matches that were too weak to show beside the rest.
+	LeftOut []memory.Kind
+	// Respelled lists the query's words that matched only by their start or a near spelling.
+	Respelled []string
 	// Listed is set, and Listing in place of Groups, if there was nothing to look for.
 	Listed  bool
 	Listing memory.Listing
@@ -76,6 +85,9 @@ type HitGroup struct {
 	Kind  *vault.Kind
 	Count int
 	At    func(i int) Hit
+	// Total is how many hits there are on all pages. If Uncounted is set, there are more.
+	Total     int
+	Uncounted bool
 }
 
 // Hit is an item that a search found. Its Text is the passage that matched.
@@ -84,6 +96,10 @@ type Hit struct {
 	Excerpt search.Excerpt
 	// Nearby is set for a message that matched only through its neighbours.
 	Nearby bool
+	// Earlier is set if the query asks how things are now, and a later hit speaks of the same.
+	Earlier bool
+	// Partner, if set, returns the other half of a message's exchange: its answer, or the turn that it answers.
+	Partner func() Hit
 	// ConversationTitle is that of a message's conversation, if it has one.
 	ConversationTitle string
 	// Linked lists what is linked to an entity.
@@ -102,23 +118,35 @@ func (q *Search) Run(r *vault.Reader) (found Found, err error) {
 	if related {
 		r = r.Unasked()
 	}
-	others := slices.DeleteFunc(slices.Clone(memory.Kinds), func(kind memory.Kind) bool { return slices.Contains(shortFirst, kind) })
-	for _, name := range slices.Concat(shortFirst, others) {
+	request := search.Request{Filter: q.filter, Sort: search.Sort(q.args.Sort), Limit: q.args.Page*q.args.Limit + 1}
+	var answer search.Answer
+	if q.args.Scope == "conversations" {
+		answer, err = q.findConversations(r, request)
+	} else {
+		request.Kinds = kindsIn(q.args.Scope, related)
+		answer, err = search.Find(r, q.query, request)
+	}
+	found = Found{Ranking: q.query.Ranking(), Weak: answer.Weak, LeftOut: answer.LeftOut}
+	for _, g := range answer.Groups {
+		found.Groups = append(found.Groups, HitGroup{
+			Kind: vault.KindOf(g.Kind), Count: len(g.Hits), Total: g.Total, Uncounted: g.Uncounted,
+			At: func(i int) Hit { return describe(r, g, g.Hits[i]) },
+		})
+		found.Respelled = q.query.Respelled()
+	}
+	return found, err
+}
+
+// kindsIn returns the kinds that a scope searches, in the order to show them.
+func kindsIn(scope string, related bool) (kinds []memory.Kind) {
+	for _, name := range slices.Concat(shortFirst, memory.Kinds) {
 		kind := vault.KindOf(name)
-		if !kind.Searched() || q.args.Scope != kind.Plural && (q.args.Scope != "all" || related && name == memory.KindConversation) {
-			continue
-		}
-		results, err := q.find(r, name, q.args.Page*q.args.Limit+1)
-		if err != nil {
-			return found, err
-		}
-		if len(results.Hits) > 0 {
-			at := func(i int) Hit { return describe(r, results, results.Hits[i]) }
-			found.Groups = append(found.Groups, HitGroup{kind, len(results.Hits), at})
+		inAll := scope == "all" && (!related || name != memory.KindConversation)
+		if kind.Searched() && (inAll || scope == kind.Plural) && !slices.Contains(kinds, name) {
+			kinds = append(kinds, name)
 		}
 	}
-	found.Ranking = q.query.Ranking()
-	return found, nil
+	return kinds
 }
 
 func (q *Search) list(r *vault.Reader) []vault.Handle {
@@ -132,47 +160,19 @@ func (q *Search) list(r *vault.Reader) []vault.Handle {
 	}
 }
 
-// messagesPerConversation is how many message hits are read for each conversation wanted.
-const messagesPerConversation = 10
-
-// find returns the n best items of a kind, and counts the sensitive ones that
-// would have been found. When conversations alone are wanted, those that match
-// by title are followed by those that match by their messages.
-func (q *Search) find(r *vault.Reader, kind memory.Kind, n int) (search.Results, error) {
-	results, err := search.Find(r, kind, q.query, q.filter, n)
-	if err == nil && r.Withholds(kind) != nil {
-		filter := q.filter
-		filter.Withheld = true
-		var withheld search.Results
-		withheld, err = search.Find(r, kind, q.query, filter, n)
-		for _, hit := range withheld.Hits {
-			if !hit.Nearby {
-				r.Withhold(hit.Handle)
-			}
-		}
-	}
-	if err != nil || kind != memory.KindConversation || q.args.Scope == "all" {
-		return results, err
-	}
-	messages, err := q.find(r, memory.KindMessage, n*messagesPerConversation)
-	for _, hit := range messages.Hits {
-		item, _ := r.Indexed(hit.Handle)
-		h := vault.Handle{Kind: kind, Num: item.Thread}
-		known := slices.ContainsFunc(results.Hits, func(hit search.Hit) bool { return hit.Handle == h })
-		if len(results.Hits) < n && !known && r.Shows(h) {
-			results.Hits = append(results.Hits, search.Hit{Handle: h})
-		}
-	}
-	return results, err
-}
-
 // describe cuts a hit's passage from its text, whose credentials are masked by then.
-func describe(r *vault.Reader, results search.Results, found search.Hit) Hit {
-	hit := Hit{Item: r.Item(found.Handle), Nearby: found.Nearby, Linked: func() memory.Listing { return memory.Listing{} }}
-	if hit.Summary != "" && !results.Matches(hit.Text) && (results.Matches(hit.Summary) || !found.Alike) {
-		hit.Text = hit.Summary
+func describe(r *vault.Reader, results *search.Group, found search.Hit) Hit {
+	hit := Hit{Item: r.Item(found.Handle), Nearby: found.Nearby, Earlier: found.Earlier}
+	hit.Linked = func() memory.Listing { return memory.Listing{} }
+	if found.Partner != nil {
+		hit.Partner = func() Hit { return describe(r, results, *found.Partner) }
 	}
-	hit.Excerpt = results.Excerpt(found, hit.Text)
+	if hit.Summary != "" && !results.Matches(hit.Text) && (results.Matches(hit.Summary) || !found.Alike) {
+		hit.Excerpt = results.Excerpt(search.Hit{}, hit.Summary)
+		hit.Excerpt.Offset = 0 // offsets are into the text
+	} else {
+		hit.Excerpt = results.Excerpt(found, hit.Text)
+	}
 	hit.Text, hit.Summary = hit.Excerpt.Text, ""
 	if hit.Conversation != "" {
 		hit.ConversationTitle = r.ConversationTitle(hit.Conversation)

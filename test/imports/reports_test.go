@@ -19,8 +19,6 @@ var pending = []string{
 	"note-rename-forget", "note-move-sensitive", "note-rename-duplicates",
 
 	"health-offset-intervals", "health-whole-day-sample", "health-same-interval",
-
-	"search-arabic", "search-hebrew",
 }
 
 // reportedCase rebuilds a fault that was reported against a similar tool.

@@ -139,3 +139,50 @@ func TestWeightsOverwrittenUnderAServerAreLoadedAgain(t *testing.T) {
 	h.Must("enrich")
 	expect(t, search(), "[message:car]")
 }
+
+func TestATextThatBreaksTheConnectionHoldsUpNothing(t *testing.T) {
+	h, s := served(t)
+	s.interceptWith(func(_ http.ResponseWriter, _ *http.Request, texts []string) bool {
+		if slices.Contains(texts, "Lentil soup tonight") {
+			panic(http.ErrAbortHandler)
+		}
+		return false
+	})
+	expect(t, h.Must("enrich"), "Embedded 2 items.", "refused 1 item")
+}
+
+func TestATextThatBringsTheEmbedderDownHoldsUpNothing(t *testing.T) {
+	h, s := served(t)
+	var down atomic.Bool
+	s.interceptWith(func(w http.ResponseWriter, _ *http.Request, texts []string) bool {
+		if down.Load() || slices.Contains(texts, "Lentil soup tonight") {
+			down.Store(true)
+			w.WriteHeader(http.StatusBadGateway)
+		}
+		return down.Load()
+	})
+	for range 3 { // one run fails, the next finds the cause, and the third goes on without it
+		down.Store(false)
+		expect(t, h.Run("", "enrich").Stderr, "HTTP 502")
+	}
+	expect(t, h.Must("status"), "2 of 3 items")
+}
+
+func TestTheOwnersWordsAreEmbeddedFirst(t *testing.T) {
+	h, s := served(t)
+	var messages []harness.Args
+	for i := range 100 {
+		role := []string{"user", "assistant", "other"}[i%3]
+		messages = append(messages, harness.Args{"content": fmt.Sprint("said by ", role, " ", i), "role": role})
+	}
+	h.call("importMessages", harness.Args{"messages": messages})
+	expect(t, h.Must("enrich"), "103 of 103 items")
+	s.change(func() {
+		first := slices.IndexFunc(s.texts, func(text string) bool {
+			return strings.Contains(text, "by assistant") || strings.Contains(text, "by other")
+		})
+		if late := strings.Join(s.texts[first:], "\n"); strings.Contains(late, "by user") || strings.Contains(late, "Lentil") {
+			t.Errorf("the owner's words waited among these:\n%s", late)
+		}
+	})
+}

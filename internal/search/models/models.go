@@ -148,7 +148,11 @@ const Downloading = "downloading"
 
 func (m *Models) fetch(ctx context.Context, name string, report func(stage string, done, total int)) error {
 	_, err := hub.Fetch(ctx, m.dir, name, func(p hub.Progress) {
-		report(fmt.Sprintf("%s %s from %s", Downloading, p.Model, p.From), int(p.Done), int(p.Total))
+		stage := fmt.Sprintf("%s %s from %s", Downloading, p.Model, p.From)
+		if p.Wait > 0 {
+			stage += fmt.Sprintf(", paused for %s by its rate limit", p.Wait)
+		}
+		report(stage, int(p.Done), int(p.Total))
 	})
 	return err
 }

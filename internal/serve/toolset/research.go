@@ -47,7 +47,8 @@ const offsetMark = "?offset="
 // the item is private.
 func sourceOf(item memory.Item, head string) source {
 	ref := item.Ref
-	title := capital(string(ref.Kind)) + when(ref.Kind == memory.KindFact, " "+ref.ID) + ":" + strings.TrimPrefix(head, ref.String())
+	title := capital(string(ref.Kind)) + when(ref.Kind == memory.KindFact, " "+ref.ID) + ":" +
+		strings.TrimPrefix(head, ref.String())
 	return source{
 		ID:    ref.String(),
 		Title: reply.Short(title, 10*titleSize), // roomy, as it may end in the sensitive mark
@@ -76,7 +77,8 @@ func (s *set) search() *tool.Tool {
 	return tool.New(tool.Spec{
 		Name:  "search",
 		Title: "Search for research",
-		Description: "Search the person's messages, documents, facts and entities. Gives JSON: results, each with an id, a title, a url to cite and the passage that matched as text. " +
+		Description: "Search the person's messages, documents, facts and entities. " +
+			"Gives JSON: results, each with an id, a title, a url to cite and the passage that matched as text. " +
 			"Read one in full with fetch. Made for deep research; to filter or page, use searchMindscape.",
 		Effect: tool.Effect{ReadOnly: true, Idempotent: true},
 	}, func(ctx context.Context, args researchArgs) (text string, err error) {
@@ -96,9 +98,10 @@ func (s *set) search() *tool.Tool {
 }
 
 func researchReply(r *vault.Reader, found service.Found) string {
-	hits, more := bestOfEach(found.Groups)
+	hits, more := bestOfEach(found.Groups, found.Weak)
 	ranking := found.Ranking
-	note := when(ranking.Shortfall != "" || ranking.Waiting > 0, rankingNote(ranking)+" ") +
+	note := when(found.Weak, noStrongMatch+" ") +
+		when(ranking.Shortfall != "" || ranking.Waiting > 0, rankingNote(ranking)+" ") +
 		when(len(hits) > 0, zoneNote(r.Now)) + when(more, " More items match; search again with more telling words.") +
 		" " + withheldNote(r, true)
 	return asJSON(struct {
@@ -109,7 +112,7 @@ func researchReply(r *vault.Reader, found service.Found) string {
 
 // bestOfEach lets the kinds take turns, since their scores do not compare, until
 // the reply is full. more reports whether any hit was left out.
-func bestOfEach(kinds []service.HitGroup) (hits []source, more bool) {
+func bestOfEach(kinds []service.HitGroup, weak bool) (hits []source, more bool) {
 	hits = []source{}
 	room := reply.Budget
 	for rank := range researchHits + 1 {
@@ -118,7 +121,7 @@ func bestOfEach(kinds []service.HitGroup) (hits []source, more bool) {
 				continue
 			}
 			found := results.At(rank)
-			hit := sourceOf(found.Item, hitHead(found))
+			hit := sourceOf(found.Item, hitHead(found, weak))
 			if room -= len(asJSON(hit)) + len(","); room < 0 || rank == researchHits {
 				return hits, true
 			}

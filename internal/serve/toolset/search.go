@@ -18,6 +18,7 @@ const (
 	entitiesWithLinks = 3 // how many matching entities show their linked items
 	linksShown        = 5
 	linkTextSize      = 160
+	partnerTextSize   = 160              // of the other half of an exchange, if it has no word of the query
 	clusterRoom       = reply.Budget / 4 // of the first page
 )
 
@@ -25,9 +26,11 @@ func (s *set) searchMindscape() *tool.Tool {
 	return tool.New(tool.Spec{
 		Name:  "searchMindscape",
 		Title: "Search memory",
-		Description: "Search everything the person has stored: messages, conversations, documents, facts and entities. Call it before answering anything that may rest on the past. " +
+		Description: "Search everything the person has stored: messages, conversations, documents, facts and entities. " +
+			"Call it before answering anything that may rest on the past. " +
 			"Pass query to look something up, or relatedTo with the current turn to recall what bears on it. " +
-			"Each hit is one line with its ref, date and matching passage, best first; call getItem on a ref for the whole item and the messages around it.",
+			"Each hit is one line with its ref, date and matching passage, best first; " +
+			"call getItem on a ref, with the offset if one is given, to read on.",
 		Effect: tool.Effect{ReadOnly: true, Idempotent: true},
 	}, func(ctx context.Context, args service.SearchArgs) (string, error) {
 		if slices.Contains([]string{"territories", "themes", "realms"}, args.Scope) {
@@ -45,7 +48,8 @@ func (s *set) searchMindscape() *tool.Tool {
 			case !found.Listed:
 				return searchReply(r, found, &args), nil
 			case list.Count == 0:
-				return "No " + args.Scope + " found." + when(args.Scope != "conversations", " Store some with remember."), nil
+				hint := when(args.Scope != "conversations", " Store some with remember.")
+				return "No " + args.Scope + " found." + hint, nil
 			}
 			return fmt.Sprintf("## %s (%d)\n%s\n\n%s", capital(args.Scope), found.Listing.Count, zoneNote(r.Now),
 				linesOf(found.Listing, wholeSize).Page(args.Page, args.Limit, reply.Budget)), nil
@@ -68,10 +72,10 @@ func searchReply(r *vault.Reader, found service.Found, args *service.SearchArgs)
 		groups = append(groups, &group{HitGroup: hits})
 	}
 	hasMore := func(g *group) bool { return g.shown < g.Count }
-	footer := rankingNote(found.Ranking) + " " + zoneNote(r.Now)
+	footer := totalNote(found) + siftingNote(found) + rankingNote(found.Ranking) + " " + zoneNote(r.Now)
 	explicit := strings.TrimSpace(args.Query) != ""
 	var clusters string
-	if explicit && args.Scope == "all" && args.Source+args.Agent+args.Conversation == "" {
+	if explicit && !found.Weak && args.Scope == "all" && args.Source+args.Agent+args.Role+args.Conversation == "" {
 		if clusters = clusterHits(r, args); len(clusters) > clusterRoom {
 			clusters = clusters[:strings.LastIndexByte(clusters[:clusterRoom], '\n')+1] + "\n"
 		}
@@ -81,17 +85,45 @@ func searchReply(r *vault.Reader, found service.Found, args *service.SearchArgs)
 	for page := 1; page <= args.Page; page++ {
 		switch {
 		case slices.ContainsFunc(groups, hasMore) || clusters != "":
-			text = nextPage(groups, args.Limit, reply.Budget-len(clusters)-len(footer)) + clusters
+			text = nextPage(groups, args.Limit, reply.Budget-len(clusters)-len(footer), found.Weak) + clusters
 			clusters = ""
 		case page > 1:
 			return fmt.Sprintf("There is no page %d; the last is page %d.", args.Page, page-1)
 		case explicit:
-			return "No matches. Try fewer or other words, or drop a filter. " + footer
+			return noStrongMatch + " No matches at all: try fewer or other words, or drop a filter. " + footer
 		default:
 			return "Nothing related. " + footer
 		}
 	}
-	return text + footer + when(slices.ContainsFunc(groups, hasMore), fmt.Sprintf(" For more, call again with page=%d.", args.Page+1))
+	more := when(slices.ContainsFunc(groups, hasMore), fmt.Sprintf(" For more, call again with page=%d.", args.Page+1))
+	return when(found.Weak, weakNote+"\n\n") + text + footer + more
+}
+
+const (
+	noStrongMatch = "No strong match."
+	weakNote      = noStrongMatch + " These are the nearest, and may have nothing to do with the query."
+)
+
+// totalNote says how many hits there are on all pages.
+func totalNote(found service.Found) string {
+	var totals []string
+	for _, g := range found.Groups {
+		totals = append(totals, when(g.Uncounted, "over ")+count(g.Total, string(g.Kind.Name)))
+	}
+	return when(totals != nil && !found.Weak, "Total: "+strings.Join(totals, ", ")+". ")
+}
+
+// siftingNote says which words were read loosely, and which matches were left out.
+func siftingNote(found service.Found) (note string) {
+	if found.Respelled != nil {
+		words := reply.Short(strings.Join(found.Respelled, ", "), titleSize)
+		note = "Matched by its start or a near spelling, as nothing has it as typed: " + words + ". "
+	}
+	var scopes []string
+	for _, kind := range found.LeftOut {
+		scopes = append(scopes, vault.KindOf(kind).Plural)
+	}
+	return note + when(scopes != nil, "Weaker matches are left out; scope "+strings.Join(scopes, " or ")+" shows them. ")
 }
 
 // rankingNote says how the hits were ranked, and what held that back.
@@ -100,13 +132,15 @@ func rankingNote(ranking search.Ranking) string {
 		search.Keyword: "Ranked by keyword only",
 		search.Hybrid:  "Ranked by words and meaning" + when(ranking.Shortfall != "", " but not reranked"),
 		search.Best:    "Ranked by words and meaning, and reranked",
-	}[ranking.Mode] + when(ranking.Shortfall != "", ", as "+reply.Short(strings.TrimSuffix(ranking.Shortfall, "."), briefSize)) + "."
-	return note + when(ranking.Waiting > 0, " Embedding is incomplete: "+count(ranking.Waiting, "item")+" can be found only by keyword so far.")
+	}[ranking.Mode]
+	reason := when(ranking.Shortfall != "", ", as "+reply.Short(strings.TrimSuffix(ranking.Shortfall, "."), briefSize))
+	return note + reason + "." + when(ranking.Waiting > 0,
+		" Embedding is incomplete: "+count(ranking.Waiting, "item")+" can be found only by keyword so far.")
 }
 
 // nextPage shows up to limit further hits of each group. The groups take turns,
 // so that when space runs out each has shown its best.
-func nextPage(groups []*group, limit, room int) string {
+func nextPage(groups []*group, limit, room int, weak bool) string {
 	lines := make([][]reply.Line, len(groups))
 fill:
 	for range limit {
@@ -115,7 +149,10 @@ fill:
 				continue
 			}
 			hit := g.At(g.shown)
-			block := []reply.Line{line("- "+hitHead(hit), hit.Text, wholeSize)}
+			block := []reply.Line{line("- "+hitHead(hit, weak)+offsetNote(hit), hit.Text, wholeSize)}
+			if hit.Partner != nil && !weak {
+				block = append(block, partnerLine(hit.Partner()))
+			}
 			if g.shown < entitiesWithLinks {
 				block = append(block, linkLines(hit.Linked())...)
 			}
@@ -136,10 +173,24 @@ fill:
 }
 
 // hitHead is [headOf] for a hit, which also names a message's conversation.
-func hitHead(hit service.Hit) string {
+func hitHead(hit service.Hit, weak bool) string {
 	conversation := memory.Ref{Kind: memory.KindConversation, ID: hit.Conversation}
 	title := when(hit.ConversationTitle != "", " “"+reply.Short(hit.ConversationTitle, labelSize)+"”")
-	return headOf(hit.Item) + when(hit.Conversation != "", " in "+conversation.String()+title) + when(hit.Nearby, " (next to a match)")
+	return headOf(hit.Item) + when(hit.Conversation != "", " in "+conversation.String()+title) +
+		notes(when(weak, "weak"), when(hit.Earlier, "earlier"), when(hit.Nearby, "next to a match"))
+}
+
+// offsetNote says where in its item a passage starts, as getItem counts.
+func offsetNote(hit service.Hit) string {
+	return when(hit.Excerpt.Offset > 0, fmt.Sprintf(" (offset %d)", hit.Excerpt.Offset))
+}
+
+// partnerLine shows the other half of an exchange, indented beneath the half that matched better.
+func partnerLine(hit service.Hit) reply.Line {
+	if len(hit.Excerpt.Matches()) == 0 {
+		hit.Text = reply.Short(hit.Text, partnerTextSize)
+	}
+	return line("  - "+headOf(hit.Item)+offsetNote(hit), hit.Text, wholeSize)
 }
 
 // linkLines shows the latest items linked to an entity, indented beneath it.

@@ -22,8 +22,7 @@ type Audit struct {
 	wrong   int // records whose item differs
 	sum     uint64
 
-	filterSum uint64
-	words     []uint64 // the hashes of the current record's words
+	words []uint64 // the hashes of the current record's words
 }
 
 // Audit starts a comparison. Call Expect for every record, then Finish.
@@ -36,11 +35,6 @@ func (x *Index) Audit(r Reader) (*Audit, error) {
 
 // subtractFilters takes the stored pair filters from the sum.
 func (a *Audit) subtractFilters() error {
-	// An index of format 1 has none.
-	if key, _, err := a.r.First(a.x.filterKey(0), []byte{a.x.corpus, 'f' + 1}); key == nil {
-		return err
-	}
-	a.sum += a.filterSum
 	for group := range a.view.slots() / filterGroup {
 		filters, err := a.x.readFilters(a.r, group)
 		if err != nil {
@@ -71,7 +65,7 @@ func (a *Audit) Expect(num uint32, item Item, text Text) {
 		}
 	})
 	if filter := newPairFilter(a.words); filter != nil {
-		a.filterSum += a.hash(string(filter), num)
+		a.sum += a.hash(string(filter), num)
 	}
 	a.records++
 	if num >= a.view.slots() || a.view.item(num) != item {

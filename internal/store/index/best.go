@@ -68,3 +68,43 @@ func (s *Scores) Best(n int, keep func(Item) bool) []Hit {
 	cut()
 	return hits
 }
+
+// Of returns an item's score, which is 0 if it holds no term of the query.
+func (s *Scores) Of(num uint32) float32 { return s.cells[num].score }
+
+// OfThread returns a thread's score, which is 0 for thread 0.
+func (s *Scores) OfThread(thread uint32) float32 {
+	if thread == 0 {
+		return 0
+	}
+	return s.threads[thread].score
+}
+
+// Flags returns the flags of all the terms that an item holds.
+func (s *Scores) Flags(num uint32) uint16 { return s.cells[num].flags }
+
+// Item returns an item, which is zero if there is none.
+func (s *Scores) Item(num uint32) Item { return s.view.item(num) }
+
+// Before returns the item before num in its thread, or 0. Before(0) is 0.
+func (s *Scores) Before(num uint32) uint32 { return s.view.near(num).before }
+
+// After returns the item after num in its thread, or 0. After(0) is 0.
+func (s *Scores) After(num uint32) uint32 { return s.view.near(num).after }
+
+// IsAssistant reports whether an assistant wrote an item.
+func (s *Scores) IsAssistant(num uint32) bool {
+	return s.view.chunks[num/chunkSize].weights[num%chunkSize].side() == 1
+}
+
+// Time returns an item's [Item.Time].
+func (s *Scores) Time(num uint32) int64 { return s.view.chunks[num/chunkSize].times[num%chunkSize] }
+
+// Items returns all the items that were scored.
+func (s *Scores) Items() Items { return Items{s.view} }
+
+// Count returns how many items were scored.
+func (s *Scores) Count() int { return s.view.count }
+
+// Rarest returns the rarity of a term that one item holds.
+func (s *Scores) Rarest() float64 { return rarity(max(s.view.count, 1), 1) }

@@ -9,6 +9,10 @@ const (
 	lengthBias = 0.75
 )
 
+// AssistantShare is what an assistant's words count for, beside a person's. A
+// person's turn holds the facts, and the answer mostly dwells on them.
+const AssistantShare = 0.55
+
 // rarity is the inverse document frequency that never goes negative.
 func rarity(items int, holders float64) float64 {
 	return math.Log(1 + (float64(items)-holders+0.5)/(holders+0.5))
@@ -32,13 +36,14 @@ func (b bm25) score(freq, length uint32) float32 {
 // formulas returns how a term is scored in people's items and in assistants'.
 // Its lists hold count postings in all.
 func (v *view) formulas(weight float64, lists []list, count int) (formulas [2]bm25) {
+	weights := [2]float64{weight, weight * AssistantShare}
 	assistants := v.assistantsAmong(lists)
 	for i, holders := range [2]int{count - assistants, assistants} {
 		if side := v.sides[i]; holders > 0 && side.count > 0 {
 			// The holders are scaled up to the whole corpus, so that the sides' scores compare.
 			// The first is not: one holder does not show that a term is common on a small side.
 			scaled := 1 + float64(holders-1)*float64(v.count)/float64(side.count)
-			formulas[i] = newBM25(weight*rarity(v.count, scaled), side.length, side.count)
+			formulas[i] = newBM25(weights[i]*rarity(v.count, scaled), side.length, side.count)
 		}
 	}
 	return formulas

@@ -160,7 +160,11 @@ func (m *model) check(t *rapid.T) {
 				texts[num], lengths[num] = r.words, len(r.words)
 			}
 		}
-		maps.Copy(want, naiveBM25(texts, lengths, len(m.records), query))
+		for num, score := range naiveBM25(texts, lengths, len(m.records), query) {
+			if want[num] = score; assistant {
+				want[num] *= AssistantShare
+			}
+		}
 	}
 	threadTexts, threadLengths := map[uint32][]string{}, map[uint32]int{}
 	for _, r := range m.records {
@@ -295,9 +299,6 @@ func sample(t testing.TB) (*Index, mapStore, map[uint32]record) {
 func TestAuditNoticesEveryLostEntry(t *testing.T) {
 	x, store, records := sample(t)
 	for key := range store {
-		if key[1] == 'f' {
-			continue
-		}
 		damaged := maps.Clone(store)
 		delete(damaged, key)
 		if audit(t, x, damaged, records) == nil {

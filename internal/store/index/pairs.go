@@ -115,7 +115,7 @@ func (x *Index) putFilters(w Writer, nums []uint32, filters []pairFilter) error 
 // RequirePhrases takes out of the matches most items that lack one of the
 // phrases, and none that holds them all. Only an item's text can tell the rest
 // apart. Each term of each phrase must have been required.
-func (s *Scores) RequirePhrases(r Reader, phrases [][]string) (err error) {
+func (s *Scores) RequirePhrases(r Reader, phrases [][]string) error {
 	var pairs []uint64
 	for _, phrase := range phrases {
 		for i := 1; i < len(phrase); i++ {
@@ -125,18 +125,38 @@ func (s *Scores) RequirePhrases(r Reader, phrases [][]string) (err error) {
 	if pairs == nil {
 		return nil
 	}
-	var filters [filterGroup]pairFilter
-	loaded := ^uint32(0)
 	for num := range s.Matches(0) {
-		if group := num / filterGroup; group != loaded {
-			if filters, err = s.x.readFilters(r, group); err != nil {
-				return err
-			}
-			loaded = group
+		filter, err := s.filterOf(r, num)
+		if err != nil {
+			return err
 		}
-		if !filters[num%filterGroup].mayHold(pairs) {
+		if !filter.mayHold(pairs) {
 			s.cells[num].required = 0
 		}
 	}
 	return nil
+}
+
+// MayHavePair reports whether an item has one term right after another. About
+// one answer in ten is a false yes, and it is always no for a very long item.
+// It is quickest when called in order of number.
+func (s *Scores) MayHavePair(r Reader, num uint32, first, second string) (bool, error) {
+	filter, err := s.filterOf(r, num)
+	return len(filter) > 0 && filter.mayHold([]uint64{hashPair(hashTerm(first), hashTerm(second))}), err
+}
+
+// loadedFilters is the group of filters that was read last.
+type loadedFilters struct {
+	loaded bool
+	group  uint32
+	all    [filterGroup]pairFilter
+}
+
+func (s *Scores) filterOf(r Reader, num uint32) (filter pairFilter, err error) {
+	f := &s.filters
+	if group := num / filterGroup; !f.loaded || f.group != group {
+		f.all, err = s.x.readFilters(r, group)
+		f.loaded, f.group = err == nil, group
+	}
+	return f.all[num%filterGroup], err
 }

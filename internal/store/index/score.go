@@ -4,8 +4,9 @@ package index
 type Term struct {
 	Text string
 	// Also lists other spellings, each of which counts as the term itself.
-	Also   []string
-	Weight float64 // multiplies the term's score; above zero
+	Also []string
+	// Weight multiplies the term's score. A term of no weight matches nothing: it only sets its flags.
+	Weight float64
 	// Required terms must all be in an item for it to match.
 	Required bool
 	// Flags are set on the items that hold the term, for [Scores.Flags].
@@ -21,8 +22,11 @@ type Scores struct {
 	x        *Index
 	view     *view
 	required uint16
-	cells    []cell   // by item; zero outside touched
+	cells    []cell   // by item; zero outside touched and flagged
+	flagged  []uint32 // the items that hold a term of no weight
 	touched  []uint64 // a bit for each item that holds any term
+
+	filters loadedFilters
 
 	threads        []threadCell // by thread; zero outside touchedThreads
 	touchedThreads []uint32
@@ -66,6 +70,10 @@ func (x *Index) Score(r Reader, query []Term) (*Scores, error) {
 			continue
 		}
 		s.Rarity[i] = rarity(v.count, float64(count))
+		if term.Weight == 0 {
+			s.flag(lists, term.Flags)
+			continue
+		}
 		formulas := v.formulas(term.Weight, lists, count)
 		for _, l := range lists {
 			if err := s.addItems(l, term, &formulas); err != nil {
@@ -166,6 +174,17 @@ func (s *Scores) addRun(run []occurrence, term Term, formulas *[2]bm25) {
 	}
 }
 
+func (s *Scores) flag(lists []list, flags uint16) {
+	for _, l := range lists {
+		for num := range l.all() {
+			if int(num) < len(s.cells) {
+				s.cells[num].flags |= flags
+				s.flagged = append(s.flagged, num)
+			}
+		}
+	}
+}
+
 func (s *Scores) addThreads(term Term) {
 	v := s.view
 	formula := newBM25(term.Weight*rarity(v.threadCount, float64(len(s.inTerm))), v.threadTotal, v.threadCount)
@@ -188,32 +207,14 @@ func (s *Scores) Release() {
 		}
 	}
 	clear(s.touched)
+	for _, num := range s.flagged {
+		s.cells[num] = cell{}
+	}
+	s.flagged = s.flagged[:0]
 	for _, thread := range s.touchedThreads {
 		s.threads[thread] = threadCell{}
 	}
 	s.touchedThreads, s.view = s.touchedThreads[:0], nil
+	s.filters = loadedFilters{}
 	s.x.spare.Store(s)
 }
-
-// Of returns an item's score, which is 0 if it holds no term of the query.
-func (s *Scores) Of(num uint32) float32 { return s.cells[num].score }
-
-// OfThread returns a thread's score, which is 0 for thread 0.
-func (s *Scores) OfThread(thread uint32) float32 {
-	if thread == 0 {
-		return 0
-	}
-	return s.threads[thread].score
-}
-
-// Flags returns the flags of all the terms that an item holds.
-func (s *Scores) Flags(num uint32) uint16 { return s.cells[num].flags }
-
-// Item returns an item, which is zero if there is none.
-func (s *Scores) Item(num uint32) Item { return s.view.item(num) }
-
-// Before returns the item before num in its thread, or 0. Before(0) is 0.
-func (s *Scores) Before(num uint32) uint32 { return s.view.near(num).before }
-
-// After returns the item after num in its thread, or 0. After(0) is 0.
-func (s *Scores) After(num uint32) uint32 { return s.view.near(num).after }

@@ -55,6 +55,19 @@ func (i Items) At(num uint32) (item Item, ok bool) {
 	return item, item.present
 }
 
+// IsAssistant reports whether there is an item of that number, and an assistant wrote it.
+func (i Items) IsAssistant(num uint32) bool {
+	return num < i.view.slots() && i.view.chunks[num/chunkSize].assistants[num%chunkSize/64]>>(num%64)&1 != 0
+}
+
+// Count returns how many of the items are assistants', or how many are not.
+func (i Items) Count(assistant bool) int {
+	if assistant {
+		return i.view.sides[1].count
+	}
+	return i.view.sides[0].count
+}
+
 // All yields every item, the last stored first.
 func (i Items) All() iter.Seq2[uint32, Item] {
 	return func(yield func(uint32, Item) bool) {

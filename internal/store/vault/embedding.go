@@ -3,8 +3,6 @@ package vault
 import (
 	"encoding/binary"
 	"math"
-	"math/bits"
-	"time"
 
 	"mycelium/internal/credentials"
 	"mycelium/internal/memory"
@@ -34,9 +32,12 @@ type Embedding struct {
 
 // Embedding reads one row, so it is cheap.
 func (r *Reader) Embedding() (e Embedding) {
-	for row := range r.rows("SELECT space, messages, items, waiting, model, chance, spread, centre, witness FROM embedding") {
+	const query = "SELECT space, messages, items, waiting, model, chance, spread, centre, witness FROM embedding"
+	for row := range r.rows(query) {
 		e = Embedding{Generation: row.int(), Messages: row.int(), Items: row.int(), Waiting: row.int()}
-		e.Space = Space{Model: row.text(), Chance: row.float(), Spread: row.float(), Centre: row.floats(), Witness: row.floats()}
+		e.Space = Space{
+			Model: row.text(), Chance: row.float(), Spread: row.float(), Centre: row.floats(), Witness: row.floats(),
+		}
 	}
 	return e
 }
@@ -69,117 +70,14 @@ func (w *Writer) UseSpace(s Space) {
 				SELECT ?, num / 32, sum(1 << (num % 32)), max(`+k.time+") FROM "+k.table+" GROUP BY 2", k.Name)
 			w.exec("UPDATE embedding SET waiting = waiting + ?", w.Stored(k.Name))
 		}
+		w.exec(`UPDATE unembedded SET later = (
+			SELECT coalesce(sum(1 << (m.num % 32)), 0) FROM messages m CROSS JOIN speakers s ON s.num = m.speaker
+			WHERE m.num BETWEEN 32 * block AND 32 * block + 31 AND s.role != ?) WHERE kind = ?`,
+			memory.RoleUser, memory.KindMessage)
 	}
-	w.exec("UPDATE embedding SET space = space + 1, messages = 0, items = 0, model = ?, chance = ?, spread = ?, centre = ?, witness = ?",
+	w.exec(`UPDATE embedding SET space = space + 1, messages = 0, items = 0,
+		model = ?, chance = ?, spread = ?, centre = ?, witness = ?`,
 		s.Model, s.Chance, s.Spread, floatBytes(s.Centre), floatBytes(s.Witness))
-}
-
-// queueBlock is how many items share a row of the queue, so that an import
-// writes few rows to it.
-const queueBlock = 32
-
-// arrivals gathers items of one kind for the queue, by block.
-type arrivals map[uint32]arrival
-
-type arrival struct {
-	mask   uint32
-	newest int64
-}
-
-func (a arrivals) add(num uint32, unixMilli int64) arrivals {
-	block, seen := a[num/queueBlock]
-	if !seen || unixMilli > block.newest {
-		block.newest = unixMilli
-	}
-	block.mask |= 1 << (num % queueBlock)
-	a[num/queueBlock] = block
-	return a
-}
-
-func (r *Reader) queued(kind memory.Kind, block uint32) (mask uint32) {
-	return r.num("SELECT mask FROM unembedded WHERE kind = ? AND block = ?", kind, block)
-}
-
-func (w *Writer) enqueue(kind memory.Kind, items arrivals) {
-	added := 0
-	for block, a := range items {
-		added += bits.OnesCount32(a.mask &^ w.queued(kind, block))
-		w.exec(`INSERT OR FAIL INTO unembedded (kind, block, mask, newest) VALUES (?, ?, ?, ?) ON CONFLICT
-			DO UPDATE SET mask = mask | excluded.mask, newest = max(newest, excluded.newest)`, kind, block, a.mask, a.newest)
-	}
-	if added > 0 {
-		w.exec("UPDATE embedding SET waiting = waiting + ?", added)
-	}
-}
-
-func (w *Writer) dequeue(h Handle) {
-	block, bit := h.Num/queueBlock, uint32(1)<<(h.Num%queueBlock)
-	switch mask := w.queued(h.Kind, block); {
-	case mask&bit == 0:
-		return
-	case mask == bit:
-		w.exec("DELETE FROM unembedded WHERE kind = ? AND block = ?", h.Kind, block)
-	default:
-		w.exec("UPDATE unembedded SET mask = ? WHERE kind = ? AND block = ?", mask&^bit, h.Kind, block)
-	}
-	w.exec("UPDATE embedding SET waiting = waiting - 1")
-}
-
-// redate takes an item's time out of its block of the queue.
-func (w *Writer) redate(h Handle) {
-	t := h.kind()
-	w.exec("UPDATE unembedded SET newest = (SELECT coalesce(max("+t.time+"), 0) FROM "+t.table+
-		" WHERE num BETWEEN 32 * ?2 AND 32 * ?2 + 31 AND mask >> (num % 32) & 1) WHERE kind = ?1 AND block = ?2", h.Kind, h.Num/queueBlock)
-}
-
-// Unembedded returns up to n items that await their vectors. The newest come
-// first, each with those stored beside it.
-func (r *Reader) Unembedded(n int) []Handle {
-	var waiting []Handle
-	for row := range r.rows("SELECT kind, block, mask FROM unembedded ORDER BY newest DESC") {
-		kind, block, mask := memory.Kind(row.text()), row.num(), row.num()
-		for mask != 0 {
-			last := uint32(bits.Len32(mask) - 1)
-			mask &^= 1 << last
-			if waiting = append(waiting, Handle{kind, block*queueBlock + last}); len(waiting) == n {
-				return waiting
-			}
-		}
-	}
-	return waiting
-}
-
-// Awaits reports whether an item exists and awaits its vectors.
-func (r *Reader) Awaits(h Handle) bool {
-	return r.queued(h.Kind, h.Num/queueBlock)>>(h.Num%queueBlock)&1 != 0
-}
-
-// Refused returns the items that neither have vectors nor await them, but for
-// the sensitive ones, which an outside embedder never saw.
-func (r *Reader) Refused() (items []Handle) {
-	e, stored := r.Embedding(), 0
-	for _, k := range kindsWith((*Kind).Embedded) {
-		stored += r.Stored(k.Name)
-	}
-	if e.Items+e.Waiting == stored {
-		return nil
-	}
-	for _, k := range kindsWith((*Kind).Embedded) {
-		items = append(items, r.handles(k.Name, "SELECT num FROM "+k.table+` WHERE NOT sensitive
-			AND NOT EXISTS (SELECT 1 FROM unembedded WHERE kind = ? AND block = num / 32 AND mask >> (num % 32) & 1)
-			AND NOT EXISTS (SELECT 1 FROM vectors WHERE key = ? + (num << 16) AND space = ?)`, k.Name, corpusKey(k.Name), e.Generation)...)
-	}
-	return items
-}
-
-// Requeue makes an item await its vectors, if it exists and has none.
-func (w *Writer) Requeue(h Handle) {
-	t := h.kind()
-	if at, exists := first(scanned(w.rows("SELECT "+t.time+" FROM "+t.table+" WHERE num = ?", h.Num), func(row *row) time.Time {
-		return row.time(time.UTC)
-	})); exists && !w.HasVectors(h) {
-		w.enqueue(h.Kind, arrivals{}.add(h.Num, at.UnixMilli()))
-	}
 }
 
 // Wording is an item as a model should read it. It holds no other item's words,

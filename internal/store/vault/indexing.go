@@ -41,7 +41,7 @@ func (w *Writer) indexAll(k *Kind, nums []uint32, embed bool) {
 	for _, num := range nums {
 		item, text := w.Indexed(Handle{k.Name, num})
 		batch.Add(num, item, text)
-		arrived.add(num, item.Time)
+		arrived.add(num, item.Time, item.Assistant)
 	}
 	if w.fail(w.vault.indexes[k.Name].Add(w.store(), &batch)); embed && k.Embedded() {
 		w.enqueue(k.Name, arrived)

@@ -67,7 +67,7 @@ func (w *Writer) AddMessages(messages []memory.Message) ([]Outcome, error) {
 		thread.add(m, postdated)
 		item, text := m.indexed()
 		batch.Add(num, item, text)
-		arrived.add(num, item.Time)
+		arrived.add(num, item.Time, m.Role != memory.RoleUser)
 	}
 	for i, m := range messages {
 		if outcomes[i] != Duplicate {

@@ -74,8 +74,12 @@ func (r *Reader) Probe(kind memory.Kind, query []float32) *Probe {
 	return &Probe{r, kind, e.Generation, query, vectors.Less(query, e.Centre), vectors.Dot(query, e.Centre)}
 }
 
-// shortlist is how many passages a search reads and compares in full.
-const shortlist = 300
+// How many passages a search reads and compares in full. Assistants' are sought
+// apart, as they are so many that they would crowd out what people wrote.
+const (
+	shortlist          = 300
+	assistantShortlist = 100
+)
 
 // Seek starts a scan for the items most like the query, among those that keep
 // accepts, and lets the caller work meanwhile: keep must not use the reader.
@@ -86,14 +90,26 @@ func (p *Probe) Seek(keep func(index.Item) bool) (nearest func() []Near) {
 	if p.r.fail(err); err != nil {
 		return func() []Near { return nil }
 	}
-	codes, scanned := p.r.codes()[KindOf(p.kind).corpus], make(chan []vectors.Place, 1)
-	go func() {
-		scanned <- codes.Shortlist(p.centred, shortlist, func(num uint32) bool {
-			item, ok := items.At(num)
-			return ok && keep(item)
-		})
-	}()
-	return sync.OnceValue(func() []Near { return p.ranked(<-scanned) })
+	codes := p.r.codes()[KindOf(p.kind).corpus]
+	scan := func(assistant bool, n int) <-chan []vectors.Place {
+		scanned := make(chan []vectors.Place, 1)
+		go func() {
+			if items.Count(assistant) == 0 {
+				close(scanned)
+				return
+			}
+			scanned <- codes.Shortlist(p.centred, n, func(num uint32) bool {
+				if items.IsAssistant(num) != assistant {
+					return false
+				}
+				item, ok := items.At(num)
+				return ok && keep(item)
+			})
+		}()
+		return scanned
+	}
+	people, assistants := scan(false, shortlist), scan(true, assistantShortlist)
+	return sync.OnceValue(func() []Near { return p.ranked(append(<-people, <-assistants...)) })
 }
 
 // ranked compares passages in full, and keeps the best of each item.

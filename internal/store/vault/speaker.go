@@ -61,6 +61,18 @@ func (r *Reader) Speakers(source, agent string) map[uint32]bool {
 	return byPrefix
 }
 
+// SpeakersInRole returns the numbers of those who have a role, or nil for no role.
+func (r *Reader) SpeakersInRole(role string) map[uint32]bool {
+	if role == "" {
+		return nil
+	}
+	found := map[uint32]bool{}
+	for row := range r.rows("SELECT num FROM speakers WHERE role = ?", role) {
+		found[row.num()] = true
+	}
+	return found
+}
+
 // SourceCounts returns how many messages came from each source. It is empty for
 // a viewer who sees only some of them.
 func (r *Reader) SourceCounts() map[string]int {

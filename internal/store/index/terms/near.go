@@ -75,6 +75,9 @@ func NewSpeller(typed string) *Speller {
 	return s
 }
 
+// Limit returns how many slips the word is allowed.
+func (s *Speller) Limit() int { return s.limit }
+
 // Slips returns how many letters were added, dropped, changed or swapped, if the
 // typed word is near one that is indexed as term.
 func (s *Speller) Slips(term []byte) (slips int, near bool) {

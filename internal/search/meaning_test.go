@@ -62,7 +62,7 @@ func TestMeaningReachesAReplyUnlessEitherIsSensitive(t *testing.T) {
 		message{ID: "secret", Conversation: "b", Content: "One", Marks: sensitive}, message{Conversation: "b", Content: "Two"},
 		message{ID: "open", Conversation: "c", Content: "Three"}, message{Conversation: "c", Content: "Four", Marks: sensitive})
 	f.embed(map[string]float64{"asked": 8, "secret": 7, "open": 6})
-	f.expect(f.meant(parse("ferry harbour")), "asked", "secret", "open", "reply")
+	f.expect(f.meant(parse("ferry harbour")), "asked", "open", "reply")
 	f.expect(f.meant(RelatedTo("ferry harbour")), "asked", "open")
 	f.expect(f.meant(RelatedTo("Thanks, sounds good")))
 }
