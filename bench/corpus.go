@@ -49,6 +49,9 @@ type corpus struct {
 	conversation string
 	subject      []string
 	turnsLeft    int
+
+	// real, if set, gives the words in place of the generator.
+	real *realText
 }
 
 func newCorpus() *corpus {
@@ -74,6 +77,9 @@ func (c *corpus) uuid() string {
 }
 
 func (c *corpus) next() message {
+	if c.real != nil {
+		return c.nextReal()
+	}
 	if c.turnsLeft == 0 {
 		c.conversation, c.turnsLeft, c.subject = c.uuid(), 2*(1+c.random.IntN(20)), nil
 		c.clock = c.clock.Add(time.Hour)
@@ -113,6 +119,9 @@ func (c *corpus) take(n int) []message {
 
 // ask draws from a stream of its own, so asking does not change the history.
 func (c *corpus) ask(m message) question {
+	if c.real != nil {
+		return c.real.ask(m)
+	}
 	words := slices.DeleteFunc(strings.Fields(strings.ReplaceAll(m.Content, ".", "")), func(w string) bool { return slices.Contains(functionWords, w) })
 	c.asking.Shuffle(len(words), func(i, j int) { words[i], words[j] = words[j], words[i] })
 	words = words[:min(len(words), 3+c.asking.IntN(4))]

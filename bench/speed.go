@@ -21,6 +21,7 @@ var fts5Script string
 
 const (
 	batchSize     = 10_000
+	importBatch   = 1000 // in the race, as a script would send them
 	questionCount = 300
 	startCount    = 15
 )
@@ -56,6 +57,7 @@ type race struct {
 	fts5      string // its name, with its version
 	history   *corpus
 	questions []question
+	textBytes int
 }
 
 func speed(flags *flag.FlagSet) func(workspace) error {
@@ -63,15 +65,22 @@ func speed(flags *flag.FlagSet) func(workspace) error {
 	python := flags.String("python", "python3", "the Python whose sqlite3 is the baseline")
 	installed := flags.String("peers", "", "also measure the peers that bench/install-peers put in this folder")
 	patience := flags.Duration("patience", 5*time.Minute, "how long a peer may take over an import")
+	history := corpusFlag(flags)
 	return func(w workspace) error {
+		c, err := history()
+		if err != nil {
+			return err
+		}
 		rivals := &rivalry{installed: *installed, patience: *patience}
 		for text := range strings.SplitSeq(*sizes, ",") {
 			size, err := strconv.Atoi(text)
 			if err != nil || size < questionCount {
 				return fmt.Errorf("a size must be a number from %d up, not %q", questionCount, text)
 			}
-			r := &race{workspace: w, size: size, vault: "speed" + text, history: newCorpus()}
-			if err := r.run(*python, r.load, r.search, r.coldStart, r.everydayCalls, func() error { return rivals.race(r) }); err != nil {
+			r := &race{workspace: w, size: size, vault: "speed" + text, history: c.again()}
+			err = r.run(*python, r.load, r.otherImports, r.search, r.phrases, r.coldStart, r.everydayCalls,
+				func() error { return rivals.race(r) })
+			if err != nil {
 				return err
 			}
 			fmt.Printf("\n%d messages, %d questions, %d cores\n\n", size, len(r.questions), runtime.NumCPU())
@@ -110,9 +119,10 @@ func (r *race) startOurs() (server, error) { return r.start(r.vault) }
 func (r *race) load() error {
 	return serving(r.startOurs, func(s server) error {
 		var seconds, baselineSeconds float64
-		for done := 0; done < r.size; done += batchSize {
-			batch := r.history.take(min(batchSize, r.size-done))
+		for done := 0; done < r.size; done += importBatch {
+			batch := r.history.take(min(importBatch, r.size-done))
 			for i, m := range batch {
+				r.textBytes += len(m.Content)
 				if (done+i)%(r.size/questionCount) == 0 {
 					r.questions = append(r.questions, r.history.ask(m))
 				}
@@ -151,7 +161,9 @@ func (s *searches) add(q question, seconds float64, hits []string) {
 func (r *race) addSearches(contender string, s searches) {
 	r.add(searchTime, contender, percentile(s.seconds, 50))
 	r.add("search p95, ms", contender, percentile(s.seconds, 95))
-	r.add(foundShare, contender, 100*float64(s.found.any)/float64(s.found.questions))
+	if r.history.real == nil {
+		r.add(foundShare, contender, 100*float64(s.found.any)/float64(s.found.questions))
+	}
 }
 
 func (r *race) search() error {
@@ -170,6 +182,7 @@ func (r *race) search() error {
 		r.addSearches(r.fts5, baseline)
 		r.add(searchPeak, ours+" keyword", s.megabytes("VmHWM"))
 		r.add(diskSize, ours, diskMegabytes(filepath.Join(r.dir, r.vault)))
+		r.add(diskSize, "the text alone", float64(r.textBytes)/1e6)
 		r.add(diskSize, r.fts5, answer.Bytes/1e6)
 		return nil
 	})

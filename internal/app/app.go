@@ -25,6 +25,8 @@ var Version = "0.1.0"
 type Host struct {
 	Config *config.Config
 	Log    *slog.Logger
+	// Command is the name of the command that is running.
+	Command string
 }
 
 // App is an open vault with its tools.

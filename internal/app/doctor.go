@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"iter"
 	"strings"
+	"time"
 
 	"mycelium/internal/admin/connect"
 	"mycelium/internal/config"
@@ -53,6 +54,9 @@ func failed(what string, err error) []Finding {
 	return []Finding{{Problem, what, strings.TrimSuffix(err.Error(), ".") + "."}}
 }
 
+// writePatience is longer than any one batch of an import holds the vault.
+const writePatience = 4 * time.Second
+
 func (h *Host) examineVault(ctx context.Context) []Finding {
 	c := h.Config
 	switch exists, err := h.HasVault(); {
@@ -82,6 +86,9 @@ func (h *Host) examineVault(ctx context.Context) []Finding {
 		findings = append(append(findings, content), a.examineMeaning(ctx, r)...)
 		return nil
 	})
+	if held := a.Vault.TryWrite(ctx, writePatience); held != nil {
+		findings = append(findings, failed("Nothing can be written to the vault.", held)...)
+	}
 	if err = errors.Join(err, a.Close()); err != nil {
 		return append(findings, failed("The vault cannot be read.", err)...)
 	}

@@ -9,7 +9,9 @@ import (
 )
 
 // Storage returns the manager of the vault's file and key.
-func (h *Host) Storage() storage.Manager { return storage.Manager{Config: h.Config, Log: h.Log} }
+func (h *Host) Storage() storage.Manager {
+	return storage.Manager{Config: h.Config, Log: h.Log, Command: h.Command}
+}
 
 // HasVault is [storage.Manager.HasVault].
 func (h *Host) HasVault() (bool, error) { return h.Storage().HasVault() }

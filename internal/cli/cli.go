@@ -46,6 +46,8 @@ func Main() int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 
+	suspendBetweenWrites()
+
 	command, err := Root().ExecuteContextC(ctx)
 	failed, ran := errors.AsType[failure](err)
 	_, misused := errors.AsType[misuse](failed.error)
@@ -89,7 +91,7 @@ func Root() *cobra.Command {
 	}
 	root.AddCommand(
 		serveCommand(), stdioCommand(), initCommand(), keyCommand(), importCommand(), importsCommand(),
-		callCommand(), searchCommand(), conversationsCommand(), forgetCommand(), markCommand(),
+		callCommand(), searchCommand(), conversationsCommand(), forgetCommand(), markCommand(), compactCommand(),
 		statusCommand(), checkCommand(), verifyCommand(), versionCommand(),
 	)
 	root.AddCommand(slices.Concat(setupCommands(), portalCommands(), enrichCommands(), portabilityCommands(), remoteCommands(), auditCommands(), bridgeCommands())...)
@@ -154,7 +156,7 @@ func loadHost(cmd *cobra.Command) (*app.Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	host := &app.Host{Config: cfg, Log: slog.New(newLogHandler(cfg.Debug))}
+	host := &app.Host{Config: cfg, Log: slog.New(newLogHandler(cfg.Debug)), Command: cmd.Name()}
 	for _, warning := range append(moved, cfg.Warnings...) {
 		host.Log.Warn(warning)
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -24,6 +23,7 @@ type status struct {
 	Vault         string         `json:"vault"`
 	Format        int            `json:"format"`
 	Bytes         int64          `json:"bytes"`
+	FreeBytes     int64          `json:"freeBytes"`
 	Key           string         `json:"key"` // where it is kept
 	Zone          string         `json:"zone"`
 	Messages      int            `json:"messages"`
@@ -69,13 +69,10 @@ func statusCommand() *cobra.Command {
 
 func statusOf(ctx context.Context, a *app.App) (*status, error) {
 	s := &status{Version: app.Version, Vault: a.Config.DB, Format: vault.Format, Key: a.KeyPlace, Zone: a.Config.Zone.String()}
-	for _, name := range []string{a.Config.DB, a.Config.DB + "-wal"} {
-		if info, err := os.Stat(name); err == nil {
-			s.Bytes += info.Size()
-		}
-	}
+	s.Bytes = vaultSize(a.Config.DB)
 	return s, a.Vault.Read(ctx, memory.Owner, func(r *vault.Reader) error {
 		oldest, newest := r.MessageSpan()
+		s.FreeBytes = r.FreeBytes()
 		s.OldestMessage, s.NewestMessage = oldest.UTC().Truncate(time.Second), newest.UTC().Truncate(time.Second)
 		s.Messages, s.Sources = r.Count(memory.KindMessage), r.SourceCounts()
 		s.Conversations = r.Count(memory.KindConversation)
@@ -93,6 +90,9 @@ func (s *status) describe(zone *time.Location) string {
 	var b strings.Builder
 	line := func(label string, value any) { fmt.Fprintf(&b, "%-12s %v\n", label, value) }
 	line("Vault:", fmt.Sprintf("%s (%s, format %d)", s.Vault, humanize.Bytes(uint64(s.Bytes)), s.Format))
+	if s.FreeBytes > max(1<<20, s.Bytes/10) {
+		line("", humanize.Bytes(uint64(s.FreeBytes))+" of it is free; `mycelium compact` gives that back")
+	}
 	line("Key:", "in "+s.Key)
 	line("Time zone:", s.Zone)
 	messages := fmt.Sprint(s.Messages)

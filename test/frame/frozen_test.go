@@ -10,9 +10,11 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"mycelium/internal/store/vault"
 	"mycelium/test/harness"
+	"mycelium/test/samples"
 )
 
 func TestMain(m *testing.M) { harness.Main(m) }
@@ -74,6 +76,25 @@ func TestEveryFormatOpensWhole(t *testing.T) {
 		fresh.Must("import", abs)
 		fresh.Must("export", "export")
 		holdsAll(t, filepath.Join(fresh.Dir, "export"), frozen, "access-log.jsonl", "tombstones.jsonl") // each vault has a log and a key of its own
+	}
+}
+
+func TestAMigrationSurvivesAKillAtAnyMoment(t *testing.T) {
+	t.Parallel()
+	began := time.Now()
+	thaw(t, 1).Must("status")
+	rounds := samples.Size(3, 10, 200)
+	step := time.Since(began) / time.Duration(rounds)
+	for round := range rounds {
+		h := thaw(t, 1)
+		migrating := h.Command("status")
+		check(t, migrating.Start())
+		time.Sleep(time.Duration(round) * step)
+		_ = migrating.Process.Kill() // it may have finished
+		_ = migrating.Wait()
+		h.Must("check")
+		h.Must("export", "export")
+		holdsAll(t, filepath.Join(h.Dir, "export"), filepath.Join(frozenDir(1), "export"))
 	}
 }
 

@@ -20,11 +20,13 @@ import (
 type Manager struct {
 	Config *config.Config
 	Log    *slog.Logger
+	// Command is the name of the command that is running.
+	Command string
 }
 
 // VaultOptions returns the options that open the vault with key.
 func (m Manager) VaultOptions(key keys.Key) vault.Options {
-	return vault.Options{Keys: vaultKeys(key), Zone: m.Config.Zone}
+	return vault.Options{Keys: vaultKeys(key), Zone: m.Config.Zone, Command: m.Command}
 }
 
 // HasVault reports whether the vault exists. Anything else in its place is an

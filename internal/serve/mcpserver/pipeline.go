@@ -44,6 +44,7 @@ type call struct {
 
 	// Guarded by the pipeline's lock.
 	cancelled bool
+	stalled   bool          // a write that is waiting long for another process
 	readOnly  bool          // false until the handler says otherwise
 	turn      chan struct{} // set while the handler waits, closed to let it run
 }
@@ -133,7 +134,8 @@ func (p *pipeline) next() (jsonrpc.Message, error) {
 }
 
 // awaitTurn finds a handler's call, and blocks until it may run: a read after
-// every earlier write, and a write after every earlier call.
+// every earlier write, and a write after every earlier call. Reads do not wait
+// for writes that another process is holding up.
 func (p *pipeline) awaitTurn(ctx context.Context, extra *mcp.RequestExtra, readOnly bool) (*call, error) {
 	p.mu.Lock()
 	i := slices.IndexFunc(p.started, func(c *call) bool { return c.extra == extra })
@@ -158,10 +160,18 @@ func (p *pipeline) grantTurns() {
 			close(c.turn)
 			c.turn = nil
 		}
-		if !c.readOnly {
+		if !c.readOnly && !p.started[0].stalled {
 			return
 		}
 	}
+}
+
+// stall lets reads pass a write.
+func (p *pipeline) stall(c *call) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	c.stalled = true
+	p.grantTurns()
 }
 
 // advance moves calls on after any change.

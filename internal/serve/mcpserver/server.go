@@ -107,7 +107,7 @@ func handler(registry *tool.Registry, t *tool.Tool) mcp.ToolHandler {
 			return nil, err
 		}
 		ctx = memory.OnConnection(tool.WithCaller(ctx, stdioCaller(request)), pipe)
-		c.text, err = registry.Call(ctx, t.Name, c.arguments)
+		c.text, err = registry.Call(memory.OnStall(ctx, func() { pipe.stall(c) }), t.Name, c.arguments)
 		return result("", err), nil
 	}
 }

@@ -54,6 +54,9 @@ func (f *File) Copy(ctx context.Context, path string, opts CopyOptions) error {
 		vfs: register(f.vfs.VFS, d.path, d.header, d.aead), keys: keys, maxMemory: f.maxMemory, leave: func() {},
 	}
 	err = f.copyPages(ctx, copied, opts.Progress)
+	if err == nil {
+		err = copied.dropFreePages(ctx)
+	}
 	if err == nil && opts.Verify != nil {
 		err = opts.Verify(copied)
 	}
@@ -67,6 +70,24 @@ func (f *File) Copy(ctx context.Context, path string, opts CopyOptions) error {
 		return refused("create", path, err)
 	}
 	return nil
+}
+
+// dropFreePages rewrites a copy without its free pages, if they are enough to matter.
+func (f *File) dropFreePages(ctx context.Context) (err error) {
+	c, err := f.Connect()
+	if err != nil {
+		return err
+	}
+	defer func() { err = cmp.Or(err, c.Close()) }()
+	const wasteful = "SELECT freelist_count > max(256, page_count / 20) FROM pragma_freelist_count, pragma_page_count"
+	if n, err := queryInt(c, wasteful); n == 0 {
+		return err
+	}
+	defer c.SetInterrupt(c.SetInterrupt(ctx))
+	if err = c.Exec("VACUUM"); isAny(err, sqlite3.FULL, sqlite3.IOERR_GETTEMPPATH) {
+		return nil // a larger copy is better than none
+	}
+	return cmp.Or(ctx.Err(), err)
 }
 
 func (f *File) copyPages(ctx context.Context, to *File, progress func(done, total int)) (err error) {

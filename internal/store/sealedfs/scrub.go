@@ -17,12 +17,16 @@ const scrubWait = 25 * time.Millisecond
 // blocks it. c must have no transaction or statement under way. Its errors
 // have been through [Explain].
 func Scrub(ctx context.Context, c *sqlite3.Conn) (done bool, err error) {
+	return scrubWaiting(ctx, c, scrubWait)
+}
+
+func scrubWaiting(ctx context.Context, c *sqlite3.Conn, wait time.Duration) (done bool, err error) {
 	defer c.SetInterrupt(c.SetInterrupt(context.Background()))
 	patience, err := queryInt(c, "PRAGMA busy_timeout")
 	if err != nil {
 		return false, Explain(err)
 	}
-	if err := c.BusyTimeout(scrubWait); err != nil {
+	if err := c.BusyTimeout(wait); err != nil {
 		return false, Explain(err)
 	}
 	done, err = emptyWAL(ctx, c)

@@ -22,6 +22,7 @@ func (v *Vault) writeAside(ctx context.Context, fn func(*Writer)) error {
 		t.fail(c.Exec("PRAGMA busy_timeout = 0"))
 		t.exec("BEGIN IMMEDIATE")
 		if t.fail(v.checkState(t)); t.err == nil {
+			v.file.NoteWriter(v.command)
 			fn(v.writerOn(t, memory.Owner))
 		}
 		t.exec("COMMIT")

@@ -42,6 +42,7 @@ func (v *Vault) migrate(ctx context.Context, steps []string) error {
 	})
 	if err == nil && format < len(steps) {
 		err = v.writer.transact(ctx, "BEGIN IMMEDIATE", func(t *tx) error {
+			v.file.NoteWriter(v.command)
 			w := v.writerOn(t, memory.Owner)
 			if format = storedFormat(t); format < len(steps) && w.runSteps(steps) && format > 0 {
 				w.derive(false, func(string, int, int) {})

@@ -33,6 +33,7 @@ type pool struct {
 	file     *sealedfs.File
 	cacheKiB int
 	slots    chan struct{}
+	writes   bool // its connections hold back a suspension
 
 	mu     sync.Mutex
 	idle   []*conn // a stack, so that one warm connection serves a lone caller
@@ -53,6 +54,10 @@ func (p *pool) with(ctx context.Context, fn func(*conn) error) error {
 		defer func() { <-p.slots }()
 	case <-ctx.Done():
 		return ctx.Err()
+	}
+	if p.writes {
+		writing.RLock()
+		defer writing.RUnlock()
 	}
 	c, err := p.take()
 	if err != nil {

@@ -25,6 +25,8 @@ type Options struct {
 	Zone *time.Location
 	// Now is the clock. [time.Now] if nil.
 	Now func() time.Time
+	// Command is what this process is running, which others name if it holds them up.
+	Command string
 }
 
 // Vault is an open vault. It is safe for concurrent use.
@@ -35,8 +37,11 @@ type Vault struct {
 	indexes map[memory.Kind]*index.Index
 	lastMap atomic.Pointer[stampedMap]
 
-	readers  *pool
-	writer   *pool
+	readers *pool
+	writer  *pool
+	command string
+	// logRetry is the size of the log at which to try again to empty it.
+	logRetry atomic.Int64
 	activity activity
 	codes    codeCache
 
@@ -72,8 +77,10 @@ func openFormat(ctx context.Context, path string, opts Options, steps []string) 
 		indexes:     map[memory.Kind]*index.Index{},
 		readers:     newPool(file, readerCount, readerCacheKiB),
 		writer:      newPool(file, 1, writerCacheKiB),
+		command:     opts.Command,
 		scrubWanted: make(chan struct{}, 1),
 	}
+	v.writer.writes = true
 	if v.zone == nil {
 		v.zone = time.UTC
 	}
@@ -126,21 +133,6 @@ func (v *Vault) Read(ctx context.Context, viewer memory.Viewer, fn func(*Reader)
 			return err
 		}
 		return fn(&v.writerOn(t, viewer).Reader)
-	})
-}
-
-// Write calls fn as the vault's only writer. When it returns nil the changes
-// are on disk; otherwise there are none.
-func (v *Vault) Write(ctx context.Context, viewer memory.Viewer, fn func(*Writer) error) error {
-	if viewer.Grant.ReadOnly || viewer.Audience == memory.AudiencePublic {
-		return memory.Errorf(memory.Forbidden, "this client may only read, so nothing was changed")
-	}
-	defer v.Attend(ctx)()
-	return v.writer.transact(ctx, "BEGIN IMMEDIATE", func(t *tx) error {
-		if err := v.checkState(t); err != nil {
-			return err
-		}
-		return fn(v.writerOn(t, viewer))
 	})
 }
 

@@ -1,0 +1,4 @@
+package cli
+
+// suspendBetweenWrites does nothing, since a Windows terminal cannot suspend a process.
+func suspendBetweenWrites() {}
