@@ -59,7 +59,7 @@ func (h *Host) examineLaunch(ctx context.Context, entry connect.Entry, who, reme
 	if !fsutil.Within(theirs.DB, h.Config.DB) {
 		return finding(Problem, "uses another vault, %s.", theirs.DB)
 	}
-	switch _, err := (&Host{Config: theirs, Log: slog.New(slog.DiscardHandler)}).Key(ctx); {
+	switch err := (&Host{Config: theirs, Log: slog.New(slog.DiscardHandler)}).reachesVault(ctx); {
 	case err != nil && h.Config.UserMasterKey != "":
 		remedy = "Store the key with `mycelium key show | env -u " + config.UserMasterKey + " -u " + config.KeySource +
 			" mycelium key restore`, and try again without those variables."

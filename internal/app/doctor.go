@@ -58,6 +58,9 @@ func failed(what string, err error) []Finding {
 const writePatience = 4 * time.Second
 
 func (h *Host) examineVault(ctx context.Context) []Finding {
+	if h.Login().Exists() {
+		return h.examineLogin(ctx)
+	}
 	c := h.Config
 	switch exists, err := h.HasVault(); {
 	case err != nil:

@@ -16,6 +16,9 @@ import (
 )
 
 func (h *Host) examinePorts(ctx context.Context) (findings []Finding) {
+	if h.Login().Exists() { // it serves nothing, and a tunnel may hold the ports
+		return nil
+	}
 	c := h.Config
 	examine := func(command, host string, port int, setting string) {
 		if port == 0 {

@@ -6,13 +6,19 @@ import (
 	"errors"
 
 	"mycelium/internal/admin/hook"
+	"mycelium/internal/admin/login"
 	"mycelium/internal/memory"
 	"mycelium/internal/serve/tool"
 	"mycelium/internal/transfer/sink"
 )
 
 // HookVault returns the vault for a coding agent's hook. caller names the hook in the access log.
-func (h *Host) HookVault(caller string) hook.Vault { return hookVault{h, caller} }
+func (h *Host) HookVault(caller string) hook.Vault {
+	if h.Login().Exists() {
+		return login.HookVault{Place: h.Login()}
+	}
+	return hookVault{h, caller}
+}
 
 // hookVault opens the vault for each call, because many events need none.
 type hookVault struct {

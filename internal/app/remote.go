@@ -16,6 +16,7 @@ import (
 	"mycelium/internal/config"
 	"mycelium/internal/memory"
 	"mycelium/internal/serve/listener"
+	"mycelium/internal/serve/machine"
 	"mycelium/internal/serve/mcpserver"
 	"mycelium/internal/serve/oauth"
 	"mycelium/internal/serve/quota"
@@ -39,7 +40,7 @@ func (a *App) Remote() (Service, error) {
 		return Service{}, err
 	}
 	limiter := quota.New(c.DailyQuota, a.disk(filepath.Dir(a.Config.DB)))
-	tools := named(oauth.Write, limited(limiter, a.toolsByScope()))
+	tools := named(oauth.Write, machine.Narrow(limited(limiter, a.toolsByScope())))
 	server, err := oauth.NewServer(store, oauth.Options{
 		BaseURL: c.BaseURL, Secret: string(c.AuthSecret), Log: a.Log, OfferDocuments: a.Config.OfferClientDocuments(),
 		Email: c.Email, Password: string(c.Password),
@@ -48,6 +49,7 @@ func (a *App) Remote() (Service, error) {
 			{Pattern: oauth.MCPPath, Needs: oauth.Read, Handler: tools},
 			{Pattern: oauth.MCPPath + "/{$}", Needs: oauth.Read, Handler: tools},
 			{Pattern: rest.IngestPrefix, Needs: oauth.Ingest, Handler: named(oauth.Ingest, limited(limiter, a.ingest()))},
+			{Pattern: machine.Prefix, Needs: oauth.Write, Handler: named(oauth.Write, limited(limiter, a.machineRoutes()))},
 		},
 	})
 	if err != nil {

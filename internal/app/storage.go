@@ -35,6 +35,9 @@ func (h *Host) Init(ctx context.Context) (*App, storage.Setup, error) {
 
 // OpenOrCreate opens the vault, or makes it if create allows.
 func (h *Host) OpenOrCreate(ctx context.Context, create storage.Create) (*App, storage.Setup, error) {
+	if err := h.RequireOwnVault("this"); err != nil {
+		return nil, storage.Setup{}, err
+	}
 	v, setup, err := h.Storage().Open(ctx, create)
 	if err != nil {
 		return nil, setup, err

@@ -92,7 +92,7 @@ func Root() *cobra.Command {
 	root.AddCommand(
 		serveCommand(), stdioCommand(), initCommand(), keyCommand(), importCommand(), importsCommand(),
 		callCommand(), searchCommand(), conversationsCommand(), forgetCommand(), markCommand(), compactCommand(),
-		statusCommand(), checkCommand(), verifyCommand(), versionCommand(),
+		loginCommand(), logoutCommand(), statusCommand(), checkCommand(), verifyCommand(), versionCommand(),
 	)
 	root.AddCommand(slices.Concat(setupCommands(), portalCommands(), enrichCommands(), portabilityCommands(), remoteCommands(), auditCommands(), bridgeCommands())...)
 	return root
@@ -114,6 +114,9 @@ func group(use, short string, children ...*cobra.Command) *cobra.Command {
 func withHost(run func(context.Context, *app.Host, []string) error) runFunc {
 	return func(cmd *cobra.Command, args []string) error {
 		host, err := loadHost(cmd)
+		if err == nil {
+			err = checkMachine(cmd, host)
+		}
 		if err == nil {
 			err = run(cmd.Context(), host, args)
 		}

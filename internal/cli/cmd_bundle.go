@@ -22,6 +22,9 @@ func bundleCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "bundle FOLDER", Short: "Serve MCP for the desktop bundle", Hidden: true, Args: cobra.MaximumNArgs(1),
 		RunE: withHost(func(ctx context.Context, host *app.Host, args []string) error {
+			if host.Login().Exists() {
+				return host.RelayStdio(ctx, os.Stdin, os.Stdout)
+			}
 			a, setup, err := host.Init(ctx)
 			if err != nil {
 				return err

@@ -11,7 +11,6 @@ import (
 
 	"mycelium/internal/app"
 	"mycelium/internal/memory"
-	"mycelium/internal/serve/tool"
 	"mycelium/internal/serve/toolset"
 )
 
@@ -29,7 +28,7 @@ func callCommand() *cobra.Command {
 		Example:   `  mycelium call remember '{"category":"identity","key":"city","value":"Lisbon"}'` + "\n  mycelium call getContext",
 		Args:      cobra.RangeArgs(1, 2),
 		ValidArgs: names,
-		RunE: withVault(func(ctx context.Context, a *app.App, args []string) (err error) {
+		RunE: withHost(func(ctx context.Context, host *app.Host, args []string) (err error) {
 			arguments := []byte(strings.Join(args[1:], ""))
 			if string(arguments) == "-" {
 				arguments, err = interruptibly(ctx, func() ([]byte, error) { return io.ReadAll(io.LimitReader(os.Stdin, memory.MaxRequest+1)) })
@@ -37,17 +36,9 @@ func callCommand() *cobra.Command {
 					return err
 				}
 			}
-			return callTool(ctx, a, args[0], arguments)
+			return callTool(ctx, host, args[0], arguments)
 		}),
 	}
-}
-
-func callTool(ctx context.Context, a *app.App, name string, arguments []byte) error {
-	text, err := a.Registry.Call(tool.WithCaller(ctx, "command line"), name, arguments)
-	if err != nil {
-		return err
-	}
-	return printText(text)
 }
 
 func searchCommand() *cobra.Command {
@@ -92,7 +83,7 @@ func ownersListing(cmd *cobra.Command, name string, flags [][2]string) *cobra.Co
 	for _, flag := range flags {
 		options[flag[0]] = cmd.Flags().String(flag[0], "", flag[1])
 	}
-	cmd.RunE = withVault(func(ctx context.Context, a *app.App, args []string) error {
+	cmd.RunE = withHost(func(ctx context.Context, host *app.Host, args []string) error {
 		if len(args) > 0 {
 			options["query"] = new(strings.Join(args, " "))
 		}
@@ -100,7 +91,7 @@ func ownersListing(cmd *cobra.Command, name string, flags [][2]string) *cobra.Co
 		if err != nil {
 			return err
 		}
-		if err = callTool(memory.WithViewer(ctx, memory.Owner), a, name, arguments); memory.CodeOf(err) == memory.Invalid {
+		if err = callTool(memory.WithViewer(ctx, memory.Owner), host, name, arguments); memory.CodeOf(err) == memory.Invalid {
 			return misuse{err}
 		}
 		return err

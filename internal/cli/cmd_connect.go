@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -106,14 +105,7 @@ func prepareEntry(ctx context.Context, host *app.Host, printOnly bool) (connect.
 		}
 		return entry, nil
 	}
-	a, setup, err := host.Init(ctx)
-	if err != nil {
-		return entry, err
-	}
-	if setup.NewVault {
-		say("%s\n", describeSetup(host, setup, os.Stderr))
-	}
-	if err := a.Close(); err != nil || !temporary {
+	if err := ensureVault(ctx, host); err != nil || !temporary {
 		return entry, err
 	}
 	if err := connect.Install(entry.Command); err != nil {

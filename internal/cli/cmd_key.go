@@ -1,12 +1,12 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -124,13 +124,13 @@ func keyShowCommand() *cobra.Command {
 // maxKeyInput bounds what is read as a key, white space and all.
 const maxKeyInput = 4096
 
-// readKey reads a key from stdin, without echo on a terminal.
-func readKey(ctx context.Context, prompt string) (keys.Key, error) {
+// readSecret reads from stdin, without echo on a terminal.
+func readSecret(ctx context.Context, prompt string) (string, error) {
 	read := func() ([]byte, error) { return io.ReadAll(io.LimitReader(os.Stdin, maxKeyInput)) }
 	if fd := int(os.Stdin.Fd()); term.IsTerminal(fd) {
 		state, err := term.GetState(fd)
 		if err != nil {
-			return keys.Key{}, err
+			return "", err
 		}
 		defer func() {
 			_ = term.Restore(fd, state) // or an interrupt would leave echo off
@@ -140,14 +140,20 @@ func readKey(ctx context.Context, prompt string) (keys.Key, error) {
 		read = func() ([]byte, error) { return term.ReadPassword(fd) }
 	}
 	text, err := interruptibly(ctx, read)
+	return string(text), err
+}
+
+// readKey reads a key with [readSecret].
+func readKey(ctx context.Context, prompt string) (keys.Key, error) {
+	text, err := readSecret(ctx, prompt)
 	if err != nil {
 		return keys.Key{}, err
 	}
-	if len(bytes.TrimSpace(text)) == 0 {
+	if strings.TrimSpace(text) == "" {
 		return keys.Key{}, memory.Errorf(memory.BadKey,
 			"no key was given on stdin: type its 64 hex digits, or pipe them in")
 	}
-	return keys.Parse(string(text))
+	return keys.Parse(text)
 }
 
 // interruptibly returns what read does, or gives up on it when ctx ends.

@@ -21,6 +21,9 @@ func stdioCommand() *cobra.Command {
 			"Any number may run at once on one vault, with or without `serve`.",
 		Args: cobra.NoArgs,
 		RunE: withHost(func(ctx context.Context, host *app.Host, _ []string) error {
+			if host.Login().Exists() {
+				return host.RelayStdio(ctx, os.Stdin, os.Stdout)
+			}
 			run := func(a *app.App) error { return runStdio(ctx, a, nil) }
 			if !setUp {
 				return onVault(ctx, host, run)
@@ -89,6 +92,9 @@ func runBare(cmd *cobra.Command, args []string) error {
 		chosen := chosenListeners(cmd, host.Config)
 		if chosen == nil && isTerminal(os.Stdin) {
 			return cmd.Help()
+		}
+		if chosen == nil && host.Login().Exists() {
+			return host.RelayStdio(ctx, os.Stdin, os.Stdout)
 		}
 		return onVault(ctx, host, func(a *app.App) error {
 			if chosen == nil {

@@ -52,15 +52,20 @@ func statusCommand() *cobra.Command {
 		Use:   "status",
 		Short: "Show where the vault is and what it holds",
 		Args:  cobra.NoArgs,
-		RunE: withVault(func(ctx context.Context, a *app.App, _ []string) error {
-			s, err := statusOf(ctx, a)
-			if err != nil {
-				return err
+		RunE: withHost(func(ctx context.Context, host *app.Host, _ []string) error {
+			if host.Login().Exists() {
+				return printLoginStatus(ctx, host, asJSON)
 			}
-			if asJSON {
-				return printJSON(s)
-			}
-			return printText(s.describe(a.Config.Zone))
+			return onVault(ctx, host, func(a *app.App) error {
+				s, err := statusOf(ctx, a)
+				if err != nil {
+					return err
+				}
+				if asJSON {
+					return printJSON(s)
+				}
+				return printText(s.describe(a.Config.Zone))
+			})
 		}),
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "Print the status as JSON")

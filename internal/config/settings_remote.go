@@ -17,6 +17,7 @@ type Remote struct {
 	AuthSecret Secret
 	Email      string
 	Password   Secret
+	LoginToken Secret // what `login` signs in with, in place of a browser
 
 	DailyQuota  int64 // bytes that one client may write in a day
 	DiskReserve int64 // bytes that remote writes leave free
@@ -40,6 +41,7 @@ const (
 	AuthSecret   = "MYCELIUM_AUTH_SECRET"
 	UserEmail    = "MYCELIUM_USER_EMAIL"
 	UserPassword = "MYCELIUM_USER_PASSWORD"
+	LoginToken   = "MYCELIUM_LOGIN_TOKEN"
 
 	clientDocuments = "MYCELIUM_CLIENT_DOCUMENTS"
 )
@@ -80,6 +82,11 @@ var remoteSettings = []Setting{
 		Description: "Password to sign in with, of 12 or more characters; needed by --http; " +
 			"changing it signs clients out",
 		set: into(parseText[Secret], func(c *Config) *Secret { return &c.Remote.Password }),
+	},
+	{
+		Name: LoginToken, Secret: true,
+		Description: "Token from `token create` with which `login` signs in, in place of a browser",
+		set:         into(parseText[Secret], func(c *Config) *Secret { return &c.Remote.LoginToken }),
 	},
 	{
 		Name: AuthDB, Default: "auth.db",

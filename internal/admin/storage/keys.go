@@ -22,6 +22,9 @@ func (m Manager) keyOptions() keys.Options {
 	}
 }
 
+// KeyOptions says where this machine keeps its keys.
+func (m Manager) KeyOptions() keys.Options { return m.keyOptions() }
+
 func vaultKeys(key keys.Key) sealedfs.Keys { return sealedfs.Keys{Master: key, System: key.System()} }
 
 func authKeys(key keys.Key) sealedfs.Keys { return oauth.SealKeys(key.System()) }

@@ -30,7 +30,8 @@ type Tool struct {
 	// Params lists the arguments in declaration order.
 	Params []*Param
 
-	run func(ctx context.Context, arguments []byte) (string, error)
+	schema map[string]any // of a tool that is [Relayed]
+	run    func(ctx context.Context, arguments []byte) (string, error)
 }
 
 // New declares a tool whose arguments are the fields of A, tagged as [Param]
@@ -65,5 +66,8 @@ func Decode[A any](arguments []byte) (args A, err error) {
 // InputSchema returns the JSON Schema of the arguments. It is flat, with one
 // plain type each, because several clients reject anything more.
 func (t *Tool) InputSchema() map[string]any {
+	if t.schema != nil {
+		return t.schema
+	}
 	return (&Param{Type: TypeObject, Fields: t.Params}).schema()
 }
