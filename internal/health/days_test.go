@@ -1,6 +1,7 @@
 package health
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"testing"
@@ -11,7 +12,9 @@ import (
 	"mycelium/internal/memory"
 )
 
-var midnight = time.Date(2025, 3, 1, 0, 0, 0, 0, time.FixedZone("", -8*3600))
+const offset = -8 * 3600
+
+var midnight = time.Date(2025, 3, 1, 0, 0, 0, 0, time.FixedZone("", offset))
 
 func minute(n int) time.Time { return midnight.Add(time.Duration(n) * time.Minute) }
 
@@ -20,7 +23,8 @@ func walks(random *rand.Rand) (samples []Sample) {
 	for _, source := range []string{"Watch", "iPhone", "App"} {
 		for at := random.IntN(60); at < 3*24*60; at += random.IntN(90) {
 			length := 1 + random.IntN(90)
-			samples = append(samples, Sample{Metric: memory.Steps, Start: minute(at), End: minute(at + length), Value: float64(length * random.IntN(100)), Source: source})
+			samples = append(samples, Sample{Metric: memory.Steps, Start: minute(at), End: minute(at + length),
+				Value: float64(length * random.IntN(100)), Source: source, UTCOffset: offset})
 			at += length
 		}
 	}
@@ -38,7 +42,8 @@ func TestStepsMatchAMinuteByMinuteCount(t *testing.T) {
 				for at := s.Start; s.Source == source && at.Before(s.End); at = at.Add(time.Minute) {
 					if !taken[at.Unix()] {
 						taken[at.Unix()] = true
-						want.day(s.Date())[memory.Steps] += math.Round(s.Value / s.End.Sub(s.Start).Minutes())
+						want.set(Date(&s), memory.Steps,
+							want[Date(&s)][memory.Steps]+math.Round(s.Value/s.End.Sub(s.Start).Minutes()))
 					}
 				}
 			}
@@ -46,7 +51,7 @@ func TestStepsMatchAMinuteByMinuteCount(t *testing.T) {
 		for _, s := range samples {
 			c.Add(s)
 		}
-		if diff := cmp.Diff(want, NewTable(c.Days())); diff != "" {
+		if diff := cmp.Diff(want, c.Days()); diff != "" {
 			t.Fatalf("seed %d: %s", seed, diff)
 		}
 	}
@@ -58,24 +63,48 @@ func TestOverlappingPostsEndAsOnePostWould(t *testing.T) {
 		var samples []Sample
 		for at := 0; at < 5*24*60; at += 30 + random.IntN(120) {
 			metric := []memory.Metric{memory.Steps, memory.HRV, memory.SleepCore, memory.SleepDeep}[random.IntN(4)]
-			samples = append(samples, Sample{Metric: metric, Start: minute(at), End: minute(at + 30), Value: float64(1 + random.IntN(30))})
+			samples = append(samples, Sample{Metric: metric, Start: minute(at), End: minute(at + 30),
+				Value: float64(1 + random.IntN(30)), UTCOffset: offset})
 		}
-		got := Table{}
+		records, got := NewRecords(), Table{}
 		for sent := 0; sent < len(samples); {
 			from, to := max(0, sent-random.IntN(5)), min(len(samples), sent+1+random.IntN(9))
-			got.Resample(samples[:sent], samples[from:to])
+			got = records.Update(got, "", "9999", func(r *Records) {
+				d := NewDelivery(samples[from:to])
+				d.Client, d.Import, d.OnlyChanges = "phone", fmt.Sprint(sent/30), seed%2 == 0
+				r.Deliver(d, samples[from:to], minute(0), minute(1e6))
+			})
 			sent = to
 		}
-		if diff := cmp.Diff(tableOf(samples), got); diff != "" {
+		if diff := cmp.Diff(DaysOf(nil, samples), got); diff != "" {
 			t.Fatalf("seed %d: %s", seed, diff)
 		}
 	}
 }
 
-func TestPostDoesNotLowerAnExport(t *testing.T) {
-	table := Table{"2025-03-01": {memory.Steps: 6000, memory.HRV: 50}}
-	table.Resample(nil, []Sample{{Metric: memory.Steps, Start: minute(600), End: minute(600), Value: 40}, {Metric: memory.HRV, Start: minute(600), End: minute(600), Value: 45}})
-	if diff := cmp.Diff(Table{"2025-03-01": {memory.Steps: 6000, memory.HRV: 45}}, table); diff != "" {
-		t.Error(diff)
+func TestOverlappingSourcesAreCountedOnce(t *testing.T) {
+	steps := func(source string, from, to int, value float64) Sample {
+		return Sample{Metric: memory.Steps, Start: minute(from), End: minute(to), Value: value, Source: source,
+			UTCOffset: offset}
+	}
+	at := func(source string, when int, value float64) Sample { return steps(source, when, when, value) }
+	for name, c := range map[string]struct {
+		want    float64
+		samples []Sample
+	}{
+		"offset points": {1900, []Sample{at("iPhone", 478, 800), at("Watch", 480, 900), at("iPhone", 492, 990),
+			at("Watch", 505, 1000)}},
+		"the watch was off": {1400, []Sample{at("Watch", 480, 900), at("iPhone", 481, 880), at("iPhone", 540, 500)}},
+		"merged minutes": {60, []Sample{at("Watch|iPhone", 480, 10), at("iPhone", 481, 20), at("Watch", 482, 30),
+			at("iPhone", 482, 5)}},
+		"an app's whole day":   {8000, []Sample{steps("App", 0, 1440, 8000), steps("Watch", 600, 660, 7800)}},
+		"a smaller whole day":  {7800, []Sample{steps("Watch", 0, 1439, 500), steps("App", 600, 660, 7800)}},
+		"its own whole day":    {900, []Sample{steps("App", 0, 1439, 900), steps("App", 600, 660, 900)}},
+		"two whole days":       {9000, []Sample{steps("A", 0, 1440, 8000), steps("B", 0, 1439, 9000)}},
+		"a morning and a walk": {3500, []Sample{steps("App", 0, 720, 3000), steps("Watch", 600, 630, 2900), steps("Watch", 900, 930, 500)}},
+	} {
+		if got := DaysOf(nil, c.samples)["2025-03-01"][memory.Steps]; got != c.want {
+			t.Errorf("%s: got %v, want %v", name, got, c.want)
+		}
 	}
 }

@@ -5,6 +5,7 @@ package health
 
 import (
 	"math"
+	"slices"
 
 	"mycelium/internal/memory"
 )
@@ -13,6 +14,8 @@ const (
 	trendDays    = 4    // the fewest measured days that give a trend
 	stableChange = 0.05 // a smaller change between the halves is no trend
 	anomalyScore = 2.5  // standard deviations from the mean
+	// A last day below this share of the days before it is taken for a part day.
+	partDayShare = 0.75
 )
 
 // Trend says how the second half of a period compares with the first.
@@ -41,20 +44,28 @@ type Summary struct {
 	// infinite if the first is zero and the second is not.
 	Change    float64
 	Anomalies []Reading
+	// PartDays were not over when they were measured, and count in none of the above.
+	PartDays []Reading
 }
 
 // Summarise describes one metric over days, which must be in order.
 func Summarise(days []memory.HealthDay, metric memory.Metric) Summary {
+	var s Summary
 	var readings []Reading
 	for _, day := range days {
-		if value, ok := day.Values[metric]; ok {
+		value, ok := day.Values[metric]
+		switch {
+		case !ok:
+		case growsUntilMidnight(metric) && (day.Partial || day.MayBePartial && fallsShort(value, readings)):
+			s.PartDays = append(s.PartDays, Reading{day.Date, value})
+		default:
 			readings = append(readings, Reading{day.Date, value})
 		}
 	}
 	if len(readings) == 0 {
-		return Summary{}
+		return s
 	}
-	s := Summary{Days: len(readings), Mean: mean(readings)}
+	s.Days, s.Mean = len(readings), mean(readings)
 	if half := len(readings) / 2; len(readings) >= trendDays {
 		s.Trend, s.Change = trend(mean(readings[:half]), mean(readings[half:]))
 	}
@@ -69,6 +80,19 @@ func Summarise(days []memory.HealthDay, metric memory.Metric) Summary {
 		}
 	}
 	return s
+}
+
+// fallsShort reports whether a value is well below both the day before and the median day.
+func fallsShort(value float64, before []Reading) bool {
+	if len(before) == 0 {
+		return false
+	}
+	var values []float64
+	for _, r := range before {
+		values = append(values, r.Value)
+	}
+	slices.Sort(values)
+	return value < partDayShare*min(values[len(values)/2], before[len(before)-1].Value)
 }
 
 func trend(first, second float64) (Trend, float64) {

@@ -1,13 +1,11 @@
 package health
 
 import (
-	"cmp"
 	"encoding/binary"
 	"iter"
 	"maps"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"mycelium/internal/memory"
@@ -15,38 +13,24 @@ import (
 
 const secondsADay = 24 * 60 * 60
 
-// Sample is one measurement, in its metric's unit. A workout is a sample of
-// [memory.WorkoutMinutes], and sleep of no known stage one of [memory.Sleep].
-type Sample struct {
-	Metric memory.Metric
-	// Start and End are in the zone that the measurement was taken in.
-	Start, End time.Time
-	Value      float64
-	// Source names the device or app. Where sources overlap, one is counted.
-	Source string
-	// Total marks a figure for a whole day or night, which finer samples repeat.
-	Total bool
-}
+// Sample is one measurement.
+type Sample = memory.HealthSample
 
-// Dated returns the time that puts s on a day: the end of sleep, and the start
-// of anything else.
-func (s *Sample) Dated() time.Time {
+// dayOf returns the local day of a sample, counted from 1970: that of the end of
+// sleep, and of the start of anything else.
+func dayOf(s *Sample) int64 {
+	dated := s.Start
 	if isSleep(s.Metric) {
-		return s.End
+		dated = s.End
 	}
-	return s.Start
+	return (dated.Unix() + int64(s.UTCOffset)) / secondsADay
 }
 
-// Date returns the day of [Sample.Dated], as YYYY-MM-DD.
-func (s *Sample) Date() string { return s.Dated().Format(time.DateOnly) }
+func dateOf(day int64) string { return time.Unix(day*secondsADay, 0).UTC().Format(time.DateOnly) }
 
-// Accumulates reports whether a metric grows as its day goes on, as opposed to
-// being an average.
-func Accumulates(m memory.Metric) bool { return m != memory.HRV && m != memory.RestingHR }
-
-var stages = []memory.Metric{memory.SleepDeep, memory.SleepREM, memory.SleepCore}
-
-func isSleep(m memory.Metric) bool { return m == memory.Sleep || slices.Contains(stages, m) }
+// Date returns the local day of a sample, as YYYY-MM-DD: that of the end of sleep,
+// and of the start of anything else.
+func Date(s *Sample) string { return dateOf(dayOf(s)) }
 
 // Collector reduces samples, in any order, to daily figures. An export holds
 // millions, sorted by kind and device, so each is packed into about ten bytes.
@@ -82,12 +66,8 @@ func (c *Collector) Add(s Sample) {
 	if c.series == nil {
 		c.series, c.sources = map[seriesKey]series{}, map[string]string{}
 	}
-	source := entry(c.sources, s.Source, func() string {
-		return strings.ReplaceAll(strings.ToLower(strings.Join(strings.Fields(s.Source), " ")), "’", "'")
-	})
-	dated := s.Dated()
-	_, offset := dated.Zone()
-	day := (dated.Unix() + int64(offset)) / secondsADay
+	source := entry(c.sources, s.Source, func() string { return PlainName(s.Source) })
+	day := dayOf(&s)
 	days := entry(c.series, seriesKey{s.Metric, s.Total}, func() series { return series{} })
 	sources := entry(days, day, func() map[string]*packed { return map[string]*packed{} })
 	p := entry(sources, source, func() *packed { return &packed{nil} })
@@ -107,6 +87,20 @@ func entry[K comparable, V any](m map[K]V, key K, create func() V) V {
 		m[key] = v
 	}
 	return v
+}
+
+// bySource returns, for each source, a collector of its samples alone. They share c's memory.
+func (c *Collector) bySource() map[string]*Collector {
+	parts := map[string]*Collector{}
+	for key, days := range c.series {
+		for day, sources := range days {
+			for source, points := range sources {
+				part := entry(parts, source, func() *Collector { return &Collector{series: map[seriesKey]series{}} })
+				entry(part.series, key, func() series { return series{} })[day] = map[string]*packed{source: points}
+			}
+		}
+	}
+	return parts
 }
 
 // points yields one source's points of a day.
@@ -138,18 +132,4 @@ func (s series) ranked(day int64) []string {
 	}
 	slices.SortFunc(sources, byTrust)
 	return slices.Compact(sources)
-}
-
-// byTrust orders sources: a watch, which is worn, then a phone, then apps.
-func byTrust(a, b string) int {
-	rank := func(source string) int {
-		switch {
-		case strings.Contains(source, "watch"):
-			return 0
-		case strings.Contains(source, "phone"):
-			return 1
-		}
-		return 2
-	}
-	return cmp.Or(rank(a)-rank(b), strings.Compare(a, b))
 }

@@ -33,7 +33,8 @@ func TestHealthShowsAveragesTrendsAndAnomalies(t *testing.T) {
 	equal(t, "first", imported(home, file, write(home, "copy.xml", appleSteps(5000))).HealthDays, memory.Tally{New: 10})
 	client := home.Stdio()
 	has(t, client.Call("getHealthData", args{"days": 30}),
-		"steps: average 7000 over 10 days; rising (+80%); anomaly on "+daysAgo(1)+" (25000)", daysAgo(0)+": steps 5000")
+		"steps: average 7222 over 9 days; rising (+80%); anomaly on "+daysAgo(1)+" (25000)",
+		"not counted, as the day may not be over: 5000 so far on "+daysAgo(0), daysAgo(0)+": steps 5000")
 	has(t, client.Call("getContext", args{"include": []string{"health"}}), "steps: average ", "rising")
 
 	// An export's last day is partial, so it lowers nothing; an earlier day is corrected.

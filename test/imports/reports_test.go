@@ -17,8 +17,6 @@ import (
 var pending = []string{
 	"whatsapp-rename-forget", "whatsapp-rename-sensitive", "whatsapp-rename-duplicates", "whatsapp-file-renamed",
 	"note-rename-forget", "note-move-sensitive", "note-rename-duplicates",
-
-	"health-offset-intervals", "health-whole-day-sample", "health-same-interval",
 }
 
 // reportedCase rebuilds a fault that was reported against a similar tool.

@@ -61,9 +61,16 @@ func (r *records) Document(d memory.Document, _ []string) error {
 	r.documents = append(r.documents, d)
 	return nil
 }
-func (r *records) Entity(memory.Entity) error            { return nil }
-func (r *records) HealthExport(e health.Export) error    { r.days.Apply(e); return nil }
-func (r *records) HealthSamples(s []health.Sample) error { r.days.Resample(nil, s); return nil }
+func (r *records) Entity(memory.Entity) error { return nil }
+func (r *records) HealthExport(e health.Export) error {
+	r.days = health.DaysOf([]health.Export{e}, nil)
+	return nil
+}
+
+func (r *records) HealthSamples(s []health.Sample) error {
+	r.days = health.DaysOf(nil, s)
+	return nil
+}
 
 func TestSamplesGiveTheirExpectedResults(t *testing.T) {
 	t.Parallel()

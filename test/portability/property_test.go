@@ -137,7 +137,15 @@ func (c *chance) change(w *vault.Writer) {
 		metric := pick(c, memory.Steps, memory.HRV, memory.Sleep)
 		w.SaveHealthDay(memory.HealthDay{Date: c.time().Format(time.DateOnly), Values: map[memory.Metric]float64{metric: pick(c, 0, -1.5, 1e-7, c.Float64()*1e5)}})
 		start := c.time().In(time.FixedZone("", 1800*(c.IntN(40)-20)))
-		w.SaveHealthSample(health.Sample{Metric: metric, Start: start, End: start.Add(time.Hour), Value: c.Float64(), Source: c.maybe("Watch"), Total: c.IntN(2) == 0})
+		_, offset := start.Zone()
+		if c.IntN(2) == 0 {
+			w.StoreHealthSamples([]health.Sample{{Metric: metric, Start: start, End: start.Add(time.Hour), UTCOffset: offset,
+				Value: c.Float64(), Source: c.maybe("Watch"), Total: c.IntN(2) == 0}}, c.maybe("phone"))
+			break
+		}
+		var collector health.Collector
+		collector.Add(health.Sample{Metric: metric, Start: start, End: start, Value: c.Float64(), Source: "Watch"})
+		w.StoreHealthExport(collector.Export(memory.HealthExport{Format: "apple-health", Made: c.time()}))
 	default:
 		if h, ok := c.item(&w.Reader, memory.KindDocument); ok && w.Publish(h, pick(c, memory.Public, memory.ByLink), "") == nil {
 			w.AddShareLink(h, pick(c, time.Time{}, w.Now.AddDate(50, 0, 0)))

@@ -44,12 +44,17 @@ var carried = map[string]string{
 		FROM attachments a LEFT JOIN messages m ON m.num = message ORDER BY a.num`,
 	"attachment_parts": "SELECT id, start, data FROM attachment_parts JOIN attachments ON num = attachment ORDER BY 1, 2",
 	"health":           "SELECT day, metric, printf('%!.20g', value) FROM health ORDER BY 1, 2",
-	"health_samples":   "SELECT start, metric, finish, utc_offset, printf('%!.20g', value), source, total FROM health_samples ORDER BY 1, 2",
-	"tombstones":       "SELECT hash, kind, time FROM tombstones ORDER BY 1",
+	"health_samples": `SELECT start, metric, finish, utc_offset, printf('%!.20g', value), source, total, client, import,
+		arrival, deleted FROM health_samples ORDER BY 1, 2, 6, 7, 8, 9`,
+	"health_exports": `SELECT arrival, import, format, made, first, last, partial_from, devices, unread
+		FROM health_exports ORDER BY 1`,
+	"health_figures": "SELECT day, metric, export, printf('%!.20g', value), by_source FROM health_figures ORDER BY 1, 2, 3",
+	"tombstones":     "SELECT hash, kind, time FROM tombstones ORDER BY 1",
 }
 
 // notCarried says why each other table need not come back from an export.
 var notCarried = map[string]string{
+	"health_merges":  "says what an import of a whole vault brought; importing the export writes it anew",
 	"imports":        "exported; an import adds its own record, and TestImportsTravelInAnExport checks the rest",
 	"import_items":   "exported with the imports",
 	"import_changes": "what an undo would restore in that vault, which an export must not spread",

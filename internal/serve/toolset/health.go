@@ -64,7 +64,8 @@ func (s *set) getHealthData() *tool.Tool {
 	return reading(s, tool.Spec{
 		Name:  "getHealthData",
 		Title: "Read health data",
-		Description: "Show sleep, heart rate variability, resting heart rate, steps, energy, workouts and mindful minutes for each day of a period, with averages, trends and unusual days. " +
+		Description: "Show sleep, heart rate variability, resting heart rate, steps, energy, workouts and mindful " +
+			"minutes for each day of a period, with averages, trends and unusual days. " +
 			"Call it when the person asks about their body, sleep or energy. The figures describe; they do not diagnose.",
 	}, func(r *vault.Reader, args healthArgs) (string, error) {
 		from, end, err := memory.ParseRange(args.From, args.To, r.Now)
@@ -84,7 +85,8 @@ func (s *set) getHealthData() *tool.Tool {
 			return noHealthData(r, period), nil
 		}
 		summary := healthSummary(days)
-		top := "# Health, " + period + "\nEach day is dated where it was measured.\n\n## Averages, trends and anomalies\n" +
+		top := "# Health, " + period + "\nEach day is dated where it was measured.\n\n" +
+			"## Averages, trends and anomalies\n" +
 			reply.Render(summary.Take(0, summary.Count, reply.Budget), reply.Budget) + "\n## Days\n"
 		return top + reply.Of(days, healthRow).Page(args.Page, healthPageSize, reply.Budget-len(top)), nil
 	})
@@ -92,9 +94,11 @@ func (s *set) getHealthData() *tool.Tool {
 
 func noHealthData(r *vault.Reader, period string) string {
 	if first, last, days := r.HealthSpan(); days > 0 {
-		return fmt.Sprintf("No health data from %s. There is some for %s between %s and %s; pass from and to.", period, count(days, "day"), first, last)
+		return fmt.Sprintf("No health data from %s. There is some for %s between %s and %s; pass from and to.",
+			period, count(days, "day"), first, last)
 	}
-	return "No health data has been imported. It comes from an Apple Health export, through `mycelium import export.zip`, or from the Health Auto Export app, as a file or posted to /ingest/health."
+	return "No health data has been imported. It comes from an Apple Health export, " +
+		"through `mycelium import export.zip`, or from the Health Auto Export app, as a file or posted to /ingest/health."
 }
 
 func healthRow(d memory.HealthDay) reply.Line {
@@ -109,7 +113,8 @@ func healthRow(d memory.HealthDay) reply.Line {
 		if name, ok := strings.CutPrefix(string(metric), string(memory.WorkoutsOf)); ok {
 			values = append(values, strings.ReplaceAll(name, "_", " ")+" workouts "+rounded(0, "")(d.Values[metric]))
 		} else if metric == memory.Bedtime || metric == memory.Waking {
-			values = append(values, fmt.Sprintf("%s %02d:%02d", strings.TrimSuffix(string(metric), "_min"), minutes/60, minutes%60))
+			values = append(values,
+				fmt.Sprintf("%s %02d:%02d", strings.TrimSuffix(string(metric), "_min"), minutes/60, minutes%60))
 		}
 	}
 	return reply.NewLine(d.Date+": "+strings.Join(values, ", "), "", 0)
@@ -120,12 +125,20 @@ func healthSummary(days []memory.HealthDay) reply.List {
 	var lines []reply.Line
 	for _, m := range metrics {
 		s := health.Summarise(days, m.Metric)
+		var partDays []string
+		for _, part := range s.PartDays {
+			partDays = append(partDays, m.format(part.Value)+" so far on "+part.Date)
+		}
 		if s.Days == 0 {
+			if partDays != nil {
+				lines = append(lines, reply.NewLine("- "+m.label+": "+strings.Join(partDays, ", "), "", 0))
+			}
 			continue
 		}
 		text := fmt.Sprintf("- %s: average %s over %s", m.label, m.format(s.Mean), count(s.Days, "day"))
 		if s.Trend != health.Unknown {
-			text += "; " + string(s.Trend) + when(s.Trend != health.Stable && !math.IsInf(s.Change, 0), fmt.Sprintf(" (%+.0f%%)", 100*s.Change))
+			text += "; " + string(s.Trend) +
+				when(s.Trend != health.Stable && !math.IsInf(s.Change, 0), fmt.Sprintf(" (%+.0f%%)", 100*s.Change))
 		}
 		for _, odd := range s.Anomalies[max(0, len(s.Anomalies)-anomaliesShown):] {
 			text += "; anomaly on " + odd.Date + " (" + m.format(odd.Value) + ")"
@@ -133,6 +146,7 @@ func healthSummary(days []memory.HealthDay) reply.List {
 		if earlier := len(s.Anomalies) - anomaliesShown; earlier > 0 {
 			text += fmt.Sprintf("; %d earlier, which a shorter period shows", earlier)
 		}
+		text += when(partDays != nil, "; not counted, as the day may not be over: "+strings.Join(partDays, ", "))
 		lines = append(lines, reply.NewLine(text, "", 0))
 	}
 	return reply.Lines(lines)

@@ -24,6 +24,8 @@ type importing struct {
 	num uint32 // 0 during an undo
 	// added and met hold the items that this write made, and those that it found there.
 	added, met []Handle
+	// hasSamples is set once it has stored health samples, which may change no figure yet.
+	hasSamples bool
 	hasUndone  bool
 	undoneHash func(key string) []byte
 }
@@ -46,8 +48,8 @@ func (v *Vault) WriteImport(ctx context.Context, viewer memory.Viewer, run *Impo
 		} else if run.DryRun {
 			return errRolledBack
 		}
-		if run.Via.Automatic() && len(record.Counts) == 0 && !counts.Changed() { // nothing worth listing
-			w.deleteImport(num)
+		if run.Via.Automatic() && len(record.Counts) == 0 && !counts.Changed() && !w.importing.hasSamples {
+			w.deleteImport(num) // it has nothing worth listing
 			return nil
 		}
 		w.saveClaims()

@@ -102,7 +102,8 @@ func init() {
 	for _, k := range kinds {
 		kindsByName[k.Name], sections = k, append(sections, k.Section)
 	}
-	sections = append(sections, linkSection(), healthSection(), healthSampleSection(), tombstoneSection())
+	sections = append(sections, linkSection(), healthSection(), healthSampleSection(), healthExportSection(),
+		healthFigureSection(), tombstoneSection())
 	sections = append(sections, importSection(), importedItemsSection())
 	for _, s := range sections {
 		sectionOfType[reflect.TypeOf(s.New())] = s

@@ -9,7 +9,7 @@ import (
 )
 
 // undoParts take back what an import stored outside the items, given its number.
-var undoParts = []func(w *Writer, imp uint32){}
+var undoParts = []func(w *Writer, imp uint32){(*Writer).undoHealth}
 
 // Undoing says what the undo of an import does.
 type Undoing struct {

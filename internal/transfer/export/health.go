@@ -66,7 +66,8 @@ func (r *reader) health(in io.Reader) (met int, err error) {
 		return r.manifest.Records[healthFile], nil
 	}
 	if err != nil || date < 0 || len(slices.Compact(slices.Sorted(slices.Values(header)))) < len(header) {
-		r.sink.Lose(healthFile, "must begin with a row that names the column date and each metric once, separated by commas")
+		r.sink.Lose(healthFile,
+			"must begin with a row that names the column date and each metric once, separated by commas")
 		return r.manifest.Records[healthFile], nil
 	}
 	for r.ctx.Err() == nil {

@@ -4,9 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"maps"
-	"slices"
-	"time"
 
 	"mycelium/internal/health"
 	"mycelium/internal/memory"
@@ -20,6 +17,7 @@ import (
 // could be read of it is stored even so.
 func IngestHealth(ctx context.Context, v *vault.Vault, body io.Reader) (string, error) {
 	s := newSink(ctx, v, memory.ViaIngest, nil, Options{})
+	s.run.Client = memory.ViewerOf(ctx).Client
 	report, err := s.finish(s.addFiles(autoexport.Formats[0].ReadStream(ctx, body, s, s.readerOptions())))
 	if err != nil {
 		return "", err
@@ -40,19 +38,21 @@ func IngestHealth(ctx context.Context, v *vault.Vault, body io.Reader) (string, 
 	return text, nil
 }
 
-// healthBatch holds one of the two.
-type healthBatch struct {
-	export  health.Export
-	samples []health.Sample
-}
-
 func (s *sink) HealthExport(export health.Export) error {
-	return s.sendHealth(healthBatch{export: export})
+	return s.sendHealth(func(w *vault.Writer) map[string]vault.Outcome { return w.StoreHealthExport(export) })
 }
 
 func (s *sink) HealthSamples(samples []health.Sample) error {
-	for part := range slices.Chunk(samples, batchRecords) {
-		if err := s.sendHealth(healthBatch{samples: part}); err != nil {
+	client := memory.ViewerOf(s.ctx).Client
+	for len(samples) > 0 {
+		// Samples that start together may replace one another, so they share a batch.
+		n := min(len(samples), batchRecords)
+		for n < len(samples) && samples[n].Start.Equal(samples[n-1].Start) {
+			n++
+		}
+		part := samples[:n]
+		err := s.sendHealth(func(w *vault.Writer) map[string]vault.Outcome { return w.StoreHealthSamples(part, client) })
+		if samples = samples[n:]; err != nil {
 			return err
 		}
 	}
@@ -60,9 +60,9 @@ func (s *sink) HealthSamples(samples []health.Sample) error {
 }
 
 // sendHealth counts each day once, however many batches bear on it.
-func (s *sink) sendHealth(b healthBatch) error {
+func (s *sink) sendHealth(store func(*vault.Writer) map[string]vault.Outcome) error {
 	return s.send(&batch{health: func(w *vault.Writer) (tally memory.Tally) {
-		for date, outcome := range b.storeHealth(w) {
+		for date, outcome := range store(w) {
 			earlier, seen := s.days[date]
 			if seen && earlier == vault.Duplicate {
 				tally.Duplicate--
@@ -73,52 +73,4 @@ func (s *sink) sendHealth(b healthBatch) error {
 		}
 		return tally
 	}})
-}
-
-// planHealth returns the figures that the batch leads to, and what that makes
-// of each day that it bears on.
-func (b healthBatch) planHealth(r *vault.Reader) (health.Table, map[string]vault.Outcome) {
-	days := map[string]vault.Outcome{}
-	var before, after health.Table
-	if n := len(b.samples); n > 0 {
-		from, to := b.samples[0].Start.Add(-health.Reach), b.samples[n-1].Start.Add(health.Reach)
-		before = health.NewTable(r.HealthDays(from.AddDate(0, 0, -2).Format(time.DateOnly), lastDate))
-		after = before.Clone()
-		after.Resample(r.HealthSamples(from, to), b.samples)
-		for _, s := range b.samples {
-			if date := s.Date(); len(after[date]) > 0 {
-				days[date] = vault.Duplicate
-			}
-		}
-	} else {
-		before = health.NewTable(r.HealthDays(b.export.Days[0].Date, lastDate))
-		after = before.Clone()
-		after.Apply(b.export)
-		for _, day := range b.export.Days {
-			days[day.Date] = vault.Duplicate
-		}
-	}
-	for date, values := range after {
-		if len(before[date]) == 0 {
-			days[date] = vault.Added
-		} else if !maps.Equal(values, before[date]) {
-			days[date] = vault.Updated
-		}
-	}
-	return after, days
-}
-
-const lastDate = "9999-12-31"
-
-func (b healthBatch) storeHealth(w *vault.Writer) map[string]vault.Outcome {
-	figures, days := b.planHealth(&w.Reader)
-	for _, s := range b.samples {
-		w.SaveHealthSample(s)
-	}
-	for date, outcome := range days {
-		if outcome != vault.Duplicate {
-			w.ReplaceHealthDay(memory.HealthDay{Date: date, Values: figures[date]})
-		}
-	}
-	return days
 }

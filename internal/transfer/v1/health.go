@@ -13,9 +13,12 @@ var healthColumns = []struct {
 	column string
 	metric memory.Metric
 }{
-	{"sleep_duration_min", memory.Sleep}, {"sleep_deep_min", memory.SleepDeep}, {"sleep_rem_min", memory.SleepREM}, {"sleep_core_min", memory.SleepCore},
-	{"hrv_avg", memory.HRV}, {"resting_hr", memory.RestingHR}, {"steps", memory.Steps}, {"active_energy_kcal", memory.ActiveEnergy},
-	{"workout_count", memory.Workouts}, {"workout_minutes", memory.WorkoutMinutes}, {"mindful_minutes", memory.MindfulMinutes},
+	{"sleep_duration_min", memory.Sleep}, {"sleep_deep_min", memory.SleepDeep},
+	{"sleep_rem_min", memory.SleepREM}, {"sleep_core_min", memory.SleepCore},
+	{"hrv_avg", memory.HRV}, {"resting_hr", memory.RestingHR}, {"steps", memory.Steps},
+	{"active_energy_kcal", memory.ActiveEnergy},
+	{"workout_count", memory.Workouts}, {"workout_minutes", memory.WorkoutMinutes},
+	{"mindful_minutes", memory.MindfulMinutes},
 	{"sleep_start", memory.Bedtime}, {"sleep_end", memory.Waking},
 }
 

@@ -21,11 +21,14 @@ import (
 
 // Formats lists what this package reads.
 var Formats = importer.Formats{{
-	Name: "apple-health", About: "exports of Apple Health",
+	Name: formatName, About: "exports of Apple Health",
 	Recognise: recognise, Read: read, Advise: advise,
 }}
 
-const rootElement = "HealthData"
+const (
+	formatName  = "apple-health"
+	rootElement = "HealthData"
+)
 
 // metrics maps the types of record that are kept.
 var metrics = map[string]memory.Metric{
@@ -64,26 +67,27 @@ func advise(s *importer.Sample) string {
 // reader is the state of reading one export.xml.
 type reader struct {
 	out       *importer.Output
+	sifter    *measure.Sifter
 	collector health.Collector
+	export    memory.HealthExport
 	open      []string // the elements around the next tag, from the root
-	exported  string   // the date of the export, which is a day not yet over
 	done      bool     // the root element has ended
 }
 
 func read(in *importer.Input, out *importer.Output) error {
-	e := reader{out: out}
+	e := reader{out: out, sifter: measure.NewSifter(out), export: memory.HealthExport{Format: formatName}}
 	broken := func(line int) { out.Lose(textfile.LineAt(line), importer.Explain(errOpenTag)) }
 	// Reading goes on past the root's end, because a zip's checksum is tested last.
 	if line, err := eachTag(in.Text(), e.tag, broken); !e.done || err != io.EOF {
 		out.Damage(textfile.LineAt(line), importer.Explain(err))
 	}
-	export := health.Export{Days: e.collector.Days()}
-	if len(export.Days) == 0 {
-		measure.NoteIfNoneKept(out)
+	e.sifter.Explain()
+	export := e.collector.Export(e.export)
+	if len(export.Figures) == 0 {
 		return nil
 	}
-	if out.Report.Damage == nil {
-		export.PartialFrom = cmp.Or(e.exported, export.Days[len(export.Days)-1].Date)
+	if out.Report.Damage != nil {
+		export.PartialFrom = ""
 	}
 	return out.HealthExport(export)
 }
@@ -118,6 +122,18 @@ func (e *reader) tag(tag gosax.Event, line int) error {
 	return nil
 }
 
+// noteStart moves the export's first day back to that of a record of a type that
+// is not kept. Most records are of such types, so it reads no more than it must.
+func (e *reader) noteStart(attributes []byte) {
+	_, date, _ := bytes.Cut(attributes, []byte(`startDate="`))
+	date = date[:min(len(date), len(time.DateOnly))]
+	if e.export.First == "" || string(date) < e.export.First {
+		if _, err := time.Parse(time.DateOnly, string(date)); err == nil {
+			e.export.First = string(date)
+		}
+	}
+}
+
 // record is the attributes of a Record or a Workout.
 type record struct{ value, unit, start, end, source, device []byte }
 
@@ -126,8 +142,8 @@ func (e *reader) record(element, attributes []byte, line int) {
 	switch string(element) {
 	case "ExportDate":
 		for _, value := range attributesOf(attributes) {
-			if date := measure.Time(e.out, string(value)); !date.IsZero() {
-				e.exported = date.Format(time.DateOnly)
+			if date := measure.Time(e.out, string(value)); !date.IsZero() && !e.sifter.InFuture(date) {
+				e.export.Made, e.export.PartialFrom = date, date.Format(time.DateOnly)
 			}
 		}
 		return
@@ -143,6 +159,7 @@ func (e *reader) record(element, attributes []byte, line int) {
 		case "type":
 			if metric = cmp.Or(metric, metrics[string(value)]); metric == "" {
 				e.out.Report.HealthRecords++
+				e.noteStart(attributes)
 				return
 			}
 		case "value", "duration":
@@ -166,9 +183,12 @@ func (e *reader) record(element, attributes []byte, line int) {
 	s, fault := r.sample(metric, e.out)
 	if fault != "" {
 		e.out.Skip(textfile.LineAt(line), fault)
+		if metric != "" && !slices.Contains(e.export.Unread, metric) {
+			e.export.Unread = append(e.export.Unread, metric)
+		}
 		return
 	}
-	if measure.Count(e.out, metric); s.Metric != "" {
+	if e.sifter.Keep(&s) {
 		e.collector.Add(s)
 	}
 }

@@ -71,8 +71,8 @@ func TestAppleHealthFaults(t *testing.T) {
 	good := appleSteps("Watch", "01 09:00", "01 09:10", 5)
 	got := ReadText(t, "<HealthData>\n"+good+strings.Replace(good, `"5"`, `"NaN"`, 1)+
 		strings.Replace(good, "count", "mi", 1)+appleSteps("Watch", "41 09:00", "01 09:10", 5)+
-		strings.Replace(good, "/>", ">", 1)+good+good[:40])
-	got.WantDays(t, health.Table{"2025-03-01": {memory.Steps: 15}})
+		strings.Replace(good, "/>", ">", 1)+appleSteps("Watch", "01 10:00", "01 10:10", 7)+good[:40])
+	got.WantDays(t, health.Table{"2025-03-01": {memory.Steps: 12}}) // the repeated record counts once
 	got.WantNotes(t, "line 3 has no value that is a plain number from 0 up, such as 1234.5",
 		"line 4 is in a unit that is not known for steps",
 		"line 5 has no date that can be read, such as 2025-01-31 08:00:00 +0100")

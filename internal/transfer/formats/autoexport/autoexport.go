@@ -5,8 +5,8 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"mycelium/internal/health"
@@ -19,7 +19,7 @@ import (
 
 // Formats lists what this package reads.
 var Formats = importer.Formats{{
-	Name: "health-auto-export", About: "exports of Health Auto Export",
+	Name: health.SampleFormat, About: "exports of Health Auto Export",
 	Recognise: recognise, Read: read,
 }}
 
@@ -49,6 +49,7 @@ type point struct {
 	Core       jsonfile.Scalar `json:"core"`
 	Deep       jsonfile.Scalar `json:"deep"`
 	REM        jsonfile.Scalar `json:"rem"`
+	InBed      jsonfile.Scalar `json:"inBed"`
 	Start      jsonfile.Scalar `json:"start"`
 	End        jsonfile.Scalar `json:"end"`
 	Duration   jsonfile.Scalar `json:"duration"`
@@ -62,20 +63,20 @@ func recognise(s *importer.Sample) bool {
 // reader is the state of reading one file or post.
 type reader struct {
 	*jsonfile.Walker
+	sifter  *measure.Sifter
 	samples []health.Sample
 	found   bool // it has a list of metrics or of workouts
 }
 
 func read(in *importer.Input, out *importer.Output) error {
-	e := reader{Walker: jsonfile.NewWalker(in.Text(), out)}
+	e := reader{Walker: jsonfile.NewWalker(in.Text(), out), sifter: measure.NewSifter(out)}
 	if err := e.File(e.member); err != nil {
 		return err
 	}
 	if !e.found && out.Report.Damage == nil {
 		out.Damage("", `is not Health Auto Export's JSON, which looks like {"data":{"metrics":[…],"workouts":[…]}}`)
 	}
-	if len(e.samples) == 0 || out.Err() != nil {
-		measure.NoteIfNoneKept(out)
+	if e.sifter.Explain(); len(e.samples) == 0 || out.Err() != nil {
 		return nil
 	}
 	return out.HealthSamples(sortAndMarkTotals(e.samples))
@@ -102,7 +103,7 @@ func (e *reader) member(name string) error {
 			if p.End == "" {
 				s.Value, fault = measure.Quantity(s.Metric, string(p.Duration), "s")
 			}
-			e.add(place, fault, s)
+			e.add(place, fault, p, s)
 			return nil
 		})
 	}
@@ -164,10 +165,12 @@ func (e *reader) point(place string, metric memory.Metric, unit string, p *point
 		e.sleep(place, cmp.Or(unit, "hr"), p)
 		return
 	}
-	s := e.span(metric, cmp.Or(p.Date, p.StartDate, p.Start), "")
+	start := cmp.Or(p.Date, p.StartDate, p.Start)
+	s := e.span(metric, start, cmp.Or(p.EndDate, p.End))
+	s.Total = !strings.Contains(string(start), ":") && s.End.Equal(s.Start) && atMidnight(s.Start) // a date alone
 	var fault string
 	s.Value, fault = measure.Quantity(metric, string(cmp.Or(p.Quantity, p.Average, p.Value)), unit)
-	e.add(place, fault, s)
+	e.add(place, fault, p, s)
 }
 
 // sleep reads a segment of one stage, or a night's summary.
@@ -185,7 +188,6 @@ func (e *reader) sleep(place, unit string, p *point) {
 	}
 	if p.Value != "" {
 		s := e.span("", cmp.Or(p.StartDate, p.Start, p.Date), cmp.Or(p.EndDate, p.End))
-		s.Source = words.ShortName(string(p.Source))
 		if s.Metric, fault = measure.SleepStage(string(p.Value)); p.Quantity != "" {
 			s.Value = minutes(p.Quantity)
 		}
@@ -193,7 +195,7 @@ func (e *reader) sleep(place, unit string, p *point) {
 		if !s.End.Before(s.Start) && s.End.Sub(s.Start) < slept && !s.Start.IsZero() {
 			s.End = s.Start.Add(slept)
 		}
-		e.add(place, fault, s)
+		e.add(place, fault, p, s)
 		return
 	}
 	night := e.span(memory.Sleep, cmp.Or(p.SleepStart, p.StartDate, p.SleepEnd, p.Date), cmp.Or(p.SleepEnd, p.EndDate))
@@ -202,17 +204,24 @@ func (e *reader) sleep(place, unit string, p *point) {
 	}
 	core, deep, rem := minutes(p.Core), minutes(p.Deep), minutes(p.REM)
 	total := cmp.Or(minutes(p.TotalSleep), minutes(p.Asleep)+core+deep+rem, minutes(p.Quantity))
-	var parts []health.Sample
-	stages := map[memory.Metric]float64{
-		memory.Sleep: total, memory.SleepCore: core, memory.SleepDeep: deep, memory.SleepREM: rem,
+	night.Value, night.Total = total, true
+	if total == 0 && minutes(p.InBed) > 0 {
+		night.Metric = ""
+	} else if total == 0 && fault == "" { // zero means that it was not measured
+		e.Out.Report.HealthRecords++
+		return
 	}
-	for metric, value := range stages {
-		if value > 0 { // zero means that it was not measured
-			parts = append(parts, health.Sample{Metric: metric, Start: night.Start, End: night.End, Value: value,
-				Total: true})
+	if !e.add(place, fault, p, night) {
+		return
+	}
+	stage := e.samples[len(e.samples)-1]
+	for metric, value := range map[memory.Metric]float64{
+		memory.SleepCore: core, memory.SleepDeep: deep, memory.SleepREM: rem,
+	} {
+		if stage.Metric, stage.Value = metric, value; value > 0 {
+			e.samples = append(e.samples, stage)
 		}
 	}
-	e.add(place, fault, parts...)
 }
 
 // span returns a sample whose value is its length in minutes.
@@ -223,49 +232,17 @@ func (e *reader) span(metric memory.Metric, start, end jsonfile.Scalar) health.S
 	return s
 }
 
-// add keeps the samples of one record, which share their times.
-func (e *reader) add(place, fault string, samples ...health.Sample) {
-	var metric memory.Metric
-	if len(samples) > 0 {
-		metric, fault = samples[0].Metric, cmp.Or(measure.CheckSpan(&samples[0]), fault)
-	}
-	if fault != "" {
+// add keeps the sample of a point, and reports whether it did.
+func (e *reader) add(place, fault string, p *point, s health.Sample) bool {
+	if fault = cmp.Or(measure.CheckSpan(&s), fault); fault != "" {
 		e.Out.Skip(place, fault)
-		return
+		return false
 	}
-	measure.Count(e.Out, metric)
-	for _, s := range samples {
-		if s.Metric != "" {
-			s.Start, s.End = s.Start.Truncate(time.Second), s.End.Truncate(time.Second)
-			e.samples = append(e.samples, s)
-		}
+	s.Start, s.End = s.Start.Truncate(time.Second), s.End.Truncate(time.Second)
+	s.Source = words.ShortName(string(p.Source))
+	keep := e.sifter.Keep(&s)
+	if keep {
+		e.samples = append(e.samples, s)
 	}
-}
-
-// sortAndMarkTotals puts samples in order of time, keeps the larger where two devices
-// report the same one, and marks daily totals: the app dates those at midnight.
-func sortAndMarkTotals(samples []health.Sample) []health.Sample {
-	slices.SortFunc(samples, func(a, b health.Sample) int {
-		return cmp.Or(a.Start.Compare(b.Start), cmp.Compare(a.Metric, b.Metric), cmp.Compare(b.Value, a.Value))
-	})
-	samples = slices.CompactFunc(samples, func(a, b health.Sample) bool {
-		return a.Metric == b.Metric && a.Start.Equal(b.Start)
-	})
-	type day struct {
-		metric memory.Metric
-		date   string
-	}
-	points := map[day]int{}
-	for _, s := range samples {
-		points[day{s.Metric, s.Date()}]++
-	}
-	for i := range samples {
-		s := &samples[i]
-		h, m, sec := s.Start.Clock()
-		atMidnight := h+m+sec == 0 && s.End.Equal(s.Start)
-		if atMidnight && s.Metric != memory.WorkoutMinutes && points[day{s.Metric, s.Date()}] == 1 {
-			s.Total = true
-		}
-	}
-	return samples
+	return keep
 }

@@ -82,12 +82,7 @@ func (c *Result) HealthSamples(samples []health.Sample) error {
 
 // Days returns the figures that an empty vault would end with.
 func (c *Result) Days() health.Table {
-	table := health.Table{}
-	for _, e := range c.Exports {
-		table.Apply(e)
-	}
-	table.Resample(nil, c.samples)
-	return table
+	return health.DaysOf(c.Exports, c.samples)
 }
 
 func (c *Result) texts() []string {

@@ -94,23 +94,8 @@ func CheckSpan(s *health.Sample) string {
 		return "has no date that can be read, such as 2025-01-31 08:00:00 +0100"
 	case s.End.Before(s.Start):
 		return "ends before it starts"
+	case health.GroupOf(s.Metric) == health.SleepGroup && s.End.Sub(s.Start) > 48*time.Hour:
+		return "is a sleep of more than two days"
 	}
 	return ""
-}
-
-// Count adds a record of this metric to the report.
-func Count(out *importer.Output, metric memory.Metric) {
-	if metric == memory.WorkoutMinutes {
-		out.Report.Workouts++
-	} else {
-		out.Report.HealthRecords++
-	}
-}
-
-// NoteIfNoneKept explains a file that has records but gave no figure.
-func NoteIfNoneKept(out *importer.Output) {
-	if out.Report.HealthRecords > 0 {
-		out.Note("", "holds none of the measurements that are kept: "+
-			"sleep, steps, active energy, HRV, resting heart rate, workouts and mindful minutes")
-	}
 }

@@ -1,0 +1,101 @@
+package imports
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"mycelium/test/harness"
+)
+
+// appleExport returns an export made on a day of March 2025, with records such as "01 Watch 500": a day,
+// a source and its steps.
+func appleExport(made int, records ...string) string {
+	xml := fmt.Sprintf("<HealthData>\n<ExportDate value=\"2025-03-%02d 12:00:00 +0000\"/>\n", made)
+	for _, record := range records {
+		f := strings.Fields(record)
+		xml += fmt.Sprintf(`<Record type="HKQuantityTypeIdentifierStepCount" sourceName="%s" unit="count" `+
+			`startDate="2025-03-%[2]s 10:00:00 +0000" endDate="2025-03-%[2]s 11:00:00 +0000" value="%s"/>`+"\n",
+			f[1], f[0], f[2])
+	}
+	return xml + "</HealthData>"
+}
+
+// stepsByDay returns the rows of an export's health.csv, without their year and month.
+func stepsByDay(home *harness.Home) string {
+	dir := filepath.Join(home.T.TempDir(), "export")
+	home.Must("export", dir)
+	rows := strings.Fields(harness.ReadFile(home.T, dir, "health.csv"))
+	return strings.ReplaceAll(strings.Join(rows[1:], " "), "2025-03-", "")
+}
+
+func undoLatest(home *harness.Home) {
+	list := harness.Decode[[]struct{ ID string }](home.T, home.Must("imports", "--json"))
+	home.Must("imports", "undo", list[0].ID, "--yes")
+}
+
+func TestACorrectedExportDropsFiguresUntilItIsUndone(t *testing.T) {
+	t.Parallel()
+	home := harness.NewHome(t)
+	old := write(home, "old.xml", appleExport(5, "01 Watch 100", "02 Toy 50000", "03 Watch 300", "04 Toy 9"))
+	imported(home, old)
+	imported(home, write(home, "new.xml", appleExport(9, "01 Watch 90", "03 Watch 300", "06 Watch 600")))
+	equal(t, "corrected", stepsByDay(home), "01,90 03,300 06,600")
+	imported(home, old)
+	equal(t, "after the old file", stepsByDay(home), "01,90 03,300 06,600")
+	undoLatest(home)
+	undoLatest(home)
+	equal(t, "undone", stepsByDay(home), "01,100 02,50000 03,300 04,9")
+	home.Must("check")
+}
+
+func TestTheHealthOfAWholeVaultCanBeUndone(t *testing.T) {
+	t.Parallel()
+	home := harness.NewHome(t)
+	imported(home, write(home, "own.xml", appleExport(9, "01 Watch 100")))
+	write(home, "vault/mycelium-export.json", `{"myceliumExport":1,"complete":true}`)
+	write(home, "vault/health.csv", "date,steps\n2025-03-01,5\n2025-03-20,7\n2025-03-21,8\n")
+	write(home, "vault/health-samples.jsonl",
+		`{"metric":"steps","start":"2025-03-21T09:00:00Z","end":"2025-03-21T09:00:00Z","value":8}`)
+	imported(home, filepath.Join(home.Dir, "vault"))
+	harness.Check(t, os.RemoveAll(filepath.Join(home.Dir, "vault")))
+	equal(t, "merged", stepsByDay(home), "01,100 20,7 21,8")
+	undoLatest(home)
+	equal(t, "undone", stepsByDay(home), "01,100")
+}
+
+func TestAPartDayAtTheEndIsNoTrend(t *testing.T) {
+	t.Parallel()
+	var points []string
+	for day, steps := range []int{8000, 8000, 8000, 4100} {
+		points = append(points, fmt.Sprintf(`{"date":"2025-03-0%d 00:00:00 +0000","qty":%d}`, day+2, steps))
+	}
+	for name, content := range map[string]string{
+		"export.xml": appleExport(5, "01 Watch 8000", "02 Watch 8000", "03 Watch 8000", "04 Watch 8000", "05 Watch 7000"),
+		"steps.json": `{"data":{"metrics":[{"name":"step_count","units":"count","data":[` + strings.Join(points, ",") + `]}]}}`,
+	} {
+		home := harness.NewHome(t)
+		imported(home, write(home, name, content))
+		reply := home.Must("call", "getHealthData", `{"to":"2025-03-06"}`)
+		has(t, reply, "steps: average 8000 over", "so far on 2025-03-05")
+		harness.Lacks(t, reply, "falling")
+	}
+}
+
+func TestRecordsThatGiveNoFigureAreExplained(t *testing.T) {
+	t.Parallel()
+	for name, content := range map[string]string{
+		"export.xml": `<HealthData><Record type="HKCategoryTypeIdentifierSleepAnalysis" value="HKCategoryValueSleepAnalysisInBed"
+			startDate="2025-03-01 23:00:00 +0000" endDate="2025-03-02 07:00:00 +0000"/>
+			<Record type="HKQuantityTypeIdentifierStepCount" startDate="2099-01-01 10:00:00 +0000" value="5"/></HealthData>`,
+		"post.json": `{"data":{"metrics":[{"name":"sleep_analysis","units":"hr","data":[{"date":"2025-03-02","inBed":8,"asleep":0}]},
+			{"name":"step_count","units":"count","data":[{"date":"2099-01-01","qty":5}]}]}}`,
+	} {
+		home := harness.NewHome(t)
+		has(t, home.Must("import", write(home, name, content)), "1 night with only time in bed, the last on 2025-03-02",
+			"1 record dated in the future, such as 2099-01-01")
+		equal(t, name, stepsByDay(home), "")
+	}
+}
