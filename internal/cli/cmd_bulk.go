@@ -43,8 +43,8 @@ func (b *bulk) addFlags(cmd *cobra.Command) {
 // checkFlags refuses a condition that is given but empty, as an unset shell
 // variable leaves it: without it the selection would be wider than was meant.
 func (b *bulk) checkFlags(cmd *cobra.Command, _ []string) error {
-	for _, name := range []string{"conversation", "source", "author", "path", "from", "to", "matching"} {
-		if flag := cmd.Flags().Lookup(name); flag.Changed && strings.TrimSpace(flag.Value.String()) == "" {
+	for _, name := range []string{"conversation", "source", "author", "path", "from", "to", "matching", "health"} {
+		if flag := cmd.Flags().Lookup(name); flag != nil && flag.Changed && strings.TrimSpace(flag.Value.String()) == "" {
 			return fmt.Errorf("--%s is empty; give it a value, or leave it out", name)
 		}
 	}
@@ -121,15 +121,20 @@ func countsOf(p service.Preview) string {
 
 func forgetCommand() *cobra.Command {
 	var b bulk
+	var metric string
 	cmd := &cobra.Command{
 		Use:   "forget",
 		Short: "Destroy many items for good",
 		Long:  "Destroy items with their history, index terms and vectors. No import brings them back.\n" + bulkHelp,
 		Example: "  mycelium forget --source whatsapp --author 'Sam Ortiz' --to 2024-12-31\n" +
-			"  mycelium forget --matching 'door code' --yes",
+			"  mycelium forget --matching 'door code' --yes\n" +
+			"  mycelium forget --health sleep --from 2025-03-01 --to 2025-03-31",
 		Args:    cobra.NoArgs,
 		PreRunE: b.checkFlags,
 		RunE: withVault(func(ctx context.Context, a *app.App, _ []string) error {
+			if metric != "" {
+				return b.forgetHealth(ctx, a, metric)
+			}
 			return b.run(ctx, a, "forget", func(ctx context.Context, p service.Preview) error {
 				done, err := a.Operations.ForgetAll(ctx, p.Chosen)
 				if err != nil {
@@ -140,6 +145,11 @@ func forgetCommand() *cobra.Command {
 		}),
 	}
 	b.addFlags(cmd)
+	cmd.Flags().StringVar(&metric, "health", "", "Health data instead: all, or one `metric` such as sleep or steps. "+
+		"It takes --from, --to and a device or app as --source")
+	for _, name := range []string{"conversation", "author", "path", "matching"} {
+		cmd.MarkFlagsMutuallyExclusive("health", name)
+	}
 	return cmd
 }
 

@@ -99,3 +99,19 @@ func TestRecordsThatGiveNoFigureAreExplained(t *testing.T) {
 		equal(t, name, stepsByDay(home), "")
 	}
 }
+
+func TestForgottenHealthStaysOutOfImportsAndRestores(t *testing.T) {
+	t.Parallel()
+	home := harness.NewHome(t)
+	imported(home, write(home, "old.xml", appleExport(5, "01 Watch 100", "02 Watch 200", "03 Watch 300")))
+	backup := filepath.Join(home.Dir, "before.backup")
+	home.Must("backup", backup)
+	has(t, home.Must("forget", "--health", "steps", "--from", "2025-03-02"),
+		"would forget steps for 2 days, from 2025-03-02 to 2025-03-03", "apple-health, watch", "Nothing was changed")
+	equal(t, "after the preview", stepsByDay(home), "01,100 02,200 03,300")
+	has(t, home.Must("forget", "--health", "all", "--source", "Watch", "--from", "2025-03-02", "--yes"), "Forgot steps")
+	home.Must("restore", backup)
+	equal(t, "restored", stepsByDay(home), "01,100")
+	imported(home, write(home, "new.xml", appleExport(9, "01 Watch 100", "02 Watch 200", "04 Watch 400")))
+	equal(t, "imported again", stepsByDay(home), "01,100 04,400")
+}

@@ -122,6 +122,9 @@ func (w *Writer) carryForgets(from *Retractions) (forgotten int) {
 	}
 	gone = append(gone, w.Companions(gone)...)
 	w.destroy(gone)
+	if later[memory.KindHealth] != nil {
+		return len(gone) + w.dropForgottenHealth()
+	}
 	return len(gone)
 }
 

@@ -70,12 +70,11 @@ func (v *Vault) ForgetHealth(ctx context.Context, viewer memory.Viewer, filter H
 	return selection, v.scrub(context.WithoutCancel(ctx), scrubPatience), nil
 }
 
-// DropForgottenHealth destroys the health data that tombstones name. Call it after
-// adding those of another vault.
-func (w *Writer) DropForgottenHealth() {
-	if w.int("SELECT 1 FROM tombstones WHERE kind = ? LIMIT 1", memory.KindHealth) != 0 {
-		w.editHealth(w).drop(HealthFilter{}, w.forgottenHealth())
-	}
+// dropForgottenHealth destroys the health data that tombstones name, and counts the days that change.
+func (w *Writer) dropForgottenHealth() int {
+	e, forgotten := w.editHealth(w), w.forgottenHealth()
+	e.drop(HealthFilter{}, forgotten)
+	return len(e.outcomes(map[string]Outcome{}))
 }
 
 // forget drops what a filter chooses, and returns the keys of its tombstones.
