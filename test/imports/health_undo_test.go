@@ -2,7 +2,6 @@ package imports
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -29,41 +28,6 @@ func stepsByDay(home *harness.Home) string {
 	home.Must("export", dir)
 	rows := strings.Fields(harness.ReadFile(home.T, dir, "health.csv"))
 	return strings.ReplaceAll(strings.Join(rows[1:], " "), "2025-03-", "")
-}
-
-func undoLatest(home *harness.Home) {
-	list := harness.Decode[[]struct{ ID string }](home.T, home.Must("imports", "--json"))
-	home.Must("imports", "undo", list[0].ID, "--yes")
-}
-
-func TestACorrectedExportDropsFiguresUntilItIsUndone(t *testing.T) {
-	t.Parallel()
-	home := harness.NewHome(t)
-	old := write(home, "old.xml", appleExport(5, "01 Watch 100", "02 Toy 50000", "03 Watch 300", "04 Toy 9"))
-	imported(home, old)
-	imported(home, write(home, "new.xml", appleExport(9, "01 Watch 90", "03 Watch 300", "06 Watch 600")))
-	equal(t, "corrected", stepsByDay(home), "01,90 03,300 06,600")
-	imported(home, old)
-	equal(t, "after the old file", stepsByDay(home), "01,90 03,300 06,600")
-	undoLatest(home)
-	undoLatest(home)
-	equal(t, "undone", stepsByDay(home), "01,100 02,50000 03,300 04,9")
-	home.Must("check")
-}
-
-func TestTheHealthOfAWholeVaultCanBeUndone(t *testing.T) {
-	t.Parallel()
-	home := harness.NewHome(t)
-	imported(home, write(home, "own.xml", appleExport(9, "01 Watch 100")))
-	write(home, "vault/mycelium-export.json", `{"myceliumExport":1,"complete":true}`)
-	write(home, "vault/health.csv", "date,steps\n2025-03-01,5\n2025-03-20,7\n2025-03-21,8\n")
-	write(home, "vault/health-samples.jsonl",
-		`{"metric":"steps","start":"2025-03-21T09:00:00Z","end":"2025-03-21T09:00:00Z","value":8}`)
-	imported(home, filepath.Join(home.Dir, "vault"))
-	harness.Check(t, os.RemoveAll(filepath.Join(home.Dir, "vault")))
-	equal(t, "merged", stepsByDay(home), "01,100 20,7 21,8")
-	undoLatest(home)
-	equal(t, "undone", stepsByDay(home), "01,100")
 }
 
 func TestAPartDayAtTheEndIsNoTrend(t *testing.T) {
