@@ -53,28 +53,75 @@ func (s *Service) Sharing(r *vault.Reader, args PathArg) (Sharing, error) {
 
 // Publish puts a document's current revision on the public server, or withdraws it.
 func (s *Service) Publish(ctx context.Context, args PublishArgs) (Sharing, error) {
+	return write(ctx, s, func(w *vault.Writer) (Sharing, error) { return s.publish(w, args) })
+}
+
+func (s *Service) publish(w *vault.Writer, args PublishArgs) (Sharing, error) {
+	h, err := args.find(&w.Reader)
+	if err != nil {
+		return Sharing{}, err
+	}
+	visibility := args.visibility(w.Publication(h).Visibility)
+	expires, err := args.expiry(visibility, w.Now)
+	if err == nil && visibility == memory.Private {
+		w.Withdraw(h)
+	} else if err == nil {
+		err = w.Publish(h, visibility, args.Slug)
+	}
+	if err != nil {
+		return Sharing{}, err
+	}
+	var link memory.ShareLink
+	if visibility == memory.ByLink {
+		link = w.AddShareLink(h, expires)
+	}
+	sharing, err := s.Sharing(&w.Reader, args.PathArg)
+	sharing.NewLink = link
+	return sharing, err
+}
+
+// ShareArgs are the arguments of [Service.Share].
+type ShareArgs struct {
+	Opened
+	// Visibility, if left out, keeps the readers and links that the document has.
+	Visibility memory.Visibility `arg:"visibility" enum:"public,link"`
+	Slug       string            `arg:"slug"`
+	Expires    string            `arg:"expires"`
+}
+
+// Share is [Service.Publish] for a document that must still be as it was shown.
+func (s *Service) Share(ctx context.Context, args ShareArgs) (Sharing, error) {
 	return write(ctx, s, func(w *vault.Writer) (Sharing, error) {
+		h, err := args.find(&w.Reader, memory.KindDocument)
+		if err != nil {
+			return Sharing{}, err
+		}
+		path := PathArg{w.Ref(h).ID}
+		if args.Visibility != "" {
+			return s.publish(w, PublishArgs{path, args.Slug, args.Visibility, args.Expires})
+		}
+		current := w.Publication(h).Visibility
+		if current == memory.Private {
+			return Sharing{}, memory.Errorf(memory.Conflict, "the document has been withdrawn, and stays private")
+		}
+		if err := w.Publish(h, current, ""); err != nil {
+			return Sharing{}, err
+		}
+		return s.Sharing(&w.Reader, path)
+	})
+}
+
+// EndLinkArgs are the arguments of [Service.EndLink].
+type EndLinkArgs struct {
+	PathArg
+	Token string `arg:"token,required"`
+}
+
+// EndLink ends one share link, and reports whether the document had it.
+func (s *Service) EndLink(ctx context.Context, args EndLinkArgs) (bool, error) {
+	return write(ctx, s, func(w *vault.Writer) (bool, error) {
 		h, err := args.find(&w.Reader)
-		if err != nil {
-			return Sharing{}, err
-		}
-		visibility := args.visibility(w.Publication(h).Visibility)
-		expires, err := args.expiry(visibility, w.Now)
-		if err == nil && visibility == memory.Private {
-			w.Withdraw(h)
-		} else if err == nil {
-			err = w.Publish(h, visibility, args.Slug)
-		}
-		if err != nil {
-			return Sharing{}, err
-		}
-		var link memory.ShareLink
-		if visibility == memory.ByLink {
-			link = w.AddShareLink(h, expires)
-		}
-		sharing, err := s.Sharing(&w.Reader, args.PathArg)
-		sharing.NewLink = link
-		return sharing, err
+		return err == nil && w.EndShareLink(h, args.Token), err
 	})
 }
 

@@ -115,3 +115,51 @@ func (s *Service) UpdateTask(ctx context.Context, args UpdateTaskArgs) (memory.I
 		return w.Item(w.SaveTask(t)), nil
 	})
 }
+
+// EditTaskArgs are the arguments of [Service.EditTask].
+type EditTaskArgs struct {
+	Opened
+	Content  string  `arg:"content,required"`
+	Deadline *string `arg:"deadline"`
+	Repeat   *string `arg:"repeat"`
+	Priority int     `arg:"priority" range:"1,5" default:"3"`
+	Project  string  `arg:"projectPath" limit:"name"`
+}
+
+// EditTask rewords and reschedules a task, and returns its new [Version].
+func (s *Service) EditTask(ctx context.Context, args EditTaskArgs) (string, error) {
+	return s.editTask(ctx, args.Opened, func(t *memory.Task, now time.Time) error {
+		t.Content, t.Priority, t.Project = args.Content, args.Priority, projectPath(args.Project)
+		return schedule(t, args.Deadline, args.Repeat, now)
+	})
+}
+
+// TickTaskArgs are the arguments of [Service.TickTask].
+type TickTaskArgs struct {
+	Opened
+	Status memory.Status `arg:"status,required" enum:"completed,pending,skipped"`
+}
+
+// TickTask closes a task or undoes its last closing, and returns its new [Version].
+func (s *Service) TickTask(ctx context.Context, args TickTaskArgs) (string, error) {
+	return s.editTask(ctx, args.Opened, func(t *memory.Task, now time.Time) error {
+		if t.SetStatus(args.Status, now); args.Status == memory.Pending {
+			t.Reopen()
+		}
+		return nil
+	})
+}
+
+func (s *Service) editTask(ctx context.Context, o Opened, edit func(*memory.Task, time.Time) error) (string, error) {
+	return write(ctx, s, func(w *vault.Writer) (string, error) {
+		h, err := o.find(&w.Reader, memory.KindTask)
+		if err != nil {
+			return "", err
+		}
+		t := w.Task(h)
+		if err := edit(&t, w.Now); err != nil {
+			return "", err
+		}
+		return Version(&w.Reader, w.SaveTask(t)), nil
+	})
+}

@@ -15,9 +15,8 @@ import (
 // at the end of the test.
 func Browser(t testing.TB) *Tab {
 	t.Helper()
-	External(t, "Chromium")
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(findChromium(t)), chromedp.DisableGPU, chromedp.WSURLReadTimeout(time.Minute),
+		chromedp.ExecPath(Chromium(t)), chromedp.DisableGPU, chromedp.WSURLReadTimeout(time.Minute),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), // it will not start as root otherwise
 		chromedp.Flag("disable-quic", true),
 		chromedp.Flag("disable-component-update", true),
@@ -36,13 +35,26 @@ func Browser(t testing.TB) *Tab {
 	return newTab(ctx, t)
 }
 
-func findChromium(t testing.TB) string {
+// Chromium returns the browser's program. It is an [External] need.
+func Chromium(t testing.TB) string {
 	t.Helper()
-	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
+	return findBrowser(t, "chromium", "chromium-browser", "google-chrome")
+}
+
+// Firefox returns the browser's program. It is an [External] need.
+func Firefox(t testing.TB) string {
+	t.Helper()
+	return findBrowser(t, "firefox-esr", "firefox")
+}
+
+func findBrowser(t testing.TB, names ...string) string {
+	t.Helper()
+	External(t, names[0])
+	for _, name := range names {
 		if path, err := exec.LookPath(name); err == nil {
 			return path
 		}
 	}
-	t.Fatal("chromium is not on PATH; run .ci/install")
+	t.Fatalf("%s is not on PATH; run .ci/install", names[0])
 	return ""
 }

@@ -30,13 +30,14 @@ func TestExternalEveryPageIsAccessible(t *testing.T) {
 	}
 }
 
-func TestExternalMainActions(t *testing.T) {
+// The jobs that both browsers do are in jobs_test.go.
+func TestExternalOtherActions(t *testing.T) {
 	t.Parallel()
 	b := newTab(t)
 	b.wear(desktop)
 	s := newDemo(t)
 	for _, drive := range []func(*testing.T, *tab, *site){
-		driveImport, driveHome, driveSearch, driveTimeline, driveLibrary, driveFacts, driveTasks, driveMindscape, driveHealth, driveBridge, driveAccess,
+		driveImport, driveHome, driveTimeline, driveMindscape, driveHealth, driveBridge, driveAccess,
 	} {
 		drive(t, b, s)
 	}
@@ -65,39 +66,11 @@ func driveHome(_ *testing.T, b *tab, s *site) {
 	b.Open(s.url + "/")
 	b.Click(`.briefing a[href*="coffee"]`)
 	b.Sees("textarea", "never after noon")
-}
-
-func driveSearch(t *testing.T, b *tab, s *site) {
-	b.Open(s.url + "/tasks")
+	b.Write("textarea", kb.End+", except on Sundays")
+	b.Click("main .primary")
+	b.Sees(".history li:nth-child(2)", "never after noon")
 	b.Press("/")
 	b.Until(`document.activeElement.name == "q"`)
-	b.Press("quinces")
-	b.Sees("mark", "quince")
-	b.Click(`[name=kind][value=fact]`)
-	b.Sees("main", "No matches")
-	b.Click(`[name=kind][value=message]`)
-	b.Sees("mark", "quince")
-	found := func() string { return s.call("searchMindscape", args{"query": "quince", "scope": "messages"}) }
-
-	b.Click(`.item [name=pinned]`)
-	b.told("Pinned.")
-	b.Until(`document.activeElement.ariaPressed == "true"`)
-	b.Click(`.item .name`)
-	b.Sees("#here", "The quince jelly has set.")
-	b.Click(`#here [name=sensitive]`)
-	b.told("Marked sensitive.")
-	expect(t, found(), "pinned, sensitive")
-
-	b.Click("#here .danger")
-	b.Sees("dialog[open]", "Forget this message for good?")
-	b.inspect("dialog")
-	b.Press(kb.Escape)
-	b.Until(`!document.querySelector("dialog[open]")`)
-	expect(t, found(), "jelly")
-	b.Click("#here .danger")
-	b.confirm()
-	b.told("Forgotten.")
-	expect(t, found(), "No matches")
 }
 
 func driveTimeline(t *testing.T, b *tab, s *site) {
@@ -108,62 +81,6 @@ func driveTimeline(t *testing.T, b *tab, s *site) {
 	expect(t, harness.Eval[string](b.Tab, "document.activeElement.title"), "29 Feb: 1 message")
 	b.Press(kb.Enter)
 	b.Sees("#day .item", "A leap day.")
-}
-
-func driveLibrary(t *testing.T, b *tab, s *site) {
-	b.Open(s.url + "/library")
-	b.Click(`a[href="/edit"]`)
-	b.Until(`location.pathname == "/edit"`)
-	b.Write("[name=path]", "notes/pears")
-	b.Write("textarea", "Pick them hard.")
-	b.Click("main .primary")
-	b.told("Saved.")
-	b.Click(`.shelf a[href*="pears"]`)
-	b.Click(`.side .primary`)
-	b.Until(`location.pathname == "/edit"`)
-	b.Write("textarea", kb.End+kb.Enter+"Ripen them indoors.")
-	b.Click("main .primary")
-	b.Sees("article", "Ripen them indoors.")
-	b.Click(".revisions a")
-	b.Sees("ins", "Ripen them indoors.")
-
-	b.Open(s.url + "/document?id=notes/pears")
-	b.Click("[value=public]")
-	b.confirm()
-	b.Sees(".command", "/p/pears")
-	expect(t, s.call("getDocumentShareStatus", args{"path": "notes/pears"}), "Visibility: public")
-	b.Click("[value=private]")
-	b.told("Withdrawn.")
-	expect(t, s.call("getDocumentShareStatus", args{"path": "notes/pears"}), "Visibility: private")
-}
-
-func driveFacts(t *testing.T, b *tab, s *site) {
-	b.Open(s.url + "/facts")
-	b.Click(`.item a[href*="coffee"]`)
-	b.Until(`location.pathname == "/fact"`)
-	b.Write("textarea", kb.End+", except on Sundays")
-	b.Click("main .primary")
-	b.Sees(".history li:nth-child(2)", "never after noon")
-	expect(t, s.call("getContext", nil), "never after noon, except on Sundays")
-
-	b.Open(s.url + "/mindfile?id=model.md")
-	s.call("updateInternalModel", args{"section": "notes", "content": "Written meanwhile."})
-	b.Write("textarea", "Corrected by hand. ")
-	b.Click("main .primary")
-	b.told("Saved.")
-	expect(t, s.call("readMindFile", args{"filename": "model.md"}), "Corrected by hand.", "Written meanwhile.")
-}
-
-func driveTasks(t *testing.T, b *tab, s *site) {
-	b.Open(s.url + "/tasks")
-	b.Write("input[name=content]", "Oil the gate"+kb.Enter)
-	b.told("Added.")
-	b.Click(`[aria-label="Complete: Oil the gate"]`)
-	b.told("Done.")
-	expect(t, s.call("listTasks", args{"status": "completed"}), "Oil the gate")
-	b.Click(`[aria-label="Complete: Turn the compost"]`)
-	b.told("moved to its next date")
-	expect(t, s.call("listTasks", nil), "last completed")
 }
 
 func driveMindscape(t *testing.T, b *tab, s *site) {

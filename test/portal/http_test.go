@@ -77,24 +77,13 @@ func TestOddAddresses(t *testing.T) {
 	}
 }
 
-func TestASaveNeverCoversUnseenText(t *testing.T) {
-	t.Parallel()
-	s := newSite(t)
-	save := func(basedOn, content string) string {
-		_, text := s.send("POST", "/do/saveDocument", toJSON(args{"path": "plan", "baseRevision": basedOn, "content": content}))
-		return text
-	}
-	expect(t, save("0", "first"), "!error")
-	expect(t, save("0", "a namesake"), "exists already")
-	s.call("saveDocument", args{"path": "plan", "content": "an assistant's"})
-	expect(t, save("1", "stale"), "has changed since")
-	expect(t, s.call("getDocument", args{"path": "plan"}), "an assistant's")
-	expect(t, save("2", "fresh"), "!error")
-}
-
-func (s *site) upload(name, content string, cut int) string {
+// upload sends a file, less its last cut bytes, with fields given as names and values.
+func (s *site) upload(name, content string, cut int, fields ...string) string {
 	var body bytes.Buffer
 	form := multipart.NewWriter(&body)
+	for field := range slices.Chunk(fields, 2) {
+		_ = form.WriteField(field[0], field[1])
+	}
 	file, _ := form.CreateFormFile("file", name)
 	_, _ = file.Write([]byte(content))
 	_ = form.Close()
@@ -140,7 +129,7 @@ func TestOnlyItsOwnPagesAreServed(t *testing.T) {
 		{"Origin", "https://site.example"}, {"Origin", "http://127.0.0.1:1"}, {"Origin", "null"},
 		{"Sec-Fetch-Site", "cross-site"}, {"Sec-Fetch-Site", "same-site"}, {"Host", "rebound.example"}, {"X-Forwarded-For", "192.0.2.1"},
 	} {
-		for _, route := range slices.Concat(menu, []string{"/message?id=m", "/bridge/media", "/static/portal.js", "POST /do/forget", "POST /import"}) {
+		for _, route := range slices.Concat(menu, []string{"/message?id=m", "/bridge/media", "/static/portal.js", "POST /do/forget", "POST /import", "POST /draft"}) {
 			method := "GET"
 			if path, ok := strings.CutPrefix(route, "POST "); ok {
 				method, route = "POST", path

@@ -25,7 +25,9 @@ const markup = `"'></textarea></title></select><img src=x onerror="ran=1" data-p
 func newMarkedSite(t *testing.T) (s *site, pages []string) {
 	home := harness.NewHome(t)
 	name := strings.ReplaceAll(markup, "/", "")
-	text := markup + "\n\n[a](javascript:ran=1) ![b](http://127.0.0.1:1/b.png)\n\n# main\n\n" + strings.Repeat("wide", 80)
+	text := markup + "\n\n[a](javascript:ran=1) ![b](http://127.0.0.1:1/b.png)\n\n# main\n\n" + strings.Repeat("wide", 80) +
+		strings.ReplaceAll("\n\n```M\nM\n```\n\n```html\nM\n```\n\n$$\nM\n$$\n\n> [!note] M\n\n[[M]] [[a|M]] ==M==\n\n[r]: M", "M", markup) +
+		"\n\n$\\href{javascript:ran=1}{a}$ $\\text{<img src=y data-planted>}$"
 	home.Must("token", "create", name[:80])
 	s = start(home, "serve")
 	var messages []args
@@ -38,7 +40,7 @@ func newMarkedSite(t *testing.T) (s *site, pages []string) {
 	client := home.Stdio()
 	client.Call("importMessages", args{"messages": messages})
 	for _, version := range []string{"old ", ""} {
-		client.Call("saveDocument", args{"path": name + "/" + name, "title": markup, "summary": markup, "content": version + text})
+		client.Call("saveDocument", args{"path": name + "/" + name, "title": markup, "summary": markup, "content": "---\n" + toJSON(markup) + ": " + toJSON(markup) + "\n---\n" + version + text})
 		client.Call("remember", args{"category": markup, "key": markup, "value": version + text})
 	}
 	client.Call("remember", args{"kind": "entity", "name": markup, "summary": text, "aliases": []string{"the " + markup}})
@@ -49,16 +51,16 @@ func newMarkedSite(t *testing.T) (s *site, pages []string) {
 	s.importReport()
 	home.Must("enrich")
 
-	desk := bridge.NewFolder(filepath.Join(home.Data, "bridge"), 1<<20)
-	if err := desk.Queue.Prepare(); err != nil {
+	folder := bridge.NewFolder(filepath.Join(home.Data, "bridge"), 1<<20)
+	if err := folder.Queue.Prepare(); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := desk.Queue.Ask(text, false); err != nil {
+	if _, err := folder.Queue.Ask(text, false); err != nil {
 		t.Fatal(err)
 	}
 	for file, mediaType := range map[string]string{name + ".html": "text/html", "a.svg": "image/svg+xml", "b.png": "image/png"} {
 		content := `<svg xmlns="http://www.w3.org/2000/svg"><script>ran=1</script></svg>`
-		if _, err := desk.Media.Save(t.Context(), file, mediaType, base64.StdEncoding.AppendEncode(nil, []byte(content))); err != nil {
+		if _, err := folder.Media.Save(t.Context(), file, mediaType, base64.StdEncoding.AppendEncode(nil, []byte(content))); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -66,6 +68,9 @@ func newMarkedSite(t *testing.T) (s *site, pages []string) {
 	return s, []string{
 		"/", "/search?q=" + id + "&author=" + id, "/search?q=script", "/timeline", "/message?id=" + id + "1", "/library", "/document?id=" + document,
 		"/edit?id=" + document, "/compare?id=" + document, "/facts", "/facts?show=people", "/fact?id=" + url.QueryEscape(strings.ReplaceAll(markup, "/", "%2F")+"/"+markup),
+		"/conversations", "/conversation?id=" + id, "/conversation?exact=1&id=" + id, "/message?q=onerror+src&id=" + id + "1",
+		"/library?q=wide&tag=" + id, "/library?folder=" + url.QueryEscape(name), "/takeback?source=" + id, "/edit?path=" + id,
+		"/revisions?id=" + document, "/document?revision=1&id=" + document, "/facts?show=notes",
 		"/entity?id=" + id, "/mindfile?id=model.md", "/tasks", "/mindscape?territory=1", "/bridge", "/import", "/access",
 	}
 }
@@ -102,6 +107,12 @@ func TestExternalMarkupStaysInert(t *testing.T) {
 		b.checkFits(path)
 	}
 	// The script, too, puts stored text on the page.
+	b.Open(s.url + "/conversation?id=" + url.QueryEscape(markup))
+	b.Until(`document.querySelector(".assistant [data-code=html]").scrollIntoView() ?? document.querySelector("math") && document.querySelector(".hljs-tag")`)
+	if harness.Eval[bool](b.Tab, live) {
+		t.Error("markup is live in code or a formula")
+	}
+	b.Open(s.url + "/access")
 	b.Click(".grant .danger")
 	b.Sees("dialog[open]", "<img src=x")
 	inDialog := harness.Eval[bool](b.Tab, live)

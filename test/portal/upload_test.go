@@ -71,7 +71,7 @@ func TestUploadedZipsAreReadAndWholeVaultsRefused(t *testing.T) {
 	for want, content := range map[string]string{
 		"Import finished":  zipped("inner.zip", zipped("conversations.json", export("Medlars ripen late."))),
 		"to a whole vault": zipped("export/mycelium-export.json", "{}"),
-		"mycelium restore": harness.ReadFile(t, s.Dir, "vault.backup"),
+		"or a backup":      harness.ReadFile(t, s.Dir, "vault.backup"),
 	} {
 		expect(t, s.upload("upload.zip", content, 0), "!error")
 		expect(t, s.importReport(), want)

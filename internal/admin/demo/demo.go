@@ -16,7 +16,7 @@ import (
 )
 
 // Fill writes the same story every time, ending today.
-func Fill(ctx context.Context, v *vault.Vault, tools *tool.Registry, desk *bridge.Folder) error {
+func Fill(ctx context.Context, v *vault.Vault, tools *tool.Registry, folder *bridge.Folder) error {
 	random := rand.New(rand.NewPCG(7, 11))
 	err := v.Write(ctx, memory.Owner, func(w *vault.Writer) error {
 		messages, vectors, err := conversations(w.Now, random)
@@ -32,12 +32,15 @@ func Fill(ctx context.Context, v *vault.Vault, tools *tool.Registry, desk *bridg
 	if err != nil {
 		return err
 	}
+	if err := importTides(ctx, v); err != nil {
+		return err
+	}
 	for _, c := range calls {
 		if _, err := tools.Call(tool.WithCaller(ctx, c.client), c.tool, []byte(c.arguments)); err != nil {
 			return err
 		}
 	}
-	return fillDesk(ctx, desk)
+	return fillBridge(ctx, folder)
 }
 
 // calls are made as assistants would make them, so that the access log has them.

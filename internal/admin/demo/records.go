@@ -36,7 +36,12 @@ var entities = []struct{ kind, name, alias, summary string }{
 	{"person", "Ines Quillfeather", "Ines", "Editor at Driftwood Press. Prefers a call to an email."},
 }
 
-const atlasPlan = `# Plan for the atlas
+const atlasPlan = `---
+tags: [atlas, print]
+publisher: Driftwood Press
+style: "[[House style for the maps]]"
+---
+# Plan for the atlas
 
 Eighteen maps of the Tern Isles, drawn by hand and printed in four colours by Driftwood Press.
 
@@ -45,7 +50,10 @@ Eighteen maps of the Tern Isles, drawn by hand and printed in four colours by Dr
 - [x] Survey the coastline of Great Tern
 - [x] Agree the place names with the islanders
 - [ ] Correct the colour of the sea
-- [ ] Write the gazetteer
+- [ ] Write the [[gazetteer]]
+
+> [!warning] Before the proofs go
+> Check the lettering against the [[style|house style]], and the soundings against [[The Skerry crossing]].
 
 ## The book
 
@@ -64,10 +72,10 @@ var documents = []struct {
 	path, title, content string
 }{
 	{200, "atlas/plan", "Plan for the atlas", strings.NewReplacer("[x]", "[ ]", "Eighteen", "Twelve", "750", "300").Replace(atlasPlan)},
-	{170, "garden/planting", "What grows where", "Beans follow onions, and onions follow potatoes. The hive stays by the hedge.\n\n1. North bed: broad beans\n2. Middle bed: leeks and beetroot\n3. South bed: tomatoes\n"},
+	{170, "garden/planting", "What grows where", "Beans follow onions, and onions follow potatoes. The [[hive-log|hive]] stays by the hedge.\n\n1. North bed: broad beans\n2. Middle bed: leeks and beetroot\n3. South bed: tomatoes\n"},
 	{130, "swimming/skerry-crossing", "The Skerry crossing", "Two and a half kilometres from the harbour steps to the light. Go at slack water, with Marit, and a kayak alongside.\n\n## Kit\n\n- Orange cap\n- Tow float\n- A flask of something hot\n"},
 	{80, "atlas/plan", "", strings.NewReplacer("[x] Agree", "[ ] Agree", "750", "500", "Sewn, so that the maps lie flat", "Glued").Replace(atlasPlan)},
-	{64, "atlas/style", "House style for the maps", "Water is lettered in italic, land in roman. Contours come every ten metres, and cliffs are drawn with hachures.\n"},
+	{64, "atlas/style", "House style for the maps", "Water is lettered in italic, land in roman. Contours come every ten metres, and cliffs are drawn with hachures.\n\nIt holds for every map in the [[plan]]. #atlas\n"},
 	{33, "garden/hive-log", "Hive log", "The queen is marked green. Six frames of brood at the last look, and a full box of honey left for winter.\n"},
 	{9, "kitchen/rye-loaf", "A dependable rye loaf", "Mix 400 g of rye flour, 350 g of water, 100 g of starter and 9 g of salt. Leave it until the top cracks, then bake for an hour.\n\nWait a day before you cut it.\n"},
 	{2, "atlas/plan", "", atlasPlan},

@@ -49,3 +49,7 @@ func (p *Portal) access(ctx context.Context, q url.Values) (any, error) {
 	})
 	return v, err
 }
+
+func (p *Portal) revoke(_ context.Context, args idArg) (outcome, error) {
+	return outcome{}, p.Access.RevokeGrant(args.ID)
+}

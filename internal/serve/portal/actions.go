@@ -3,9 +3,9 @@ package portal
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"net/http"
-	"strings"
 
 	"mycelium/internal/memory"
 	"mycelium/internal/serve/rest"
@@ -13,38 +13,58 @@ import (
 	"mycelium/internal/service"
 )
 
-// action does what a form asks, given its fields as JSON. It returns what the owner
-// must know besides that it worked.
-type action func(ctx context.Context, fields []byte) (caveat string, err error)
+// action does what a form asks, given its fields as JSON.
+type action func(ctx context.Context, fields []byte) (outcome, error)
+
+// outcome is the answer to a form.
+type outcome struct {
+	Error string `json:"error,omitempty"`
+	// Stale is set if the error is that the item is not as the form showed it.
+	Stale bool `json:"stale,omitempty"`
+	// Note is what the owner must know besides that it worked, or what a preview found.
+	Note string `json:"note,omitempty"`
+	// Link leads to what was made or, with an error, to what stands in its way.
+	Link string `json:"link,omitempty"`
+	Undo *undo  `json:"undo,omitempty"`
+}
+
+// undo is the request that takes an action back.
+type undo struct {
+	Action string            `json:"action"`
+	Fields map[string]string `json:"fields"`
+}
 
 // actions returns the forms' actions, under the names that the access log gives them.
 func (p *Portal) actions() map[string]action {
 	return map[string]action{
-		"mark": running(p.Mark), "remember": running(p.Remember),
-		"createTask": running(p.CreateTask), "updateTask": running(p.UpdateTask),
-		"saveDocument": running(p.SaveDocument), "publishDocument": running(p.Publish),
-		"editMindFile": running(p.EditMindFile), "writeMindFileWhole": running(p.WriteMindFile),
-		"forget": decoding(func(ctx context.Context, args service.RefArg) (string, error) {
-			result, err := p.Forget(ctx, args)
-			return strings.Join(result.Caveats(), " "), err
-		}),
-		"answer": decoding(func(ctx context.Context, args answerArgs) (string, error) {
-			return p.answerQuestion(ctx, args.ID, args.Answer)
-		}),
-		"revoke": decoding(func(_ context.Context, args answerArgs) (string, error) { return "", p.Access.RevokeGrant(args.ID) }),
+		"mark": decoding(p.mark), "previewForget": decoding(p.previewForget), "forget": decoding(p.forget),
+		"markMany": decoding(p.markMany), "previewMany": decoding(p.previewMany), "forgetMany": decoding(p.forgetMany),
+
+		"addFact": making(p.AddFact), "editFact": running(p.EditFact), "link": running(p.Link),
+		"addEntity": making(p.AddEntity), "editEntity": making(p.EditEntity), "mergeEntity": making(p.MergeEntity),
+		"createTask": running(p.CreateTask), "editTask": running(p.EditTask), "tickTask": decoding(p.tick),
+		"addMindFile": making(p.AddMindFile), "replaceMindFile": running(p.ReplaceMindFile),
+
+		"addDocument": making(p.AddDocument), "editDocument": making(p.EditDocument),
+		"revertDocument": making(p.RevertDocument), "share": running(p.Share), "endLink": running(p.EndLink),
+		"withdraw": decoding(p.withdraw),
+
+		"previewUndo": decoding(p.previewUndo), "undoImport": decoding(p.undoImport), "stopImport": decoding(p.stopImport),
+		"previewHealth": decoding(p.previewHealth), "forgetHealth": decoding(p.forgetHealth),
+
+		"answer": decoding(p.answerQuestion), "revoke": decoding(p.revoke),
 	}
 }
 
-type answerArgs struct {
-	ID     string `arg:"id"`
-	Answer string `arg:"answer"`
+type idArg struct {
+	ID string `arg:"id,required"`
 }
 
-func decoding[A any](run func(context.Context, A) (string, error)) action {
-	return func(ctx context.Context, fields []byte) (string, error) {
+func decoding[A any](run func(context.Context, A) (outcome, error)) action {
+	return func(ctx context.Context, fields []byte) (outcome, error) {
 		args, err := tool.Decode[A](fields)
 		if err != nil {
-			return "", err
+			return outcome{}, err
 		}
 		return run(ctx, args)
 	}
@@ -52,44 +72,55 @@ func decoding[A any](run func(context.Context, A) (string, error)) action {
 
 // running makes an action of an operation whose result the next page will show.
 func running[A, R any](op func(context.Context, A) (R, error)) action {
-	return decoding(func(ctx context.Context, args A) (string, error) {
+	return decoding(func(ctx context.Context, args A) (outcome, error) {
 		_, err := op(ctx, args)
-		return "", err
+		return outcome{}, err
 	})
 }
 
-// outcome is the answer to a form.
-type outcome struct {
-	Error string `json:"error,omitempty"`
-	// Caveat is what the owner must know besides that it worked.
-	Caveat string `json:"caveat,omitempty"`
+// making is [running] for an operation whose result has a page.
+func making[A any](op func(context.Context, A) (memory.Ref, error)) action {
+	return decoding(func(ctx context.Context, args A) (outcome, error) {
+		ref, err := op(ctx, args)
+		return outcome{Link: itemLink(ref.Kind, spelling(ref))}, err
+	})
 }
 
 // act does what a form asks. Its fields arrive as a JSON object.
 func (p *Portal) act(w http.ResponseWriter, r *http.Request) {
 	name := r.PathValue("action")
-	var caveat string
+	var result outcome
+	run := p.actions()[name]
+	body, err := formFields(w, r)
+	if err == nil && run == nil {
+		err = memory.Errorf(memory.NotFound, "the portal has no such action")
+	} else if err == nil {
+		result, err = run(r.Context(), body)
+		p.Registry.Observed(r.Context(), name, err != nil)
+	}
+	p.answer(w, r, result, err)
+}
+
+func formFields(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, memory.MaxRequest))
 	switch {
 	case err != nil:
-		err = memory.Errorf(memory.TooLarge, "the form did not arrive whole; it may hold up to %s", memory.Size(memory.MaxRequest))
+		return nil, memory.Errorf(memory.TooLarge,
+			"the form did not arrive whole; it may hold up to %s", memory.Size(memory.MaxRequest))
 	case !json.Valid(body):
-		err = memory.Errorf(memory.Invalid, "the portal needs JavaScript to make changes; allow it for this address")
-	case p.actions()[name] == nil:
-		err = memory.Errorf(memory.NotFound, "the portal has no such action")
-	default:
-		caveat, err = p.actions()[name](r.Context(), body)
-		p.Registry.Observed(r.Context(), name, err != nil)
+		return nil, memory.Errorf(memory.Invalid, "the portal needs JavaScript to make changes; allow it for this address")
 	}
-	p.answer(w, r, caveat, err)
+	return body, nil
 }
 
-func (p *Portal) answer(w http.ResponseWriter, r *http.Request, caveat string, err error) {
+func (p *Portal) answer(w http.ResponseWriter, r *http.Request, result outcome, err error) {
 	w.Header().Set("Content-Type", "application/json")
-	result := outcome{Caveat: caveat}
 	if err != nil {
 		safe := p.Registry.Redact(r.Context(), "portal", err)
-		result.Error = sentence(safe.Message)
+		result = outcome{Error: forPage(safe.Message), Stale: errors.Is(err, service.ErrChanged)}
+		if exists, ok := errors.AsType[*service.ExistsError](err); ok {
+			result.Link = itemLink(exists.Ref.Kind, spelling(exists.Ref))
+		}
 		w.WriteHeader(rest.Status(safe))
 	}
 	_ = json.NewEncoder(w).Encode(result) // fails only when the visitor has gone

@@ -127,10 +127,15 @@ func (p *Portal) serveMedia(w http.ResponseWriter, r *http.Request) {
 	_, _ = io.Copy(w, f)
 }
 
-func (p *Portal) answerQuestion(ctx context.Context, id, text string) (caveat string, err error) {
-	pending, err := p.BridgeFolder.Answer(ctx, id, text)
+type answerArgs struct {
+	ID     string `arg:"id,required"`
+	Answer string `arg:"answer"`
+}
+
+func (p *Portal) answerQuestion(ctx context.Context, args answerArgs) (result outcome, err error) {
+	pending, err := p.BridgeFolder.Answer(ctx, args.ID, args.Answer)
 	if pending {
-		caveat = "The vault could not record it just now; the running bridge will."
+		result.Note = "The vault could not record it just now; the running bridge will."
 	}
-	return caveat, err
+	return result, err
 }

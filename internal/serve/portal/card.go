@@ -8,7 +8,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"mycelium/internal/memory"
+	"mycelium/internal/note"
 	"mycelium/internal/serve/reply"
 	"mycelium/internal/store/vault"
 )
@@ -28,30 +31,63 @@ type card struct {
 	// Body, if set, is shown in place of Text.
 	Body template.HTML
 	memory.Marks
-	// Outside is set for what came through the bridge.
+	// Outside is set for what a stranger may have written.
 	Outside bool
 
+	// Earlier is set for a hit that a later one may have overtaken, and Partner is the
+	// other half of its exchange.
+	Earlier bool
+	Partner *card
+	// Audience is who can read a document.
+	Audience memory.Visibility
+
 	markdown bool
-	// mark, if set, finds a search's words in a text.
-	mark func(string) []piece
+	mark     marker
+	// address, if set, is where the card leads in place of its item's page.
+	address string
 }
 
 // Marked returns the heading or a detail, with any search's words marked.
-func (c card) Marked(text string) []piece {
-	if c.mark == nil {
-		return []piece{{Text: text}}
-	}
-	return c.mark(text)
-}
-
-// piece is a stretch of text.
-type piece struct {
-	Text  string
-	Match bool
-}
+func (c card) Marked(text string) []piece { return c.mark.pieces(text) }
 
 // Link leads to the item's own page.
-func (c card) Link() string { return itemLink(c.Kind, c.ID) }
+func (c card) Link() string { return cmp.Or(c.address, itemLink(c.Kind, c.ID)) }
+
+// Key names the item in a selection or a draft.
+func (c card) Key() string { return string(c.Kind) + ":" + c.ID }
+
+// Noun is what the pages call an item of its kind.
+func (c card) Noun() string { return kindNames[c.Kind][0] }
+
+// kindNames holds each kind's singular and plural.
+var kindNames = map[memory.Kind][2]string{
+	memory.KindMessage: {"message", "messages"}, memory.KindConversation: {"conversation", "conversations"},
+	memory.KindDocument: {"document", "documents"}, memory.KindFact: {"fact", "facts"},
+	memory.KindEntity: {"person or thing", "people or things"}, memory.KindTask: {"task", "tasks"},
+	memory.KindAttachment: {"attached file", "attached files"}, memory.KindMindFile: {"note", "notes"},
+}
+
+func countOf(n int, kind memory.Kind) string {
+	return english.Plural(n, kindNames[kind][0], kindNames[kind][1])
+}
+
+// run is consecutive cards under one title.
+type run struct {
+	Title string
+	// Link, if set, leads to what the title names.
+	Link  string
+	Cards []card
+}
+
+// grouped adds a card to the last run, or to a new one if its title differs.
+func grouped(runs []run, title string, c card) []run {
+	if len(runs) == 0 || !strings.EqualFold(runs[len(runs)-1].Title, title) {
+		runs = append(runs, run{Title: title})
+	}
+	last := &runs[len(runs)-1]
+	last.Cards = append(last.Cards, c)
+	return runs
+}
 
 func itemLink(kind memory.Kind, id string) string {
 	switch kind {
@@ -84,6 +120,7 @@ func cardOf(item memory.Item) card {
 		item.Title = cmp.Or(roleNames[item.Title], item.Title)
 	case memory.KindDocument:
 		details, text, size = []string{item.Ref.ID}, cmp.Or(item.Summary, opening(text)), cardSize/2
+		c.markdown = !isPlain(item.Ref.ID)
 	case memory.KindFact:
 		name := item.Ref.FactSpellings()[0]
 		item.Title, details = label(name[1]), append([]string{name[0]}, details...)
@@ -104,7 +141,8 @@ func cardOf(item memory.Item) card {
 }
 
 // markdownMarks finds what only clutters Markdown once it is run into one line.
-var markdownMarks = regexp.MustCompile("(?m)^(#{1,6}|>|[-*]( \\[[ x]\\])?) |^\\|[-:| ]+$|^```.*|\\*\\*")
+var markdownMarks = regexp.MustCompile("(?m)^(#{1,6}|>|[-*]( \\[[ x]\\])?) |^\\|[-:| ]+$|^```.*|" +
+	`\B\*\*|\*\*\B|\[\[([^\]|]*\|)?|\]\]|\[![a-z]+\]`)
 
 // preview tidies a part of the item's text for a listing.
 func (c card) preview(text string) string {
@@ -128,6 +166,7 @@ func (c card) showing(text string) card {
 
 // opening returns a document's first words that are not a heading.
 func opening(content string) string {
+	content = strings.TrimSpace(note.Parse(reply.Prefix(content, 8*cardSize)).Body)
 	for strings.HasPrefix(content, "#") {
 		_, content, _ = strings.Cut(content, "\n")
 		content = strings.TrimSpace(content)
@@ -151,7 +190,7 @@ func cardsOf(r *vault.Reader, items []vault.Handle) []card {
 func find(r *vault.Reader, kind memory.Kind, q url.Values) (vault.Handle, error) {
 	h, err := r.Find(memory.Ref{Kind: kind, ID: q.Get("id")})
 	if memory.CodeOf(err) == memory.NotFound {
-		err = memory.Errorf(memory.NotFound, "the vault holds no such %s. It may have been forgotten", kind)
+		err = memory.Errorf(memory.NotFound, "the vault holds no such %s. It may have been forgotten", kindNames[kind][0])
 	}
 	return h, err
 }

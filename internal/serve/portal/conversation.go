@@ -1,83 +1,143 @@
 package portal
 
 import (
+	"context"
 	"net/url"
 	"slices"
-	"strings"
 
 	"mycelium/internal/memory"
-	"mycelium/internal/serve/reply"
+	"mycelium/internal/serve/public/markdown"
 	"mycelium/internal/store/vault"
 )
 
+// A long conversation comes in parts, which the page fetches as the reader nears
+// them. A part ends between messages, at whichever limit it reaches first.
 const (
-	// turnsAround is how many messages show on each side of the one opened.
-	turnsAround = 15
-	// turnSize is how many bytes of each of those show.
-	turnSize = 6000
+	partTurns = 60
+	partBytes = 96 << 10
+	// leadShare divides both limits for the messages before the one opened.
+	leadShare = 4
 )
 
 type conversationView struct {
-	Title          string
-	Opened         card
-	Turns          []turn
-	Earlier, Later string
+	// Card is the conversation's. Its ID is empty for a message that stands alone.
+	Card         card
+	Conversation memory.Conversation
+	Turns        []turn
+	// Earlier and Later lead to the messages on each side of these, and End to the last.
+	Earlier, Later, End string
+	Linked              []card
 }
 
 type turn struct {
 	card
 	Role, Attachment string
-	Opened, Cut      bool
+	// Own is set for the owner's words, and Named if the speaker has a name.
+	Own, Named         bool
+	Opened, Superseded bool
+	// NewDay is set if the message before it is of another day.
+	NewDay bool
 }
 
+// message shows a conversation around one of its messages.
+func (p *Portal) message(ctx context.Context, q url.Values) (any, error) {
+	return p.reading(func(r *vault.Reader, q url.Values) (any, error) {
+		opened, err := find(r, memory.KindMessage, q)
+		if err != nil {
+			return nil, err
+		}
+		return turnsNear(r, opened, q, p.marker(ctx, r, q, memory.KindMessage)), nil
+	})(ctx, q)
+}
+
+// conversation shows a conversation from its start.
 func conversation(r *vault.Reader, q url.Values) (any, error) {
-	opened, err := find(r, memory.KindMessage, q)
-	if err != nil {
-		return nil, err
-	}
-	return turnsNear(r, opened), nil
-}
-
-// conversationStart opens a conversation at its first message.
-func conversationStart(r *vault.Reader, q url.Values) (any, error) {
 	h, err := find(r, memory.KindConversation, q)
 	if err != nil {
 		return nil, err
 	}
-	return turnsNear(r, r.Turns(h)[0]), nil
+	v := turnsNear(r, r.Turns(h)[0], q, nil)
+	v.Turns[0].Opened = false
+	return v, nil
 }
 
-func turnsNear(r *vault.Reader, opened vault.Handle) conversationView {
-	before, after := r.Neighbours(opened, turnsAround+1)
-	slices.Reverse(before)
-	var v conversationView
-	if len(before) > turnsAround {
-		v.Earlier, before = cardOf(r.Item(before[0])).Link(), before[1:]
-	}
-	if len(after) > turnsAround {
-		v.Later, after = cardOf(r.Item(after[turnsAround])).Link(), after[:turnsAround]
-	}
-	for _, h := range slices.Concat(before, []vault.Handle{opened}, after) {
-		m := r.Message(h)
-		t := turn{card: cardOf(r.Item(h)), Role: m.Role, Attachment: m.Attachment, Opened: h == opened}
-		text := m.Content
-		if t.Opened {
-			v.Title, v.Opened = r.ConversationTitle(m.Conversation), t.card
-		} else if t.Cut = len(text) > turnSize; t.Cut {
-			text = reply.Prefix(text, turnSize) + "…"
+// turnsNear shows a message with its neighbours. The query's part, if it has one,
+// asks for those "before" or "after" it, or for it "only".
+func turnsNear(r *vault.Reader, opened vault.Handle, q url.Values, mark marker) (v conversationView) {
+	part := q.Get("part")
+	before, after := r.Neighbours(opened, partTurns+1)
+	// take reads messages up to a share of the limits, and returns the link to the next.
+	take := func(side []vault.Handle, share int) (turns []turn, next string) {
+		size := 0
+		for _, h := range side {
+			if len(turns) == partTurns/share || size >= partBytes/share {
+				return turns, turnLink(spelling(r.Ref(h)), q)
+			}
+			t, bytes := turnOf(r, h, q, mark)
+			turns, size = append(turns, t), size+bytes
 		}
-		if t.card = t.showing(text); t.markdown && !hidesText(text) {
-			t.Body, _ = prose(text)
+		return turns, ""
+	}
+	var earlier, later []turn
+	switch part {
+	case "":
+		earlier, v.Earlier = take(before, leadShare)
+		later, v.Later = take(after, 1)
+	case "before":
+		earlier, v.Earlier = take(before, 1)
+	case "after":
+		later, v.Later = take(after, 1)
+	}
+	middle, _ := turnOf(r, opened, q, mark)
+	middle.Opened = part == ""
+	slices.Reverse(earlier)
+	v.Turns = slices.Concat(earlier, []turn{middle}, later)
+	var day string
+	if len(before) > len(earlier) {
+		day = date(r.Message(before[len(earlier)]).Time)
+	}
+	for i := range v.Turns {
+		t := &v.Turns[i]
+		t.NewDay, day = date(t.Time) != day, date(t.Time)
+	}
+	if h, ok := r.Lookup(memory.KindConversation, r.Message(opened).Conversation); ok && part == "" {
+		v.Card, v.Conversation = conversationCard(r, h)
+		if v.Linked = cardsOf(r, r.LinkedEntities(h)); v.Conversation.Messages > partTurns/leadShare {
+			turns := r.Turns(h)
+			v.End = turnLink(spelling(r.Ref(turns[len(turns)-1])), q)
 		}
-		v.Turns = append(v.Turns, t)
 	}
 	return v
 }
 
-// hidesText reports whether rendering Markdown would leave words out, which an
-// assistant would still read.
-func hidesText(text string) bool {
-	text = strings.TrimPrefix(text, "\ufeff")
-	return strings.Contains(text, "<!--") || strings.Contains(text, "%%") ||
-		strings.HasPrefix(text, "---") || strings.HasPrefix(text, "+++") || strings.Contains(text, "]:")
+func turnLink(id string, q url.Values) string {
+	return link("/message", "id", id, "q", q.Get("q"), "exact", q.Get("exact")) + "#here"
+}
+
+// turnOf renders a whole message, and returns the size of its text.
+func turnOf(r *vault.Reader, h vault.Handle, q url.Values, mark marker) (turn, int) {
+	m := r.Message(h)
+	t := turn{
+		card: cardOf(memory.Item{
+			Ref: m.Ref(), When: memory.Moment{Start: m.Time}, Title: m.Speaker(), Outside: m.Outside, Marks: m.Marks,
+		}),
+		Role: m.Role, Attachment: m.Attachment, Own: m.Role == memory.RoleUser, Named: m.Author != "",
+		Superseded: m.Superseded(),
+	}
+	t.address = turnLink(t.ID, q)
+	switch {
+	case q.Has("exact"):
+		t.Body = mark.html(markdown.Verbatim(m.Content))
+	case m.Role == memory.RoleAssistant:
+		t.Body = mark.html(markdown.Answer(m.Content))
+	default:
+		t.Body = mark.html(markdown.Typed(m.Content))
+	}
+	return t, len(m.Content)
+}
+
+// Alone is the address at which the page fetches this message afresh.
+func (t turn) Alone() string {
+	address, _ := url.Parse(t.address) // turnLink made it
+	return address.Path + amend(address.Query(), "part", "only")
 }

@@ -1,11 +1,12 @@
 package portal
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
-	"strings"
 
 	"mycelium/internal/memory"
+	"mycelium/internal/serve/public/markdown"
 	"mycelium/internal/service"
 	"mycelium/internal/store/vault"
 )
@@ -14,46 +15,47 @@ type factsView struct {
 	Show                 string
 	Facts, People, Notes int
 	Groups               []run
-	Files                []memory.MindFile
 	Pager                pager
 }
 
+var entityHeadings = map[string]string{
+	"person": "People", "project": "Projects", "place": "Places", "organisation": "Organisations",
+}
+
+var mindFileRoles = map[string]string{"model.md": "Its working picture of you", "flagged.md": "What it means to bring up"}
+
 func facts(r *vault.Reader, q url.Values) (any, error) {
-	v := factsView{Show: q.Get("show"), Facts: r.Count(memory.KindFact), People: r.Count(memory.KindEntity), Notes: len(r.MindFiles())}
+	v := factsView{
+		Show: q.Get("show"), Facts: r.Count(memory.KindFact), People: r.Count(memory.KindEntity), Notes: len(r.MindFiles()),
+	}
 	var items []vault.Handle
 	switch v.Show {
 	case "notes":
-		items, v.Pager = paged(r.MindFiles(), q, pageSize)
-		for _, h := range items {
-			v.Files = append(v.Files, r.MindFile(h))
-		}
-		return v, nil
+		items = r.MindFiles()
 	case "people":
 		items = r.EntitiesByName()
 	default:
 		v.Show, items = "", r.FactsByName()
 	}
 	items, v.Pager = paged(items, q, 2*pageSize)
-	headings := map[string]string{"person": "People", "project": "Projects", "place": "Places", "organisation": "Organisations"}
 	for _, c := range cardsOf(r, items) {
-		var heading string
-		if len(c.Details) > 0 { // its category or type
+		heading := "Notes"
+		if role := mindFileRoles[c.ID]; c.Kind == memory.KindMindFile && role != "" {
+			c.Details = append(c.Details, role)
+		} else if c.Kind != memory.KindMindFile && len(c.Details) > 0 { // its category or type
 			heading, c.Details = c.Details[0], c.Details[1:]
 		}
 		if c.Kind == memory.KindEntity {
-			heading = headings[heading]
+			heading = cmp.Or(entityHeadings[heading], heading)
 		}
-		if len(v.Groups) == 0 || !strings.EqualFold(v.Groups[len(v.Groups)-1].Title, label(heading)) {
-			v.Groups = append(v.Groups, run{Title: label(heading)})
-		}
-		last := &v.Groups[len(v.Groups)-1]
-		last.Cards = append(last.Cards, c)
+		v.Groups = grouped(v.Groups, label(heading), c)
 	}
 	return v, nil
 }
 
 type factView struct {
 	Card    card
+	Version string
 	Fact    memory.Fact
 	History []memory.PastValue
 	Pager   pager
@@ -65,16 +67,24 @@ func fact(r *vault.Reader, q url.Values) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	v := factView{Card: cardOf(r.Item(h)), Fact: r.Fact(h), Linked: cardsOf(r, r.LinkedEntities(h))}
+	v := factView{
+		Card: cardOf(r.Item(h)), Version: service.Version(r, h), Fact: r.Fact(h), Linked: cardsOf(r, r.LinkedEntities(h)),
+	}
 	v.History, v.Pager = paged(slices.Collect(r.FactHistory(h)), q, pageSize)
 	return v, nil
 }
 
+// namesOffered is how many other entities are suggested for a merge. Any can be typed.
+const namesOffered = 300
+
 type entityView struct {
-	Card   card
-	Entity memory.Entity
-	Linked []card
-	Pager  pager
+	Card    card
+	Version string
+	Entity  memory.Entity
+	History []memory.PastSummary
+	Others  []string
+	Linked  []card
+	Pager   pager
 }
 
 func entity(r *vault.Reader, q url.Values) (any, error) {
@@ -82,20 +92,40 @@ func entity(r *vault.Reader, q url.Values) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	v := entityView{Card: cardOf(r.Item(h)), Version: service.Version(r, h), Entity: r.Entity(h), History: r.PastSummaries(h)}
+	slices.Reverse(v.History)
+	v.History = v.History[:min(len(v.History), pageSize)]
 	linked, pages := paged(r.LinkedItems(h), q, pageSize)
-	return entityView{cardOf(r.Item(h)), r.Entity(h), cardsOf(r, linked), pages}, nil
+	v.Linked, v.Pager = cardsOf(r, linked), pages
+	others := r.Entities()
+	for _, other := range others[:min(len(others), namesOffered)] {
+		if e := r.Entity(other); other != h && !e.Sensitive {
+			v.Others = append(v.Others, e.Name)
+		}
+	}
+	return v, nil
+}
+
+type mindFileView struct {
+	Card      card
+	Version   string
+	File      memory.MindFile
+	Snapshots []card
+	// Original is the file that a snapshot is a copy of, with its version.
+	Original service.Opened
 }
 
 func mindFile(r *vault.Reader, q url.Values) (any, error) {
-	file, err := service.MindFile(r, service.FilenameArg{Filename: q.Get("id")})
-	name, content := file.Name, file.Content
-	if err != nil || file.SnapshotOf != "" {
-		return nil, memory.Errorf(memory.NotFound, "the vault holds no such note. It may have been forgotten")
+	h, err := find(r, memory.KindMindFile, q)
+	if err != nil {
+		return nil, err
 	}
-	return struct {
-		Name, Content string
-		// Exact is set if a form can send the old text back unchanged, so that the
-		// save fails, or keeps the addition, if an assistant has written since.
-		Exact, Sensitive bool
-	}{name, content, strings.TrimSpace(content) != "" && !strings.ContainsAny(content, "\r\x00"), file.Sensitive}, nil
+	v := mindFileView{Card: cardOf(r.Item(h)), Version: service.Version(r, h), File: r.MindFile(h)}
+	if original, ok := r.Lookup(memory.KindMindFile, v.File.SnapshotOf); ok {
+		v.Original = service.Opened{ID: spelling(r.Ref(original)), Version: service.Version(r, original)}
+	}
+	v.Card.Body = marker(nil).html(markdown.Verbatim(v.File.Content))
+	snapshots := r.SnapshotsOf(v.File.Name)
+	v.Snapshots = cardsOf(r, snapshots[:min(len(snapshots), pageSize)])
+	return v, nil
 }

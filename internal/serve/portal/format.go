@@ -12,11 +12,10 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"mycelium/internal/memory"
-	"mycelium/internal/serve/public/markdown"
 	"mycelium/internal/serve/reply"
 )
 
-func functions(now func() time.Time) template.FuncMap {
+func functions(now func() time.Time, drafts *drafts) template.FuncMap {
 	return template.FuncMap{
 		"day":   func(t time.Time) string { return dayName(t, now()) },
 		"clock": func(t time.Time) string { return t.In(now().Location()).Format("15:04") },
@@ -29,6 +28,9 @@ func functions(now func() time.Time) template.FuncMap {
 		"bytes":    func(n int64) string { return humanize.Bytes(uint64(max(n, 0))) },
 		"short":    reply.Short,
 		"sentence": sentence,
+		"forPage":  forPage,
+		"kept":     drafts.of,
+		"iconPath": func(name string) string { return icons[name] },
 		"capital":  capital,
 		"link":     link,
 		"amend":    amend,
@@ -68,14 +70,8 @@ func capital(text string) string {
 // sentence gives an error's message its capital and its full stop.
 func sentence(text string) string { return capital(strings.TrimSuffix(text, ".")) + "." }
 
-// prose renders Markdown, and returns the heading that opens it, if one does.
-// It is the only place where stored text becomes markup.
-func prose(content string) (body template.HTML, opening string) {
-	html, opening := markdown.HTML(content)
-	// Stored angle brackets are escaped by now, so these are the renderer's own.
-	html = strings.NewReplacer("<input ", `<input aria-label="Done" `, "<table>", `<table tabindex="0">`).Replace(html)
-	return template.HTML(html), opening
-}
+// series joins words as a sentence does: "a, b and c".
+func series(words []string) string { return english.WordSeries(words, "and") }
 
 // decimal writes a coordinate.
 func decimal(v float64) string { return fmt.Sprintf("%.2f", v) }

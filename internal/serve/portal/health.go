@@ -37,6 +37,8 @@ type healthView struct {
 	// Earlier and Later are the last days of the periods beside this one, if there is data that way.
 	Earlier, Later string
 	Charts         []healthChart
+	// Groups holds the key and the name of each kind of data that can be removed.
+	Groups [][2]string
 }
 
 type healthChart struct {
@@ -50,6 +52,9 @@ func healthCharts(r *vault.Reader, q url.Values) (any, error) {
 	oldest, newest, measured := r.HealthSpan()
 	if measured == 0 {
 		return v, nil
+	}
+	for _, group := range health.Groups {
+		v.Groups = append(v.Groups, [2]string{string(group), healthName(string(group))})
 	}
 	to := newest // exports are often weeks old
 	if q.Get("to") != "" {

@@ -53,6 +53,7 @@ func (p *Portal) home(ctx context.Context, _ url.Values) (any, error) {
 	err := p.Read(ctx, func(r *vault.Reader) error {
 		v.Now, v.Progress = r.Now, p.progressOf(r)
 		v.Tiles = []tile{
+			{"Conversations", "/conversations", r.Count(memory.KindConversation)},
 			{"Messages", "/timeline", r.Count(memory.KindMessage)},
 			{"Documents", "/library", r.Count(memory.KindDocument)},
 			{"Facts", "/facts", r.Count(memory.KindFact)},

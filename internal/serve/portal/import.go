@@ -2,12 +2,12 @@ package portal
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"mycelium/internal/memory"
 	"mycelium/internal/transfer/importer"
@@ -36,12 +36,14 @@ func (i *imports) update(change func(*importView)) {
 	change(&i.latest)
 }
 
+var errImporting = memory.Errorf(memory.Invalid, "an import is under way; wait for it to finish")
+
 // begin claims the one turn. The context outlives the request.
 func (i *imports) begin(ctx context.Context) (context.Context, error) {
 	i.mu.Lock()
 	defer i.mu.Unlock()
 	if i.latest.Running {
-		return nil, memory.Errorf(memory.Invalid, "another import is under way; wait for it to finish")
+		return nil, errImporting
 	}
 	i.latest = importView{Running: true}
 	ctx, i.cancel = context.WithCancel(context.WithoutCancel(ctx))
@@ -56,46 +58,67 @@ func (i *imports) stop() {
 	i.running.Wait()
 }
 
-func (p *Portal) importPage(context.Context, url.Values) (any, error) {
-	var v importView
-	p.imports.update(func(latest *importView) { v = *latest })
-	return v, nil
+// stopImport ends the import that is under way. What it has stored stays.
+func (p *Portal) stopImport(context.Context, struct{}) (outcome, error) {
+	p.imports.update(func(*importView) {
+		if p.imports.cancel != nil {
+			p.imports.cancel()
+		}
+	})
+	return outcome{}, nil
 }
 
 // receive takes the files of a form, and starts to import them.
 func (p *Portal) receive(w http.ResponseWriter, r *http.Request) {
 	ctx, err := p.imports.begin(r.Context())
 	if err != nil {
-		p.answer(w, r, "", err)
+		p.answer(w, r, outcome{}, err)
 		return
 	}
+	var opts sink.Options
 	s, err := spoolForm(r)
+	if err == nil {
+		if opts, err = importOptions(s.fields); err != nil {
+			_ = s.Close() // nobody can read what is left
+		}
+	}
 	if err != nil {
 		p.imports.update(func(v *importView) { *v = importView{} })
 	} else {
-		p.imports.running.Go(func() { p.runImport(ctx, s) })
+		p.imports.running.Go(func() { p.runImport(ctx, s, opts) })
 	}
-	p.answer(w, r, "", err)
+	p.answer(w, r, outcome{}, err)
 }
 
-func (p *Portal) runImport(ctx context.Context, s *spool) {
-	var opts sink.Options
-	opts.Me = strings.TrimSpace(s.fields.Get("me"))
+func importOptions(fields url.Values) (opts sink.Options, err error) {
+	if zone := strings.TrimSpace(fields.Get("zone")); zone != "" {
+		if opts.Zone, err = time.LoadLocation(zone); err != nil {
+			return opts, memory.Errorf(memory.Invalid, "that time zone is not known; choose one such as Europe/Paris")
+		}
+	}
+	opts.DryRun = fields.Has("check")
+	opts.Me = strings.TrimSpace(fields.Get("me"))
 	orders := []importer.DateOrder{importer.DayFirst, importer.MonthFirst, importer.YearFirst}
-	if order := importer.DateOrder(s.fields.Get("dateOrder")); slices.Contains(orders, order) {
+	if order := importer.DateOrder(fields.Get("dateOrder")); slices.Contains(orders, order) {
 		opts.DateOrder = order
 	}
+	return opts, nil
+}
+
+func (p *Portal) runImport(ctx context.Context, s *spool, opts sink.Options) {
 	opts.Progress = func(done, total int64) { p.imports.update(func(v *importView) { v.Done, v.Total = done, total }) }
-	report, err := sink.ImportFiles(ctx, p.Vault, s.files, opts)
+	report, err := p.ImportFiles(ctx, s.files, opts)
 	_ = s.Close() // nobody can read what is left
 	p.Registry.Observed(ctx, "import", err != nil)
 	if err == nil && report.Damaged() {
 		err = memory.Errorf(memory.Invalid, "part of the export could not be read, so the import is incomplete. "+
 			"What could be read is in, and repeating it is safe")
 	}
-	v := importView{Report: &report, Tallies: sink.Labelled(report.Counts)}
-	if err != nil && !errors.Is(err, context.Canceled) {
-		v.Problem = sentence(withoutFolder(p.Registry.Redact(ctx, "import", err).Message))
+	v := importView{Report: &report, Tallies: tallies(report.Counts)}
+	if err != nil && ctx.Err() != nil {
+		v.Problem = "You stopped the import. Repeat it to add the rest, or undo it below."
+	} else if err != nil {
+		v.Problem = forPage(withoutFolder(p.Registry.Redact(ctx, "import", err).Message))
 	}
 	for i := range report.Files {
 		report.Files[i].Name = withoutFolder(report.Files[i].Name)

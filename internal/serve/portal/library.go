@@ -1,130 +1,123 @@
 package portal
 
 import (
-	"html/template"
+	"context"
 	"net/url"
+	"path"
 	"slices"
+	"strings"
+	"time"
 
 	"mycelium/internal/memory"
 	"mycelium/internal/service"
 	"mycelium/internal/store/vault"
 )
 
-// revisionsShown is how many of a document's revisions its page lists.
-const revisionsShown = 12
+const (
+	// libraryHits is how many documents a search of the library reads.
+	libraryHits = 300
+	// foldersShown is how many folders the tree lists at each level.
+	foldersShown = 200
+)
 
 type libraryView struct {
-	Folder    string
-	Folders   []vault.Folder
-	Documents []shelved
-	Pager     pager
+	Query              url.Values
+	Folder, Tag, Words string
+	Total              int
+	Tree               []branch
+	Problem            string
+	Documents          []card
+	Pager              pager
 }
 
-type shelved struct {
-	card
-	Visibility memory.Visibility
+// branch is a folder of the tree. Only those on the way to the open one have children.
+type branch struct {
+	vault.Folder
+	Path     string
+	Current  bool
+	Children []branch
 }
 
-func library(r *vault.Reader, q url.Values) (any, error) {
-	v := libraryView{Folder: q.Get("folder"), Folders: r.Folders(12)}
-	var prefix string
-	if v.Folder != "" {
-		prefix = v.Folder + "/"
+func (p *Portal) library(ctx context.Context, q url.Values) (any, error) {
+	v := libraryView{
+		Query: q, Folder: strings.Trim(q.Get("folder"), "/"), Tag: q.Get("tag"), Words: strings.TrimSpace(q.Get("q")),
 	}
-	var shown []vault.Handle
-	shown, v.Pager = paged(r.Documents(prefix), q, pageSize)
-	for _, h := range shown {
-		v.Documents = append(v.Documents, shelved{cardOf(r.Item(h)), r.Publication(h).Visibility})
+	var prepared *service.Search
+	err := memory.CheckSize("the search", len(v.Words), memory.MaxQuery)
+	if err == nil && v.Words != "" {
+		prepared, err = p.PrepareSearch(ctx, service.SearchArgs{
+			Query: v.Words, Scope: "documents", Mode: string(p.mode(q)), Limit: libraryHits, Page: 1,
+		})
 	}
-	return v, nil
-}
-
-type documentView struct {
-	Card     card
-	Document memory.Document
-	// Titled is set if the text opens with a heading of its own.
-	Titled bool
-	// Hidden is set if the text holds words that only the editor shows.
-	Hidden      bool
-	Body        template.HTML
-	Revisions   []memory.Revision
-	Publication memory.Publication
-	// Addresses are those at which others can read it now.
-	Addresses []string
-	Serving   bool
-	Linked    []card
-}
-
-func (p *Portal) document(r *vault.Reader, q url.Values) (any, error) {
-	h, err := find(r, memory.KindDocument, q)
 	if err != nil {
-		return nil, err
+		v.Problem = forPage(err.Error())
 	}
-	d := r.Document(h)
-	v := documentView{Card: cardOf(r.Item(h)), Document: d, Hidden: hidesText(d.Content), Publication: r.Publication(h), Linked: cardsOf(r, r.LinkedEntities(h))}
-	var opening string
-	v.Body, opening = prose(d.Content)
-	v.Titled = opening != ""
-	v.Revisions = []memory.Revision{{Number: d.Revision, Saved: d.Updated, Size: len(d.Content)}}
-	for revision := range r.Revisions(h) {
-		if v.Revisions = append(v.Revisions, revision); len(v.Revisions) == revisionsShown {
-			break
+	err = p.Read(ctx, func(r *vault.Reader) error {
+		v.Total, v.Tree = r.Count(memory.KindDocument), branches(r, "", v.Folder)
+		prefix := strings.TrimPrefix(v.Folder+"/", "/")
+		documents := r.Documents(prefix)
+		if v.Tag != "" {
+			documents = r.TaggedDocuments(prefix, v.Tag)
 		}
-	}
-	sharing, err := p.Sharing(r, service.PathArg{Path: d.Path})
-	if v.Serving = sharing.Serving; sharing.Visibility == memory.Public {
-		v.Addresses = []string{sharing.PageURL()}
-	}
-	for _, link := range sharing.Links {
-		if link.Live(r.Now) {
-			v.Addresses = append(v.Addresses, sharing.LinkURL(link))
+		if prepared != nil {
+			return v.fillHits(r, prepared, documents)
 		}
-	}
+		documents, v.Pager = paged(documents, q, pageSize)
+		for _, h := range documents {
+			c := cardOf(r.Item(h))
+			c.Audience = audienceOf(r.Publication(h), r.Now)
+			v.Documents = append(v.Documents, c)
+		}
+		return nil
+	})
 	return v, err
 }
 
-type editorView struct {
-	memory.Document
-	ID        string
-	Published bool
+// fillHits lists the best hits among some documents.
+func (v *libraryView) fillHits(r *vault.Reader, prepared *service.Search, among []vault.Handle) error {
+	found, err := prepared.Run(r)
+	for _, hits := range found.Groups {
+		for rank := 0; rank < hits.Count && len(v.Documents) < 2*hitsPerPage; rank++ {
+			hit := hits.At(rank)
+			if h, ok := r.Exactly(hit.Ref); ok && slices.Contains(among, h) {
+				c := hitCard(hit, v.Words)
+				c.Audience = audienceOf(r.Publication(h), r.Now)
+				v.Documents = append(v.Documents, c)
+			}
+		}
+	}
+	return err
 }
 
-func editor(r *vault.Reader, q url.Values) (any, error) {
-	if !q.Has("id") {
-		return editorView{}, nil
+func branches(r *vault.Reader, prefix, open string) (tree []branch) {
+	for i, folder := range r.FoldersIn(prefix) {
+		b := branch{Folder: folder, Path: prefix + folder.Name}
+		if b.Current = b.Path == open; strings.HasPrefix(open+"/", b.Path+"/") {
+			b.Children = branches(r, b.Path+"/", open)
+		} else if i >= foldersShown {
+			continue
+		}
+		tree = append(tree, b)
 	}
-	h, err := find(r, memory.KindDocument, q)
-	if err != nil {
-		return nil, err
-	}
-	return editorView{r.Document(h), spelling(r.Ref(h)), r.Publication(h).Visibility != memory.Private}, nil
+	return tree
 }
 
-type compareView struct {
-	Card     card
-	Old, New memory.Document
-	Latest   int
-	Lines    []diffLine
-	Cut      bool
+// crumb is a folder on the way to a document.
+type crumb struct{ Name, Path string }
+
+func crumbsTo(document string) (crumbs []crumb) {
+	for folder := path.Dir(document); folder != "." && folder != "/"; folder = path.Dir(folder) {
+		crumbs = append(crumbs, crumb{path.Base(folder), folder})
+	}
+	slices.Reverse(crumbs)
+	return crumbs
 }
 
-func compare(r *vault.Reader, q url.Values) (any, error) {
-	h, err := find(r, memory.KindDocument, q)
-	if err != nil {
-		return nil, err
+// audienceOf says who can read a document now. One whose links have all ended is private.
+func audienceOf(p memory.Publication, now time.Time) memory.Visibility {
+	live := slices.ContainsFunc(p.Links, func(link memory.ShareLink) bool { return link.Live(now) })
+	if p.Visibility == memory.ByLink && !live {
+		return memory.Private
 	}
-	current := r.Document(h)
-	v := compareView{Card: cardOf(r.Item(h)), Latest: current.Revision}
-	to := queryInt(q, "to", v.Latest, 1, v.Latest)
-	if v.New, err = r.DocumentRevision(h, to); err != nil {
-		return nil, err
-	}
-	if v.Old, err = r.DocumentRevision(h, queryInt(q, "from", to-1, 1, v.Latest)); err != nil {
-		return nil, err
-	}
-	v.Lines = differences(v.Old.Content, v.New.Content)
-	if v.Cut = len(v.Lines) > maxDiffLines; v.Cut {
-		v.Lines = slices.Clip(v.Lines[:maxDiffLines])
-	}
-	return v, nil
+	return p.Visibility
 }

@@ -47,11 +47,13 @@ type Portal struct {
 	mux     *http.ServeMux
 	views   *views
 	imports imports
+	drafts  drafts
 }
 
 // New returns a portal.
 func New(options Options) *Portal {
-	p := &Portal{Options: options, mux: http.NewServeMux(), views: newViews(options.Vault.Now)}
+	p := &Portal{Options: options, mux: http.NewServeMux()}
+	p.views = newViews(options.Vault.Now, &p.drafts)
 	for _, pg := range p.pages() {
 		pattern := pg.Path
 		if pattern == "/" {
@@ -59,9 +61,10 @@ func New(options Options) *Portal {
 		}
 		p.mux.HandleFunc("GET "+pattern, func(w http.ResponseWriter, r *http.Request) { p.show(w, r, pg) })
 	}
-	p.mux.HandleFunc("GET /static/{name}", serveStatic)
+	p.mux.HandleFunc("GET /static/{name...}", serveStatic)
 	p.mux.HandleFunc("GET /bridge/media", p.serveMedia)
 	p.mux.HandleFunc("POST /do/{action}", p.act)
+	p.mux.HandleFunc("POST /draft", p.keepDraft)
 	p.mux.HandleFunc("POST /import", p.receive)
 	p.mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		p.showError(w, r, page{}, memory.Errorf(memory.NotFound, "there is no page at this address"))
@@ -96,7 +99,7 @@ type page struct {
 	// Under is the path of the menu's entry that it belongs to, unless it is one itself.
 	Under string
 	load  loader
-	// A polled page shows no vault text. It is not logged, and holds up no background work.
+	// A polled page shows no item's text. It is not logged, and holds up no background work.
 	polled bool
 }
 
@@ -104,22 +107,27 @@ func (p *Portal) pages() []page {
 	return []page{
 		{Path: "/", Name: "home", Title: "Home", load: p.home},
 		{Path: "/search", Name: "search", Title: "Search", load: p.search},
+		{Path: "/conversations", Name: "conversations", Title: "Conversations", load: p.reading(conversations)},
 		{Path: "/timeline", Name: "timeline", Title: "Timeline", load: p.reading(timeline)},
-		{Path: "/library", Name: "library", Title: "Library", load: p.reading(library)},
+		{Path: "/library", Name: "library", Title: "Library", load: p.library},
 		{Path: "/facts", Name: "facts", Title: "Facts and people", load: p.reading(facts)},
 		{Path: "/tasks", Name: "tasks", Title: "Tasks", load: p.reading(tasks)},
 		{Path: "/mindscape", Name: "mindscape", Title: "Mindscape", load: p.reading(p.mindscape)},
 		{Path: "/health", Name: "health", Title: "Health", load: p.reading(healthCharts)},
 		{Path: "/bridge", Name: "bridge", Title: "Bridge", load: p.bridge},
-		{Path: "/import", Name: "import", Title: "Import", load: p.importPage, polled: true},
+		{Path: "/import", Name: "import", Title: "Import", load: p.reading(p.importPage), polled: true},
+		{Path: "/takeback", Name: "takeback", Title: "Take back", load: p.reading(takeBack)},
 		{Path: "/access", Name: "access", Title: "Access", load: p.access},
 
-		{Path: "/progress", Name: "progress", Title: "Background work", Under: "/", load: p.reading(p.progressPage), polled: true},
-		{Path: "/message", Name: "message", Title: "Conversation", Under: "/timeline", load: p.reading(conversation)},
-		{Path: "/conversation", Name: "message", Title: "Conversation", Under: "/timeline", load: p.reading(conversationStart)},
-		{Path: "/document", Name: "document", Title: "Document", Under: "/library", load: p.reading(p.document)},
+		{Path: "/progress", Name: "progress", Title: "Background work", Under: "/",
+			load: p.reading(p.progressPage), polled: true},
+		{Path: "/message", Name: "message", Title: "Conversation", Under: "/conversations", load: p.message},
+		{Path: "/conversation", Name: "message", Title: "Conversation", Under: "/conversations",
+			load: p.reading(conversation)},
+		{Path: "/document", Name: "document", Title: "Document", Under: "/library", load: p.document},
 		{Path: "/edit", Name: "edit", Title: "Edit a document", Under: "/library", load: p.reading(editor)},
 		{Path: "/compare", Name: "compare", Title: "Compare revisions", Under: "/library", load: p.reading(compare)},
+		{Path: "/revisions", Name: "revisions", Title: "Revisions", Under: "/library", load: p.reading(revisions)},
 		{Path: "/fact", Name: "fact", Title: "Fact", Under: "/facts", load: p.reading(fact)},
 		{Path: "/entity", Name: "entity", Title: "Person, project or place", Under: "/facts", load: p.reading(entity)},
 		{Path: "/mindfile", Name: "mindfile", Title: "Assistant's note", Under: "/facts", load: p.reading(mindFile)},

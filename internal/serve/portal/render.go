@@ -27,10 +27,10 @@ type views struct {
 	parsed sync.Map
 }
 
-func newViews(now func() time.Time) *views {
+func newViews(now func() time.Time, drafts *drafts) *views {
 	return &views{base: sync.OnceValue(func() *template.Template {
-		return template.Must(template.New("layout.html").Funcs(functions(now)).
-			ParseFS(files, "templates/layout.html", "templates/parts.html", "templates/icons.html"))
+		return template.Must(template.New("layout.html").Funcs(functions(now, drafts)).
+			ParseFS(files, "templates/layout.html", "templates/parts.html", "templates/items.html"))
 	})}
 }
 
@@ -57,7 +57,11 @@ func (p *Portal) show(w http.ResponseWriter, r *http.Request, pg page) {
 	if pg.polled {
 		ctx = vault.InBackground(ctx)
 	}
-	data, err := pg.load(ctx, r.URL.Query())
+	var data any
+	err := p.dropForgottenDrafts(ctx)
+	if err == nil {
+		data, err = pg.load(ctx, r.URL.Query())
+	}
 	if r.Context().Err() != nil {
 		return // the visitor has typed on, or left
 	}
@@ -78,7 +82,8 @@ func (p *Portal) showError(w http.ResponseWriter, r *http.Request, pg page, err 
 	if safe.Code == memory.NotFound {
 		pg.Title = "Not found"
 	}
-	if p.render(w, rest.Status(safe), pg, struct{ Title, Message string }{pg.Title, sentence(safe.Message)}) != nil {
+	data := struct{ Title, Message string }{pg.Title, forPage(safe.Message)}
+	if p.render(w, rest.Status(safe), pg, data) != nil {
 		http.Error(w, safe.Message, http.StatusInternalServerError)
 	}
 }
@@ -98,7 +103,10 @@ func (p *Portal) render(w http.ResponseWriter, status int, pg page, data any) er
 
 // The system's own table of types is not to be trusted: Windows may call a
 // script plain text, which a browser then refuses.
-var staticTypes = map[string]string{".css": "text/css; charset=utf-8", ".js": "text/javascript; charset=utf-8", ".svg": "image/svg+xml"}
+var staticTypes = map[string]string{
+	".css": "text/css; charset=utf-8", ".js": "text/javascript; charset=utf-8", ".svg": "image/svg+xml",
+	".txt": "text/plain; charset=utf-8",
+}
 
 func serveStatic(w http.ResponseWriter, r *http.Request) {
 	name := "static/" + r.PathValue("name")

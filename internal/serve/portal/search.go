@@ -1,6 +1,7 @@
 package portal
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"net/url"
@@ -9,6 +10,7 @@ import (
 
 	"mycelium/internal/memory"
 	"mycelium/internal/search"
+	"mycelium/internal/serve/reply"
 	"mycelium/internal/service"
 	"mycelium/internal/store/vault"
 )
@@ -30,6 +32,9 @@ var scopes = []scope{
 	{memory.KindDocument, "Documents"}, {memory.KindMessage, "Messages"},
 }
 
+// spokenScopes are those that can be narrowed by who spoke, and where.
+var spokenScopes = []string{"all", "messages", "conversations"}
+
 type searchView struct {
 	Query    url.Values
 	Asked    bool
@@ -39,6 +44,9 @@ type searchView struct {
 	Problem  string
 	Groups   []hitGroup
 	Ranking  search.Ranking
+	Weak     bool
+	// Respelled lists the words that matched only by their start or a near spelling.
+	Respelled []string
 }
 
 type hitGroup struct {
@@ -46,6 +54,8 @@ type hitGroup struct {
 	Cards []card
 	More  bool // under its own scope
 	Pager pager
+	// Total says how many hits there are.
+	Total string
 }
 
 func (p *Portal) search(ctx context.Context, q url.Values) (any, error) {
@@ -53,19 +63,26 @@ func (p *Portal) search(ctx context.Context, q url.Values) (any, error) {
 	args := service.SearchArgs{
 		Query: strings.TrimSpace(q.Get("q")), Scope: "all", From: q.Get("from"), To: q.Get("to"),
 		Source: q.Get("source"), Agent: strings.TrimSpace(q.Get("author")), Mode: string(p.mode(q)),
+		Conversation: q.Get("conversation"), Role: q.Get("role"), Sort: cmp.Or(q.Get("sort"), "relevance"),
 		Limit: hitsPerPage, Page: queryInt(q, "page", 1, 1, maxHitPages),
 	}
 	if chosen != nil {
 		args.Scope = chosen.Plural
 	}
-	v := searchView{Query: q, Scopes: scopes, Asked: args.Query != "", Filtered: args.From+args.To+args.Source+args.Agent+q.Get("mode") != ""}
+	v := searchView{
+		Query: q, Scopes: scopes, Asked: args.Query != "",
+		Filtered: args.From+args.To+args.Source+args.Agent+args.Role+q.Get("sort")+q.Get("mode") != "",
+	}
+	if args.Source+args.Agent+args.Role+args.Conversation != "" && !slices.Contains(spokenScopes, args.Scope) {
+		v.Asked, v.Problem = false, "Only messages have a source or an author. Choose Messages, or drop that filter."
+	}
 	var prepared *service.Search
 	err := memory.CheckSize("the search", len(args.Query), memory.MaxQuery)
 	if err == nil && v.Asked {
 		prepared, err = p.PrepareSearch(ctx, args)
 	}
 	if err != nil {
-		v.Problem = sentence(err.Error())
+		v.Problem = forPage(err.Error())
 	}
 	err = p.Read(ctx, func(r *vault.Reader) error {
 		if v.Sources = slices.Sorted(maps.Keys(r.SourceCounts())); prepared == nil {
@@ -79,7 +96,7 @@ func (p *Portal) search(ctx context.Context, q url.Values) (any, error) {
 				v.Groups = append(v.Groups, groupOf(s, found.Groups[i], main, q))
 			}
 		}
-		v.Ranking = found.Ranking
+		v.Ranking, v.Weak, v.Respelled = found.Ranking, found.Weak, found.Respelled
 		return err
 	})
 	return v, err
@@ -103,6 +120,9 @@ func groupOf(s scope, hits service.HitGroup, main bool, q url.Values) hitGroup {
 	for i := range ranks {
 		ranks[i] = i
 	}
+	if group.Total = number(hits.Total); hits.Uncounted {
+		group.Total += "+"
+	}
 	if main {
 		ranks, group.Pager = paged(ranks, q, hitsPerPage)
 		group.Pager.Total = 0
@@ -110,28 +130,25 @@ func groupOf(s scope, hits service.HitGroup, main bool, q url.Values) hitGroup {
 		ranks = ranks[:sideHits]
 	}
 	for _, rank := range ranks {
-		hit := hits.At(rank)
-		c := cardOf(hit.Item)
-		if hit.ConversationTitle != "" {
-			c.Details = slices.Insert(c.Details, 0, hit.ConversationTitle)
-		}
-		c.mark = func(text string) []piece { return highlight(hit.Excerpt, text) }
-		c.Text = c.mark(c.preview(hit.Text))
-		group.Cards = append(group.Cards, c)
+		group.Cards = append(group.Cards, hitCard(hits.At(rank), q.Get("q")))
 	}
 	return group
 }
 
-// highlight marks in text the words that e was chosen for.
-func highlight(e search.Excerpt, text string) (pieces []piece) {
-	e.Text = text
-	end := 0
-	for _, match := range e.Matches() {
-		pieces = append(pieces, piece{Text: e.Text[end:match.Start]}, piece{e.Text[match.Start:match.End], true})
-		end = match.End
+// hitCard shows a hit with the search's words marked, and leads to its place.
+func hitCard(hit service.Hit, query string) card {
+	c := cardOf(hit.Item)
+	if hit.ConversationTitle != "" { // the title says more than the speaker does
+		c.Heading, c.Details = reply.Short(hit.ConversationTitle, 200), slices.Insert(c.Details, 0, c.Heading)
 	}
-	if end < len(e.Text) {
-		pieces = append(pieces, piece{Text: e.Text[end:]})
+	if c.Kind == memory.KindMessage || c.Kind == memory.KindDocument {
+		c.address = link("/"+string(c.Kind), "id", c.ID, "q", query) + "#here"
 	}
-	return pieces
+	c.mark = markerOf(hit.Excerpt)
+	c.Text, c.Earlier = c.Marked(c.preview(hit.Text)), hit.Earlier
+	if hit.Partner != nil {
+		partner := hit.Partner()
+		c.Partner = new(cardOf(partner.Item).opens(partner.Text, cardSize/2))
+	}
+	return c
 }

@@ -45,7 +45,7 @@ func spoolForm(r *http.Request) (*spool, error) {
 }
 
 var errNoRoom = memory.Errorf(memory.Unavailable,
-	"the temporary folder is full or cannot be written; run `mycelium import FILE`, which needs no copy")
+	"the temporary folder is full or cannot be written; make room there, and try again")
 
 func (s *spool) fill(parts *multipart.Reader) error {
 	for range maxUploads {

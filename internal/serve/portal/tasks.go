@@ -2,11 +2,13 @@ package portal
 
 import (
 	"cmp"
+	"context"
 	"net/url"
 	"slices"
 	"time"
 
 	"mycelium/internal/memory"
+	"mycelium/internal/service"
 	"mycelium/internal/store/vault"
 )
 
@@ -24,7 +26,9 @@ type taskGroup struct {
 
 type taskRow struct {
 	memory.Task
-	Late bool
+	Card    card
+	Version string
+	Late    bool
 }
 
 // Due spells the deadline as the tools read it.
@@ -75,7 +79,18 @@ func tasks(r *vault.Reader, q url.Values) (any, error) {
 			v.Groups = append(v.Groups, taskGroup{Title: title})
 		}
 		last := &v.Groups[len(v.Groups)-1]
-		last.Tasks = append(last.Tasks, taskRow{t, t.Overdue(r.Now)})
+		h, _ := r.Exactly(t.Ref())
+		last.Tasks = append(last.Tasks, taskRow{t, cardOf(r.Item(h)), service.Version(r, h), t.Overdue(r.Now)})
 	}
 	return v, nil
+}
+
+// tick closes a task, and offers to undo that.
+func (p *Portal) tick(ctx context.Context, args service.TickTaskArgs) (result outcome, err error) {
+	version, err := p.TickTask(ctx, args)
+	if args.Status != memory.Pending {
+		fields := map[string]string{"id": args.ID, "version": version, "status": string(memory.Pending)}
+		result.Undo = &undo{"tickTask", fields}
+	}
+	return result, err
 }

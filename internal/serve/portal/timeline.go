@@ -41,12 +41,6 @@ type heatDay struct {
 	Chosen      bool
 }
 
-// run is a day's consecutive messages of one conversation.
-type run struct {
-	Title string
-	Cards []card
-}
-
 func timeline(r *vault.Reader, q url.Values) (any, error) {
 	var v timelineView
 	_, newest := r.MessageSpan()
@@ -76,7 +70,8 @@ func timeline(r *vault.Reader, q url.Values) (any, error) {
 	for i, h := range shown {
 		m := r.Message(h)
 		if i == 0 || m.Conversation != conversation {
-			conversation, v.Runs = m.Conversation, append(v.Runs, run{Title: r.ConversationTitle(m.Conversation)})
+			conversation = m.Conversation
+			v.Runs = append(v.Runs, run{Title: r.ConversationTitle(conversation), Link: cardOf(r.Item(h)).Link()})
 		}
 		last := &v.Runs[len(v.Runs)-1]
 		last.Cards = append(last.Cards, cardOf(r.Item(h)))

@@ -17,23 +17,10 @@ func (r *Reader) MessagesPerDay(first time.Time, days int) []int {
 	return counts
 }
 
-// Folder is the first segment of some documents' paths.
+// Folder is one segment of some documents' paths.
 type Folder struct {
 	Name      string
 	Documents int
-}
-
-// Folders returns the n folders that hold most documents, by name, for a viewer
-// who sees them all.
-func (r *Reader) Folders(n int) []Folder {
-	if !r.asked || !r.seesAll(memory.KindDocument) {
-		return nil
-	}
-	const query = `SELECT * FROM (
-		SELECT substr(path, 1, instr(path, '/') - 1) AS name, count(*) FROM documents WHERE instr(path, '/')
-		GROUP BY name ORDER BY 2 DESC, name LIMIT ?
-	) ORDER BY name`
-	return slices.Collect(scanned(r.rows(query, n), func(row *row) Folder { return Folder{row.text(), row.int()} }))
 }
 
 // FactsByName returns every fact, by category and key.

@@ -2,37 +2,45 @@
 // portal's scripts find their elements by data attributes, which it cannot set.
 import "./forms.js";
 import "./map.js";
+import "./reader.js";
+import "./selection.js";
 import "./upload.js";
-import { all, on, poll, swap, toast, unreachable } from "./page.js";
+import { all, isTyping, on, poll, swap, toast, unreachable } from "./page.js";
+import { copy } from "./prose.js";
 
-const typingPause = 140;
-let searching = new AbortController();
+/** The least time between two searches, in milliseconds. */
+const searchGap = 90;
+let wanted = "";
+let searching = false;
 
 /**
+ * Shows results while the typing goes on: one search runs at a time, and the next
+ * takes whatever the form holds by then.
  * @param {HTMLFormElement} form
- * @param {number} delay
  */
-function search(form, delay) {
-  searching.abort();
-  const { signal } = (searching = new AbortController());
-  setTimeout(() => {
-    if (signal.aborted) return;
-    const fields = [...new FormData(form)].map(([name, value]) => [name, String(value)]).filter(([, value]) => value);
-    const url = `/search?${new URLSearchParams(fields)}`;
-    history.replaceState(null, "", url);
-    swap("[data-region=results]", url, signal).catch(() => signal.aborted || toast(unreachable));
-  }, delay);
+async function search(form) {
+  const fields = [...new FormData(form)].map(([name, value]) => [name, String(value)]).filter(([, value]) => value);
+  wanted = `${form.getAttribute("action")}?${new URLSearchParams(fields)}`;
+  if (searching) return;
+  searching = true;
+  for (let shown = ""; shown !== wanted;) {
+    history.replaceState(null, "", (shown = wanted));
+    await Promise.all([
+      swap("[data-region=results]", shown).catch(() => toast(unreachable)),
+      new Promise((resolve) => setTimeout(resolve, searchGap)),
+    ]);
+  }
+  searching = false;
 }
 
-on("input", "[data-live]", (form) => search(form, typingPause));
+on("input", "[data-live]", search);
 on("submit", "[data-live]", (form, event) => {
   event.preventDefault();
-  search(form, 0);
+  search(form);
 });
 
 on("keydown", "body", (_, event) => {
-  const typing = event.target instanceof Element && event.target.closest("input, textarea, select, dialog");
-  if (event.key !== "/" || typing || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.key !== "/" || isTyping(event) || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
   const [field] = all("[data-live] [type=search]");
   if (field) field.focus();
@@ -52,15 +60,7 @@ on("keydown", "[data-calendar] a", (day, event) => {
   next.focus();
 });
 
-on("click", "[data-copy]", async (button) => {
-  try {
-    await navigator.clipboard.writeText(button.dataset.copy);
-    toast("Copied.");
-  } catch {
-    getSelection()?.selectAllChildren(button.previousElementSibling);
-    toast("It is selected; copy it from there.");
-  }
-});
+on("click", "[data-copy]", (button) => copy(button.dataset.copy, button.previousElementSibling));
 
 // On a phone the menu is a row that scrolls.
 for (const current of all(".rail [aria-current]")) {

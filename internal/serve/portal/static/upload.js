@@ -1,6 +1,8 @@
 // The import page's drop zone.
 import { complain } from "./forms.js";
-import { all, on, swap, unreachable } from "./page.js";
+import { all, make, on, onContent, swap, unreachable } from "./page.js";
+
+const failed = "The upload failed. A folder must be zipped first; otherwise, check that Mycelium is still running.";
 
 /**
  * @param {HTMLFormElement} form
@@ -23,11 +25,16 @@ function upload(form, files) {
     form.ariaBusy = null;
     bar.hidden = true;
     /** @type {HTMLInputElement} */ (all("[type=file]", form)[0]).value = "";
-    if (request.status === 200) swap("[data-region=import]", "/import").catch(() => complain(form, unreachable));
-    else complain(form, request.response?.error ?? "The upload failed. A folder must be zipped first; otherwise, check that Mycelium is still running.");
+    if (request.status !== 200) return complain(form, request.response?.error ?? failed);
+    history.replaceState(null, "", "/import");
+    swap("[data-region=import]", "/import").catch(() => complain(form, unreachable));
   };
   request.send(body);
 }
+
+onContent((root) => {
+  all("[data-zones]", root)[0]?.append(...Intl.supportedValuesOf("timeZone").map((value) => make("option", { value })));
+});
 
 on("submit", "[data-upload]", (_, event) => event.preventDefault());
 on("change", "[data-upload] [type=file]", (input) => upload(input.form, input.files));

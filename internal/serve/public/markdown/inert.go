@@ -14,11 +14,11 @@ import (
 // inert renders the parts of Markdown that could run or load something. Raw HTML
 // is shown as text, where goldmark would drop it and the words inside, and an
 // image that is not embedded becomes a link.
-type inert struct{}
+type inert struct{ showComments bool }
 
-func (inert) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
-	r.Register(ast.KindHTMLBlock, whole(htmlBlock))
-	r.Register(ast.KindRawHTML, whole(inlineHTML))
+func (i inert) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
+	r.Register(ast.KindHTMLBlock, whole(i.htmlBlock))
+	r.Register(ast.KindRawHTML, whole(i.inlineHTML))
 	r.Register(ast.KindImage, whole(image))
 }
 
@@ -47,23 +47,26 @@ func withoutComments(text string) string {
 	return comment.ReplaceAllString(text, "")
 }
 
-func htmlBlock(n *ast.HTMLBlock, source []byte) string {
+func (i inert) htmlBlock(n *ast.HTMLBlock, source []byte) string {
 	raw := string(n.Lines().Value(source))
 	if n.HasClosure() {
 		raw += string(n.ClosureLine.Value(source))
 	}
-	if raw = strings.TrimSpace(withoutComments(raw)); raw == "" || lineBreak.MatchString(raw) {
+	if !i.showComments {
+		raw = withoutComments(raw)
+	}
+	if raw = strings.TrimSpace(raw); lineBreak.MatchString(raw) {
 		return ""
 	}
-	return `<p class="verbatim">` + html.EscapeString(raw) + "</p>\n"
+	return Verbatim(raw)
 }
 
-func inlineHTML(n *ast.RawHTML, source []byte) string {
+func (i inert) inlineHTML(n *ast.RawHTML, source []byte) string {
 	raw := n.Segments.Value(source)
 	if lineBreak.Match(raw) {
 		return "<br>" // the only way to break a line in a table
 	}
-	if bytes.HasPrefix(raw, []byte("<!--")) {
+	if !i.showComments && bytes.HasPrefix(raw, []byte("<!--")) {
 		return ""
 	}
 	return html.EscapeString(string(raw))

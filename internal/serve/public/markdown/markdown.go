@@ -31,12 +31,14 @@ const (
 
 var errTooCostly = errors.New("too costly to render")
 
+// tables aligns cells by attribute, since a strict Content Security Policy forbids styles.
+var tables = extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute))
+
 // engine is built on first use, so that other commands do not pay for it.
 var engine = sync.OnceValue(func() goldmark.Markdown {
 	return goldmark.New(
 		goldmark.WithExtensions(
-			extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)), // a strict CSP forbids style attributes
-			extension.Strikethrough, extension.Linkify, extension.TaskList, extension.Footnote),
+			tables, extension.Strikethrough, extension.Linkify, extension.TaskList, extension.Footnote),
 		goldmark.WithParserOptions(parser.WithAutoHeadingID()),
 		goldmark.WithRendererOptions(renderer.WithNodeRenderers(util.Prioritized(inert{}, 0))),
 	)
@@ -47,26 +49,40 @@ var engine = sync.OnceValue(func() goldmark.Markdown {
 // line breaks has the class "verbatim", and a link to an image "picture".
 func HTML(content string) (body, opening string) {
 	content = withoutPrivateParts(content)
-	body, opening, err := convert(content)
+	body, opening, err := convert(engine(), content, nil)
 	if err != nil {
-		return `<p class="verbatim">` + html.EscapeString(withoutComments(content)) + "</p>", ""
+		return Verbatim(withoutComments(content)), ""
 	}
 	return body, opening
 }
 
-func convert(content string) (body, opening string, err error) {
+// Verbatim shows a text as it is.
+func Verbatim(text string) string {
+	if text == "" {
+		return ""
+	}
+	return `<p class="verbatim">` + html.EscapeString(text) + "</p>"
+}
+
+// convert renders content. Only an engine that reads wikilinks needs a resolver.
+func convert(engine goldmark.Markdown, content string, resolve Resolver) (body, opening string, err error) {
 	var out capped
-	err = parsed(content, func(document ast.Node, source []byte) error {
+	err = parsed(engine, content, resolve, func(document ast.Node, source []byte) error {
 		if h, ok := document.FirstChild().(*ast.Heading); ok && h.Level == 1 {
 			opening = plainText(h, source)
 		}
-		return engine().Renderer().Render(&out, source, document)
+		if resolve != nil {
+			pointLinks(document, resolve)
+		}
+		return engine.Renderer().Render(&out, source, document)
 	})
 	return out.text.String(), opening, err
 }
 
 // parsed hands use the tree of a document, within the limits.
-func parsed(content string, use func(document ast.Node, source []byte) error) (err error) {
+func parsed(engine goldmark.Markdown, content string, resolve Resolver,
+	use func(document ast.Node, source []byte) error,
+) (err error) {
 	if len(content) > maxMarkdown {
 		return errTooCostly
 	}
@@ -77,7 +93,8 @@ func parsed(content string, use func(document ast.Node, source []byte) error) (e
 	}()
 	source := []byte(content)
 	limits := &limited{Context: parser.NewContext(parser.WithIDs(anchors{})), deadline: time.Now().Add(parseTime)}
-	return use(engine().Parser().Parse(text.NewReader(source), parser.WithContext(limits)), source)
+	limits.Set(resolverKey, resolve)
+	return use(engine.Parser().Parse(text.NewReader(source), parser.WithContext(limits)), source)
 }
 
 // plainText returns what a node says, without its markup.

@@ -60,7 +60,7 @@ func withoutFrontMatter(content string) string { return content[len(frontMatter.
 // code. For a document too costly to parse, none does.
 func codeIn(content string) func(offset int) bool {
 	var edges []int // starts and ends, in turn
-	_ = parsed(content, func(document ast.Node, _ []byte) error {
+	_ = parsed(engine(), content, nil, func(document ast.Node, _ []byte) error {
 		return ast.Walk(document, func(n ast.Node, entering bool) (ast.WalkStatus, error) {
 			if text, ok := n.(*ast.Text); ok && entering && n.Parent().Kind() == ast.KindCodeSpan {
 				edges = append(edges, text.Segment.Start, text.Segment.Stop)

@@ -27,14 +27,14 @@ var pictures = []struct {
 	{"skerry-light.png", color.RGBA{206, 226, 240, 255}, color.RGBA{34, 72, 108, 255}},
 }
 
-func fillDesk(ctx context.Context, desk *bridge.Folder) error {
-	err := desk.Queue.Prepare()
+func fillBridge(ctx context.Context, folder *bridge.Folder) error {
+	err := folder.Queue.Prepare()
 	for _, question := range questions {
-		_, failure := desk.Queue.Ask(question, false)
+		_, failure := folder.Queue.Ask(question, false)
 		err = errors.Join(err, failure)
 	}
 	save := func(name, mediaType string, content []byte) {
-		_, failure := desk.Media.Save(ctx, name, mediaType, base64.StdEncoding.AppendEncode(nil, content))
+		_, failure := folder.Media.Save(ctx, name, mediaType, base64.StdEncoding.AppendEncode(nil, content))
 		err = errors.Join(err, failure)
 	}
 	save("shopping-list.txt", "text/plain", []byte("Rye flour\nLeeks\nBlack ink\n"))

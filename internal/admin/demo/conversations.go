@@ -12,12 +12,12 @@ import (
 	"mycelium/internal/memory"
 )
 
-// talk holds the subjects. Each starts with "# title | weeks since its peak |
+// script holds the subjects. Each starts with "# title | weeks since its peak |
 // weeks that it lasts | area of life", and goes on with questions and answers by
 // turns. In those, {a|b} is a choice.
 //
-//go:embed talk.txt
-var talk string
+//go:embed subjects.txt
+var script string
 
 const historyDays = 420
 
@@ -34,7 +34,7 @@ type subject struct {
 }
 
 func subjects() (all []*subject, err error) {
-	for block := range strings.SplitSeq(strings.TrimSpace(strings.ReplaceAll(talk, "\r", "")), "\n\n") {
+	for block := range strings.SplitSeq(strings.TrimSpace(strings.ReplaceAll(script, "\r", "")), "\n\n") {
 		lines := strings.Split(block, "\n")
 		title, season, _ := strings.Cut(strings.TrimPrefix(lines[0], "# "), " | ")
 		s := &subject{title: title, turns: lines[1:]}

@@ -1,0 +1,40 @@
+package portal_test
+
+import (
+	"flag"
+	"os/exec"
+	"testing"
+
+	"mycelium/test/harness"
+)
+
+var onlyJobs = flag.String("jobs", "", `a pattern that chooses among the browser's jobs, such as "phone tasks"`)
+
+// Each browser does every job of jobs/jobs.js on a desktop, on a phone and by keyboard.
+func TestExternalWholeJobs(t *testing.T) {
+	t.Parallel()
+	for name, find := range map[string]func(testing.TB) string{"chromium": harness.Chromium, "firefox": harness.Firefox} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			program, s := find(t), newSite(t)
+			output, err := exec.CommandContext(t.Context(), "node", "jobs/run.js", name, program, s.url, *onlyJobs).CombinedOutput()
+			t.Logf("\n%s", output)
+			harness.Check(t, err)
+			expect(t, string(output), "ok ")
+		})
+	}
+}
+
+func TestExternalLibrariesAreThoseOfTheLockFile(t *testing.T) {
+	t.Parallel()
+	harness.External(t, "npm packages")
+	for served, source := range map[string]string{
+		"highlight.min.js": "@highlightjs/cdn-assets/highlight.min.js", "highlight-licence.txt": "@highlightjs/cdn-assets/LICENSE",
+		"temml.min.js": "temml/dist/temml.min.js", "Temml-Local.css": "temml/dist/Temml-Local.css", "temml-licence.txt": "temml/LICENSE",
+	} {
+		if harness.ReadFile(t, harness.Root(t, "internal/serve/portal/static/lib"), served) !=
+			harness.ReadFile(t, harness.Root(t, "node_modules"), source) {
+			t.Errorf("copy node_modules/%s to internal/serve/portal/static/lib/%s", source, served)
+		}
+	}
+}
