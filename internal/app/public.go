@@ -31,7 +31,7 @@ func (a *App) research() toolset.Research {
 // Public returns the server of published documents as a service.
 func (a *App) Public() (Service, error) {
 	c := a.Config
-	beacon, err := public.Announce(c.DB+publicSuffix, c.PublicURL)
+	announcement, err := public.Announce(c.DB+publicSuffix, c.PublicURL)
 	if err != nil {
 		return Service{}, err
 	}
@@ -42,12 +42,12 @@ func (a *App) Public() (Service, error) {
 		Handler: public.Handler(documents, c.PublicURL, a.Log),
 		Run: func(ctx context.Context, bound string) error {
 			if c.PublicPort == 0 && c.Origin(config.PublicURL) == config.FromDefault {
-				return beacon.Keep(ctx, bound)
+				return announcement.Keep(ctx, bound)
 			}
-			return beacon.Keep(ctx, c.PublicURL)
+			return announcement.Keep(ctx, c.PublicURL)
 		},
 		Close: func() error {
-			beacon.Close()
+			announcement.Close()
 			if err := documents.Close(); err != nil {
 				a.Log.Warn("the last visits were not counted", "cause", err)
 			}

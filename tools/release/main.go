@@ -37,7 +37,11 @@ func main() {
 }
 
 func release(version, out string, targets []string) error {
-	var papers []member
+	licences, err := notices()
+	if err != nil {
+		return err
+	}
+	papers := []member{{"NOTICES", 0o644, licences}}
 	for _, name := range []string{"README.md", "LICENSE"} {
 		content, err := os.ReadFile(name)
 		if err != nil {

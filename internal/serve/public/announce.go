@@ -19,31 +19,31 @@ const (
 	standbyPause = 250 * time.Millisecond
 )
 
-// Beacon tells other processes that the server runs, and where. It is a file
+// Announcement tells other processes that the server runs, and where. It is a file
 // that holds the URL, and a lock that the system drops if the process dies.
-type Beacon struct {
+type Announcement struct {
 	path   string
 	unlock func() // nil while another server holds the lock
 }
 
-// Announce starts a beacon whose files are named path and a suffix.
-func Announce(path, url string) (*Beacon, error) {
-	b := &Beacon{path: path}
-	if err := b.claim(url); err != nil {
-		b.Close()
+// Announce starts an announcement whose files are named path and a suffix.
+func Announce(path, url string) (*Announcement, error) {
+	a := &Announcement{path: path}
+	if err := a.claim(url); err != nil {
+		a.Close()
 		return nil, err
 	}
-	return b, nil
+	return a, nil
 }
 
-// claim announces url, unless another server has the beacon.
-func (b *Beacon) claim(url string) (err error) {
-	if b.unlock == nil {
-		b.unlock, err = probe(b.path)
+// claim announces url, unless another server has the lock.
+func (a *Announcement) claim(url string) (err error) {
+	if a.unlock == nil {
+		a.unlock, err = probe(a.path)
 	}
-	if b.unlock != nil {
+	if a.unlock != nil {
 		// Not synced, since it means nothing after a restart.
-		err = os.WriteFile(b.path+urlSuffix, []byte(url), 0o600)
+		err = os.WriteFile(a.path+urlSuffix, []byte(url), 0o600)
 	}
 	if err != nil {
 		return memory.Errorf(memory.Unavailable, "cannot %v; check that the vault's folder is writable", err)
@@ -52,10 +52,10 @@ func (b *Beacon) claim(url string) (err error) {
 }
 
 // Keep announces the server's final URL, as soon as no other server has the
-// beacon or until ctx ends.
-func (b *Beacon) Keep(ctx context.Context, url string) error {
+// announcement or until ctx ends.
+func (a *Announcement) Keep(ctx context.Context, url string) error {
 	for {
-		if err := b.claim(url); err != nil || b.unlock != nil {
+		if err := a.claim(url); err != nil || a.unlock != nil {
 			return err
 		}
 		select {
@@ -66,15 +66,15 @@ func (b *Beacon) Keep(ctx context.Context, url string) error {
 	}
 }
 
-// Close ends the beacon. Call it once Keep has returned.
-func (b *Beacon) Close() {
-	if b.unlock != nil {
-		_ = os.Remove(b.path + urlSuffix) // without the lock it means nothing
-		b.unlock()
+// Close ends the announcement. Call it once Keep has returned.
+func (a *Announcement) Close() {
+	if a.unlock != nil {
+		_ = os.Remove(a.path + urlSuffix) // without the lock it means nothing
+		a.unlock()
 	}
 }
 
-// Locate reports whether any process has a beacon at path, and its URL. The URL
+// Locate reports whether any process has a announcement at path, and its URL. The URL
 // may be empty while the server starts.
 func Locate(path string) (url string, running bool) {
 	text, err := os.ReadFile(path + urlSuffix)
