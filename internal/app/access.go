@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 
+	"mycelium/internal/memory"
 	"mycelium/internal/serve/tool"
 	"mycelium/internal/store/vault"
 )
@@ -10,13 +11,28 @@ import (
 // startAccessLog records the registry's calls in the vault until stop is called.
 func (a *App) startAccessLog() (stop func()) {
 	log := a.Vault.OpenAccessLog(a.Config.DB)
-	a.Registry.Observe(func(ctx context.Context, name string, failed bool) { log.Record(tool.Caller(ctx), name, failed) })
+	a.unguarded.Observe(func(ctx context.Context, name string, failed bool) { log.Record(a.callerName(ctx), name, failed) })
 	return func() {
 		// The calls themselves took effect, so this must not look like their failure.
 		if err := log.Close(); err != nil {
 			a.Log.Warn("the last calls are missing from the access log", "cause", err)
 		}
 	}
+}
+
+// callerName ends with the id of the grant that the call ran under, if it has one.
+func (h *Host) callerName(ctx context.Context) string {
+	v := memory.ViewerOf(ctx)
+	id := v.Client
+	if h.Config.Bridge.Answerer {
+		id = AnswererID
+	} else if id == "" && v.Audience == memory.AudienceAssistant {
+		id = h.Config.Client
+	}
+	if id == "" {
+		return tool.Caller(ctx)
+	}
+	return tool.Caller(ctx) + " (" + id + ")"
 }
 
 // Accesses returns the entries of the access log, oldest first.

@@ -8,6 +8,8 @@ import (
 	"io"
 	"log/slog"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"mycelium/internal/config"
 	"mycelium/internal/search"
 	"mycelium/internal/serve/mcpserver"
@@ -34,11 +36,14 @@ type App struct {
 	*Host
 	Vault      *vault.Vault
 	Operations *service.Service
-	Registry   *tool.Registry
-	Searcher   *search.Searcher
+	// Registry holds every tool, and runs each call as the caller's grants allow.
+	Registry *tool.Registry
+	Searcher *search.Searcher
 	// KeyPlace says where the recovery key was found.
 	KeyPlace string
 
+	// unguarded runs each call as the viewer that it comes with.
+	unguarded     *tool.Registry
 	systemKey     *keys.Key
 	stopAccessLog func()
 }
@@ -52,10 +57,11 @@ func (h *Host) newApp(v *vault.Vault, found keys.Result) (a *App, err error) {
 		ForgetOutside: a.BridgeFolder().Forget,
 	}
 	tools := toolset.Tools(toolset.Options{Service: a.Operations, Research: a.research(), Bridge: a.bridgeLink()})
-	if a.Registry, err = tool.NewRegistry(h.Log, tools...); err != nil {
+	if a.unguarded, err = tool.NewRegistry(h.Log, tools...); err != nil {
 		return nil, errors.Join(err, v.Close())
 	}
 	a.stopAccessLog = a.startAccessLog()
+	a.Registry = a.unguarded.With(h.guard)
 	h.Log.Debug("vault open", "path", h.Config.DB, "key", found.Where)
 	return a, nil
 }
@@ -69,13 +75,22 @@ func (a *App) Close() error {
 // ServeStdio serves one MCP client until in ends or ctx is cancelled.
 func (a *App) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
 	defer a.startBackground(ctx)()
-	return mcpserver.ServeStdio(ctx, mcpserver.New(a.Registry, serverInfo()), in, out)
+	grant, _ := a.LocalGrant() // each call reports a grant that cannot be read
+	return mcpserver.ServeStdio(ctx, a.mcpServer(grant.ReadOnly), in, out)
 }
 
 // Serve is [Host.Serve], with the vault's background work beside it.
 func (a *App) Serve(ctx context.Context, builders []func() (Service, error), ready func(name, url string)) error {
 	defer a.startBackground(ctx)()
 	return a.Host.Serve(ctx, builders, ready)
+}
+
+// mcpServer offers the tools that the settings choose.
+func (a *App) mcpServer(readOnly bool) *mcp.Server {
+	offer := toolset.Offer{Core: a.Config.Tools == config.CoreTools, ReadOnly: readOnly}
+	info := serverInfo()
+	info.Instructions = offer.Instructions()
+	return mcpserver.New(offer.From(a.Registry), info)
 }
 
 func serverInfo() mcpserver.Info {

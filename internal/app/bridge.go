@@ -50,7 +50,7 @@ func (a *App) bridgeLink() toolset.Bridge {
 }
 
 // Bridge returns the muse bridge as a service.
-func (a *App) Bridge() (Service, error) { return a.bridgeService(a.BridgeFolder(), bridgeVault{a}) }
+func (a *App) Bridge() (Service, error) { return a.bridgeService(a.BridgeFolder(), &bridgeVault{a}) }
 
 // BridgeAlone returns the bridge for a process that serves nothing else. It opens
 // the vault only if the settings use it, never makes one, and does without one
@@ -85,8 +85,13 @@ func (h *Host) openExisting(ctx context.Context) (*App, error) {
 	return h.Open(ctx)
 }
 
-// bridgeService builds the bridge. tasks is nil without a vault.
-func (h *Host) bridgeService(folder *bridge.Folder, tasks household.Tasks) (Service, error) {
+// bridgeService builds the bridge. reach is nil without a vault.
+func (h *Host) bridgeService(folder *bridge.Folder, reach *bridgeVault) (Service, error) {
+	var tasks household.Tasks
+	var observe func(context.Context, string, bool)
+	if reach != nil {
+		tasks, observe = reach, reach.observe
+	}
 	c, token := h.Config.Bridge, h.BridgeToken()
 	if err := token.Check(); err != nil {
 		return Service{}, err
@@ -99,7 +104,8 @@ func (h *Host) bridgeService(folder *bridge.Folder, tasks household.Tasks) (Serv
 	homeAssistant := h.homeAssistant()
 	b := bridge.New(bridge.Options{
 		Folder: folder, Household: h.household(tasks, homeAssistant), HomeAssistant: homeAssistant,
-		OnAsk: h.ownersProgram(config.BridgeOnAsk, c.OnAsk), Disk: h.disk(h.Config.BridgeDir()), Log: h.Log,
+		OnAsk: h.ownersProgram(config.BridgeOnAsk, c.OnAsk, config.BridgeAnswerer+"=1"),
+		Disk:  h.disk(h.Config.BridgeDir()), Log: h.Log, Observe: observe,
 	})
 	registry, err := tool.NewRegistry(h.Log, b.Tools()...)
 	if err != nil {

@@ -91,12 +91,12 @@ func (h *Host) homeAssistant() *hass.Client {
 	return client
 }
 
-// ownersProgram returns the program that a setting names, or nil.
-func (h *Host) ownersProgram(setting, path string) *program.Program {
+// ownersProgram returns the program that a setting names, or nil. env adds to its environment.
+func (h *Host) ownersProgram(setting, path string, env ...string) *program.Program {
 	if path == "" {
 		return nil
 	}
-	p := program.New("the program in "+setting, path, h.programEnv())
+	p := program.New("the program in "+setting, path, append(h.programEnv(), env...))
 	if err := p.Check(); err != nil {
 		h.Log.Warn(err.Error())
 	}
@@ -119,6 +119,11 @@ func (h *Host) programEnv() []string {
 // bridgeVault is all of the vault that the bridge can reach.
 type bridgeVault struct{ app *App }
 
+// observe puts a call of one of the bridge's tools in the access log.
+func (b bridgeVault) observe(ctx context.Context, name string, failed bool) {
+	b.app.Registry.Observed(tool.WithCaller(memory.WithViewer(ctx, memory.Answerer), "muse bridge"), name, failed)
+}
+
 func (b bridgeVault) Now() time.Time { return b.app.Vault.Now() }
 
 func (b bridgeVault) ProjectTasks(ctx context.Context, project string) (tasks []memory.Task, err error) {
@@ -130,7 +135,6 @@ func (b bridgeVault) ProjectTasks(ctx context.Context, project string) (tasks []
 		}
 		return nil
 	})
-	b.app.Registry.Observed(tool.WithCaller(ctx, "muse bridge"), "household tasks", err != nil)
 	return tasks, err
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"mycelium/internal/admin/demo"
 	"mycelium/internal/config"
+	"mycelium/internal/memory"
 	"mycelium/internal/serve/oauth"
 	"mycelium/internal/store/keys"
 )
@@ -45,7 +46,7 @@ func (a *App) fillDemo(ctx context.Context) error {
 	if err := demo.Fill(ctx, a.Vault, a.Registry, a.BridgeFolder()); err != nil {
 		return err
 	}
-	_, phone := a.CreateToken("Wren's phone", oauth.Ingest)
-	_, digest := a.CreateToken("Sunday digest", oauth.Read)
+	_, phone := a.CreateToken("Wren's phone", oauth.Ingest, memory.Grant{NoSensitive: true})
+	_, digest := a.CreateToken("Sunday digest", oauth.Read, memory.Grant{NoSensitive: true})
 	return errors.Join(phone, digest, a.Map(ctx, nil))
 }

@@ -45,7 +45,13 @@ func (v hookVault) Briefing(ctx context.Context, folder string) (text string, er
 
 func (v hookVault) Store(ctx context.Context, messages []memory.Message) error {
 	return v.open(ctx, func(ctx context.Context, a *App) error {
-		_, err := sink.Messages(ctx, a.Vault, memory.ViaHook, v.caller, messages)
+		viewer, err := a.asClient(memory.ViewerOf(ctx))
+		// What an answering program hears is a stranger's text, not the owner's.
+		if err != nil || viewer.Grant.ReadOnly || a.Config.Bridge.Answerer {
+			a.Registry.Observed(ctx, "import", true)
+			return err // a refusal is no fault, and these turns must not be stored later either
+		}
+		_, err = sink.Messages(memory.WithViewer(ctx, viewer), a.Vault, memory.ViaHook, v.caller, messages)
 		a.Registry.Observed(ctx, "import", err != nil)
 		return err
 	})

@@ -3,7 +3,6 @@ package app
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"net/http"
@@ -45,6 +44,9 @@ func (a *App) Remote() (Service, error) {
 		BaseURL: c.BaseURL, Secret: string(c.AuthSecret), Log: a.Log, OfferDocuments: a.Config.OfferClientDocuments(),
 		Email: c.Email, Password: string(c.Password),
 		ShowEmail: a.Config.Origin(config.UserEmail) == config.FromDefault,
+		OnRefusal: func(ctx context.Context, g oauth.Grant, needs oauth.Scope) {
+			a.Registry.Observed(callingAs(ctx, g, needs), "(needs the scope "+needs.String()+")", true)
+		},
 		Resources: []oauth.Resource{
 			{Pattern: oauth.MCPPath, Needs: oauth.Read, Handler: tools},
 			{Pattern: oauth.MCPPath + "/{$}", Needs: oauth.Read, Handler: tools},
@@ -94,12 +96,9 @@ func checkCredentials(c *config.Config) error {
 // toolsByScope serves every tool to a client that may write, and to any other
 // only those that read.
 func (a *App) toolsByScope() http.Handler {
-	readOnly := a.Registry.Withhold(func(t *tool.Tool) bool { return !t.ReadOnly },
-		"this connection has the scope read. To change the vault, the person must connect it again and allow writing")
-	full := mcpserver.SessionHandler(mcpserver.New(a.Registry, serverInfo()))
-	reading := mcpserver.SessionHandler(mcpserver.New(readOnly, serverInfo()))
+	full, reading := mcpserver.SessionHandler(a.mcpServer(false)), mcpserver.SessionHandler(a.mcpServer(true))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if oauth.GrantOf(r.Context()).Scope.Allows(oauth.Write) {
+		if !memory.ViewerOf(r.Context()).Grant.ReadOnly {
 			full.ServeHTTP(w, r)
 		} else {
 			reading.ServeHTTP(w, r)
@@ -109,8 +108,12 @@ func (a *App) toolsByScope() http.Handler {
 
 func (a *App) ingest() http.Handler {
 	return rest.Ingest(rest.IngestOptions{
-		Registry: a.Registry, Attachments: a.Operations,
+		// These routes show nothing, so their callers are never answerers.
+		Registry: a.unguarded, Attachments: a.Operations,
 		Health: func(ctx context.Context, body io.Reader) (string, error) {
+			if grant := memory.ViewerOf(ctx).Grant; grant.ReadOnly || !grant.Reaches(memory.Place{Kind: memory.KindHealth}) {
+				return "", memory.Errorf(memory.Forbidden, "this client may not add health data, so nothing was changed")
+			}
 			return sink.IngestHealth(ctx, a.Vault, body)
 		},
 	})
@@ -132,12 +135,14 @@ func (h *Host) disk(dir string) quota.Disk {
 // named names the caller by its grant, with the id that revokes it. It may write if it has that scope.
 func named(writing oauth.Scope, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		g := oauth.GrantOf(r.Context())
-		viewer := memory.Assistant
-		viewer.Client, viewer.Grant.ReadOnly = g.ID, !g.Scope.Allows(writing)
-		ctx := tool.WithCaller(memory.WithViewer(r.Context(), viewer), fmt.Sprintf("http: %s (%s)", g.Name, g.ID))
-		next.ServeHTTP(w, r.WithContext(ctx))
+		next.ServeHTTP(w, r.WithContext(callingAs(r.Context(), oauth.GrantOf(r.Context()), writing)))
 	})
+}
+
+func callingAs(ctx context.Context, g oauth.Grant, writing oauth.Scope) context.Context {
+	viewer := memory.Viewer{Audience: memory.AudienceAssistant, Client: g.ID, Grant: g.Limits}
+	viewer.Grant.ReadOnly = g.Limits.ReadOnly || !g.Scope.Allows(writing)
+	return tool.WithCaller(memory.WithViewer(ctx, viewer), "http: "+g.Name)
 }
 
 // Grants lists the approved clients and the scripts' tokens, oldest first. Like
@@ -169,10 +174,10 @@ func (a *App) RevokeAllGrants() (revoked []oauth.Grant, err error) {
 }
 
 // CreateToken returns a new bearer token for a script.
-func (a *App) CreateToken(name string, scope oauth.Scope) (token string, err error) {
+func (a *App) CreateToken(name string, scope oauth.Scope, limits memory.Grant) (token string, err error) {
 	err = a.withAuthStore(func(store *oauth.Store) (err error) {
 		var current bool
-		token, current, err = store.CreateToken(name, scope, string(a.Config.Remote.AuthSecret))
+		token, current, err = store.CreateToken(name, scope, limits, string(a.Config.Remote.AuthSecret))
 		if err == nil && !current {
 			a.Log.Warn(config.AuthSecret + " is not the one that the server last started with; " +
 				"this token works only once it starts with this one")

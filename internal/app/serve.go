@@ -42,9 +42,9 @@ func (a *App) restWith(pages http.Handler, signIn *rest.SignIn) (Service, error)
 			Host: c.RESTHost, Port: strconv.Itoa(c.RESTPort), HostSetting: config.RESTHost,
 			PortSetting: config.RESTPort,
 		},
-		Handler: rest.Handler(rest.Options{
+		Handler: a.guardRoutes(rest.Handler(rest.Options{
 			Registry: a.Registry, Attachments: a.Operations, Token: token, SignIn: signIn, Version: Version, Pages: pages,
-		}),
+		})),
 	}, rest.CheckBind(c.RESTHost, token)
 }
 

@@ -39,6 +39,8 @@ type Options struct {
 	// leaves time to reply before clients give up.
 	Timeout time.Duration
 	Log     *slog.Logger
+	// Observe, if set, hears of each call of a tool once it has ended.
+	Observe func(ctx context.Context, tool string, failed bool)
 }
 
 // Bridge is the tools and the background work of one bridge.

@@ -51,6 +51,11 @@ func (f *Folder) Answer(ctx context.Context, id, text string) (recordPending boo
 	return f.Record(ctx, id) != nil, nil
 }
 
+// Decline tells the asker that a question will not be answered. reason may be empty.
+func (f *Folder) Decline(id, reason string) error {
+	return f.Queue.Fail(id, strings.TrimSuffix("the question was declined: "+strings.TrimSpace(reason), ": "))
+}
+
 // Record keeps a question and its answer in the archive, if there is one of each.
 func (f *Folder) Record(ctx context.Context, id string) error {
 	exchange, _ := f.exchange(id)

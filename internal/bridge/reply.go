@@ -43,7 +43,7 @@ func (b *Bridge) withHint(t *tool.Tool) *tool.Tool {
 		ctx, cancel := context.WithTimeout(ctx, b.Timeout)
 		defer cancel()
 		text, err := untilDone(ctx, arguments, next)
-		if err != nil {
+		if b.observe(ctx, t, err); err != nil {
 			return encode(object{"error": b.explain(t.Name, err), "hint": askInstead})
 		}
 		return text, nil
@@ -76,11 +76,17 @@ func untilDone(ctx context.Context, arguments []byte, run tool.Run) (string, err
 func (b *Bridge) withStatus(t *tool.Tool) *tool.Tool {
 	return t.Around(func(ctx context.Context, arguments []byte, next tool.Run) (string, error) {
 		text, err := next(ctx, arguments)
-		if err != nil {
+		if b.observe(ctx, t, err); err != nil {
 			return encode(failedStatus(b.explain(t.Name, err)))
 		}
 		return text, nil
 	})
+}
+
+func (b *Bridge) observe(ctx context.Context, t *tool.Tool, err error) {
+	if b.Observe != nil {
+		b.Observe(ctx, t.Name, err != nil)
+	}
 }
 
 func failedStatus(reason string) object { return object{"status": "error", "error": reason} }

@@ -48,9 +48,7 @@ func (b *Bridge) wakeAll(ctx context.Context) error {
 	questions, err := b.Queue.Unannounced()
 	for _, question := range questions {
 		if b.Queue.IsWaiting(question.ID) { // an earlier run may have answered them all
-			limited, cancel := context.WithTimeout(ctx, wakeTimeout)
-			b.warn(ctx, "waking for question "+question.ID+" failed", b.OnAsk.Run(limited, b.Queue.Path(question.ID)))
-			cancel()
+			err = errors.Join(err, b.wake(ctx, question.ID))
 		}
 		if ctx.Err() != nil {
 			break
@@ -58,6 +56,32 @@ func (b *Bridge) wakeAll(ctx context.Context) error {
 		err = errors.Join(err, b.Queue.Announced(question.ID))
 	}
 	return err
+}
+
+// retryPauses are the waits before each further run of a wake program that failed.
+var retryPauses = []time.Duration{time.Second, 3 * time.Second}
+
+// wake runs the wake program for a question, and tells the asker if it keeps failing.
+// A program that succeeds without answering may have passed the question on.
+func (b *Bridge) wake(ctx context.Context, id string) error {
+	for attempt := 0; ; attempt++ {
+		limited, cancel := context.WithTimeout(ctx, wakeTimeout)
+		failure := b.OnAsk.Run(limited, b.Queue.Path(id))
+		cancel()
+		b.warn(ctx, "waking for question "+id+" failed", failure)
+		if failure != nil && attempt < len(retryPauses) {
+			select {
+			case <-time.After(retryPauses[attempt]):
+			case <-ctx.Done():
+			}
+		}
+		if _, answered := b.Queue.AnswerTo(id); answered || failure == nil || ctx.Err() != nil {
+			return nil
+		}
+		if attempt == len(retryPauses) || !b.Queue.IsWaiting(id) {
+			return b.Queue.Fail(id, "muse could not answer, because its answering program failed; ask again later")
+		}
+	}
 }
 
 func (b *Bridge) upkeepLoop(ctx context.Context) {

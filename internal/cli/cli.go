@@ -159,6 +159,9 @@ func loadHost(cmd *cobra.Command) (*app.Host, error) {
 	if err != nil {
 		return nil, err
 	}
+	if cfg.Bridge.Answerer && !openToAnswerers(cmd) {
+		return nil, errNotForAnswerers
+	}
 	host := &app.Host{Config: cfg, Log: slog.New(newLogHandler(cfg.Debug)), Command: cmd.Name()}
 	for _, warning := range append(moved, cfg.Warnings...) {
 		host.Log.Warn(warning)

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -13,6 +14,7 @@ import (
 	"mycelium/internal/admin/verify"
 	"mycelium/internal/app"
 	"mycelium/internal/bridge/queue"
+	"mycelium/internal/config"
 	"mycelium/internal/memory"
 	"mycelium/internal/serve/reply"
 )
@@ -29,7 +31,8 @@ func bridgeCommands() []*cobra.Command {
 			return host.Serve(ctx, []func() (app.Service, error){build}, announce)
 		}),
 	}
-	cmd.AddCommand(bridgeURLCommand(), bridgeRotateCommand(), bridgeListCommand(), bridgeAnswerCommand())
+	cmd.AddCommand(bridgeURLCommand(), bridgeRotateCommand(), bridgeListCommand(), bridgeAnswerCommand(),
+		bridgeDeclineCommand())
 	return []*cobra.Command{cmd}
 }
 
@@ -145,6 +148,32 @@ func bridgeAnswerCommand() *cobra.Command {
 	}
 	cmd.Flags().SetInterspersed(false) // an answer may be "-3 °C"
 	return cmd
+}
+
+func bridgeDeclineCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "decline ID [REASON…]",
+		Short: "Decline a question",
+		Long:  "Decline a question. The asker is told so, with the reason if you give one.",
+		Args:  cobra.MinimumNArgs(1),
+		RunE: withHost(func(_ context.Context, host *app.Host, args []string) error {
+			if err := host.BridgeFiles().Decline(args[0], strings.Join(args[1:], " ")); err != nil {
+				return err
+			}
+			say("Declined %s.", args[0])
+			return nil
+		}),
+	}
+}
+
+var errNotForAnswerers = errors.New("this command is the owner's, and " + config.BridgeAnswerer +
+	" says that this is the bridge's answering program")
+
+// openToAnswerers reports whether a command keeps to the answerer's grant.
+func openToAnswerers(cmd *cobra.Command) bool {
+	path := strings.TrimSpace(strings.TrimPrefix(cmd.CommandPath(), cmd.Root().Name()))
+	open := []string{"", "stdio", "call", "search", "conversations", "bridge list", "bridge answer", "bridge decline"}
+	return slices.Contains(open, path) || strings.HasPrefix(path, "hook ")
 }
 
 func bridgeProofs() []*cobra.Command {

@@ -12,6 +12,7 @@ import (
 	"mycelium/internal/admin/connect"
 	"mycelium/internal/app"
 	"mycelium/internal/config"
+	"mycelium/internal/service"
 )
 
 func setupCommands() []*cobra.Command {
@@ -19,7 +20,10 @@ func setupCommands() []*cobra.Command {
 }
 
 // connectRun is one run of `connect`, with its flags.
-type connectRun struct{ all, printOnly, remove, hook bool }
+type connectRun struct {
+	all, printOnly, remove, hook bool
+	grant                        grantFlags
+}
 
 func connectCommand() *cobra.Command {
 	var run connectRun
@@ -30,7 +34,7 @@ func connectCommand() *cobra.Command {
 			"No key goes in. With no vault yet, it runs `init` first.\n\n" +
 			"Clients: " + strings.Join(connect.Names(), ", ") + ".",
 		Example: "  mycelium connect claude-desktop\n  mycelium connect codex --hook\n" +
-			"  mycelium connect --all --hook",
+			"  mycelium connect cursor --only project:work,kind:fact --sensitive=false\n  mycelium connect --all --hook",
 		ValidArgs: connect.Names(),
 		Args:      run.checkArgs,
 		RunE:      withHost(run.run),
@@ -42,10 +46,17 @@ func connectCommand() *cobra.Command {
 	flags.BoolVar(&run.hook, "hook", false, "Also brief the client at each start, and capture every conversation ("+
 		strings.Join(connect.HookNames(), ", ")+")")
 	cmd.MarkFlagsMutuallyExclusive("print", "remove")
+	run.grant.addTo(cmd, true)
 	return cmd
 }
 
-func (run *connectRun) checkArgs(_ *cobra.Command, args []string) error {
+func (run *connectRun) checkArgs(cmd *cobra.Command, args []string) error {
+	if run.grant.given() && (run.printOnly || run.remove) {
+		return errors.New("--print and --remove store no grant; set it with `mycelium clients set CLIENT`")
+	}
+	if err := run.grant.check(cmd, args); err != nil {
+		return err
+	}
 	if run.all && len(args) == 0 {
 		return nil
 	}
@@ -72,6 +83,9 @@ func (run *connectRun) run(ctx context.Context, host *app.Host, args []string) (
 	if err == nil && !run.remove {
 		entry, err = prepareEntry(ctx, host, run.printOnly)
 	}
+	if err == nil && run.grant.given() { // first, so that no client is ever connected without its grant
+		err = onVault(ctx, host, func(a *app.App) error { return run.setGrants(ctx, a, clients) })
+	}
 	if err != nil {
 		return err
 	}
@@ -87,6 +101,22 @@ func (run *connectRun) run(ctx context.Context, host *app.Host, args []string) (
 		}
 	}
 	return err
+}
+
+func (run *connectRun) setGrants(ctx context.Context, a *app.App, clients []connect.Client) error {
+	for _, c := range clients {
+		client, err := a.FindClient(ctx, c.Name)
+		if err != nil {
+			return err
+		}
+		if client.Remote() { // it only has the same name
+			client = service.Client{ID: c.Name, Name: c.Title, Type: service.LocalClient, Scope: "write"}
+		}
+		if err := run.grant.set(ctx, a, client); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // prepareEntry returns how another program should start Mycelium. Unless printOnly is set, it makes sure that there

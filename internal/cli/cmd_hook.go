@@ -52,6 +52,7 @@ func hookCommand() *cobra.Command {
 }
 
 func runHook(ctx context.Context, host *app.Host, client connect.Client) error {
+	host.Config.Client = client.Name
 	output, err := hook.Hook{
 		Client:   client.Name,
 		Vault:    host.HookVault(client.Title + " hook"),

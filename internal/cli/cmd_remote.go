@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"text/tabwriter"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -16,87 +14,59 @@ import (
 	"mycelium/internal/app"
 	"mycelium/internal/memory"
 	"mycelium/internal/serve/oauth"
+	"mycelium/internal/service"
 )
 
 func remoteCommands() []*cobra.Command {
 	return []*cobra.Command{
 		group("token", "Make bearer tokens for scripts", tokenCreateCommand()),
-		group("clients", "See and revoke who can reach the vault over HTTP", clientsListCommand(),
-			clientsRevokeCommand()),
+		group("clients", "See, limit and revoke who can reach the vault", clientsListCommand(),
+			clientsSetCommand(), clientsRevokeCommand()),
 	}
 }
 
 func tokenCreateCommand() *cobra.Command {
 	var name string
 	var scope oauth.Scope
+	var flags grantFlags
+	var limits memory.Grant
 	cmd := &cobra.Command{
 		Use:   "create NAME",
 		Short: "Print a new token for /mcp or /ingest",
 		Long: "Print a new bearer token, which is shown only this once. It works until it is\n" +
 			"revoked, or MYCELIUM_AUTH_SECRET changes.",
-		Example: "  mycelium token create phone --scope ingest",
-		Args:    cobra.ExactArgs(1),
+		Example: "  mycelium token create phone --scope ingest\n" +
+			"  mycelium token create digest --read-only --only kind:task",
+		Args: cobra.ExactArgs(1),
 		PreRunE: func(*cobra.Command, []string) (err error) {
-			scope, err = oauth.ParseScope(name)
+			if limits, err = flags.apply(memory.Grant{NoSensitive: true}); err != nil {
+				return err
+			}
+			if scope, err = oauth.ParseScope(name); scope == oauth.Ingest && limits.ReadOnly {
+				return errors.New("a token with the scope ingest only writes, so it cannot be --read-only")
+			}
 			return err
 		},
-		RunE: withVault(func(_ context.Context, a *app.App, args []string) error {
-			token, err := a.CreateToken(args[0], scope)
+		RunE: withVault(func(ctx context.Context, a *app.App, args []string) error {
+			unmatched, err := service.Unmatched(ctx, a.Vault, limits)
+			if err != nil {
+				return err
+			}
+			token, err := a.CreateToken(args[0], scope, limits)
 			if err != nil {
 				return err
 			}
 			say("This token has the scope %s, and is not shown again. Send it as Authorization: Bearer TOKEN.", scope)
+			client := service.Client{Scope: scope.String(), Grant: limits}
+			say("  May:  %s\n  Sees: %s", client.May(), client.Sees())
+			warnOfUnmatched(unmatched)
 			return printText(token)
 		}),
 	}
 	cmd.Flags().StringVar(&name, "scope", "write",
 		"What it may do: read (the read-only tools), write (everything) or ingest (only /ingest)")
+	flags.addTo(cmd, false)
 	return cmd
-}
-
-func clientsListCommand() *cobra.Command {
-	var asJSON bool
-	cmd := &cobra.Command{
-		Use:   "list",
-		Short: "List approved clients and tokens",
-		Args:  cobra.NoArgs,
-		RunE: withVault(func(_ context.Context, a *app.App, _ []string) error {
-			grants, err := a.Grants()
-			switch {
-			case err != nil:
-				return err
-			case asJSON:
-				return printJSON(append([]oauth.Grant{}, grants...))
-			case grants == nil:
-				return printText("No clients or tokens. " +
-					"Connect one to `mycelium serve --http`, or run `mycelium token create NAME`.")
-			}
-			return printGrants(grants, a.Config.Zone)
-		}),
-	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "Print JSON")
-	return cmd
-}
-
-func printGrants(grants []oauth.Grant, zone *time.Location) error {
-	when := func(t time.Time) string {
-		if t.IsZero() {
-			return "never"
-		}
-		return t.In(zone).Format("2006-01-02 15:04")
-	}
-	rows := "ID\tNAME\tSCOPE\tTHROUGH\tCREATED\tLAST USED\n"
-	for _, g := range grants {
-		rows += fmt.Sprintf("%s\t%s\t%s\t%s\t%s\t%s\n", g.ID, g.Name, g.Scope, cmp.Or(g.Origin, "token"),
-			when(g.Created), when(g.LastUsed))
-	}
-	var text strings.Builder
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	_, err := table.Write([]byte(rows))
-	if err := errors.Join(err, table.Flush()); err != nil {
-		return err
-	}
-	return printText(text.String())
 }
 
 func clientsRevokeCommand() *cobra.Command {
@@ -129,7 +99,7 @@ func clientsRevokeCommand() *cobra.Command {
 			return printText(cmp.Or(report.String(), "There was nothing to revoke."))
 		}),
 	}
-	cmd.Flags().BoolVar(&all, "all", false, "Revoke every client and token")
+	cmd.Flags().BoolVar(&all, "all", false, "Revoke every remote client and token")
 	return cmd
 }
 
@@ -156,8 +126,8 @@ func pickGrants(grants []oauth.Grant, word string) ([]oauth.Grant, error) {
 	}
 	switch byName := matching(func(g oauth.Grant) bool { return strings.EqualFold(g.Name, word) }); len(byName) {
 	case 0:
-		return nil, memory.Errorf(memory.NotFound,
-			"no client or token has that id or name; `mycelium clients list` shows them")
+		return nil, memory.Errorf(memory.NotFound, "no client or token has that id or name; `mycelium clients list` "+
+			"shows them. To take a local client out, run `mycelium connect CLIENT --remove`")
 	case 1:
 		return byName, nil
 	default:

@@ -23,6 +23,8 @@ type Config struct {
 	Zone    *time.Location
 	Debug   bool
 	Tools   ToolSet
+	// Client names the local client that started this process, or is empty.
+	Client string
 
 	RESTPort  int // 0 means any free port
 	RESTHost  string
@@ -84,6 +86,7 @@ func (c *Config) Origin(name string) Origin { return c.origins[name] }
 func (c *Config) Given() map[string]string {
 	given := maps.Clone(c.passed)
 	delete(given, Debug)
+	delete(given, Client)
 	if given[KeySource] == "env" {
 		delete(given, KeySource)
 	}

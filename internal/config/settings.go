@@ -21,6 +21,7 @@ const (
 	DataDir       = "MYCELIUM_DATA_DIR"
 	DB            = "MYCELIUM_DB"
 	Tools         = "MYCELIUM_TOOLS"
+	Client        = "MYCELIUM_CLIENT"
 	Debug         = "MYCELIUM_DEBUG"
 	RESTPort      = "MYCELIUM_REST_PORT"
 	RESTHost      = "MYCELIUM_REST_HOST"
@@ -62,6 +63,11 @@ var vaultSettings = []Setting{
 		Name: Tools, Default: string(AllTools),
 		Description: "Tools that a client is shown: all, or core for the few that daily work needs",
 		set:         into(parseToolSet, func(c *Config) *ToolSet { return &c.Tools }),
+	},
+	{
+		Name:        Client,
+		Description: "Name of the local client whose grant holds for this process; `mycelium connect` sets it",
+		set:         into(parseClient, func(c *Config) *string { return &c.Client }),
 	},
 	{
 		Name: Debug, Flag: "debug", Default: "false", Switch: true,

@@ -20,6 +20,8 @@ type Bridge struct {
 	MediaQuota int64
 	Answering  bool
 	OnAsk      string
+	// Answerer is set in the processes of the program that OnAsk names.
+	Answerer bool
 
 	Backend    string // "" when nothing chooses one
 	Module     string
@@ -44,6 +46,7 @@ const (
 	BridgePublicHost = "MUSE_MCP_PUBLIC_HOST"
 	BridgeDataDir    = "MUSE_MCP_DATA_DIR"
 	BridgeModule     = "MUSE_MCP_BACKEND_MODULE"
+	BridgeAnswerer   = "MYCELIUM_ANSWERER"
 	BridgeOnAsk      = "MUSE_MCP_ON_ASK"
 	BridgeHAHelper   = "HA_API_BIN"
 )
@@ -89,6 +92,11 @@ var bridgeSettings = []Setting{
 		Name: "MYCELIUM_ANSWER_BRIDGE", Default: "false", Switch: true,
 		Description: "Let the vault's assistants read and answer the bridge's questions, and keep a record of them",
 		set:         into(parseSwitch, func(c *Config) *bool { return &c.Bridge.Answering }),
+	},
+	{
+		Name: BridgeAnswerer, Default: "false", Switch: true,
+		Description: "Read as the bridge's answerer, and change nothing; the bridge sets it for its answering program",
+		set:         into(parseSwitch, func(c *Config) *bool { return &c.Bridge.Answerer }),
 	},
 	{
 		Name:        BridgeOnAsk,

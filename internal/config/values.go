@@ -142,3 +142,19 @@ func looksLikeKey(text string) bool {
 	digits := strings.Join(strings.Fields(text), "")
 	return len(digits) == 64 && strings.Trim(digits, "0123456789abcdefABCDEF") == ""
 }
+
+// ParseClientName reads the name of a local client, in any letter case.
+func ParseClientName(text string) (string, error) {
+	name := strings.ToLower(text)
+	if name == "" || len(name) > 32 || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-_") != "" {
+		return "", errors.New("must be up to 32 letters, digits, hyphens or underscores")
+	}
+	return name, nil
+}
+
+func parseClient(in input) (string, error) {
+	if in.text == "" {
+		return "", nil
+	}
+	return ParseClientName(in.text)
+}

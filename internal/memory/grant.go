@@ -14,29 +14,30 @@ type Grant struct {
 	NoSensitive bool `json:"noSensitive,omitzero"`
 	// Only, unless it is empty, hides every item that it does not hold.
 	Only Scope `json:"only,omitzero"`
-	// AlsoOnly is the Only of a second grant. Just [Grant.And] sets it.
-	AlsoOnly Scope `json:"-"`
+	// AlsoOnly holds the Only of further grants, none empty. Just [Grant.And] sets it.
+	AlsoOnly []Scope `json:"-"`
 	// Except hides every item that it holds.
 	Except Scope `json:"except,omitzero"`
 }
 
 // Scoped reports whether the grant hides any part of the vault.
-func (g Grant) Scoped() bool { return !g.Only.Empty() || !g.AlsoOnly.Empty() || !g.Except.Empty() }
+func (g Grant) Scoped() bool { return !g.Only.Empty() || len(g.AlsoOnly) > 0 || !g.Except.Empty() }
 
 // Limited reports whether the grant narrows anything.
 func (g Grant) Limited() bool { return g.ReadOnly || g.NoSensitive || g.Scoped() }
 
 // Reaches reports whether a place lies in the part of the vault that the grant shows.
 func (g Grant) Reaches(p Place) bool {
-	return g.Only.Admits(p) && g.AlsoOnly.Admits(p) && !g.Except.Holds(p)
+	return g.Only.Admits(p) && !g.Except.Holds(p) &&
+		!slices.ContainsFunc(g.AlsoOnly, func(s Scope) bool { return !s.Holds(p) })
 }
 
-// And returns the grant that allows only what both do. Neither may come from And itself.
+// And returns the grant that allows only what both do.
 func (g Grant) And(other Grant) Grant {
 	a, b := g.Except, other.Except
 	return Grant{
 		ReadOnly: g.ReadOnly || other.ReadOnly, NoSensitive: g.NoSensitive || other.NoSensitive,
-		Only: g.Only, AlsoOnly: other.Only,
+		Only: g.Only, AlsoOnly: slices.DeleteFunc(slices.Concat(g.AlsoOnly, []Scope{other.Only}, other.AlsoOnly), Scope.Empty),
 		Except: Scope{
 			slices.Concat(a.Kinds, b.Kinds), slices.Concat(a.Sources, b.Sources),
 			slices.Concat(a.Projects, b.Projects), slices.Concat(a.Folders, b.Folders),

@@ -189,12 +189,15 @@ exec "`+harness.Binary+`" bridge answer "$(basename "$1" .json)" Awake`)
 	for i, id := range ids {
 		if want += "1 " + m.file("queue", id) + "\n"; i > 0 {
 			same(t, m.status(id, 25), `{"status":"done","result":"Awake"}`)
+		} else { // the one that fails is tried three times
+			want = strings.Repeat(want, 3)
 		}
 	}
 	if got := read(t, filepath.Join(m.home.Dir, "woken")); got != want {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
-	same(t, m.status(ids[0], 0), pending)
+	holds(t, m.status(ids[0], 0), `"status":"error"`, "answering program failed")
+	holds(t, read(t, filepath.Join(m.home.Dir, "environment")), "MYCELIUM_ANSWERER=1")
 	holds(t, m.daemon.Log(), ids[0]+" failed", "exit status 3")
 	lacks(t, read(t, filepath.Join(m.home.Dir, "environment")), token, harness.Key)
 }
@@ -225,4 +228,21 @@ func TestAnsweredQuestionsArePrunedAfter30Days(t *testing.T) {
 	lacks(t, fmt.Sprint(filesIn(t, m.dir)), old)
 	same(t, m.status(recent, 0), `{"status":"done","result":2}`)
 	holds(t, m.home.Must("bridge", "list"), waiting)
+}
+
+func TestQuestionsCanBeDeclinedAndCallsAreLogged(t *testing.T) {
+	t.Parallel()
+	home := newHome(t, "MYCELIUM_ANSWER_BRIDGE=1")
+	home.Must("init")
+	m := start(home, "bridge")
+	byCommand, byTool := m.ask("What is the PIN?"), m.ask("Who is at home?")
+	home.Must("bridge", "decline", byCommand)
+	home.Must("call", "declineRequest", `{"id":"`+byTool+`","reason":"That is private."}`)
+	same(t, m.status(byCommand, 0), `{"status":"error","error":"the question was declined"}`)
+	same(t, m.status(byTool, 0), `{"status":"error","error":"the question was declined: That is private."}`)
+	holds(t, home.Run("", "bridge", "answer", byTool, "Nobody").Stderr, "already answered")
+	holds(t, m.status("unknown", 0), "unknown id")
+	m.daemon.Stop()
+	holds(t, home.Must("audit", "--client", "muse bridge"), "ask_muse", "muse_status")
+	holds(t, home.Must("audit", "--failed"), "muse_status")
 }

@@ -31,10 +31,10 @@ func (v viewer) canGet(i *item) bool {
 }
 
 // names reports whether a call names an item, or the sensitive conversation that it is part of.
-// A message that is read says which conversation it is in.
+// A message that is read says which conversation it is in, and forgetting lists the refs that went.
 func (c call) names(i *item, marker string) bool {
 	return c.named != nil && (c.named == i || c.named == i.parent && i.parent.sensitive && !i.ownMark ||
-		c.named.parent == i && marker == i.marker("id"))
+		marker == i.marker("id") && (c.named.parent == i || c.named == i.parent && c.tool.Destructive))
 }
 
 func (v viewer) maySee(i *item, marker string, c call) bool {

@@ -17,7 +17,7 @@ import (
 )
 
 func (w *world) checkREST(t *testing.T) {
-	w.checkRoutes(t, w.copy(t, "MYCELIUM_ANSWER_BRIDGE="), assistant)
+	w.checkRoutes(t, w.copy(t), assistant)
 }
 
 var placeholder = regexp.MustCompile(`\{\w+\}`)
@@ -44,7 +44,7 @@ func (w *world) checkRoutes(t *testing.T, home *harness.Home, v viewer) {
 		}
 	}
 	j.sawAll(ofKind(memory.KindAttachment))
-	w.sample(j, reading(a), func(c call, arguments string) string {
+	w.sample(j, reading(a.Registry), func(c call, arguments string) string {
 		reply, _ := fetch(t, "POST", base+"/api/v1/"+c.tool.Name, arguments)
 		return reply
 	})

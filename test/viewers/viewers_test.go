@@ -10,6 +10,7 @@ import (
 	"mycelium/internal/app"
 	"mycelium/internal/memory"
 	"mycelium/internal/serve/tool"
+	"mycelium/internal/serve/toolset"
 	"mycelium/internal/store/vault"
 )
 
@@ -75,6 +76,11 @@ func TestMarkersShowOnlyWhereTheRuleAllows(t *testing.T) {
 		run(v.name, func(t *testing.T) { w.checkTools(t, v) })
 	}
 	run("REST", w.checkREST)
+	run("REST under a grant", w.checkRESTUnderGrant)
+	run("a connected client", w.checkConnected)
+	run("a token", w.checkToken)
+	run("an answering assistant", w.checkAnsweringAssistant)
+	run("an answering program", w.checkAnsweringProgram)
 	run("the portal", w.checkPortal)
 	run("public pages", w.checkPublicPages)
 	run("the bridge", w.checkBridge)
@@ -91,11 +97,12 @@ func (w *world) checkEmbedder(t *testing.T) {
 // checkTools calls the tools that read, and then those that write.
 func (w *world) checkTools(t *testing.T, v viewer) {
 	a, j := open(t, w.copy(t)), newJudge(t, v, w.items)
+	registry := everyTool(t, a)
 	ctx, mapped := memory.WithViewer(t.Context(), v.Viewer), false
 	try := func(c call) bool {
 		arguments, err := json.Marshal(c.args)
 		check(t, err)
-		reply, err := a.Registry.Call(ctx, c.tool.Name, arguments)
+		reply, err := registry.Call(ctx, c.tool.Name, arguments)
 		if memory.CodeOf(err) == memory.Internal {
 			t.Errorf("%s %s: %v", c.tool.Name, arguments, err)
 		} else if err != nil {
@@ -105,7 +112,7 @@ func (w *world) checkTools(t *testing.T, v viewer) {
 		j.read(c.tool.Name, c, reply)
 		return err == nil
 	}
-	for _, t := range reading(a) {
+	for _, t := range reading(registry) {
 		sweep(t, w.items, try)
 	}
 	j.sawAll(everyItem)
@@ -118,7 +125,7 @@ func (w *world) checkTools(t *testing.T, v viewer) {
 		return v.canGet(i) && (v.Grant.Limited() || !i.sensitive || i.parent != nil)
 	})
 	before := recordsOf(t, a)
-	writing := slices.DeleteFunc(a.Registry.Tools(), func(t *tool.Tool) bool { return t.ReadOnly })
+	writing := slices.DeleteFunc(registry.Tools(), func(t *tool.Tool) bool { return t.ReadOnly })
 	slices.SortStableFunc(writing, func(x, y *tool.Tool) int { return cmp.Compare(harm(x), harm(y)) })
 	for _, t := range writing {
 		sweep(t, targets, try)
@@ -131,8 +138,19 @@ func (w *world) checkTools(t *testing.T, v viewer) {
 	}
 }
 
-func reading(a *app.App) []*tool.Tool {
-	return slices.DeleteFunc(a.Registry.Tools(), func(t *tool.Tool) bool { return !t.ReadOnly })
+// everyTool returns the tools, the optional ones too. Unlike the program's own registry,
+// it does not make an answerer of each viewer who has the bridge's tools.
+func everyTool(t *testing.T, a *app.App) *tool.Registry {
+	registry, err := tool.NewRegistry(a.Log, toolset.Tools(toolset.Options{
+		Service: a.Operations, Research: toolset.Research{ResearchTools: true},
+		Bridge: toolset.Bridge{BridgeFolder: a.BridgeFolder(), Answering: true},
+	})...)
+	check(t, err)
+	return registry
+}
+
+func reading(registry *tool.Registry) []*tool.Tool {
+	return slices.DeleteFunc(registry.Tools(), func(t *tool.Tool) bool { return !t.ReadOnly })
 }
 
 // harm puts last the tools that may leave nothing for the others to be tried on.

@@ -34,7 +34,7 @@ type world struct {
 
 func newWorld(t *testing.T) *world {
 	w := &world{}
-	w.home = harness.NewHome(t, w.listenToEmbedder(t)...).With("MYCELIUM_CHATGPT_TOOLS=1", "MYCELIUM_ANSWER_BRIDGE=1")
+	w.home = harness.NewHome(t, w.listenToEmbedder(t)...).With("MYCELIUM_CHATGPT_TOOLS=1")
 	a, _, err := hostOf(t, w.home).Init(t.Context())
 	check(t, err)
 	err = a.Vault.Write(t.Context(), memory.Owner, func(writer *vault.Writer) error {

@@ -109,7 +109,7 @@ func (c Client) setEntry(e Entry) func(object) error {
 		for name, value := range e.Env {
 			env[name] = value
 		}
-		dropIfEmpty(stored, c.envKey())
+		env[config.Client] = c.Name
 		return nil
 	}
 }

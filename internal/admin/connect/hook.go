@@ -115,7 +115,7 @@ func (c Client) setHook(e *Entry) func(object) error {
 func (c Client) hookValue(e Entry) any {
 	args := []string{"hook", c.Name}
 	for _, s := range config.Settings() {
-		if value := e.Env[s.Name]; value != "" && !s.Secret && s.Name != config.Tools {
+		if value := e.Env[s.Name]; value != "" && !s.Secret && s.Name != config.Tools && s.Name != config.Client {
 			args = append(args, "--set", s.Name+"="+value)
 		}
 	}

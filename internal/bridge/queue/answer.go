@@ -2,6 +2,7 @@ package queue
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -95,15 +96,23 @@ func (q *Queue) checkKnown(id string) error {
 // Answer answers a question with text. It never replaces a whole answer, which
 // the asker may have read.
 func (q *Queue) Answer(id, text string) error {
+	if strings.TrimSpace(text) == "" {
+		return cmp.Or(q.checkKnown(id), error(memory.Errorf(memory.Invalid, "the answer is empty; give its text")))
+	}
+	return q.settle(id, map[string]string{"status": "done", "result": text})
+}
+
+// Fail is [Queue.Answer] with the reason that there will be no answer.
+func (q *Queue) Fail(id, reason string) error {
+	return q.settle(id, map[string]string{"status": "error", "error": reason})
+}
+
+func (q *Queue) settle(id string, fields map[string]string) error {
 	if err := q.checkKnown(id); err != nil {
 		return err
 	}
-	if strings.TrimSpace(text) == "" {
-		return memory.Errorf(memory.Invalid, "the answer is empty; give its text")
-	}
-	data, err := json.Marshal(map[string]string{
-		"task_id": id, "status": "done", "result": text, "completed_at": time.Now().UTC().Format(TimeLayout),
-	})
+	fields["task_id"], fields["completed_at"] = id, time.Now().UTC().Format(TimeLayout)
+	data, err := json.Marshal(fields)
 	if err != nil {
 		return err
 	}

@@ -24,7 +24,7 @@ func Narrow(next http.Handler) http.Handler {
 		if header := r.Header.Get(GrantHeader); header != "" {
 			var grant memory.Grant
 			text, err := url.QueryUnescape(header)
-			if err != nil || json.Unmarshal([]byte(text), &grant) != nil || !grant.AlsoOnly.Empty() {
+			if err != nil || json.Unmarshal([]byte(text), &grant) != nil {
 				http.Error(w, "The "+GrantHeader+" header is malformed.", http.StatusBadRequest)
 				return
 			}

@@ -112,6 +112,14 @@ func handler(registry *tool.Registry, t *tool.Tool) mcp.ToolHandler {
 	}
 }
 
+// callerOf returns the context that says who makes a call.
+func callerOf(ctx context.Context, request *mcp.CallToolRequest) context.Context {
+	if e, ok := ctx.Value(exchangeKey{}).(*exchange); ok {
+		return e.caller
+	}
+	return tool.WithCaller(ctx, stdioCaller(request))
+}
+
 // stdioCaller names a client as it names itself, in one short line.
 func stdioCaller(request *mcp.CallToolRequest) string {
 	var name string
@@ -140,7 +148,7 @@ func unknownTools(registry *tool.Registry) mcp.Middleware {
 			if !ok {
 				return next(ctx, method, request)
 			}
-			_, unknown := registry.Lookup(call.Params.Name)
+			_, unknown := registry.Admit(callerOf(ctx, call), call.Params.Name)
 			if unknown == nil {
 				return next(ctx, method, request)
 			}

@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"mycelium/internal/memory"
 )
 
 // request is an authorization request whose client and redirect are known. It
@@ -113,10 +115,12 @@ func (s *Server) authorize(w http.ResponseWriter, r *http.Request) {
 	if !ok {
 		return
 	}
-	if session := s.session(r, q); session != "" {
-		s.showConsent(w, r, q, s.csrfToken(session, q))
-	} else {
+	if s.session(r, q) == "" {
 		s.showSignIn(w, r, q, http.StatusOK, "")
+	} else if scope, form, err := s.lastAllowed(q); err != nil {
+		s.showProblem(w, r, s.failure(err))
+	} else {
+		s.showConsent(w, r, q, scope, form, nil)
 	}
 }
 
@@ -133,6 +137,7 @@ func (s *Server) consent(w http.ResponseWriter, r *http.Request) {
 	}
 	session, choices := s.session(r, q), q.choices()
 	scope := cmp.Or(knownScopes(r.PostFormValue("scope")), choices[0])
+	limits, unreadable := limitsFormOf(r).parse()
 	switch {
 	case session == "":
 		s.showSignIn(w, r, q, http.StatusForbidden, "Your sign-in has expired. Sign in again.")
@@ -143,20 +148,22 @@ func (s *Server) consent(w http.ResponseWriter, r *http.Request) {
 		})
 	case r.PostFormValue("decision") != "allow":
 		s.sendBack(w, r, q, url.Values{"error": {"access_denied"}, "error_description": {"The owner declined."}})
+	case unreadable != nil:
+		s.showConsent(w, r, q, scope, limitsFormOf(r), unreadable)
 	default:
-		s.approve(w, r, q, scope)
+		s.approve(w, r, q, scope, limits)
 	}
 }
 
-func (s *Server) approve(w http.ResponseWriter, r *http.Request, q request, scope Scope) {
+func (s *Server) approve(w http.ResponseWriter, r *http.Request, q request, scope Scope, limits memory.Grant) {
 	var code string
 	g := Grant{
 		Name: q.client.name, Scope: scope, ClientID: q.client.id, redirect: q.redirect, audience: s.audience(),
-		challenge: challengeOf(q.params), secretHash: s.secretHash, passwordHash: s.passwordHash,
+		challenge: challengeOf(q.params), secretHash: s.secretHash, passwordHash: s.passwordHash, Limits: limits,
 	}
 	err := s.revoking(func(c *conn) {
 		c.exec("UPDATE clients SET approved = 1 WHERE id = ?", q.client.id)
-		revokeWider(c, g)
+		revokeWider(c, q, g)
 		code = s.store.mint(c, s.store.addGrant(c, g), codeKind, scope)
 	})
 	if err != nil {

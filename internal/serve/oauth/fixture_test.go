@@ -21,6 +21,7 @@ import (
 
 	"github.com/ncruces/go-sqlite3"
 
+	"mycelium/internal/memory"
 	"mycelium/internal/store/keys"
 )
 
@@ -250,7 +251,7 @@ func (s *site) use(path, token string) reply {
 }
 
 func (s *site) scriptToken(scope Scope) string {
-	token, _, err := s.store.CreateToken("script", scope, s.server.options.Secret)
+	token, _, err := s.store.CreateToken("script", scope, memory.Grant{}, s.server.options.Secret)
 	must(s.t, err)
 	return token
 }

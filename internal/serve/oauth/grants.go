@@ -16,6 +16,8 @@ type Grant struct {
 	ID    string `json:"id"`
 	Name  string `json:"name"`
 	Scope Scope  `json:"scope"`
+	// Limits narrow what its scope allows.
+	Limits memory.Grant `json:"limits"`
 	// ClientID and Origin, which says where the approval was sent, are empty
 	// for a script's token.
 	ClientID string    `json:"clientId,omitempty"`
@@ -31,7 +33,7 @@ type Grant struct {
 }
 
 const grantColumns = `g.id, g.name, g.scope, g.client, g.redirect, g.challenge, g.audience, g.era, g.password,
-	g.created, g.used`
+	g.created, g.used, g.limits`
 
 func scanGrant(row *sqlite3.Stmt) Grant {
 	g := Grant{
@@ -39,6 +41,7 @@ func scanGrant(row *sqlite3.Stmt) Grant {
 		redirect: row.ColumnText(4), challenge: row.ColumnText(5), audience: row.ColumnText(6),
 		secretHash: row.ColumnText(7), passwordHash: row.ColumnText(8),
 		Created: moment(row.ColumnInt64(9)), LastUsed: moment(row.ColumnInt64(10)),
+		Limits: decodeLimits(row.ColumnText(11)),
 	}
 	if g.redirect != "" {
 		g.Origin = destinationOf(g.redirect).Name
@@ -57,10 +60,11 @@ func moment(seconds int64) time.Time {
 // addGrant stores g under a new id, which it returns.
 func (s *Store) addGrant(c *conn, g Grant) string {
 	id := strings.ToLower(rand.Text()[:10])
-	c.exec(`INSERT INTO grants (id, name, scope, client, redirect, challenge, audience, era, password, created)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+	c.exec(`INSERT INTO grants
+		(id, name, scope, client, redirect, challenge, audience, era, password, created, limits)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		id, g.Name, g.Scope, g.ClientID, g.redirect, g.challenge, g.audience, g.secretHash,
-		g.passwordHash, s.now().Unix())
+		g.passwordHash, s.now().Unix(), encodeLimits(g.Limits))
 	return id
 }
 
@@ -85,13 +89,14 @@ func (s *Store) hashSecret(secret string) string { return s.hash("era", secret) 
 // CreateToken returns a bearer token that lasts until it is revoked, or until
 // the auth secret changes. It belongs to the secret given, or if that is empty
 // to the one last served with; current is false if those two differ.
-func (s *Store) CreateToken(name string, scope Scope, secret string) (token string, current bool, err error) {
+func (s *Store) CreateToken(name string, scope Scope, limits memory.Grant, secret string,
+) (token string, current bool, err error) {
 	if name = strings.TrimSpace(name); name == "" || name != displayName(name) {
 		return "", false, memory.Errorf(memory.Invalid,
 			"name the token in one line of up to %d characters, such as phone", maxNameLength)
 	}
 	err = s.write(func(c *conn) {
-		g := Grant{Name: name, Scope: scope}
+		g := Grant{Name: name, Scope: scope, Limits: limits}
 		c.each(func(row *sqlite3.Stmt) { g.secretHash = row.ColumnText(0) }, "SELECT era FROM store")
 		if current = secret == "" || g.secretHash == "" || g.secretHash == s.hashSecret(secret); secret != "" {
 			g.secretHash = s.hashSecret(secret)

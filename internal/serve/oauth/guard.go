@@ -123,6 +123,9 @@ func (s *Server) admit(w http.ResponseWriter, r *http.Request, needs Scope) (Gra
 		return challenge(http.StatusUnauthorized, `error="invalid_token", `,
 			"The token is unknown, expired or revoked. Sign in again, or create another.")
 	case !t.scope.Allows(needs):
+		if s.options.OnRefusal != nil {
+			s.options.OnRefusal(r.Context(), t.grant, needs)
+		}
 		return challenge(http.StatusForbidden, fmt.Sprintf(`error="insufficient_scope", scope=%q, `, needs),
 			fmt.Sprintf("This token's scope is %s. Use one with the scope %s or write.", t.scope, needs))
 	}

@@ -41,6 +41,8 @@ type view struct {
 	DocumentHost          string // where the client's description came from, unless it registered
 	Destination           destination
 	Choices               []choice
+	Chosen                Scope
+	Limits                limitsForm
 }
 
 // choice is a scope as the consent page offers it.
@@ -51,12 +53,12 @@ type choice struct {
 
 var choiceTexts = map[Scope]struct{ title, detail string }{
 	Write: {
-		"Read and write", "Search and read everything in your vault, and add, change, publish or forget anything.",
+		"Read and write", "Search and read your vault, and add, change, publish or forget what it can see.",
 	},
-	Read:   {"Read only", "Search and read everything in your vault. It can change nothing."},
+	Read:   {"Read only", "Search and read your vault. It can change nothing."},
 	Ingest: {"Add only", "Send in messages, files and health data. It can read nothing and use no tools."},
 	Read | Ingest: {
-		"Read and add", "Search and read everything in your vault, and send in messages, files and health data.",
+		"Read and add", "Search and read your vault, and send in messages, files and health data.",
 	},
 }
 
@@ -89,14 +91,21 @@ func (s *Server) showSignIn(w http.ResponseWriter, r *http.Request, q request, s
 	s.show(w, r, status, "sign-in", v)
 }
 
-func (s *Server) showConsent(w http.ResponseWriter, r *http.Request, q request, csrf string) {
+// showConsent shows the consent page, filled in. problem, if set, says what was wrong with the limits.
+func (s *Server) showConsent(w http.ResponseWriter, r *http.Request, q request, chosen Scope, limits limitsForm,
+	problem error,
+) {
 	v := view{
-		Title: "Allow access", Action: consentPath, Request: q.params.Encode(), CSRF: csrf,
+		Title: "Allow access", Action: consentPath, Request: q.params.Encode(), CSRF: s.csrfToken(s.session(r, q), q),
 		Client: q.client.name, Email: s.options.Email, Destination: destinationOf(q.redirect),
-		DocumentHost: documentHost(q.client.id),
+		DocumentHost: documentHost(q.client.id), Chosen: chosen, Limits: limits,
+	}
+	status := http.StatusOK
+	if problem != nil {
+		status, v.Problem = http.StatusBadRequest, &refusal{Description: "Nothing is allowed yet: " + problem.Error() + "."}
 	}
 	for _, scope := range q.choices() {
 		v.Choices = append(v.Choices, choice{scope, choiceTexts[scope].title, choiceTexts[scope].detail})
 	}
-	s.show(w, r, http.StatusOK, "consent", v)
+	s.show(w, r, status, "consent", v)
 }

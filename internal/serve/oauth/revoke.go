@@ -39,12 +39,13 @@ func revoke(c *conn, condition string, args ...any) int64 {
 	return c.exec("DELETE FROM grants WHERE "+condition, args...)
 }
 
-// revokeWider ends the client's earlier grants that allow something that approved
-// does not. Hosted clients register anew for each sign-in, so they are also known
-// by their name and address. Every program on a device shares loopback, so there only the id counts.
-func revokeWider(c *conn, approved Grant) {
-	revoke(c, "scope & ~?1 != 0 AND (client = ?2 OR name = ?3 AND redirect = ?4 AND redirect LIKE 'https:%')",
-		approved.Scope, approved.ClientID, approved.Name, approved.redirect)
+// revokeWider ends the client's earlier grants that may allow something that approved does not.
+func revokeWider(c *conn, q request, approved Grant) {
+	for _, g := range earlierGrants(c, q) {
+		if g.mayExceed(approved) {
+			revoke(c, "id = ?", g.ID)
+		}
+	}
 }
 
 // revoking runs a transaction that may revoke grants, and then reports them to OnRevoke.

@@ -31,6 +31,8 @@ type Options struct {
 	OfferDocuments bool
 	Resources      []Resource
 	Log            *slog.Logger
+	// OnRefusal, if set, hears of each request whose token is good but lacks the scope that it needs.
+	OnRefusal func(ctx context.Context, g Grant, needs Scope)
 }
 
 // Resource is a route that needs a bearer token. Its handler finds the token's

@@ -59,8 +59,8 @@ func (s *Store) addToken(c *conn, text, grantID string, k kind, scope Scope) {
 func (s *Server) find(c *conn, text string, kinds ...kind) (t token, ok bool) {
 	t.hash = s.store.hash("token", text)
 	c.each(func(row *sqlite3.Stmt) {
-		t.grant, t.kind, t.scope = scanGrant(row), kind(row.ColumnText(11)), Scope(row.ColumnInt(12))
-		t.spent = moment(row.ColumnInt64(13))
+		t.grant, t.kind, t.scope = scanGrant(row), kind(row.ColumnText(12)), Scope(row.ColumnInt(13))
+		t.spent = moment(row.ColumnInt64(14))
 	}, "SELECT "+grantColumns+`, t.kind, t.scope, t.spent FROM tokens t JOIN grants g ON g.id = t.grant_id
 		WHERE t.hash = ? AND t.expires > ?`, t.hash, s.store.now().Unix())
 	sameSecret := cmp.Or(t.grant.secretHash, s.secretHash) == s.secretHash

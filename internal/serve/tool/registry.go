@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"runtime/debug"
 	"slices"
 
@@ -42,7 +43,7 @@ func Caller(ctx context.Context) string {
 // NewRegistry returns a registry of tools, or an error if two share a name.
 // Unexpected failures go to log, with their cause only at debug level.
 func NewRegistry(log *slog.Logger, tools ...*Tool) (*Registry, error) {
-	r := &Registry{tools: tools, byName: make(map[string]*Tool, len(tools)), log: log}
+	r := &Registry{tools: tools, byName: make(map[string]*Tool, len(tools)), withheld: map[string]string{}, log: log}
 	for _, t := range tools {
 		if r.byName[t.Name] != nil {
 			return nil, fmt.Errorf("two tools are named %s", t.Name)
@@ -65,7 +66,8 @@ func (r *Registry) Observed(ctx context.Context, name string, failed bool) {
 
 // Only returns a registry of the tools that keep accepts.
 func (r *Registry) Only(keep func(*Tool) bool) *Registry {
-	narrow := &Registry{byName: map[string]*Tool{}, log: r.log, observe: r.observe}
+	narrow := new(*r)
+	narrow.tools, narrow.byName, narrow.withheld = nil, map[string]*Tool{}, maps.Clone(r.withheld)
 	for _, t := range r.tools {
 		if keep(t) {
 			narrow.tools, narrow.byName[t.Name] = append(narrow.tools, t), t
@@ -78,13 +80,22 @@ func (r *Registry) Only(keep func(*Tool) bool) *Registry {
 // is refused with the reason, where [Registry.Only] would not know the name.
 func (r *Registry) Withhold(drop func(*Tool) bool, reason string) *Registry {
 	narrow := r.Only(func(t *Tool) bool { return !drop(t) })
-	narrow.withheld = map[string]string{}
 	for _, t := range r.tools {
 		if drop(t) {
 			narrow.withheld[t.Name] = reason
 		}
 	}
 	return narrow
+}
+
+// With returns a registry in which each tool is what change makes of it.
+func (r *Registry) With(change func(*Tool) *Tool) *Registry {
+	changed := r.Only(func(*Tool) bool { return true })
+	for i, t := range changed.tools {
+		changed.tools[i] = change(t)
+		changed.byName[t.Name] = changed.tools[i]
+	}
+	return changed
 }
 
 // Tools returns every tool, in the order declared.
@@ -101,10 +112,18 @@ func (r *Registry) Lookup(name string) (*Tool, error) {
 	return nil, memory.Errorf(memory.NotFound, "Unknown tool %.100q; list the tools to see their names.", name)
 }
 
+// Admit is [Registry.Lookup] for a call. The observer hears of one that is refused.
+func (r *Registry) Admit(ctx context.Context, name string) (*Tool, error) {
+	if r.withheld[name] != "" {
+		r.Observed(ctx, name, true)
+	}
+	return r.Lookup(name)
+}
+
 // Call runs a tool on JSON arguments, which may be empty. It never panics, and
 // any error is a [*memory.Error] that is safe to show.
 func (r *Registry) Call(ctx context.Context, name string, arguments []byte) (reply string, err error) {
-	t, err := r.Lookup(name)
+	t, err := r.Admit(ctx, name)
 	if err != nil {
 		return "", err
 	}

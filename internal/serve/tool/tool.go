@@ -5,6 +5,7 @@ package tool
 import (
 	"context"
 	"reflect"
+	"slices"
 )
 
 // Effect says what calling a tool does to the world. Clients use it to decide
@@ -61,6 +62,17 @@ func Decode[A any](arguments []byte) (args A, err error) {
 	root.markWrite()
 	err = decodeArguments(arguments, root, reflect.ValueOf(&args).Elem())
 	return args, err
+}
+
+// Abridged returns t under another description, and with only some of its optional
+// arguments listed. It still accepts all of them.
+func (t *Tool) Abridged(description string, arguments []string) *Tool {
+	short := *t
+	short.Description = description
+	short.Params = slices.DeleteFunc(slices.Clone(t.Params), func(p *Param) bool {
+		return !p.Required && !slices.Contains(arguments, p.Name)
+	})
+	return &short
 }
 
 // InputSchema returns the JSON Schema of the arguments. It is flat, with one

@@ -10,20 +10,23 @@ import (
 // How a place stands to a viewer. An item's standing is that of its kind, speaker,
 // conversation and row together.
 const (
-	inOnly     = 1 << iota // the grant's Only admits it
-	inAlsoOnly             // its AlsoOnly does
-	excluded               // its Except holds it, or it is from outside and nobody asked
-
-	reached = inOnly | inAlsoOnly
+	excluded   = 1 << iota // the grant's Except holds it, or it is from outside and nobody asked
+	inOnly                 // its Only admits it
+	inAlsoOnly             // the first of its AlsoOnly does; the others take the following bits
 )
+
+// reached returns the standing of what the viewer may look at.
+func (r *Reader) reached() int { return inAlsoOnly<<len(r.viewer.Grant.AlsoOnly) - inOnly }
 
 func (r *Reader) standing(place memory.Place) (standing int) {
 	grant := r.viewer.Grant
 	if grant.Only.Admits(place) {
 		standing |= inOnly
 	}
-	if grant.AlsoOnly.Admits(place) {
-		standing |= inAlsoOnly
+	for i, scope := range grant.AlsoOnly {
+		if scope.Holds(place) {
+			standing |= inAlsoOnly << i
+		}
 	}
 	// A mind file that mirrors a document, and the message that announces an upload, hold their text.
 	if place.Path != "" {
@@ -62,7 +65,7 @@ func (r *Reader) reach(k *Kind) func(index.Item) bool {
 	var speakers, threads, items map[uint32]int
 	if k.spoken != "" {
 		speakers = r.standings("SELECT num, source, '', '', outside FROM speakers")
-		if len(grant.Only.Projects)+len(grant.AlsoOnly.Projects)+len(grant.Except.Projects) > 0 {
+		if len(grant.Only.Projects)+len(grant.AlsoOnly)+len(grant.Except.Projects) > 0 {
 			threads = r.standings("SELECT num, '', project, '', false FROM conversations WHERE project != ''")
 		}
 	} else if k.place != "" {
@@ -72,7 +75,7 @@ func (r *Reader) reach(k *Kind) func(index.Item) bool {
 		}
 		items = r.standings(query)
 	}
-	ofKind := r.standing(memory.Place{Kind: k.Name})
+	ofKind, reached := r.standing(memory.Place{Kind: k.Name}), r.reached()
 	return func(item index.Item) bool {
 		return ofKind|speakers[item.Speaker]|threads[item.Thread]|items[item.Num] == reached
 	}
@@ -86,7 +89,7 @@ func (w *Writer) checkPlace(h Handle) {
 		return
 	}
 	query := "SELECT num, " + cmp.Or(k.place, "'', '', ''") + ", false FROM " + k.table + " t WHERE num = ?"
-	if w.standing(memory.Place{Kind: k.Name})|w.standings(query, h.Num)[h.Num] != reached {
+	if w.standing(memory.Place{Kind: k.Name})|w.standings(query, h.Num)[h.Num] != r.reached() {
 		w.fail(errOutOfReach)
 	}
 	w.rules = nil // they were made before the item was there
@@ -96,7 +99,7 @@ func (w *Writer) checkPlace(h Handle) {
 // figures and the mindscape are shown whole or not at all.
 func (r *Reader) seesAll(kind memory.Kind) bool {
 	except := r.viewer.Grant.Except
-	if r.viewer.Audience == memory.AudiencePublic || r.standing(memory.Place{Kind: kind}) != reached {
+	if r.viewer.Audience == memory.AudiencePublic || r.standing(memory.Place{Kind: kind}) != r.reached() {
 		return false
 	}
 	k := KindOf(kind)
