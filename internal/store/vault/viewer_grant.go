@@ -89,7 +89,7 @@ func (w *Writer) checkPlace(h Handle) {
 		return
 	}
 	query := "SELECT num, " + cmp.Or(k.place, "'', '', ''") + ", false FROM " + k.table + " t WHERE num = ?"
-	if w.standing(memory.Place{Kind: k.Name})|w.standings(query, h.Num)[h.Num] != r.reached() {
+	if w.standing(memory.Place{Kind: k.Name})|w.standings(query, h.Num)[h.Num] != w.reached() {
 		w.fail(errOutOfReach)
 	}
 	w.rules = nil // they were made before the item was there
