@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"mycelium/internal/admin/login"
 	"mycelium/internal/app"
 	"mycelium/internal/store/vault"
 	"mycelium/internal/transfer/importer"
@@ -25,6 +26,7 @@ const importMemory = 200 << 20
 type importRun struct {
 	opts          sink.Options
 	asJSON, watch bool
+	remote        *login.Remote // set on a machine that is logged in
 }
 
 func importCommand() *cobra.Command {
@@ -47,6 +49,12 @@ func importCommand() *cobra.Command {
 			}
 			if os.Getenv("GOMEMLIMIT") == "" {
 				debug.SetMemoryLimit(importMemory)
+			}
+			if host.Login().Exists() {
+				if run.remote, err = host.Login().Open(ctx); err != nil {
+					return err
+				}
+				return run.on(ctx, nil, paths)
 			}
 			if run.opts.WholeVault = wholeVaultOptions(ctx, host); run.opts.DryRun && !exists {
 				return sink.WithEmptyVault(ctx, vault.Options{Zone: host.Config.Zone}, func(v *vault.Vault) error {
@@ -87,7 +95,7 @@ func (run *importRun) on(ctx context.Context, v *vault.Vault, paths []string) er
 	if run.watch {
 		return run.follow(ctx, v, paths, &bar)
 	}
-	report, err := sink.Import(ctx, v, paths, run.opts)
+	report, err := run.once(ctx, v, paths)
 	bar.clear()
 	if err == nil && report.Damaged() {
 		err = fmt.Errorf("the import is incomplete: %s. What could be read is in, and repeating the import is safe",
@@ -96,9 +104,16 @@ func (run *importRun) on(ctx context.Context, v *vault.Vault, paths []string) er
 	return errors.Join(err, run.print(&report))
 }
 
+func (run *importRun) once(ctx context.Context, v *vault.Vault, paths []string) (sink.Report, error) {
+	if run.remote != nil {
+		return run.remote.Import(ctx, paths, run.opts)
+	}
+	return sink.Import(ctx, v, paths, run.opts)
+}
+
 func (run *importRun) follow(ctx context.Context, v *vault.Vault, paths []string, bar *progress) error {
 	started := false
-	return sink.Watch(ctx, v, paths, run.opts, func(report sink.Report, err error) {
+	tell := func(report sink.Report, err error) {
 		bar.clear()
 		if err == nil && (!started || report.Eventful()) {
 			err = run.print(&report)
@@ -110,7 +125,11 @@ func (run *importRun) follow(ctx context.Context, v *vault.Vault, paths []string
 			say("Watching for changes. Press Ctrl-C to stop.")
 		}
 		started = true
-	})
+	}
+	if run.remote != nil {
+		return run.remote.Watch(ctx, paths, run.opts, tell)
+	}
+	return sink.Watch(ctx, v, paths, run.opts, tell)
 }
 
 func (run *importRun) print(report *sink.Report) error {

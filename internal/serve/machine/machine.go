@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"math"
 	"net/http"
 
 	"mycelium/internal/memory"
@@ -20,6 +21,7 @@ import (
 const (
 	Prefix       = "/machine/"
 	MessagesPath = Prefix + "messages"
+	ImportPath   = Prefix + "import"
 )
 
 // maxMessages admits one message whose text and metadata are of the largest size, and grow sixfold in JSON.
@@ -60,6 +62,8 @@ type Server struct {
 func (s Server) Handler() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("POST "+MessagesPath, rest.Operation(s.Registry, "deliverMessages", maxMessages, s.storeMessages))
+	// An import is stored as it streams in, so only the sender's quota bounds it.
+	mux.Handle("POST "+ImportPath, rest.Operation(s.Registry, "import", math.MaxInt, s.storeImport))
 	return mux
 }
 

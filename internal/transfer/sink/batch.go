@@ -83,7 +83,7 @@ func (s *sink) wait() error {
 
 func (s *sink) store(b *batch) error {
 	counts := memory.Counts{}
-	err := s.vault.WriteImport(s.ctx, memory.Owner, &s.run, func(w *vault.Writer) (memory.Counts, error) {
+	err := s.vault.WriteImport(s.ctx, s.viewer, &s.run, func(w *vault.Writer) (memory.Counts, error) {
 		if b.health != nil {
 			counts["health"] = b.health(w)
 		}

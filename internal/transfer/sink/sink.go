@@ -89,6 +89,8 @@ type sink struct {
 	vault *vault.Vault
 	opts  Options
 	run   vault.ImportRun
+	// viewer is the owner, unless another machine sends the records.
+	viewer memory.Viewer
 
 	files   importer.Report
 	current *batch
@@ -110,7 +112,7 @@ func newSink(ctx context.Context, v *vault.Vault, via memory.Via, files []string
 	record := memory.Import{Via: via, Files: files, Flags: flags, Finished: via.Automatic()}
 	return &sink{
 		ctx: ctx, vault: v, opts: opts, run: vault.ImportRun{Import: record, DryRun: opts.DryRun}, current: new(batch),
-		counts: memory.Counts{}, days: map[string]vault.Outcome{}, rehearsed: map[[16]byte]bool{},
+		viewer: memory.Owner, counts: memory.Counts{}, days: map[string]vault.Outcome{}, rehearsed: map[[16]byte]bool{},
 	}
 }
 

@@ -37,6 +37,14 @@ func Watch(ctx context.Context, v *vault.Vault, paths []string, opts Options, te
 	if len(paths) == 0 {
 		return nil
 	}
+	return Follow(ctx, opts, tell, func(opts Options) (Report, error) {
+		s := newSink(ctx, v, memory.ViaWatch, absolute(paths), opts)
+		return s.finish(s.addFiles(formats.All.Read(ctx, paths, s, s.readerOptions())))
+	})
+}
+
+// Follow is the loop of [Watch]. It calls round with options that skip the files which have not changed.
+func Follow(ctx context.Context, opts Options, tell func(Report, error), round func(Options) (Report, error)) error {
 	opts.AllowNothing = true
 	var done map[string]fileState
 	var failure string
@@ -49,8 +57,7 @@ func Watch(ctx context.Context, v *vault.Vault, paths []string, opts Options, te
 			changed = changed || !same
 			return same
 		}
-		s := newSink(ctx, v, memory.ViaWatch, absolute(paths), opts)
-		report, err := s.finish(s.addFiles(formats.All.Read(ctx, paths, s, s.readerOptions())))
+		report, err := round(opts)
 		switch code := memory.CodeOf(err); {
 		case ctx.Err() != nil:
 			return nil
@@ -68,7 +75,7 @@ func Watch(ctx context.Context, v *vault.Vault, paths []string, opts Options, te
 			return err
 		}
 		pause := watchPause
-		if !changed {
+		if !changed || err != nil {
 			pause = min(max(pause, watchRest*time.Since(began)), watchMaxPause)
 		}
 		opts.Progress = nil
