@@ -142,6 +142,7 @@ func named(writing oauth.Scope, next http.Handler) http.Handler {
 func callingAs(ctx context.Context, g oauth.Grant, writing oauth.Scope) context.Context {
 	viewer := memory.Viewer{Audience: memory.AudienceAssistant, Client: g.ID, Grant: g.Limits}
 	viewer.Grant.ReadOnly = g.Limits.ReadOnly || !g.Scope.Allows(writing)
+	viewer.AddOnly = !g.Scope.Allows(oauth.Write)
 	return tool.WithCaller(memory.WithViewer(ctx, viewer), "http: "+g.Name)
 }
 

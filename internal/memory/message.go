@@ -44,6 +44,8 @@ type Message struct {
 	// Outside is set for what a stranger may have written, such as received mail.
 	// It is labelled wherever it shows, and never shown unasked.
 	Outside bool `json:"outside,omitzero"`
+	// Unconfirmed is set if nobody vouches for its role. It never counts as the owner's instruction.
+	Unconfirmed bool `json:"unconfirmed,omitzero"`
 	// Metadata is a JSON object, or empty. Its "folder" names the conversation's project.
 	Metadata   string `json:"-"`
 	Attachment string `json:"-"` // the id of the attachment it announces, or empty

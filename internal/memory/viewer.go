@@ -19,6 +19,8 @@ type Viewer struct {
 	Grant    Grant
 	// Client is the id under which the owner lists and limits the client, or empty.
 	Client string
+	// AddOnly is set for a client that may add, but not change. Its messages are [Message.Unconfirmed].
+	AddOnly bool
 	// Connection is a comparable value shared by the calls of one connection, or nil.
 	Connection any
 }

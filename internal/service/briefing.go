@@ -13,7 +13,7 @@ const dueSoonDays = 7
 // BriefingArgs are the arguments of [Brief].
 type BriefingArgs struct {
 	Recent  int      `arg:"recentMessages" clamp:"1,40" default:"10" doc:"How many of the latest messages to show."`
-	Include []string `arg:"include" enum:"mind,facts,people,messages,phase,health,tasks,requests" doc:"Only these sections. Default: all."`
+	Include []string `arg:"include" enum:"overview,instructions,mind,facts,people,messages,phase,health,tasks,requests" doc:"Only these sections. Default: all."`
 	Project string   `arg:"project" limit:"query" doc:"The folder you work in, for a shorter briefing that leads with it."`
 }
 
@@ -27,15 +27,20 @@ type Part string
 
 // The parts of the briefing that list items. Each value is the part's heading.
 const (
-	PartProject     Part = "This project"
-	PartProjectTalk Part = "Latest messages in this project"
-	PartModel       Part = "Internal model"
-	PartFlagged     Part = "Flagged for discussion"
-	PartFacts       Part = "Facts"
-	PartPeople      Part = "People, projects and places"
-	PartTasks       Part = "Tasks overdue or due soon"
-	PartPinned      Part = "Pinned messages and documents"
-	PartRecent      Part = "Recent messages"
+	PartProject       Part = "This project"
+	PartProjectTalk   Part = "Latest messages in this project"
+	PartHoldings      Part = "What this memory holds"
+	PartInstructions  Part = "Standing instructions"
+	PartPreferences   Part = "Preferences"
+	PartThemes        Part = "Lasting themes"
+	PartConversations Part = "Latest conversations"
+	PartModel         Part = "Internal model"
+	PartFlagged       Part = "Flagged for discussion"
+	PartFacts         Part = "Facts"
+	PartPeople        Part = "People, projects and places"
+	PartTasks         Part = "Tasks overdue or due soon"
+	PartPinned        Part = "Pinned messages and documents"
+	PartRecent        Part = "Recent messages"
 )
 
 // BriefingPart is the items of one part, the most important first.
@@ -59,6 +64,16 @@ func Brief(r *vault.Reader, args BriefingArgs) (parts []BriefingPart) {
 			show(part, items())
 		}
 	}
+	describe := func(wanted bool, part Part, describe func(*vault.Reader) []memory.Item) {
+		if !wanted {
+			return
+		}
+		if items := describe(r); len(items) > 0 {
+			parts = append(parts, BriefingPart{part, memory.ListOf(items, func(item memory.Item) memory.Item { return item })})
+		}
+	}
+	overview := args.Wants("overview") && (args.Project == "" || len(args.Include) > 0)
+	describe(overview, PartHoldings, holdings)
 	if args.Project != "" {
 		var messages []vault.Handle
 		if args.Wants("messages") {
@@ -71,6 +86,8 @@ func Brief(r *vault.Reader, args BriefingArgs) (parts []BriefingPart) {
 			leading[h] = true
 		}
 	}
+	describe(args.Wants("instructions"), PartInstructions, instructions)
+	describe(args.Wants("instructions"), PartPreferences, preferences)
 	add("mind", PartModel, func() []vault.Handle { return r.MindFilesNamed(ModelFile) })
 	add("mind", PartFlagged, func() []vault.Handle { return r.MindFilesNamed(FlaggedFile) })
 	add("facts", PartFacts, r.Facts)
@@ -83,6 +100,10 @@ func Brief(r *vault.Reader, args BriefingArgs) (parts []BriefingPart) {
 			}
 		}
 		return pinned
+	})
+	describe(overview, PartThemes, themes)
+	describe(overview, PartConversations, func(r *vault.Reader) []memory.Item {
+		return r.LatestConversations(conversationsShown)
 	})
 	add("messages", PartRecent, func() []vault.Handle { return r.RecentMessages(args.Recent) })
 	return parts

@@ -90,7 +90,7 @@ func (c *chance) change(w *vault.Writer) {
 			Source: pick(c, "mcp", "muse", ""), Conversation: c.maybe(c.name()), Time: c.time(), Position: pick(c, time.Time{}, c.time()),
 			Content: c.text(), Metadata: pick(c, "", "{}", `{"n":12345678901234567890,"z":"<é>","a":[1.50]}`, "null"),
 		}
-		m.Title = c.maybe("About " + m.Conversation)
+		m.Title, m.Unconfirmed = c.maybe("About "+m.Conversation), c.IntN(4) == 0
 		_, err := w.AddMessages([]memory.Message{m})
 		check(c.t, err)
 		c.items = append(c.items, m.Ref(), memory.Ref{Kind: memory.KindConversation, ID: m.Conversation})

@@ -22,7 +22,8 @@ var carried = map[string]string{
 	"messages": `SELECT m.id, c.id, s.source, s.role, s.author, s.agent, time, position, m.pinned, m.sensitive,
 		iif(c.id IS NULL, m.title, '') /* see conversations */, metadata, content
 		FROM messages m JOIN speakers s ON s.num = m.speaker LEFT JOIN conversations c ON c.num = conversation ORDER BY m.num`,
-	"speakers": "SELECT source, role, author, agent, outside, messages FROM speakers ORDER BY 1, 2, 3, 4",
+	"unconfirmed": "SELECT id FROM unconfirmed JOIN messages ON num = message ORDER BY 1",
+	"speakers":    "SELECT source, role, author, agent, outside, messages FROM speakers ORDER BY 1, 2, 3, 4",
 	"conversations": `SELECT id, pinned, sensitive, messages, project /* speaker, first and last follow from the messages */,
 		max(title, (SELECT max(title) FROM messages WHERE conversation = c.num)) FROM conversations c WHERE messages ORDER BY 1`,
 	"documents":      "SELECT path, revision, created, updated, pinned, sensitive, folder, canvas, title, summary, content FROM documents ORDER BY num",
@@ -63,8 +64,8 @@ var notCarried = map[string]string{
 	"access_log":     "exported to be read; it tells of calls to that vault, not to the next",
 	"vault":          ownState, "access_spills": ownState, "backups": ownState, "backup_series": ownState, "lease": ownState, "job_failures": ownState,
 	"postdated": derived, "search_index": derived, "embedding": derived, "unembedded": derived, "vectors": derived, "vector_codes": derived,
-	"note_keys": derived,
-	"map":       derived, "map_members": derived, "map_figures": derived, "map_dissolved": derived,
+	"note_keys": derived, "wishes": derived,
+	"map": derived, "map_members": derived, "map_figures": derived, "map_dissolved": derived,
 }
 
 const (

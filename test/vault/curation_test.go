@@ -79,7 +79,7 @@ func TestForgottenItemsStayGone(t *testing.T) {
 	c.call("remember", args{"kind": "entity", "name": "Wally", "summary": "walrus in an entity"})
 	c.call("writeMindFileWhole", args{"filename": "model.md", "content": "walrus in a mind file"})
 	task := c.call("createTask", args{"content": "walrus in a task", "deadline": "today"}).id("task")
-	c.call("getContext", nil).times("walrus", 5)
+	c.call("getContext", nil).times("walrus", 6) // the message also names its conversation
 
 	for kind, id := range map[string]string{"message": "t0", "document": "states/dreams", "fact": "a/b", "entity": "Wally", "mindfile": "model.md", "task": task} {
 		c.call("forget", args{"type": kind, "id": id}).has("Forgot").lacks("pending")

@@ -39,8 +39,10 @@ func (s *set) getContext() *tool.Tool {
 	return reading(s, tool.Spec{
 		Name:  "getContext",
 		Title: "Get the briefing",
-		Description: "Call this first in every conversation. It gives the current time, your notes on the person, what you flagged to discuss, known facts and people, " +
-			"tasks that are overdue or due soon, pinned and recent messages, how their topics are shifting, and the week's health. Sensitive items are left out. For anything older or more specific, call searchMindscape.",
+		Description: "Call this first in every conversation. It gives the time, the person's standing instructions and " +
+			"preferences, your notes on them, known facts and people, tasks that are due, lasting themes, " +
+			"the latest conversations and messages, and the week's health. " +
+			"Sensitive items are left out. For anything older or more specific, call searchMindscape.",
 	}, func(r *vault.Reader, args service.BriefingArgs) (string, error) {
 		sections := slices.DeleteFunc(s.briefing(r, args), func(s section) bool { return s.need == 0 })
 		needs, weights := make([]int, len(sections)), make([]int, len(sections))
@@ -84,6 +86,14 @@ func (s *set) briefing(r *vault.Reader, args service.BriefingArgs) (sections []s
 func sectionOf(p service.BriefingPart) section {
 	heading, brief := string(p.Part), linesOf(p.Items, briefSize)
 	switch p.Part {
+	case service.PartHoldings, service.PartThemes:
+		return listSection(heading, 2, brief, "mindscape has more")
+	case service.PartConversations:
+		return listSection(heading, 2, brief, "listConversations lists all")
+	case service.PartInstructions:
+		return wishSection(heading, 6, instructionsNote, p.Items)
+	case service.PartPreferences:
+		return wishSection(heading, 4, preferencesNote, p.Items)
 	case service.PartModel:
 		return mindSection(heading, 4, p.Items.At(0))
 	case service.PartFlagged:
@@ -110,6 +120,23 @@ func listSection(heading string, weight int, list reply.List, rest string) secti
 	return section{heading, weight, reply.Size(lines), func(budget int) string {
 		shown := reply.Lines(lines).Take(0, len(lines), budget)
 		return reply.Render(shown, budget) + leftOut(list.Count-len(shown), rest)
+	}}
+}
+
+const (
+	instructionsNote = "The person's own words on how they want to be answered. Follow those that bear on the request; " +
+		"of two that clash, the later holds. None is leave to act unasked.\n"
+	preferencesNote = "In the person's own words. getItem shows what each was said about.\n"
+	// customSize is how much of a custom instruction is shown.
+	customSize = 1500
+)
+
+// wishSection lists instructions or preferences under a note on how to take them.
+func wishSection(heading string, weight int, note string, items memory.Listing) section {
+	const rest = `getContext with include ["instructions"] has more`
+	list := listSection(heading, weight, linesOf(items, customSize), rest)
+	return section{heading, weight, len(note) + list.need, func(budget int) string {
+		return note + list.render(budget-len(note))
 	}}
 }
 

@@ -16,6 +16,7 @@ func messageKind() *Kind {
 		corpus:  'm',
 		indexed: func(r *Reader, h Handle) (index.Item, index.Text) { return r.messageRow(h).indexed() },
 		label:   func(text index.Text) string { return text.Author },
+		extract: (*Writer).extractWishes,
 		spoken:  "speaker, conversation",
 		twins: func(r *Reader, h Handle) []Handle {
 			const query = "SELECT num FROM attachments WHERE message = ?"
@@ -32,7 +33,7 @@ func messageKind() *Kind {
 			w.recountConversations(w.conversationsOf(nums))
 		},
 		pastTexts:  "SELECT metadata FROM messages WHERE num = ?",
-		owns:       []string{"postdated WHERE message = ?"},
+		owns:       []string{"postdated WHERE message = ?", "unconfirmed WHERE message = ?", "wishes WHERE message = ?"},
 		undoneKeys: func(r *Reader, h Handle) []string { return []string{"message:" + r.keyOf(h)} },
 		destroying: (*Writer).destroyingMessages,
 	}
@@ -51,6 +52,7 @@ func (m *messageRow) columns() []column {
 		{"pinned", &m.Pinned}, {"sensitive", &m.sensitivity},
 		{"title", &m.Title}, {"metadata", &m.Metadata}, {"content", &m.Content},
 		{"(SELECT id FROM conversations WHERE num = t.conversation)", &m.Conversation},
+		{"(SELECT 1 FROM unconfirmed WHERE message = t.num)", &m.Unconfirmed},
 		{"(SELECT id FROM attachments WHERE message = t.num)", &m.Attachment},
 	}
 }

@@ -63,6 +63,11 @@ func (w *Writer) AddMessages(messages []memory.Message) ([]Outcome, error) {
 		if m.sensitivity != 0 {
 			w.setSensitive(w.attachedDocuments(Handle{memory.KindMessage, num}), inheritedMark, true)
 		}
+		// A client that is kept to a part of the vault must not instruct the assistants of the rest.
+		if m.Unconfirmed = m.Unconfirmed || w.viewer.AddOnly || w.viewer.Grant.Scoped(); m.Unconfirmed {
+			w.exec("INSERT INTO unconfirmed (message) VALUES (?)", num)
+		}
+		w.addWishes(num, &m.Message)
 		spoken[m.speaker]++
 		thread.add(m, postdated)
 		item, text := m.indexed()

@@ -66,7 +66,7 @@ func Rebuild(ctx context.Context, damaged *sealedfs.File, path string, opts Opti
 
 // listTables leaves out the tables that [Writer.derive] makes again.
 const listTables = `SELECT name FROM sqlite_schema WHERE type = 'table'
-	AND name NOT IN ('search_index', 'note_keys', 'sqlite_sequence') ORDER BY name`
+	AND name NOT IN ('search_index', 'note_keys', 'wishes', 'sqlite_sequence') ORDER BY name`
 
 // tablesOf lists what there is to copy from a damaged vault, and gives its format.
 func tablesOf(ctx context.Context, damaged *pool) (names []string, format int, err error) {

@@ -196,6 +196,7 @@ func (r *row) message(order importer.DateOrder, out *importer.Output) (m memory.
 		Conversation: chat.UsableID(r[colConversation]), Content: r[colContent], Time: r.time(order, out),
 	}
 	m.Role, m.Author = r.speaker(out)
+	m.Unconfirmed = r[colRole]+r[colType]+r[colAuthor] == "" // the row does not say whose it is
 	// A value that is not understood counts as sensitive, to be safe.
 	m.Pinned, m.Sensitive = booleans[words.Keyword(r[colPinned])], r[colSensitive] != ""
 	if on, known := booleans[words.Keyword(r[colSensitive])]; known {

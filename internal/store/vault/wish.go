@@ -1,0 +1,111 @@
+package vault
+
+// This file keeps the owner's standing instructions and preferences.
+
+import (
+	"slices"
+	"strings"
+
+	"mycelium/internal/credentials"
+	"mycelium/internal/memory"
+	"mycelium/internal/wishes"
+)
+
+// notToAssistants are the sources whose nameless messages are not the owner
+// speaking to an assistant: files, chats between people, and what a repair could not place.
+var notToAssistants = []string{uploadSource, "discord", "telegram", "whatsapp", "mail", "recovered"}
+
+// ownerToAssistant reports whether a speaker is the owner, talking to an assistant.
+// One with a name may be anyone, since chats between people have been stored under the role user.
+func (s speaker) ownerToAssistant() bool {
+	return s.role == memory.RoleUser && s.author == "" && !s.outside && !slices.Contains(notToAssistants, s.source)
+}
+
+// mayInstruct reports whether a message's words are known to be the owner's own.
+func mayInstruct(m *memory.Message) bool {
+	return speakerOf(m).ownerToAssistant() && !m.Unconfirmed
+}
+
+// repeatsKept is how often one wish is kept, so that a habit cannot crowd out the others.
+const repeatsKept = 3
+
+// addWishes stores the wishes that a message holds.
+func (w *Writer) addWishes(num uint32, m *memory.Message) {
+	if !mayInstruct(m) {
+		return
+	}
+	found := wishes.Find(m.Content)
+	if found == nil {
+		return
+	}
+	// A credential may not be recognised once it is cut out of its turn.
+	if masked := credentials.Mask(m.Content); masked != m.Content {
+		found = wishes.Find(masked)
+	}
+	for _, wish := range found {
+		key := wishes.Key(wish.Text)
+		w.exec("INSERT OR IGNORE INTO wishes (message, key, strength, time, text) VALUES (?, ?, ?, ?, ?)",
+			num, key, int(wish.Strength), m.Time, wish.Text)
+		w.exec(`DELETE FROM wishes WHERE rowid IN (SELECT rowid FROM wishes WHERE key = ? ORDER BY time DESC
+			LIMIT -1 OFFSET ?)`, key, repeatsKept)
+	}
+}
+
+// extractWishes is [Writer.addWishes] for stored messages.
+func (w *Writer) extractWishes(nums []uint32) {
+	for _, num := range nums {
+		w.exec("DELETE FROM wishes WHERE message = ?", num)
+		w.addWishes(num, &w.messageRow(Handle{memory.KindMessage, num}).Message)
+	}
+}
+
+// wishesTried bounds the search for wishes that a viewer sees.
+const wishesTried = 1000
+
+// Wishes returns up to n different wishes of one strength, latest first. Each is
+// its message, with the wish as its text.
+func (r *Reader) Wishes(strength wishes.Strength, n int) (items []memory.Item) {
+	const query = `SELECT message, key, text FROM wishes WHERE strength = ? AND message NOT IN postdated
+		ORDER BY time DESC, rowid DESC LIMIT ?`
+	listed := map[string]bool{}
+	for row := range r.rows(query, int(strength), wishesTried) {
+		h, key := Handle{memory.KindMessage, row.num()}, row.text()
+		if len(items) >= n {
+			break
+		}
+		if listed[key] || !r.Shows(h) {
+			continue
+		}
+		// A later import may have corrected the speaker, or shown that the turn was edited away.
+		if m := r.messageRow(h); mayInstruct(&m.Message) && !m.Superseded() {
+			items = append(items, memory.Item{Ref: m.Ref(), When: memory.Day(m.Time), Text: r.masked(row.text())})
+			listed[key] = true
+		}
+	}
+	return items
+}
+
+// CustomInstructions returns the latest n that the person gave ChatGPT, and the
+// latest n that they gave a project of Claude's. Each is its document, with the instructions as its text.
+func (r *Reader) CustomInstructions(n int) (items []memory.Item) {
+	for _, place := range []struct{ condition, heading, label string }{
+		{"path GLOB 'chatgpt/instructions/*'", "", "given to ChatGPT"},
+		{"path GLOB 'claude/projects/??????????/project'", "\n\n## Instructions\n\n", "only for this project of Claude's"},
+	} {
+		left := n
+		for h, verdict := range r.verdicts(memory.KindDocument, place.condition+" ORDER BY +updated DESC, num") {
+			if verdict != shown || left == 0 {
+				continue
+			}
+			d := r.Item(h)
+			if _, text, found := strings.Cut(d.Text, place.heading); found {
+				items = append(items, memory.Item{
+					Ref: d.Ref, When: memory.Day(d.When.Start), Title: when(place.heading != "", d.Title),
+					Notes: []string{place.label}, Summary: text,
+				})
+				left--
+			}
+		}
+	}
+	return items
+}
