@@ -21,7 +21,7 @@ import (
 )
 
 // Version is the release. A build may set it with -ldflags "-X".
-var Version = "0.1.0"
+var Version = "0.2.0"
 
 // Host is a machine's settings and log, before any vault is open.
 type Host struct {

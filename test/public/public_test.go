@@ -117,6 +117,15 @@ func TestPageFollowsItsDocument(t *testing.T) {
 	lacks(t, s.daemon.Log(), "creme", "yolks")
 }
 
+func TestAPageShowsNoCredential(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.save("setup", "Setup", "Connect to postgres://app:Tr0ub4dor9x@db.example.org/shop first.")
+	body := get(t, s.publish(args{"path": "setup"})).body
+	has(t, body, "db.example.org", "hidden credential")
+	lacks(t, body, "Tr0ub4dor9x")
+}
+
 func TestAPageIsPublicOnlyWhenAskedFor(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)

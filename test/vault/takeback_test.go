@@ -167,7 +167,7 @@ func TestARestoreKeepsWhatWasTakenBack(t *testing.T) {
 	c.call("remember", args{"category": "c", "key": "k", "value": "first"})
 	c.call("forget", args{"type": "fact", "id": "c/k"})
 	c.call("remember", args{"category": "c", "key": "k", "value": "walrus AGAIN"})
-	for _, path := range []string{"down", "up"} {
+	for _, path := range []string{"down", "up", "gone"} {
 		c.call("saveDocument", args{"path": path, "content": "text"})
 		c.call("publishDocument", args{"path": path, "visibility": "public"})
 	}
@@ -175,9 +175,10 @@ func TestARestoreKeepsWhatWasTakenBack(t *testing.T) {
 	c.call("forget", args{"type": "message", "id": "t0"})
 	c.call("mark", args{"type": "message", "id": "t1", "sensitive": true})
 	c.call("publishDocument", args{"path": "down", "visibility": "private"})
+	c.call("forget", args{"type": "document", "id": "gone"})
 	_ = c.Session.Close() // a restore needs the vault to itself
 
-	run("restore", "old.backup").has("1 forgotten, 1 marked sensitive, 1 withdrawn")
+	run("restore", "old.backup").has("2 forgotten, 1 marked sensitive, 1 withdrawn")
 	run("call", "searchMindscape", `{"query":"walrus"}`).has("plain", "AGAIN", "Withheld: 1").lacks("REGRET", "PRIVATE")
 	run("call", "captureMessage", `{"id":"t0","content":"REGRET"}`).has("forgotten")
 	run("call", "getDocumentShareStatus", `{"path":"down"}`).has("Visibility: private")
@@ -186,4 +187,5 @@ func TestARestoreKeepsWhatWasTakenBack(t *testing.T) {
 
 	run("restore", "old.backup", "--with-forgotten").has("0 forgotten, 1 marked")
 	run("call", "searchMindscape", `{"query":"walrus"}`).has("REGRET").lacks("PRIVATE")
+	run("call", "getDocumentShareStatus", `{"path":"gone"}`).has("Visibility: private")
 }

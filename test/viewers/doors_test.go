@@ -45,7 +45,8 @@ func connected(t *testing.T, home *harness.Home, name string) *harness.Home {
 
 func (w *world) checkConnected(t *testing.T) {
 	home := w.copy(t)
-	home.Must("connect", "cursor", "--hook", "--only", allWork)
+	// It ends by complaining that the key is only in the environment, which this test passes on.
+	harness.Has(t, home.Run("", "connect", "cursor", "--hook", "--only", allWork).Stdout, "Added the hook")
 	tools, client := reading(open(t, home).Registry), connected(t, home, "cursor").With("MYCELIUM_TOOLS=all").Stdio()
 	briefed := func(v viewer, wanted string) {
 		briefing := home.Run(`{"hook_event_name":"sessionStart","conversation_id":"c","cursor_version":"2"}`, "hook", "cursor")

@@ -73,10 +73,12 @@ type CarriedOver struct{ Forgotten, Marked, Withdrawn int }
 // replaces. withForgotten leaves out the forgets.
 func (v *Vault) CarryOver(ctx context.Context, from *Retractions, withForgotten bool) (done CarriedOver, err error) {
 	err = v.Write(ctx, memory.Owner, func(w *Writer) error {
-		if !withForgotten {
+		if withForgotten {
+			done.Withdrawn = w.withdrawForgotten(from)
+		} else {
 			done.Forgotten = w.carryForgets(from)
 		}
-		done.Withdrawn = w.carryWithdrawals(from.pages)
+		done.Withdrawn += w.carryWithdrawals(from.pages)
 		var unmarked []Handle
 		for _, ref := range from.sensitive {
 			if h, exists := w.stored(ref.Kind, exactKey(ref)); exists && w.sensitivity(h)&ownMark == 0 {
@@ -126,6 +128,26 @@ func (w *Writer) carryForgets(from *Retractions) (forgotten int) {
 		return len(gone) + w.dropForgottenHealth()
 	}
 	return len(gone)
+}
+
+// withdrawForgotten takes down the pages of documents that come back from being
+// forgotten, since forgetting them had ended their pages too. It counts them.
+func (w *Writer) withdrawForgotten(from *Retractions) (withdrawn int) {
+	forgotten := map[string]bool{}
+	for _, t := range from.tombstones {
+		forgotten[string(t.Hash)] = t.Kind == memory.KindDocument
+	}
+	const open = "SELECT document FROM publications WHERE visibility != ?"
+	for _, h := range w.handles(memory.KindDocument, open, string(memory.Private)) {
+		path := w.keyOf(h)
+		if _, savedAgain := from.pages[path]; !savedAgain && slices.ContainsFunc(from.keys, func(key []byte) bool {
+			return forgotten[string(keyedHash(key, h.Kind)(path))]
+		}) {
+			w.Withdraw(h)
+			withdrawn++
+		}
+	}
+	return withdrawn
 }
 
 const addTombstoneKey = "INSERT OR IGNORE INTO tombstone_keys (key) SELECT ?1 FROM vault WHERE tombstone_key != ?1"

@@ -59,7 +59,7 @@ func (p *Published) Version(ctx context.Context, slug, token string) (version st
 }
 
 // Document returns what a page shows, and its version: the published revision with
-// its time, its title if it had one, and the path's last segment.
+// its time, its title if it had one, and the path's last segment. Credentials are masked.
 func (p *Published) Document(ctx context.Context, slug, token string) (page memory.Document, version string, err error) {
 	err = p.vault.Read(ctx, memory.Visitor, func(r *Reader) (err error) {
 		h, publication, v, err := r.page(slug, token)
@@ -67,7 +67,9 @@ func (p *Published) Document(ctx context.Context, slug, token string) (page memo
 			return err
 		}
 		d, err := r.DocumentRevision(h, publication.Revision)
-		page = memory.Document{Path: path.Base(d.Path), Title: publication.Title, Updated: d.Updated, Content: d.Content}
+		page = memory.Document{
+			Path: path.Base(d.Path), Title: r.masked(publication.Title), Updated: d.Updated, Content: r.masked(d.Content),
+		}
 		version = v
 		return err
 	})

@@ -39,6 +39,7 @@ func TestUnseenTextStaysUnseen(t *testing.T) {
 		"---\nnote: aside\n---\nshown", "---\r\nnote: aside\r\n---\r\nshown", "<!-- aside -->\nshown", "shown <!-- aside -->",
 		"---\ndate created: aside\n---\nshown", "---\ntítulo: aside\n---\nshown", "---\n# aside\n\nnote: aside\n---\nshown",
 		"--- \n\"a.b\": aside\n...\nshown", "---\n\n  note:\n  - aside\n---\nshown", "+++\nnote = 'aside'\n+++\nshown",
+		"a <!-- aside\n\naside --> shown", "type <!-- and it is shown", "`<!--` shown `-->`",
 		"<div>shown <!-- aside --></div>", "shown\n\n<!--\n\naside", "<!-- aside -->\n" + strings.Repeat("> ", 2*maxNesting) + "shown",
 	} {
 		if body, _ := HTML(source); strings.Contains(body, "aside") || !strings.Contains(body, "shown") {

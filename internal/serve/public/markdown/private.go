@@ -17,30 +17,36 @@ const (
 
 var frontMatter = regexp.MustCompile(`(?m)\A\s*(` + yamlBlock + `|` + tomlBlock + `)[ \t]*(\r?\n|\z)`)
 
-const noteMark = "%%"
+var commentStart = regexp.MustCompile(`%%|<!--`)
 
 // withoutPrivateParts drops what an author expects no reader to see: front matter,
-// and Obsidian's %% comments %%. A comment that is never closed runs to the end.
-// Inside code, %% opens none.
+// Obsidian's %% comments %% and HTML's. One of Obsidian's that is never closed runs to
+// the end. Inside code, no comment opens.
 func withoutPrivateParts(content string) string {
 	content = withoutFrontMatter(strings.TrimPrefix(content, "\ufeff"))
-	if !strings.Contains(content, noteMark) {
+	if !commentStart.MatchString(content) {
 		return content
 	}
 	var kept strings.Builder
 	rest, code := content, codeIn(content)
+	lastEnd := len(content) - strings.LastIndex(content, "-->") // counted from the end, which stays in place
 	for parses := 1; ; {
-		before, after, found := strings.Cut(rest, noteMark)
-		if kept.WriteString(before); !found {
-			return withoutFrontMatter(kept.String())
+		at := commentStart.FindStringIndex(rest)
+		if at == nil {
+			return withoutFrontMatter(kept.String() + rest)
 		}
-		if code(len(content) - len(after) - len(noteMark)) {
-			kept.WriteString(noteMark)
+		mark, after := rest[at[0]:at[1]], rest[at[1]:]
+		kept.WriteString(rest[:at[0]])
+		if code(len(content)-len(after)-len(mark)) || mark == "<!--" && len(after) < lastEnd {
+			kept.WriteString(mark)
 			rest = after
 			continue
 		}
+		if mark == "<!--" {
+			mark = "-->"
+		}
 		var note string
-		note, rest, _ = strings.Cut(after, noteMark)
+		note, rest, _ = strings.Cut(after, mark)
 		// A fence or a backtick inside a comment must not make the next comment look like code.
 		if strings.ContainsAny(note, "`~") {
 			content, code = kept.String()+rest, func(int) bool { return false }
