@@ -79,6 +79,29 @@ func TestEveryFormatOpensWhole(t *testing.T) {
 	}
 }
 
+// These commands copy a vault as it is, before anything has migrated it.
+func TestEveryFormatIsRestoredRotatedAndRepaired(t *testing.T) {
+	t.Parallel()
+	for format := 1; format <= lastReleased; format++ {
+		restored := frozenHome(t)
+		restored.Must("restore", filepath.Join(thaw(t, format).Data, "mycelium.db"))
+
+		rotated, newKey := thaw(t, format), strings.Repeat("7", 64)
+		if result := rotated.Run(newKey, "key", "rotate"); result.Status != 0 {
+			t.Fatalf("format %d: key rotate failed: %s", format, result.Stderr)
+		}
+
+		repaired := thaw(t, format)
+		repaired.Must("check", "--repair")
+
+		for _, h := range []*harness.Home{restored, rotated.With("USER_MASTER_KEY=" + newKey), repaired} {
+			h.Must("check")
+			h.Must("export", "export")
+			holdsAll(t, filepath.Join(h.Dir, "export"), filepath.Join(frozenDir(format), "export"), "access-log.jsonl")
+		}
+	}
+}
+
 func TestAMigrationSurvivesAKillAtAnyMoment(t *testing.T) {
 	t.Parallel()
 	began := time.Now()

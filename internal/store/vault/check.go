@@ -144,6 +144,9 @@ func (f *Findings) checkStructure(r *Reader) {
 			f.Problems = append(f.Problems, "SQLite: "+text)
 		}
 	}
+	if storedFormat(r.tx) < Format {
+		return // The rules name columns that a copy of an older vault lacks until it is migrated.
+	}
 	for _, rule := range invariants() {
 		if n := r.int(rule.query); n > 0 {
 			f.Problems = append(f.Problems, fmt.Sprint(n, " ", rule.breach))
