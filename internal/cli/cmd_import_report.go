@@ -91,6 +91,9 @@ func describeFile(b *strings.Builder, file importer.FileReport) {
 	if file.Zone != "" {
 		fmt.Fprintf(b, "  times give no zone, and were read as %s; --tz names another\n", file.Zone)
 	}
+	if file.NoOwner {
+		b.WriteString("  every speaker was stored as another person; import it again with --me NAME to say which is you\n")
+	}
 	for _, note := range file.Notes {
 		fmt.Fprintf(b, "  %s\n", note)
 	}

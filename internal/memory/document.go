@@ -22,6 +22,8 @@ type Document struct {
 	// These two are filled only in an export. Past is oldest first.
 	Past        []Revision  `json:"-"`
 	Publication Publication `json:"publication,omitzero"`
+	// Origin is filled only in an export, and by an import.
+	Origin Origin `json:"origin,omitzero"`
 }
 
 // Ref names the document.

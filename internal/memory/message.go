@@ -46,6 +46,12 @@ type Message struct {
 	Outside bool `json:"outside,omitzero"`
 	// Unconfirmed is set if nobody vouches for its role. It never counts as the owner's instruction.
 	Unconfirmed bool `json:"unconfirmed,omitzero"`
+	// Captured is set for a turn that was stored as it was said. Twin is the id
+	// that it has since come with in an export, if it has.
+	Captured bool   `json:"captured,omitzero"`
+	Twin     string `json:"alsoId,omitzero"`
+	// Former is set by the reader of a file that has no ids.
+	Former *Former `json:"-"`
 	// Metadata is a JSON object, or empty. Its "folder" names the conversation's project.
 	Metadata   string `json:"-"`
 	Attachment string `json:"-"` // the id of the attachment it announces, or empty
@@ -68,6 +74,7 @@ func (m *Message) Check() error {
 		CheckSize("metadata", len(m.Metadata), MaxText),
 		CheckSize("title", len(m.Title), MaxText),
 		CheckName("id", m.ID),
+		CheckName("alsoId", m.Twin),
 		CheckName("author", m.Author),
 		CheckName("agent", m.Agent),
 		CheckName("source", m.Source),

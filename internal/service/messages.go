@@ -50,7 +50,7 @@ func (s *Service) Capture(ctx context.Context, args MessageArgs) (Saved, error) 
 		if err != nil {
 			return Saved{}, err
 		}
-		m.ID = cmp.Or(m.ID, memory.NewID())
+		m.ID, m.Captured = cmp.Or(m.ID, memory.NewID()), true
 		outcomes, err := w.AddMessages([]memory.Message{m})
 		if err != nil {
 			return Saved{}, err

@@ -132,13 +132,23 @@ func TestWatch(t *testing.T) {
 		t.Fatal(err)
 	}
 	client := home.Stdio()
-	for _, text := range []string{"second words", "stoneware", "porcelain"} {
+	for _, text := range []string{"second words", "stoneware"} {
 		eventually(t, text, func() bool {
 			return strings.Contains(client.Call("searchMindscape", args{"query": text}),
 				": "+text)
 		})
 	}
+	found := func() bool {
+		return strings.Contains(client.Call("searchMindscape", args{"query": "porcelain"}), ": porcelain")
+	}
+	eventually(t, "the deleted note to leave", func() bool { return !found() })
+	harness.Lacks(t, client.Call("listDocuments", args{}), "a.md")
+	has(t, client.Call("getItem", args{"type": "document", "id": "notes/w/a.md"}), "porcelain")
+	write(home, "w/a.md", "porcelain")
+	eventually(t, "the note to return", found)
+	equal(t, "records", len(importsOf(home)), 1)
 	equal(t, "status", watcher.Stop(), 0)
+	has(t, home.Must("check"), "OK")
 }
 
 func TestKilledImportFinishesWhenRunAgain(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"mycelium/internal/memory"
 	"mycelium/internal/transfer/sink"
 	"mycelium/test/harness"
 )
@@ -62,4 +63,8 @@ func callREST(t testing.TB, base, tool string, arguments args) string {
 		t.Fatalf("%s: %s, %v", tool, response.Status, err)
 	}
 	return envelope.Result
+}
+
+func importsOf(home *harness.Home) []memory.Import {
+	return harness.Decode[[]memory.Import](home.T, home.Must("imports", "--json"))
 }

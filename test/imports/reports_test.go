@@ -15,8 +15,6 @@ import (
 
 // pending names the cases that are known to fail. Remove a name when its case passes.
 var pending = []string{
-	"whatsapp-rename-forget", "whatsapp-rename-sensitive", "whatsapp-rename-duplicates", "whatsapp-file-renamed",
-	"note-rename-forget", "note-move-sensitive", "note-rename-duplicates",
 }
 
 // reportedCase rebuilds a fault that was reported against a similar tool.

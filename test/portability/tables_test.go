@@ -19,6 +19,10 @@ import (
 // content without row numbers, which are private to a vault. The queries share
 // nothing with the export's own code.
 var carried = map[string]string{
+	"remembered": "SELECT kind, name, value FROM remembered ORDER BY 1, 2",
+	"captured":   "SELECT id, c.time, size, twin FROM captured c JOIN messages ON num = message ORDER BY 1",
+	"document_origins": `SELECT path, file, hash, assumed, deleted FROM document_origins
+		JOIN documents ON num = document ORDER BY 1`,
 	"messages": `SELECT m.id, c.id, s.source, s.role, s.author, s.agent, time, position, m.pinned, m.sensitive,
 		iif(c.id IS NULL, m.title, '') /* see conversations */, metadata, content
 		FROM messages m JOIN speakers s ON s.num = m.speaker LEFT JOIN conversations c ON c.num = conversation ORDER BY m.num`,

@@ -34,7 +34,7 @@ func (r *Remote) Watch(ctx context.Context, paths []string, opts sink.Options, t
 		return err
 	}
 	sent := digests{}
-	return sink.Follow(ctx, opts, tell, func(opts sink.Options) (sink.Report, error) {
+	return sink.Follow(ctx, paths, opts, tell, func(opts sink.Options, _ func() bool) (sink.Report, error) {
 		report, err := r.importOnce(ctx, memory.ViaWatch, paths, opts, sent)
 		if IsAway(err) || memory.CodeOf(err) == memory.Forbidden {
 			err = memory.Errorf(memory.Busy, "%v. This is tried again", err)

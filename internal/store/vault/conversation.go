@@ -19,9 +19,11 @@ func conversationKind() *Kind {
 		Section: section("conversations",
 			everyItem(memory.KindConversation, (*Reader).conversationRecord), (*Reader).planConversation),
 		show: (*Reader).showConversation, detail: (*Reader).conversationDetail,
-		corpus:  'c',
-		indexed: func(r *Reader, h Handle) (index.Item, index.Text) { return r.conversationRow(h).indexed() },
-		spoken:  "speaker, num",
+		corpus:    'c',
+		indexed:   func(r *Reader, h Handle) (index.Item, index.Text) { return r.conversationRow(h).indexed() },
+		spoken:    "speaker, num",
+		pastTexts: savedTitles,
+		otherKeys: (*Reader).chatKeys, destroying: (*Writer).forgetTitledFiles,
 		members: func(r *Reader, h Handle) []Handle {
 			return r.handles(memory.KindMessage, "SELECT num FROM messages WHERE conversation = ?", h.Num)
 		},

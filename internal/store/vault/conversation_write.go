@@ -52,10 +52,9 @@ func (g growingConversations) named(id string) *growingConversation {
 }
 
 // takeTitle gives an untitled conversation the title that a message carries, and
-// reports whether the message can do without it. A title that is made from the
-// message's words, or that comes on a sensitive one, must stay with that message.
+// reports whether the message can do without it.
 func (c *growingConversation) takeTitle(m *memory.Message) bool {
-	if c.num == 0 || m.Sensitive || strings.HasPrefix(strings.TrimSpace(m.Content), strings.TrimRight(m.Title, ".… ")) {
+	if c.num == 0 || !titleIsGiven(m) {
 		return false
 	}
 	if c.titleForgotten(m.Title) {

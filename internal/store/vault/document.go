@@ -28,9 +28,13 @@ func documentKind() *Kind {
 		Section:    section("documents", everyItem(memory.KindDocument, (*Reader).documentRecord), (*Reader).planDocument),
 		show:       func(r *Reader, h Handle) memory.Item { return showDocument(r.Document(h)) },
 		detail:     (*Reader).documentDetail,
+		listed:     notDeleted,
 		corpus:     'd',
 		indexed: func(r *Reader, h Handle) (index.Item, index.Text) {
 			d := r.storedDocument(h)
+			if r.origin(h).Deleted { // no search finds it
+				d.Content, d.Title, d.Summary, d.Path = "", "", "", ""
+			}
 			return index.Item{Time: d.Updated.UnixMilli(), Position: d.Created.UnixMilli(), Sensitive: d.Sensitive},
 				index.Text{Fields: []string{d.Content, d.Title, d.Summary, d.Path}}
 		},
@@ -49,11 +53,17 @@ func documentKind() *Kind {
 				w.Withdraw(Handle{memory.KindDocument, nums[i]})
 			}
 		},
-		pastTexts: "SELECT content FROM revisions WHERE document = ?1 UNION ALL SELECT title FROM publications WHERE document = ?1",
+		pastTexts: `SELECT content FROM revisions WHERE document = ?1
+			UNION ALL SELECT title FROM publications WHERE document = ?1
+			UNION ALL SELECT before FROM import_changes WHERE kind = 'document' AND item = ?1
+				AND aspect = '` + aspectName + "'",
 		owns: []string{
 			"revisions WHERE document = ?", "publications WHERE document = ?",
 			"share_links WHERE document = ?", "visits WHERE document = ?", "note_keys WHERE document = ?",
+			"document_origins WHERE document = ?",
 		},
+		otherKeys: (*Reader).noteKeys, destroying: (*Writer).forgetNoteFiles,
+		undoneKeys: func(r *Reader, h Handle) []string { return []string{undoneNote(r.origin(h), r.keyOf(h))} },
 	}
 }
 
@@ -80,7 +90,7 @@ func (r *Reader) Document(h Handle) memory.Document {
 
 // Documents returns those whose path starts with prefix, most recently changed first.
 func (r *Reader) Documents(prefix string) []Handle {
-	return r.list(memory.KindDocument, "instr(path, ?) = 1 ORDER BY updated DESC, num DESC", prefix)
+	return r.list(memory.KindDocument, "instr(path, ?) = 1 AND "+notDeleted+" ORDER BY updated DESC, num DESC", prefix)
 }
 
 func showDocument(d memory.Document) memory.Item {
@@ -98,6 +108,7 @@ func (r *Reader) documentDetail(h Handle, options DetailOptions, detail *memory.
 	detail.Item, detail.Remarks = showDocument(d), []string{
 		fmt.Sprintf("Revision %d of %d; created %s.", d.Revision, latest, d.Created.Format(memory.Minute)),
 		labelled("Summary: ", d.Summary),
+		when(r.origin(h).Deleted, "Its file was deleted, so it is left out of search and listings."),
 	}
 	detail.Connections = r.connections(h, d)
 	detail.RelatedHeading = "Earlier revisions (pass revision to read one)"
@@ -132,6 +143,7 @@ const insertRevision = "INSERT INTO revisions (document, revision, saved, size, 
 
 // revise replaces the stored document old with d.
 func (w *Writer) revise(h Handle, old, d memory.Document) {
+	w.setDeleted(false, h)
 	if d.Content != old.Content {
 		var content any
 		if !strings.HasPrefix(d.Content, old.Content) {

@@ -15,7 +15,9 @@ func forget(t *testing.T, v *Vault, ref memory.Ref) {
 func TestImportLeavesForgottenWordsOutOfANamesake(t *testing.T) {
 	document := func(text string) func(*Writer) (Outcome, error) {
 		return func(w *Writer) (Outcome, error) {
-			outcomes, err := w.ImportDocuments([]ImportedDocument{{Document: memory.Document{Path: "notes/diary", Content: text}}})
+			w.beginImporting(&ImportRun{}, 0)
+			d := memory.Document{Path: "notes/diary", Content: text}
+			outcomes, err := w.ImportDocuments([]ImportedDocument{{Document: d}}, nil)
 			return outcomes[0], err
 		}
 	}

@@ -4,8 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"iter"
-	"slices"
+	"path"
 
 	"mycelium/internal/memory"
 )
@@ -16,6 +15,42 @@ type ImportRun struct {
 	memory.Import
 	// DryRun rolls each write back.
 	DryRun bool
+	ImportMemory
+}
+
+// ImportMemory is what an import keeps from one write to the next.
+type ImportMemory struct {
+	// ForgottenTexts holds the hashes of files that were met where they were forgotten. Another
+	// file with such a text is a copy, and not the forgotten one under a new name.
+	ForgottenTexts map[string]bool
+
+	chats    map[chatKey]*chatProgress
+	refused  map[string]bool                // the ids of messages that stayed out
+	notOwner map[string]bool                // names that --me has replaced
+	byName   map[string]map[string][]string // the paths of stored notes, by folder and file name
+}
+
+func (m *ImportMemory) remember() *ImportMemory {
+	if m.chats == nil {
+		m.chats, m.byName = map[chatKey]*chatProgress{}, map[string]map[string][]string{}
+		m.refused, m.notOwner = map[string]bool{}, map[string]bool{}
+	}
+	if m.ForgottenTexts == nil {
+		m.ForgottenTexts = map[string]bool{}
+	}
+	return m
+}
+
+// namesakes returns the paths of a folder's notes by file name, as they were when the import first asked.
+func (m *ImportMemory) namesakes(w *Writer, folder string) map[string][]string {
+	if m.remember().byName[folder] == nil {
+		m.byName[folder] = map[string][]string{}
+		for _, h := range w.notesIn(folder) {
+			at := w.keyOf(h)
+			m.byName[folder][path.Base(at)] = append(m.byName[folder][path.Base(at)], at)
+		}
+	}
+	return m.byName[folder]
 }
 
 // importing is the state of one write of an import, or of an undo.
@@ -83,6 +118,7 @@ func (w *Writer) importNum() uint32 {
 
 // openImport returns the record that a write adds to, which it makes if there is none.
 func (w *Writer) openImport(run *ImportRun) (record *memory.Import, num uint32, err error) {
+	run.Files = append([]string{}, run.Files...) // no files are stored as an empty list
 	switch {
 	case run.Via.Automatic():
 		num = w.num(`SELECT num FROM imports WHERE started >= ? AND (via, client, files, flags, within) = (?, ?, ?, ?, '')`,
@@ -155,47 +191,4 @@ func (r *Reader) Imports() ([]memory.Import, error) {
 		list = append(list, *r.importRecord(row.num()))
 	}
 	return list, nil
-}
-
-// importSection carries the records of imports. In the vault that takes them in,
-// they lie within the import of the export.
-func importSection() Section {
-	return section("imports", func(r *Reader) iter.Seq[*memory.Import] {
-		return scanned(r.rows("SELECT num FROM imports ORDER BY num"), func(row *row) *memory.Import {
-			return r.importRecord(row.num())
-		})
-	}, func(r *Reader, i *memory.Import) plan {
-		if r.importNamed(i.ID) != 0 {
-			return plan{outcome: Duplicate}
-		}
-		return plan{outcome: Added, store: step(func(w *Writer) {
-			carried := *i
-			carried.Within = w.importRecord(w.importNum()).ID
-			w.saveImport(0, &carried)
-		})}
-	})
-}
-
-// importedItemsSection carries which items each import brought.
-func importedItemsSection() Section {
-	const idsPerRecord = 1000
-	return section("import-items", func(r *Reader) iter.Seq[*memory.ImportedItems] {
-		return func(yield func(*memory.ImportedItems) bool) {
-			for row := range r.rows(`SELECT DISTINCT num, id, kind FROM import_items CROSS JOIN imports ON num = import
-				ORDER BY num, kind`) {
-				num, id, kind := row.num(), row.text(), memory.Kind(row.text())
-				for items := range slices.Chunk(r.claimed(kind, num, "mask & ~"+maskOf("= 0")), idsPerRecord) {
-					record := &memory.ImportedItems{Import: id, Kind: kind}
-					for _, h := range items {
-						record.IDs = append(record.IDs, r.keyOf(h))
-					}
-					if !yield(record) {
-						return
-					}
-				}
-			}
-		}
-	}, func(_ *Reader, items *memory.ImportedItems) plan {
-		return plan{outcome: Added, store: step(func(w *Writer) { w.handOverClaims(items) })}
-	})
 }

@@ -62,6 +62,10 @@ func (w *Writer) noteEdited(h Handle) {
 		block := h.Num / claimBlock
 		w.addClaim(h.Kind, block, 0, w.claimsOn(h.Kind, block, nil)&(1<<(h.Num%claimBlock)))
 	}
+	// The edit was made to the file's latest text, which therefore stays known, and cannot come back over it.
+	if w.importing == nil && h.Kind == memory.KindDocument {
+		w.exec("DELETE FROM import_changes WHERE (kind, item, aspect) = (?, ?, ?)", h.Kind, h.Num, aspectOrigin)
+	}
 }
 
 // claimsOn returns the bits of a block that any import holds, but for those of except.

@@ -1,6 +1,7 @@
 package vault
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -150,7 +151,7 @@ func (r *Reader) Detail(h Handle, options DetailOptions) (d memory.Detail, err e
 
 // Pinned returns the pinned items of a kind, newest first.
 func (r *Reader) Pinned(kind memory.Kind) []Handle {
-	return r.list(kind, "pinned ORDER BY "+KindOf(kind).time+" DESC, num DESC")
+	return r.list(kind, "pinned AND "+cmp.Or(KindOf(kind).listed, "true")+" ORDER BY "+KindOf(kind).time+" DESC, num DESC")
 }
 
 // handles returns the items whose numbers a query selects, whoever may see them.

@@ -24,6 +24,8 @@ type Kind struct {
 	time  string // the column that dates it
 	// exists, if set, is the condition for a row to count as an item.
 	exists string
+	// listed, if set, is the condition for an item to be listed. Any can be read by its ref.
+	listed string
 	// keys, if set, returns the values of the key column that a caller may mean by a ref.
 	keys func(memory.Ref) []string
 	// byName, if set, finds an item by something other than its key.
@@ -104,7 +106,7 @@ func init() {
 	}
 	sections = append(sections, linkSection(), healthSection(), healthSampleSection(), healthExportSection(),
 		healthFigureSection(), tombstoneSection())
-	sections = append(sections, importSection(), importedItemsSection())
+	sections = append(sections, rememberedSection(), importSection(), importedItemsSection())
 	for _, s := range sections {
 		sectionOfType[reflect.TypeOf(s.New())] = s
 	}

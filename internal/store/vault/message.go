@@ -32,8 +32,12 @@ func messageKind() *Kind {
 			}
 			w.recountConversations(w.conversationsOf(nums))
 		},
-		pastTexts:  "SELECT metadata FROM messages WHERE num = ?",
-		owns:       []string{"postdated WHERE message = ?", "unconfirmed WHERE message = ?", "wishes WHERE message = ?"},
+		pastTexts: "SELECT metadata FROM messages WHERE num = ?",
+		owns: []string{
+			"postdated WHERE message = ?", "unconfirmed WHERE message = ?", "wishes WHERE message = ?",
+			"captured WHERE message = ?",
+		},
+		otherKeys:  (*Reader).messageKeys,
 		undoneKeys: func(r *Reader, h Handle) []string { return []string{"message:" + r.keyOf(h)} },
 		destroying: (*Writer).destroyingMessages,
 	}
@@ -121,6 +125,7 @@ func (r *Reader) messageRecord(h Handle) *memory.Message {
 	given, _ := first(scanned(r.rows(`SELECT title FROM conversations WHERE num = ?1 AND title != ''
 		AND ?2 = (SELECT num FROM messages WHERE conversation = ?1 ORDER BY position, num LIMIT 1)`, m.thread, h.Num), (*row).text))
 	m.Title = cmp.Or(m.Title, given)
+	m.Twin, m.Captured = first(scanned(r.rows("SELECT twin FROM captured WHERE message = ?", h.Num), (*row).text))
 	return &m.Message
 }
 

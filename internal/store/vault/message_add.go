@@ -68,6 +68,9 @@ func (w *Writer) AddMessages(messages []memory.Message) ([]Outcome, error) {
 			w.exec("INSERT INTO unconfirmed (message) VALUES (?)", num)
 		}
 		w.addWishes(num, &m.Message)
+		if m.Captured {
+			w.noteCaptured(num, &m.Message)
+		}
 		spoken[m.speaker]++
 		thread.add(m, postdated)
 		item, text := m.indexed()
@@ -110,20 +113,4 @@ func (w *Writer) prepareMessage(m *messageRow, thread *growingConversation) {
 	if m.Title != "" && thread.takeTitle(&m.Message) {
 		m.Title = ""
 	}
-}
-
-// MergeMessages is [Writer.Merge] for many messages.
-func (w *Writer) MergeMessages(messages []memory.Message) ([]Outcome, error) {
-	outcomes, err := w.AddMessages(messages)
-	for i := 0; i < len(outcomes) && err == nil; i++ {
-		if outcomes[i] == Duplicate && messages[i].Marks != (memory.Marks{}) {
-			outcomes[i], err = w.Merge(&messages[i])
-		}
-	}
-	return outcomes, err
-}
-
-// ImportMessages stores the messages of an import.
-func (w *Writer) ImportMessages(messages []memory.Message) ([]Outcome, error) {
-	return w.AddMessages(messages)
 }

@@ -15,6 +15,9 @@ func (w *Writer) extractNotes(nums []uint32) {
 	for _, num := range nums {
 		d := w.storedDocument(Handle{memory.KindDocument, num})
 		w.exec("DELETE FROM note_keys WHERE document = ?", num)
+		if w.origin(Handle{memory.KindDocument, num}).Deleted {
+			continue
+		}
 		add := func(role, key, target string) {
 			w.exec("INSERT OR IGNORE INTO note_keys (document, role, key, target) VALUES (?, ?, ?, ?)",
 				num, role, key, target)

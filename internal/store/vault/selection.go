@@ -124,7 +124,10 @@ func inSpacedWord(r rune) bool {
 // brings that title back.
 func (w *Writer) ForgetTitle(h Handle) {
 	c := w.conversationRow(h)
-	w.exec("INSERT OR REPLACE"+insertTombstone, w.tombstoneHash(h.Kind)(titleKey(c.ID, c.Title)), h.Kind, w.Now)
+	for _, title := range slices.AppendSeq([]string{c.Title}, scanned(w.rows(savedTitles, h.Num), (*row).text)) {
+		w.exec("INSERT OR REPLACE"+insertTombstone, w.tombstoneHash(h.Kind)(titleKey(c.ID, title)), h.Kind, w.Now)
+	}
+	w.forgetTitledFiles([]uint32{h.Num})
 	c.Title = ""
 	w.dropSavedTitles(h)
 	w.update(h, c.columns())

@@ -141,7 +141,9 @@ func (w *Writer) restore(changes []change) {
 	for _, c := range changes {
 		if c.item != theVault && w.aspect(c.item, c.aspect).indexed {
 			rewritten = append(rewritten, c.item)
-			w.keepOutItem(c.item)
+			if c.item.Kind != memory.KindMessage { // it stays, and is held back by aspect
+				w.keepOutItem(c.item)
+			}
 		}
 	}
 	set := func(indexed bool) {
@@ -190,8 +192,15 @@ func (w *Writer) keptOut(key string) bool {
 	if w.importing.Via.Automatic() {
 		return w.int("SELECT 1 FROM undone WHERE hash = ?", w.undoneHash(key)) != 0
 	}
-	w.exec("DELETE FROM undone WHERE hash = ?", w.undoneHash(key))
+	w.release(key)
 	return false
+}
+
+// release ends an undo's hold on what keys stand for.
+func (w *Writer) release(keys ...string) {
+	for _, key := range keys {
+		w.exec("DELETE FROM undone WHERE hash = ?", w.undoneHash(key))
+	}
 }
 
 func (r *Reader) marksKey(h Handle) string { return "marks:" + string(h.Kind) + ":" + r.keyOf(h) }

@@ -16,8 +16,8 @@ import (
 // Manifest is the name of the file that marks a folder as an export.
 const Manifest = "mycelium-export.json"
 
-// version grows only with a change that an older reader would misread.
-const version = 1
+// version grows only with a change that an older reader would misread. Version 2 has the role "other".
+const version = 2
 
 // accessFile is there only to be read by people: no import takes it.
 const accessFile = "access-log.jsonl"

@@ -36,6 +36,7 @@ type reader struct {
 	sink     memory.RecordSink
 	manifest manifest
 	keys     int
+	owner    map[string]bool // the owner's names, set only for version 1
 	met      int64
 	progress func(met int64)
 }
@@ -50,6 +51,11 @@ func Read(ctx context.Context, files fs.FS, sink memory.RecordSink, progress fun
 	}
 	if !r.manifest.Complete {
 		sink.Lose(Manifest, "says that the export was never finished")
+	}
+	if r.manifest.Version == 1 {
+		if err := r.findOwner(); err != nil {
+			return err
+		}
 	}
 	total := -int64(r.manifest.Records[accessFile])
 	for _, n := range r.manifest.Records {
@@ -152,6 +158,9 @@ func (r *reader) put(place string, record memory.Record, fault error) error {
 	if fault != nil {
 		r.sink.Lose(place, "cannot be used: "+fault.Error())
 		return nil
+	}
+	if m, ok := record.(*memory.Message); ok {
+		r.correctRole(m)
 	}
 	return r.sink.Put(place, record)
 }

@@ -43,12 +43,18 @@ type Options struct {
 	AllowNothing bool
 	// Skip, if set, is asked about each file on disk before it is opened.
 	Skip func(path string, info fs.FileInfo) bool
+	// Enter, if set, is told of each folder on disk before it is read.
+	Enter func(dir string)
 	// Zone is where times without an offset were written. Nil is UTC.
 	Zone *time.Location
 	// DateOrder, if set, overrides what a file's dates suggest.
 	DateOrder DateOrder
 	// Me is the person's name in chats between people. See [Output.RoleOf].
 	Me string
+	// OwnerNames holds the names that earlier imports were given as Me.
+	OwnerNames []string
+	// Folders holds the names that the notes of folders on disk are stored under, by folder.
+	Folders map[string]string
 
 	shared map[string]any // see [Shared]
 }
@@ -130,6 +136,9 @@ func (f *Format) ReadStream(ctx context.Context, body io.Reader, sink Sink, opts
 // readAll is the second pass: it reads the inputs that the scanner has found.
 func (s *scanner) readAll(sink Sink) (Report, error) {
 	if err := s.ctx.Err(); err != nil {
+		return s.report, err
+	}
+	if err := s.placeNotes(sink); err != nil {
 		return s.report, err
 	}
 	var done, total int64

@@ -33,6 +33,8 @@ type Input struct {
 	// onDisk and roots are set for a file that has a path of its own on disk.
 	onDisk string
 	roots  noteRoots
+	// A note on disk lies in the folder root. noteFile is its path there, once links to that are resolved.
+	root, noteFile string
 }
 
 // fileGroup is the files of one zip or one upload, by their paths.

@@ -1,12 +1,14 @@
 package importer
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/base32"
 	"fmt"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -69,19 +71,78 @@ func isObsidianVault(dir string) bool {
 	return err == nil && info.IsDir()
 }
 
-// noteRoots maps the first folder in the paths of an import's notes to that folder on disk.
-type noteRoots map[string]string
+// noteRoots holds, for the first folder in the paths of notes, the folders on disk that it stands for.
+type noteRoots map[string][]string
 
-// place returns where a file under root goes among notes. It keeps apart two
-// folders of one name that are imported together.
-func (roots noteRoots) place(root, file string) string {
-	name := filepath.Base(root)
-	if first, taken := roots[name]; !taken {
-		roots[name] = root
-	} else if first != root {
-		name += "-" + Digest(6, root)
+// placeNotes gives each note on disk its path, which starts with the name of its root.
+func (s *scanner) placeNotes(sink Sink) error {
+	for dir, name := range s.opts.Folders {
+		s.roots[name] = append(s.roots[name], dir)
 	}
-	return name + "/" + filepath.ToSlash(strings.TrimPrefix(file, root))
+	var roots []string
+	notes := map[string][]*Input{}
+	for _, in := range s.inputs {
+		if in.root != "" {
+			if notes[in.root] == nil {
+				roots = append(roots, in.root)
+			}
+			notes[in.root] = append(notes[in.root], in)
+			in.path = filepath.ToSlash(strings.TrimPrefix(filepath.Join(filepath.Dir(in.onDisk), in.path), in.root))
+		}
+	}
+	for _, root := range roots {
+		dir, name := resolved(root), filepath.Base(root)
+		names := [2]string{name, name + "-" + Digest(6, root)}
+		archive, remembers := sink.(Archive)
+		if remembers {
+			for i := range names {
+				names[i] = cmp.Or(strings.TrimPrefix(notePath(names[i])+"/", memory.NotesFolder), "root/")
+				names[i] = strings.TrimSuffix(names[i], "/")
+			}
+			var err error
+			if name, err = archive.Folder(dir, names, func() []memory.Document { return s.sample(notes[root]) }); err != nil {
+				return err
+			}
+		} else if s.roots[name] != nil {
+			name = names[1]
+		}
+		s.roots[name] = append(s.roots[name], dir, root)
+		for _, in := range notes[root] {
+			in.path, in.noteFile = name+"/"+in.path, filepath.Join(dir, strings.TrimPrefix(in.onDisk, root))
+		}
+	}
+	return nil
+}
+
+// sample reads a few of a folder's notes that are not empty, before they have been placed.
+func (s *scanner) sample(notes []*Input) []memory.Document {
+	const size = 24
+	var found sampleSink
+	for i := 0; i < len(notes); i += 1 + len(notes)/size {
+		_, _ = notes[i].read(&found, &s.opts) // the real pass reports whatever is wrong
+	}
+	return found.documents
+}
+
+// sampleSink collects notes, which is all that a format named by path gives.
+type sampleSink struct {
+	Sink
+	documents []memory.Document
+}
+
+func (s *sampleSink) Document(d memory.Document, _ []string) error {
+	if d.Path = strings.TrimPrefix(d.Path, memory.NotesFolder); strings.TrimSpace(d.Content) != "" {
+		s.documents = append(s.documents, d)
+	}
+	return nil
+}
+
+// resolved returns a path without links, or else as it is.
+func resolved(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	return path
 }
 
 // otherPaths returns the paths that a note gets when another of the folders
@@ -97,8 +158,9 @@ func (in *Input) otherPaths() (paths []string) {
 	segments, own := strings.Split(file, string(filepath.Separator)), notePath(in.path)
 	for i, name := range segments[:len(segments)-1] {
 		// If this name already stands for another folder, the path belongs to another file.
-		root, taken := in.roots[name]
-		if name == "" || taken && root != strings.Join(segments[:i+1], string(filepath.Separator)) {
+		dirs, taken := in.roots[name]
+		if dir := strings.Join(segments[:i+1], string(filepath.Separator)); name == "" ||
+			taken && !slices.Contains(dirs, dir) && !slices.Contains(dirs, resolved(dir)) {
 			continue
 		}
 		if path := notePath(strings.Join(segments[i:], "/")); path != own {

@@ -2,7 +2,6 @@ package importer
 
 import (
 	"cmp"
-	"time"
 
 	"mycelium/internal/health"
 	"mycelium/internal/memory"
@@ -13,12 +12,14 @@ import (
 type Output struct {
 	Options *Options
 	Report  FileReport
+	// Past is what [Output.Recall] has found.
+	Past Past
 
-	in      *Input
-	sink    Sink
-	sinkErr error
-	foundMe bool
-	others  int // messages that are not from [Options.Me]
+	in                  *Input
+	sink                Sink
+	sinkErr             error
+	foundMe, foundOwner bool
+	others              int // messages that are not from [Options.Me]
 }
 
 // Err returns the error that has ended the import, if any: the sink's, or the context's.
@@ -58,12 +59,14 @@ func (o *Output) store(place, text string, invalid error, count *int, call func(
 
 // Message stores m, or skips it if it is not valid.
 func (o *Output) Message(place string, m memory.Message) (stored bool, err error) {
+	o.foundOwner = o.foundOwner || m.Role == memory.RoleUser
 	return o.store(place, m.Content, m.Check(), &o.Report.Messages, func() error { return o.sink.Message(m) })
 }
 
 // Document stores d, or skips it if it is not valid.
 func (o *Output) Document(place string, d memory.Document) (stored bool, err error) {
 	return o.store(place, d.Content, memory.CheckPath("path", d.Path), &o.Report.Documents, func() error {
+		d.Origin.File = o.in.noteFile
 		return o.sink.Document(d, o.in.otherPaths())
 	})
 }
@@ -83,9 +86,6 @@ func (o *Output) HealthExport(e health.Export) error {
 func (o *Output) HealthSamples(samples []health.Sample) error {
 	return o.send(func() error { return o.sink.HealthSamples(samples) })
 }
-
-// Zone returns the zone of times that give none.
-func (o *Output) Zone() *time.Location { return cmp.Or(o.Options.Zone, time.UTC) }
 
 // LeaveOut counts something that is left out on purpose. The kind is a plural
 // such as "notices", and never text from the file.

@@ -53,6 +53,8 @@ type FileReport struct {
 	Skipped       int    `json:"skipped"`          // bad records
 	// LeftOut counts what was left out on purpose, by kind, such as "notices".
 	LeftOut map[string]int `json:"leftOut,omitzero"`
+	// NoOwner is set if people spoke, and none of them is known to be the owner.
+	NoOwner bool `json:"noOwner,omitzero"`
 	// Zone is the time zone that was assumed, if the file left one out.
 	Zone string `json:"zone,omitzero"`
 	// Notes gives the first 20 reasons for skipping and other oddities, and

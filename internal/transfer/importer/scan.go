@@ -99,6 +99,9 @@ func (s *scanner) folder(dir string) {
 		defer func(outer string) { s.root = outer }(s.root)
 		s.root = absolute(dir)
 	}
+	if s.opts.Enter != nil {
+		s.opts.Enter(dir)
+	}
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		s.fail(printable(dir), Explain(err))
@@ -176,7 +179,7 @@ func (s *scanner) queue(in *Input) {
 	switch {
 	case !in.format.NamedByPath:
 	case in.onDisk != "":
-		in.path = s.roots.place(s.root, filepath.Join(filepath.Dir(in.onDisk), in.path))
+		in.root = s.root
 	case slices.ContainsFunc(strings.Split(path.Dir(in.path), "/"), isProgramFolder):
 		return
 	}
@@ -185,10 +188,7 @@ func (s *scanner) queue(in *Input) {
 
 // firstVisit keeps a path that is reached twice from being read twice.
 func (s *scanner) firstVisit(path string) bool {
-	path = absolute(path)
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		path = resolved
-	}
+	path = resolved(absolute(path))
 	first := !s.seen[path]
 	s.seen[path] = true
 	return first

@@ -12,7 +12,8 @@ const (
 	batchRecords = 10_000
 	batchBytes   = 4 << 20
 	// Items that are indexed one by one count for several.
-	itemWeight = 20
+	itemWeight     = 20
+	documentWeight = 2
 )
 
 type batch struct {
@@ -21,6 +22,10 @@ type batch struct {
 	entities  []memory.Entity
 	// others are the records of a whole vault that follow its messages.
 	others []placed
+	// owner and folders are to be remembered, and deleted holds the files that have left a followed folder.
+	owner   string
+	folders []memory.Remembered
+	deleted []string
 	// health, if set, stores health data.
 	health func(*vault.Writer) memory.Tally
 
@@ -33,8 +38,11 @@ func (s *sink) Message(m memory.Message) error {
 }
 
 func (s *sink) Document(d memory.Document, otherPaths []string) error {
+	if d.Origin.File != "" && s.viewer.Audience != memory.AudienceOwner { // it lies on another machine
+		d.Origin.File = elsewhere + s.viewer.Client + ":" + d.Origin.File
+	}
 	s.current.documents = append(s.current.documents, vault.ImportedDocument{Document: d, OtherPaths: otherPaths})
-	return s.grew(1, len(d.Content))
+	return s.grew(documentWeight, len(d.Content))
 }
 
 func (s *sink) Entity(e memory.Entity) error {
@@ -52,9 +60,10 @@ func (s *sink) grew(records, bytes int) error {
 
 func (s *sink) flush() error {
 	b := s.current
-	if s.current = new(batch); b.records == 0 {
+	if b.records == 0 {
 		return nil
 	}
+	s.current = new(batch)
 	return s.send(b)
 }
 
@@ -84,6 +93,15 @@ func (s *sink) wait() error {
 func (s *sink) store(b *batch) error {
 	counts := memory.Counts{}
 	err := s.vault.WriteImport(s.ctx, s.viewer, &s.run, func(w *vault.Writer) (memory.Counts, error) {
+		if b.owner != "" {
+			w.Remember(memory.Remembered{Kind: memory.RememberedOwner, Name: b.owner})
+		}
+		for _, folder := range b.folders {
+			w.RememberFolder(folder.Name, folder.Value)
+		}
+		if hidden := w.HideNotes(b.deleted); hidden > 0 {
+			counts["documents"] = memory.Tally{Updated: hidden}
+		}
 		if b.health != nil {
 			counts["health"] = b.health(w)
 		}
@@ -108,7 +126,7 @@ func (s *sink) storeItems(w *vault.Writer, b *batch, counts memory.Counts) error
 		count("messages", outcome, b.messages[i].ID)
 	}
 	if err == nil {
-		outcomes, err = w.ImportDocuments(b.documents)
+		outcomes, err = w.ImportDocuments(b.documents, isGone)
 		for i, outcome := range outcomes {
 			count("documents", outcome, b.documents[i].Path)
 		}

@@ -34,7 +34,7 @@ func Receive(ctx context.Context, v *vault.Vault, origin Origin, client string,
 	opts.Me, opts.DateOrder = flags.Me, importer.DateOrder(flags.DateOrder)
 	s := newSink(ctx, v, origin.Via, origin.Files, opts)
 	s.viewer, s.run.Client, s.run.Flags = memory.ViewerOf(ctx), client, flags
-	return s.finish(s.addFiles(read(s)))
+	return s.finish(s.read(func(to importer.Sink, _ importer.Options) (importer.Report, error) { return read(to) }))
 }
 
 // RefuseWholeVaults fails if a path is a Mycelium export or a V1 vault, or holds one. Those bring

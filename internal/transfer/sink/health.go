@@ -9,6 +9,7 @@ import (
 	"mycelium/internal/memory"
 	"mycelium/internal/store/vault"
 	"mycelium/internal/transfer/formats/autoexport"
+	"mycelium/internal/transfer/importer"
 )
 
 // IngestHealth stores a post from Health Auto Export, and returns a line that
@@ -18,7 +19,9 @@ import (
 func IngestHealth(ctx context.Context, v *vault.Vault, body io.Reader) (string, error) {
 	s := newSink(ctx, v, memory.ViaIngest, nil, Options{})
 	s.run.Client = memory.ViewerOf(ctx).Client
-	report, err := s.finish(s.addFiles(autoexport.Formats[0].ReadStream(ctx, body, s, s.readerOptions())))
+	report, err := s.finish(s.read(func(to importer.Sink, opts importer.Options) (importer.Report, error) {
+		return autoexport.Formats[0].ReadStream(ctx, body, to, opts)
+	}))
 	if err != nil {
 		return "", err
 	}

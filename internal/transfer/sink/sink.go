@@ -9,8 +9,11 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"mycelium/internal/memory"
 	"mycelium/internal/store/vault"
@@ -33,7 +36,7 @@ func Import(ctx context.Context, v *vault.Vault, paths []string, opts Options) (
 	s := newSink(ctx, v, memory.ViaCommand, absolute(paths), opts)
 	others, err := s.readWholeVaults(paths)
 	if err == nil && (len(others) > 0 || len(paths) == 0) {
-		err = s.addFiles(formats.All.Read(ctx, others, s, s.readerOptions()))
+		err = s.read(pathReader(ctx, others))
 	}
 	return s.finish(err)
 }
@@ -48,8 +51,24 @@ func ImportFiles(ctx context.Context, v *vault.Vault, files []importer.File, opt
 		}
 		names = append(names, f.Name)
 	}
-	s := newSink(ctx, v, memory.ViaUpload, names, opts)
-	return s.finish(s.addFiles(formats.All.ReadFiles(ctx, files, s, s.readerOptions())))
+	return From(ctx, v, memory.ViaUpload, names, opts, func(s importer.Sink, opts importer.Options) (importer.Report, error) {
+		return formats.All.ReadFiles(ctx, files, s, opts)
+	})
+}
+
+// Reader sends the records of some files to a sink.
+type Reader func(importer.Sink, importer.Options) (importer.Report, error)
+
+func pathReader(ctx context.Context, paths []string) Reader {
+	return func(s importer.Sink, opts importer.Options) (importer.Report, error) {
+		return formats.All.Read(ctx, paths, s, opts)
+	}
+}
+
+// From stores what read finds, as one import of the named files.
+func From(ctx context.Context, v *vault.Vault, via memory.Via, files []string, opts Options, read Reader) (Report, error) {
+	s := newSink(ctx, v, via, files, opts)
+	return s.finish(s.read(read))
 }
 
 // Messages stores messages in one write, for the viewer of ctx, and says what became of each.
@@ -83,7 +102,7 @@ func WithEmptyVault(ctx context.Context, opts vault.Options, use func(*vault.Vau
 	return errors.Join(use(v), v.Close())
 }
 
-// sink is one import. It is both an [importer.Sink] and a [memory.RecordSink].
+// sink is one import. It is both an [importer.Archive] and a [memory.RecordSink].
 type sink struct {
 	ctx   context.Context
 	vault *vault.Vault
@@ -94,7 +113,8 @@ type sink struct {
 
 	files   importer.Report
 	current *batch
-	storing chan error // set while a batch is being stored
+	folders map[string]string // the names of folders of notes, by their place on disk
+	storing chan error        // set while a batch is being stored
 	// whole is the report of the whole vault that is being read.
 	whole *wholeReport
 
@@ -126,16 +146,30 @@ func absolute(paths []string) (all []string) {
 	return all
 }
 
-func (s *sink) readerOptions() importer.Options {
+// read runs a reader with what the vault remembers.
+func (s *sink) read(read Reader) error {
 	opts := s.opts.Options
 	opts.Zone = cmp.Or(opts.Zone, s.vault.Now().Location())
-	return opts
-}
-
-// addFiles takes the result of reading files.
-func (s *sink) addFiles(read importer.Report, err error) error {
-	read.Files = append(s.files.Files, read.Files...)
-	s.files = read
+	err := s.vault.Read(s.ctx, memory.Owner, func(r *vault.Reader) error {
+		opts.OwnerNames = slices.Collect(maps.Keys(r.Remembered(memory.RememberedOwner)))
+		s.folders = r.Remembered(memory.RememberedFolder)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if me := strings.TrimSpace(opts.Me); me != "" {
+		same := slices.IndexFunc(opts.OwnerNames, func(name string) bool { return memory.NameKey(name) == memory.NameKey(me) })
+		if same >= 0 {
+			me = opts.OwnerNames[same]
+		}
+		s.current.owner = me
+	}
+	opts.Folders = maps.Clone(s.folders)
+	maps.DeleteFunc(opts.Folders, func(dir, _ string) bool { return isGone(dir, "") })
+	report, err := read(s, opts)
+	report.Files = append(s.files.Files, report.Files...)
+	s.files = report
 	return err
 }
 

@@ -131,7 +131,7 @@ func (r *reader) roleOf(author string) string {
 	switch {
 	case r.owner == "":
 		return r.out.RoleOf(author)
-	case importer.NameKey(author) == importer.NameKey(r.owner):
+	case memory.NameKey(author) == memory.NameKey(r.owner):
 		return memory.RoleUser
 	}
 	return memory.RoleOther

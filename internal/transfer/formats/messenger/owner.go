@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"mycelium/internal/memory"
 	"mycelium/internal/transfer/formats/internal/jsonfile"
 	"mycelium/internal/transfer/importer"
 )
@@ -15,7 +16,7 @@ import (
 // ownerOf returns the name of the account's owner, or "" if the download does not show it.
 func ownerOf(in *importer.Input, out *importer.Output, t *thread) string {
 	isMe := func(name string) bool {
-		return name != "" && importer.NameKey(name) == importer.NameKey(out.Options.Me)
+		return name != "" && memory.NameKey(name) == memory.NameKey(out.Options.Me)
 	}
 	if slices.ContainsFunc(t.participants, isMe) {
 		return out.Options.Me

@@ -118,9 +118,18 @@ var (
 )
 
 func (r *row) time(order importer.DateOrder, out *importer.Output) time.Time {
+	at, s, isStamp := r.moment()
+	if isStamp {
+		return dates.LocalTime(out, s, order)
+	}
+	return at
+}
+
+// moment returns the row's time if that is absolute, and otherwise its stamp if it has one.
+func (r row) moment() (at time.Time, s dates.Stamp, isStamp bool) {
 	text := r[colTime]
 	if m := unixStamp.FindStringSubmatch(text); m != nil {
-		return time.UnixMilli(int64(words.Number(m[1]))*1000 + int64(words.Number((m[2] + m[3] + "000")[:3]))).UTC()
+		return time.UnixMilli(int64(words.Number(m[1]))*1000 + int64(words.Number((m[2] + m[3] + "000")[:3]))).UTC(), s, false
 	}
 	if serialStamp.MatchString(text) {
 		days, _ := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64) // the pattern admits only numbers
@@ -129,10 +138,8 @@ func (r *row) time(order importer.DateOrder, out *importer.Output) time.Time {
 			r[colTime] = wall.Format(time.DateOnly)
 		}
 	}
-	if s, ok := r.stamp(); ok {
-		return dates.LocalTime(out, s, order)
-	}
-	return time.Time{}
+	s, isStamp = r.stamp()
+	return at, s, isStamp
 }
 
 var roles = words.Lookup(map[string]string{
@@ -150,12 +157,18 @@ type rowSource func(r io.Reader, out *importer.Output, use func(place string, r 
 // read stores generic messages, after a first pass that finds the order of their dates.
 func (each rowSource) read(in *importer.Input, out *importer.Output) error {
 	var survey dates.Survey
+	var clues importer.Sampler
 	if err := each(in.Preview(), out.Discard(), func(place string, r *row) error {
 		if s, ok := r.stamp(); ok {
 			survey.Add(place, s, false)
 		}
+		kept := *r
+		clues.Add("", len(r[colContent]), func() importer.Clue { return kept.clue(out.Discard(), 0) })
 		return nil
 	}); err != nil {
+		return err
+	}
+	if err := out.Recall(clues.Chat()); err != nil {
 		return err
 	}
 	order, ok := survey.Decide(out, false)
@@ -176,9 +189,9 @@ func (each rowSource) read(in *importer.Input, out *importer.Output) error {
 		}
 		if m.ID = chat.UsableID(r[colID]); len(r[colID]) < minUniqueID {
 			m.ID = r.derivedID(m, out.Options.Me)
-			if n := alike.Count(m.Time, m.ID); n > 0 {
-				m.ID += "-" + strconv.Itoa(n)
-			}
+			repeat := alike.Count(m.Time, m.ID)
+			m.ID = numbered(m.ID, repeat)
+			m.Former = out.Former(order, true, func() importer.Clue { return r.clue(out.Discard(), repeat) })
 		}
 		kept, err := out.Message(place, m)
 		if kept && !conversations[m.Conversation] {
@@ -235,23 +248,6 @@ func (r *row) speaker(out *importer.Output) (role, author string) {
 		return memory.RoleUser, author
 	}
 	return out.RoleOf(author), author
-}
-
-// derivedID returns an id for a row that has none. The id covers a role and an author. Stored
-// ids must not change, so these follow a fixed rule of their own, and not [row.speaker].
-func (r *row) derivedID(m memory.Message, me string) string {
-	if _, known := roles[words.Keyword(r[colRole])]; !known {
-		m.Author = cmp.Or(words.ShortName(r[colAuthor]), words.ShortName(r[colRole]))
-		switch m.Role = words.Keyword(m.Author); {
-		case m.Role == memory.RoleUser || m.Role == memory.RoleAssistant:
-			m.Author = ""
-		case me == "" || m.Author == "" || strings.EqualFold(m.Author, strings.TrimSpace(me)):
-			m.Role = memory.RoleUser
-		default:
-			m.Role = memory.RoleAssistant
-		}
-	}
-	return m.DerivedID()
 }
 
 var booleans = words.Lookup(map[bool]string{

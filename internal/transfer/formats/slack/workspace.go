@@ -85,8 +85,8 @@ func workspaceOf(in *importer.Input, out *importer.Output) *workspace {
 
 // findOwner looks for the owner among the members. Two can share a name, but not a handle, an address or an id.
 func (w *workspace) findOwner(out *importer.Output) {
-	me := importer.NameKey(out.Options.Me)
-	isMe := func(name string) bool { return me != "" && importer.NameKey(name) == me }
+	me := memory.NameKey(out.Options.Me)
+	isMe := func(name string) bool { return me != "" && memory.NameKey(name) == me }
 	for _, m := range w.members {
 		if isMe(string(m.ID)) || isMe(string(m.Profile.Value.Email)) || isMe(string(m.Handle)) {
 			w.owners = []*member{m}

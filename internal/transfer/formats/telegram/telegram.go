@@ -85,6 +85,7 @@ type chatReader struct {
 	kind     jsonfile.Scalar
 	owner    jsonfile.Scalar // the account's user id, if the export gives it
 	listed   bool            // it has a list of messages
+	recalled bool
 	alike    chat.Repeats
 }
 
@@ -123,8 +124,16 @@ func (c *chatReader) message(place string, m *message) error {
 		c.Out.LeaveOut("messages without text")
 		return nil
 	}
+	chatID, key := string(cmp.Or(c.id, c.name)), string(m.ID)
+	conversation := source + "-" + importer.Digest(10, chatID)
 	at := m.UnixTime.Time()
 	if at.IsZero() {
+		if !c.recalled { // for the zone that it was read in before
+			if err := c.Out.Recall(importer.Chat{Source: source, Conversation: conversation}); err != nil {
+				return err
+			}
+			c.recalled = true
+		}
 		if s, ok := dates.Parse(string(m.Date)); ok && s.Unambiguous() {
 			at = dates.LocalTime(c.Out, s, s.Order)
 		}
@@ -133,12 +142,10 @@ func (c *chatReader) message(place string, m *message) error {
 		c.Out.Skip(place, dates.BadTime)
 		return nil
 	}
-	chatID, key := string(cmp.Or(c.id, c.name)), string(m.ID)
 	if key == "" || chatID == "" {
 		key = importer.Digest(18, key, at.Format(time.RFC3339), string(m.From), cmp.Or(typed, text))
 		key += strconv.Itoa(c.alike.Count(at, key))
 	}
-	conversation := source + "-" + importer.Digest(10, chatID)
 	said := chat.Turn{Time: at, Files: []string{string(m.File)}, Forwarded: string(m.Forwarded)}
 	author := words.ShortName(string(cmp.Or(m.From, m.FromID))) // a deleted account has no name
 	return c.Add(place, memory.Message{

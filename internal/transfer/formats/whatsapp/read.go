@@ -3,14 +3,12 @@ package whatsapp
 import (
 	"cmp"
 	"regexp"
-	"strconv"
-	"strings"
-	"time"
 
 	"mycelium/internal/memory"
 	"mycelium/internal/transfer/formats/internal/chat"
 	"mycelium/internal/transfer/formats/internal/dates"
 	"mycelium/internal/transfer/formats/internal/textfile"
+	"mycelium/internal/transfer/formats/internal/words"
 	"mycelium/internal/transfer/importer"
 )
 
@@ -26,26 +24,40 @@ type reader struct {
 	thread   chat.Thread
 
 	conversation string
-	previous     string // the time and sender of the latest header that named a sender
+	before       predecessors
 	alike        chat.Repeats
 }
 
 func read(in *importer.Input, out *importer.Output) error {
 	r := reader{out: out, speakers: newSpeakers(), thread: chat.Thread{Out: out}}
-	var survey dates.Survey
+	var (
+		survey dates.Survey
+		clues  importer.Sampler
+		before predecessors
+	)
 	if err := eachEntry(in.Preview(), out.Discard(), func(e *entry) error {
 		survey.Add(textfile.LineAt(e.line), e.Stamp, e.sender != "") // a notice may carry the day of the export
-		r.speakers.add(e)
+		if r.speakers.add(e); e.sender != "" && !encryptionNotice.Match(e.body) {
+			if named := before.pass(e); !e.isNotice() {
+				clues.Add(e.sender, len(e.body), func() importer.Clue { return named.clue(0) })
+			}
+		}
 		return nil
 	}); err != nil {
 		return err
 	}
+	if m := chatFileName.FindStringSubmatch(in.Name); m != nil {
+		r.thread.Title, r.conversation = m[1], source+"-"+importer.Digest(10, m[1])
+	}
+	sample := clues.Chat()
+	sample.Source, sample.Conversation, sample.Title = source, r.conversation, words.ShortName(r.thread.Title)
+	if err := out.Recall(sample); err != nil {
+		return err
+	}
+	r.conversation = cmp.Or(out.Past.Conversation, r.conversation)
 	var ok bool
 	if r.order, ok = survey.Decide(out, true); !ok {
 		return nil
-	}
-	if m := chatFileName.FindStringSubmatch(in.Name); m != nil {
-		r.thread.Title, r.conversation = m[1], source+"-"+importer.Digest(10, m[1])
 	}
 	pastes := pasteFinder{order: r.order, members: r.speakers.members[r.order].names, use: r.entry}
 	err := eachEntry(in.Text(), out, pastes.add)
@@ -66,14 +78,19 @@ func (r *reader) entry(e *entry, pasted bool) error {
 		out.LeaveOut("notices")
 		return nil
 	}
-	at := dates.LocalTime(out, e.Stamp, r.order)
+	named, at := r.before.pass(e), dates.LocalTime(out, e.Stamp, r.order)
 	if at.IsZero() {
 		if !pasted {
 			out.Skip(place, dates.BadTime)
 		}
 		return nil
 	}
-	id := r.messageID(e, at)
+	reading := importer.Reading{Order: r.order}
+	if r.conversation == "" {
+		r.conversation = source + "-" + importer.Digest(10, named.stamp(reading), named.body())
+	}
+	key := named.key(reading)
+	repeat := r.alike.Count(at, key)
 	if pasted {
 		return nil
 	}
@@ -90,26 +107,8 @@ func (r *reader) entry(e *entry, pasted bool) error {
 		out.Note(place, "is followed by older lines of a chat, which were read as pasted into it")
 	}
 	return r.thread.Add(place, memory.Message{
-		ID: id, Role: out.RoleOf(author), Author: author,
+		ID: messageID(key, repeat), Role: out.RoleOf(author), Author: author,
 		Source: source, Conversation: r.conversation, Time: at, Content: text,
+		Former: out.Former(r.order, false, func() importer.Clue { return named.clue(repeat) }),
 	})
-}
-
-// messageID must be called for each entry with a sender, in order, pasted or not.
-//
-// An export has no ids, and may lack its oldest messages. So an id includes the time and sender
-// of the entry before, which tells apart the same words sent to two chats. Stored ids must not
-// change, so they rest on what [parseHeader] reads, and on no correction that is made to it.
-func (r *reader) messageID(e *entry, at time.Time) string {
-	sender, before, body := cleanName(e.sender), r.previous, string(e.body)
-	this := e.Time(r.order, time.UTC).Format(time.DateTime) + sender
-	if sender != "" {
-		r.previous = this
-	} else {
-		body = e.rest + body
-	}
-	r.conversation = cmp.Or(r.conversation, source+"-"+importer.Digest(10, this, body))
-	text := typedText(strings.ToValidUTF8(body, "\ufffd"), e.style == "]")
-	key := importer.Digest(18, before, this, text)
-	return source + "-" + importer.Digest(18, key, strconv.Itoa(r.alike.Count(at, key)))
 }

@@ -23,7 +23,7 @@ type members struct {
 
 func newSpeakers() *speakers {
 	s := &speakers{names: map[string]bool{}, members: map[importer.DateOrder]*members{}}
-	for _, order := range []importer.DateOrder{importer.DayFirst, importer.MonthFirst, importer.YearFirst} {
+	for _, order := range orders {
 		s.members[order] = &members{names: map[string]bool{}}
 	}
 	return s

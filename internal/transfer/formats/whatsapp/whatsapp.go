@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"mycelium/internal/memory"
 	"mycelium/internal/transfer/formats/internal/dates"
 	"mycelium/internal/transfer/formats/internal/words"
 	"mycelium/internal/transfer/importer"
@@ -16,7 +17,7 @@ var Formats = importer.Formats{{
 	Recognise: recognise, Read: read,
 }}
 
-const source = "whatsapp"
+const source = memory.SourceWhatsApp
 
 // header is the start of an entry in a WhatsApp chat.
 type header struct {

@@ -2,6 +2,7 @@ package dates
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"mycelium/internal/transfer/importer"
@@ -59,10 +60,15 @@ func (d *Survey) Add(place string, s Stamp, inOrder bool) {
 // Decide returns the order of the file's dates, or reports why none can be
 // chosen. FromPhone says that they are spelled exactly as some locale does.
 //
-// It refuses rather than guess: a message stored under the wrong day stays there.
+// It refuses rather than guess: a message stored under the wrong day is seldom noticed.
 func (d *Survey) Decide(out *importer.Output, fromPhone bool) (importer.DateOrder, bool) {
 	if out.Options.DateOrder != "" {
 		return out.Options.DateOrder, true
+	}
+	// The order that the chat had before holds, unless another one reads more of its dates.
+	fewest := min(d.orders[0].impossible, d.orders[1].impossible, d.orders[2].impossible)
+	if i := slices.Index(orders[:], out.Past.Order); i >= 0 && d.orders[i].impossible == fewest {
+		return out.Past.Order, true
 	}
 	compare := func(a, b orderEvidence) int {
 		return cmp.Or(a.impossible-b.impossible, a.backwards-b.backwards)
