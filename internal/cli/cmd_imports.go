@@ -105,21 +105,25 @@ func undoCommand() *cobra.Command {
 			"Without --yes it shows what it would do, and changes nothing unless you agree at a terminal.",
 		Example: "  mycelium imports undo k3v7qh2m5a --yes",
 		Args:    cobra.ExactArgs(1),
-		RunE: withExistingVault(func(ctx context.Context, a *app.App, id string) error {
-			if !yes {
-				if agreed, err := previewUndo(ctx, a.Vault, id); err != nil || !agreed {
-					return err
-				}
-			}
-			done, err := a.Vault.Undo(ctx, memory.Owner, id)
-			if err != nil {
-				return err
-			}
-			return printText("Undid import " + done.Import.ID + ".\n" + describeUndo(done, "Removed", "Restored", "Kept"))
+		RunE: withHost(func(ctx context.Context, host *app.Host, args []string) error {
+			return onVault(ctx, host, func(a *app.App) error { return undoImport(ctx, a.Vault, args[0], yes) })
 		}),
 	}
 	cmd.Flags().BoolVar(&yes, "yes", false, "Undo it without asking")
 	return cmd
+}
+
+func undoImport(ctx context.Context, v *vault.Vault, id string, yes bool) error {
+	if !yes {
+		if agreed, err := previewUndo(ctx, v, id); err != nil || !agreed {
+			return err
+		}
+	}
+	done, err := v.Undo(ctx, memory.Owner, id)
+	if err != nil {
+		return err
+	}
+	return printText("Undid import " + done.Import.ID + ".\n" + describeUndo(done, "Removed", "Restored", "Kept"))
 }
 
 // previewUndo shows what an undo would do, and asks a person at a terminal whether to go on.

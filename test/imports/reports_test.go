@@ -13,10 +13,6 @@ import (
 	"mycelium/test/samples"
 )
 
-// pending names the cases that are known to fail. Remove a name when its case passes.
-var pending = []string{
-}
-
 // reportedCase rebuilds a fault that was reported against a similar tool.
 type reportedCase struct {
 	Name, Folder string
@@ -47,9 +43,6 @@ func TestReportedFaults(t *testing.T) {
 	dir := filepath.Join(samples.Dir(t), "reports")
 	for _, c := range harness.Decode[[]reportedCase](t, harness.ReadFile(t, dir, "cases.json")) {
 		t.Run(c.Name, func(t *testing.T) {
-			if slices.Contains(pending, c.Name) {
-				t.Skip("is known to fail")
-			}
 			t.Parallel()
 			home, folder := harness.NewHome(t), t.TempDir()
 			harness.Check(t, os.CopyFS(folder, os.DirFS(filepath.Join(dir, c.Folder))))
