@@ -29,14 +29,17 @@ func init() { benchmarks["portal"] = portal }
 
 const (
 	portalVault  = "portal"
-	portalTarget = 0.2 // seconds for a page
+	portalTarget = 0.1 // seconds for a page
 	portalVisits = 9
+	// portalClient is a client with a grant that hides a source.
+	portalClient = "editor"
 )
 
 // portal times every page on a vault of generated messages, with the demo's
 // other records, a map, and an access log as long as the history.
 func portal(flags *flag.FlagSet) func(workspace) error {
 	messages := flags.Int("messages", 100_000, "how many messages to generate")
+	browser := flags.String("browser", "chromium", "the Chromium that scrolls the long conversation, or none")
 	return func(w workspace) (err error) {
 		sample, err := w.fillPortal(*messages)
 		if err != nil {
@@ -57,7 +60,11 @@ func portal(flags *flag.FlagSet) func(workspace) error {
 		}()
 		for lines := bufio.NewScanner(log); lines.Scan(); {
 			if address, ok := strings.CutPrefix(lines.Text(), "Portal: "); ok {
-				return timePages(address, daemon.Process.Pid, sample, *messages)
+				err := timePages(address, daemon.Process.Pid, sample, *messages)
+				if *browser != "none" {
+					err = errors.Join(err, timeScrolling(*browser, address))
+				}
+				return err
 			}
 		}
 		return errors.New("serve did not announce the portal")
@@ -65,13 +72,19 @@ func portal(flags *flag.FlagSet) func(workspace) error {
 }
 
 func timePages(address string, pid int, sample question, messages int) (err error) {
-	fmt.Printf("%d messages; milliseconds to the last byte, and of the server's CPU a visit\n%-34s %7s %7s %7s %7s\n",
+	fmt.Printf("%d messages; milliseconds to the last byte, and of the server's CPU a visit\n%-44s %7s %7s %7s %7s\n",
 		messages, "page", "first", "median", "worst", "CPU")
 	for _, path := range []string{
-		"/", "/search?q=" + url.QueryEscape(sample.text), "/search?q=the", "/message?id=" + sample.target, "/timeline", "/timeline?day=2020-01-02",
-		"/library", "/document?id=atlas/plan", "/edit?id=atlas/plan", "/compare?id=atlas/plan", "/facts", "/fact?id=work/atlas_deadline",
-		"/entity?id=the+atlas", "/mindfile?id=model.md", "/tasks", "/mindscape", "/mindscape?territory=1&range=all&level=theme",
-		"/health?days=365", "/bridge", "/import", "/access",
+		"/", "/progress", "/search?q=" + url.QueryEscape(sample.text), "/search?q=the", "/search?q=th",
+		"/conversations", "/conversations?page=20", "/conversations?q=the", "/conversations?to=2020-01-05",
+		"/message?id=" + sample.target, "/conversation?id=long", "/message?id=long-1000&q=the",
+		"/message?id=long-1000&part=after", "/timeline", "/timeline?day=2020-01-02",
+		"/library", "/library?q=atlas", "/document?id=atlas/plan", "/edit?id=atlas/plan", "/compare?id=atlas/plan",
+		"/revisions?id=atlas/plan", "/facts", "/facts?show=people", "/fact?id=work/atlas_deadline",
+		"/entity?id=the+atlas", "/mindfile?id=model.md", "/tasks",
+		"/mindscape", "/mindscape?territory=1&range=all&level=theme", "/health?days=365", "/bridge", "/import",
+		"/takeback", "/takeback?matching=marit", "/takeback?from=2020-01-01&to=2020-01-31", "/takeback?from=2000-01-01",
+		"/access", "/access?client=Portal", "/client?id=" + portalClient,
 	} {
 		var seconds []float64
 		idle := threadTime(pid)
@@ -83,7 +96,7 @@ func timePages(address string, pid int, sample question, messages int) (err erro
 			seconds = append(seconds, time.Since(began).Seconds())
 		}
 		first, worst := seconds[0], slices.Max(seconds)
-		fmt.Printf("%-34.34s %7.1f %7.1f %7.1f %7.1f\n", path, 1000*first, percentile(seconds, 50), 1000*worst,
+		fmt.Printf("%-44.44s %7.1f %7.1f %7.1f %7.1f\n", path, 1000*first, percentile(seconds, 50), 1000*worst,
 			1000*(threadTime(pid)-idle).Seconds()/portalVisits)
 		if worst > portalTarget {
 			err = fmt.Errorf("a page took more than %.0f ms", 1000*portalTarget)
@@ -133,7 +146,14 @@ func (w workspace) fillPortal(count int) (sample question, err error) {
 		sample = history.ask(batch[len(batch)/2])
 		_, err = s.call(request("importMessages", map[string]any{"messages": batch}))
 	}
-	if err = errors.Join(err, s.close()); err != nil {
+	for part := range slices.Chunk(longConversation(history), longBatch) {
+		if err == nil {
+			_, err = s.call(request("importMessages", map[string]any{"messages": part}))
+		}
+	}
+	limit := w.command(portalVault, "clients", "set", portalClient, "--new", "--except", "source:chatgpt")
+	limit.Stderr = nil
+	if err = errors.Join(err, s.close(), limit.Run()); err != nil {
 		return sample, err
 	}
 	env := map[string]string{}
@@ -170,7 +190,7 @@ func fillAccessLog(ctx context.Context, c *config.Config, count int) error {
 		log := v.OpenAccessLog(c.DB)
 		for i := range min(batchSize/2, count-done) {
 			second.Add(1)
-			log.Record(fmt.Sprint("assistant ", i%3), "captureMessage", false)
+			log.Record(fmt.Sprintf("assistant %d (%s)", i%3, portalClient), "captureMessage", false)
 		}
 		err = log.Close()
 	}

@@ -48,5 +48,9 @@ func (a *App) fillDemo(ctx context.Context) error {
 	}
 	_, phone := a.CreateToken("Wren's phone", oauth.Ingest, memory.Grant{NoSensitive: true})
 	_, digest := a.CreateToken("Sunday digest", oauth.Read, memory.Grant{NoSensitive: true})
-	return errors.Join(phone, digest, a.Map(ctx, nil))
+	desktop := a.grantFile().Set(ctx, "claude-desktop", memory.Grant{})
+	editor := a.grantFile().Set(ctx, "cursor", memory.Grant{
+		NoSensitive: true, Except: memory.Scope{Kinds: []memory.Kind{memory.KindHealth}, Folders: []string{"swimming"}},
+	})
+	return errors.Join(phone, digest, desktop, editor, a.Map(ctx, nil))
 }

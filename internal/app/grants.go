@@ -33,8 +33,7 @@ func (a *App) ListClients(ctx context.Context) ([]service.Client, error) {
 		}
 		clients = append(clients, c)
 	}
-	calls, err := a.Accesses(ctx, vault.AccessFilter{})
-	since := a.Vault.Now().AddDate(0, 0, -recentDays)
+	calls, err := a.Vault.AccessesSince(ctx, a.Config.DB, a.Vault.Now().AddDate(0, 0, -recentDays))
 	for i := range clients {
 		c := &clients[i]
 		var own []vault.Access
@@ -46,7 +45,7 @@ func (a *App) ListClients(ctx context.Context) ([]service.Client, error) {
 			if call.Client = c.Name; call.Time.After(c.LastUsed) {
 				c.LastUsed = call.Time
 			}
-			if call.Time.After(since) {
+			if call.Calls > 0 {
 				own = append(own, call)
 			}
 		}

@@ -77,14 +77,18 @@ func (f *Folder) exchange(id string) (record []memory.Message, settled bool) {
 func mediaNote(file media.File) memory.Message {
 	text := fmt.Sprintf("Media received through the bridge: %s (%s, %d bytes), stored at %s", file.Meta.OriginalName,
 		file.Meta.MIMEType, file.Meta.Bytes, file.Path)
-	return bridgeMessage(mediaID(file), file.Time, text)
+	return bridgeMessage(MediaID(file), file.Time, text)
 }
 
-// mediaID holds the time too, since a name is free again once its file is gone.
-func mediaID(file media.File) string {
+// MediaID is the id of the note that a file has arrived. It holds the time too,
+// since a name is free again once its file is gone.
+func MediaID(file media.File) string {
 	digest := sha256.Sum256(fmt.Append(nil, filepath.Base(file.Path), file.Time.UnixMicro()))
 	return fmt.Sprintf("%s%s-%x", mediaPrefix, file.Day, digest[:8])
 }
+
+// IsMediaID reports whether id has the form that [MediaID] gives.
+func IsMediaID(id string) bool { return strings.HasPrefix(id, mediaPrefix) }
 
 func bridgeMessage(id string, at time.Time, text string) memory.Message {
 	return memory.Message{
@@ -117,7 +121,7 @@ func (f *Folder) Forget(messageID string) error {
 	}
 	files, err := f.Media.List(reply.Prefix(rest, len(time.DateOnly)))
 	for _, file := range files {
-		if mediaID(file) == messageID {
+		if MediaID(file) == messageID {
 			return media.Remove(file)
 		}
 	}

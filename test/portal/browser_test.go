@@ -136,5 +136,5 @@ func driveAccess(_ *testing.T, b *tab, s *site) {
 	b.Click(`[aria-label="Revoke Sunday digest"]`)
 	b.confirm()
 	b.told("Revoked.")
-	b.Until(`document.querySelectorAll(".grant").length == 1`)
+	b.Until(`document.querySelectorAll(".grant .danger").length == 1`)
 }

@@ -8,12 +8,10 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
-	"mycelium/internal/bridge"
 	"mycelium/test/harness"
 )
 
@@ -51,10 +49,7 @@ func newMarkedSite(t *testing.T) (s *site, pages []string) {
 	s.importReport()
 	home.Must("enrich")
 
-	folder := bridge.NewFolder(filepath.Join(home.Data, "bridge"), 1<<20)
-	if err := folder.Queue.Prepare(); err != nil {
-		t.Fatal(err)
-	}
+	folder := s.bridgeFolder()
 	if _, err := folder.Queue.Ask(text, false); err != nil {
 		t.Fatal(err)
 	}
@@ -64,6 +59,7 @@ func newMarkedSite(t *testing.T) (s *site, pages []string) {
 			t.Fatal(err)
 		}
 	}
+	token := regexp.MustCompile(`/client\?id=\w+`).FindString(s.page("/access"))
 	id, document := url.QueryEscape(markup), url.QueryEscape(name+"/"+name)
 	return s, []string{
 		"/", "/search?q=" + id + "&author=" + id, "/search?q=script", "/timeline", "/message?id=" + id + "1", "/library", "/document?id=" + document,
@@ -71,7 +67,7 @@ func newMarkedSite(t *testing.T) (s *site, pages []string) {
 		"/conversations", "/conversation?id=" + id, "/conversation?exact=1&id=" + id, "/message?q=onerror+src&id=" + id + "1",
 		"/library?q=wide&tag=" + id, "/library?folder=" + url.QueryEscape(name), "/takeback?source=" + id, "/edit?path=" + id,
 		"/revisions?id=" + document, "/document?revision=1&id=" + document, "/facts?show=notes",
-		"/entity?id=" + id, "/mindfile?id=model.md", "/tasks", "/mindscape?territory=1", "/bridge", "/import", "/access",
+		"/entity?id=" + id, "/mindfile?id=model.md", "/tasks", "/mindscape?territory=1", "/bridge", "/import", "/access", token,
 	}
 }
 

@@ -1,6 +1,7 @@
 package portal_test
 
 import (
+	"errors"
 	"flag"
 	"os/exec"
 	"testing"
@@ -17,7 +18,15 @@ func TestExternalWholeJobs(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			program, s := find(t), newSite(t)
-			output, err := exec.CommandContext(t.Context(), "node", "jobs/run.js", name, program, s.url, *onlyJobs).CombinedOutput()
+			// Each way of working has a client, a question and a file under its own name.
+			for _, person := range []string{"deszor", "phozor", "keyzor"} {
+				s.Must("token", "create", person, "--scope", "write")
+				_, askErr := s.bridgeFolder().Queue.Ask("Is "+person+" in?", false)
+				_, saveErr := s.bridgeFolder().Media.Save(t.Context(), person+".txt", "text/plain", []byte("aGk="))
+				harness.Check(t, errors.Join(askErr, saveErr))
+			}
+			run := exec.CommandContext(t.Context(), "node", "jobs/run.js", name, program, s.url, *onlyJobs)
+			output, err := run.CombinedOutput()
 			t.Logf("\n%s", output)
 			harness.Check(t, err)
 			expect(t, string(output), "ok ")

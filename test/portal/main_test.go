@@ -29,6 +29,7 @@ var demoPages = append([]string{
 	"/document?id=atlas/plan", "/document?id=kitchen/rye-loaf",
 	"/edit?id=atlas/plan", "/compare?id=atlas/plan", "/facts?show=people", "/facts?show=notes", "/fact?id=work/atlas_deadline",
 	"/entity?id=the+atlas", "/mindfile?id=model.md", "/tasks?show=closed", "/mindscape?territory=1&level=theme", "/health?days=365",
+	"/client?id=cursor",
 }, menu...)
 
 // site is a running portal.

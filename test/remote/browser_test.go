@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/page"
@@ -31,6 +32,9 @@ func TestExternalSignInAndConsent(t *testing.T) {
 	first := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if len(r.Cookies()) > 0 || r.Referer() != "" {
 			t.Errorf("the client was sent %v from %q", r.Cookies(), r.Referer())
+		}
+		if r.FormValue("code") != "" { // a client takes a moment, in which the consent page still shows
+			time.Sleep(600 * time.Millisecond)
 		}
 		http.Redirect(w, r, last.URL+"/done?"+r.URL.RawQuery, http.StatusFound)
 	}))
@@ -54,7 +58,7 @@ func TestExternalSignInAndConsent(t *testing.T) {
 	tab.Sees("#destination", "")
 	inspect(t, tab, "consent", name, strings.TrimPrefix(first.URL, "http://"), "Read and write")
 	tab.Click(`[value="read"]`)
-	tab.Click(`[value="allow"]`)
+	harness.Eval[bool](tab, `[0, 300].map(delay => setTimeout(() => document.querySelector("[value=allow]").click(), delay)) && true`)
 	token := client.redeem(t, arrival())
 	s.rpc(token.AccessToken, "tools/call", `{"name":"createTask"}`).is(200, "has the scope read")
 
@@ -92,7 +96,7 @@ func inspect(t *testing.T, tab *harness.Tab, name string, texts ...string) {
 		tab.Prefer(scheme)
 		if faults := harness.Eval[[]string](tab, `axe.run().then(({violations}) => [
 			...violations.map((violation) => violation.id),
-			document.querySelector("script, img") && "markup from a client",
+			document.querySelector("body script, img") && "markup from a client",
 			document.documentElement.scrollWidth > innerWidth && "too wide",
 			getComputedStyle(document.body).display !== "flex" && "unstyled",
 		].filter(Boolean))`); len(faults) > 0 {

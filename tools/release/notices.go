@@ -45,5 +45,17 @@ func notices() ([]byte, error) {
 			text = fmt.Appendf(text, "\n==== %s ====\n\n%s", path, licence)
 		}
 	}
+	return withPortalLibraries(text)
+}
+
+// withPortalLibraries adds the licences of the scripts that the portal serves.
+func withPortalLibraries(text []byte) ([]byte, error) {
+	for _, library := range [][2]string{{"highlight.js", "highlight"}, {"Temml", "temml"}} {
+		licence, err := os.ReadFile("internal/serve/portal/static/lib/" + library[1] + "-licence.txt")
+		if err != nil {
+			return nil, err
+		}
+		text = fmt.Appendf(text, "\n==== %s ====\n\n%s", library[0], licence)
+	}
 	return text, nil
 }

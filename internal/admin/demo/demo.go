@@ -7,6 +7,7 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"strings"
 	"time"
 
 	"mycelium/internal/bridge"
@@ -36,7 +37,9 @@ func Fill(ctx context.Context, v *vault.Vault, tools *tool.Registry, folder *bri
 		return err
 	}
 	for _, c := range calls {
-		if _, err := tools.Call(tool.WithCaller(ctx, c.client), c.tool, []byte(c.arguments)); err != nil {
+		viewer := memory.ViewerOf(ctx)
+		viewer.Client = strings.ReplaceAll(strings.ToLower(c.client), " ", "-")
+		if _, err := tools.Call(tool.WithCaller(memory.WithViewer(ctx, viewer), c.client), c.tool, []byte(c.arguments)); err != nil {
 			return err
 		}
 	}

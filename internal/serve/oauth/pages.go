@@ -15,19 +15,27 @@ var (
 	pagesHTML string
 	//go:embed pages.css
 	pagesCSS string
+	//go:embed pages.js
+	pagesJS string
 )
 
 var pages = sync.OnceValue(func() *template.Template {
-	style := template.FuncMap{"style": func() template.CSS { return template.CSS(pagesCSS) }}
-	return template.Must(template.New("").Funcs(style).Parse(pagesHTML))
+	own := template.FuncMap{
+		"style":  func() template.CSS { return template.CSS(pagesCSS) },
+		"script": func() template.JS { return template.JS(pagesJS) },
+	}
+	return template.Must(template.New("").Funcs(own).Parse(pagesHTML))
 })
 
-// pagePolicy allows the pages their style sheet and nothing else. It leaves out
-// form-action, which Chrome would apply to every redirect of the client's.
+// pagePolicy allows the pages their own style sheet and script, and nothing else. It
+// leaves out form-action, which Chrome would apply to every redirect of the client's.
 var pagePolicy = sync.OnceValue(func() string {
-	digest := sha256.Sum256([]byte(pagesCSS))
-	return "default-src 'none'; style-src 'sha256-" + base64.StdEncoding.EncodeToString(digest[:]) +
-		"'; base-uri 'none'; frame-ancestors 'none'"
+	only := func(text string) string {
+		digest := sha256.Sum256([]byte(text))
+		return "'sha256-" + base64.StdEncoding.EncodeToString(digest[:]) + "'"
+	}
+	return "default-src 'none'; style-src " + only(pagesCSS) + "; script-src " + only(pagesJS) +
+		"; base-uri 'none'; frame-ancestors 'none'"
 })
 
 // view is what a page shows.

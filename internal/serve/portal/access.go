@@ -5,7 +5,6 @@ import (
 	"net/url"
 	"slices"
 
-	"mycelium/internal/serve/oauth"
 	"mycelium/internal/store/vault"
 )
 
@@ -15,10 +14,10 @@ const (
 )
 
 type accessView struct {
-	Grants []oauth.Grant
-	// Problem says why the grants could not be read.
+	Local, Remote []clientRow
+	// Problem says why some clients could not be read.
 	Problem string
-	// Callers are the clients' names, the latest to call first.
+	// Callers are the names in the log, the latest to call first.
 	Callers []string
 	Cut     bool
 	Client  string
@@ -28,9 +27,16 @@ type accessView struct {
 
 func (p *Portal) access(ctx context.Context, q url.Values) (any, error) {
 	v := accessView{Client: q.Get("client")}
-	var err error
-	if v.Grants, err = p.Access.Grants(); err != nil {
-		v.Problem = sentence(p.Registry.Redact(ctx, "clients", err).Message)
+	clients, err := p.Access.ListClients(ctx)
+	if err != nil {
+		v.Problem = forPage(p.Registry.Redact(ctx, "clients", err).Message)
+	}
+	for _, c := range clients {
+		if c.Remote() {
+			v.Remote = append(v.Remote, p.clientRow(c))
+		} else {
+			v.Local = append(v.Local, p.clientRow(c))
+		}
 	}
 	err = p.Read(ctx, func(r *vault.Reader) error {
 		// The owner's own browsing would bury the rest, so it shows only when asked for.

@@ -52,7 +52,8 @@ func (p *Portal) actions() map[string]action {
 		"previewUndo": decoding(p.previewUndo), "undoImport": decoding(p.undoImport), "stopImport": decoding(p.stopImport),
 		"previewHealth": decoding(p.previewHealth), "forgetHealth": decoding(p.forgetHealth),
 
-		"answer": decoding(p.answerQuestion), "revoke": decoding(p.revoke),
+		"answer": decoding(p.answerQuestion), "decline": decoding(p.decline), "deleteMedia": decoding(p.deleteMedia),
+		"setGrant": decoding(p.setGrant), "revoke": decoding(p.revoke),
 	}
 }
 

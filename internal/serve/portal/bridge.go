@@ -13,8 +13,10 @@ import (
 	"strings"
 	"time"
 
+	"mycelium/internal/bridge"
 	"mycelium/internal/bridge/media"
 	"mycelium/internal/memory"
+	"mycelium/internal/service"
 )
 
 const questionsShown = 20
@@ -24,7 +26,7 @@ var pictureTypes = []string{"image/png", "image/jpeg", "image/gif", "image/webp"
 
 type bridgeView struct {
 	Questions []question
-	Waiting   int
+	Pager     pager
 	Files     []mediaFile
 	// Older and Newer lead to the rest of the media.
 	Older, Newer string
@@ -37,8 +39,8 @@ type question struct {
 
 type mediaFile struct {
 	media.File
-	Name, Link, Extension string
-	Picture               bool
+	ID, Name, Link, Extension string
+	Picture                   bool
 }
 
 func (p *Portal) bridge(_ context.Context, q url.Values) (any, error) {
@@ -46,8 +48,9 @@ func (p *Portal) bridge(_ context.Context, q url.Values) (any, error) {
 	if err != nil {
 		return nil, unreadableFolder(err)
 	}
-	v := bridgeView{Waiting: len(waiting)}
-	for _, w := range waiting[:min(len(waiting), questionsShown)] {
+	var v bridgeView
+	waiting, v.Pager = pagedBy("questions", waiting, q, questionsShown)
+	for _, w := range waiting {
 		asked, _ := w.Time()
 		v.Questions = append(v.Questions, question{w.ID, w.Message, asked})
 	}
@@ -72,7 +75,7 @@ func (p *Portal) bridge(_ context.Context, q url.Values) (any, error) {
 	for _, f := range files {
 		stored := filepath.Base(f.Path)
 		v.Files = append(v.Files, mediaFile{
-			File: f, Name: cmp.Or(f.Meta.OriginalName, stored),
+			File: f, Name: cmp.Or(f.Meta.OriginalName, stored), ID: bridge.MediaID(f),
 			Link:      link("/bridge/media", "day", f.Day, "name", stored),
 			Extension: cmp.Or(strings.TrimPrefix(filepath.Ext(stored), "."), "file"), Picture: isPicture(f.Path),
 		})
@@ -138,4 +141,21 @@ func (p *Portal) answerQuestion(ctx context.Context, args answerArgs) (result ou
 		result.Note = "The vault could not record it just now; the running bridge will."
 	}
 	return result, err
+}
+
+// decline sends no reason: what was typed may be half an answer that the owner thought better of.
+func (p *Portal) decline(_ context.Context, args answerArgs) (outcome, error) {
+	return outcome{}, p.BridgeFolder.Decline(args.ID, "")
+}
+
+// deleteMedia deletes a file, and the vault's note of its arrival if there is one.
+func (p *Portal) deleteMedia(ctx context.Context, args idArg) (outcome, error) {
+	if !bridge.IsMediaID(args.ID) {
+		return outcome{}, memory.Errorf(memory.NotFound, "the bridge holds no such file")
+	}
+	note, err := p.Forget(ctx, service.RefArg{Type: memory.KindMessage, ID: args.ID})
+	if memory.CodeOf(err) == memory.NotFound {
+		return outcome{}, p.BridgeFolder.Forget(args.ID)
+	}
+	return forgotten(note, err)
 }

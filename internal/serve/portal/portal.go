@@ -7,11 +7,11 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"sync"
 
 	"mycelium/internal/bridge"
 	"mycelium/internal/jobs"
 	"mycelium/internal/memory"
-	"mycelium/internal/serve/oauth"
 	"mycelium/internal/serve/tool"
 	"mycelium/internal/service"
 	"mycelium/internal/store/vault"
@@ -23,12 +23,6 @@ const caller = "Portal"
 // policy lets a page use this server's files and nothing else.
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; " +
 	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
-
-// Access is who may use the vault from elsewhere.
-type Access interface {
-	Grants() ([]oauth.Grant, error)
-	RevokeGrant(id string) error
-}
 
 // Options connect the portal to the rest of the program.
 type Options struct {
@@ -48,6 +42,8 @@ type Portal struct {
 	views   *views
 	imports imports
 	drafts  drafts
+	// granting makes one step of checking a grant and replacing it.
+	granting sync.Mutex
 }
 
 // New returns a portal.
@@ -130,6 +126,7 @@ func (p *Portal) pages() []page {
 		{Path: "/revisions", Name: "revisions", Title: "Revisions", Under: "/library", load: p.reading(revisions)},
 		{Path: "/fact", Name: "fact", Title: "Fact", Under: "/facts", load: p.reading(fact)},
 		{Path: "/entity", Name: "entity", Title: "Person, project or place", Under: "/facts", load: p.reading(entity)},
+		{Path: "/client", Name: "client", Title: "Client", Under: "/access", load: p.client},
 		{Path: "/mindfile", Name: "mindfile", Title: "Assistant's note", Under: "/facts", load: p.reading(mindFile)},
 	}
 }

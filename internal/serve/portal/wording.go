@@ -19,6 +19,8 @@ var pageWords = sync.OnceValue(func() (rules []rewording) {
 		{`--me\b( NAME)?`, "“Your name” under Options"},
 		{`--date-order\b( [dmy]{3})?`, "“Order of dates” under Options"},
 		{" ?\\(`mycelium enrich`[^)]*\\)|; `mycelium enrich`.*", ""},
+		{`^unknown id: no such question.*`, "that question is no longer waiting"},
+		{`^no client or token has that id.*`, "there is no such client. It may have been revoked already"},
 		{`^no import has that id.*`, "that import is not on record; it may have been undone already"},
 		{`is a sealed vault or a backup: .*`, "is a sealed vault or a backup. It can take this vault's place " +
 			"only while Mycelium is stopped, so it cannot be restored from this page"},

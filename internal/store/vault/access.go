@@ -149,6 +149,28 @@ func (v *Vault) Accesses(ctx context.Context, path string, filter AccessFilter) 
 	return entries, err
 }
 
+// AccessesSince is [AccessTotals] of the whole log in the vault at path, but counts only the
+// calls from a time on. An entry with no calls thus says when the last one was.
+func (v *Vault) AccessesSince(ctx context.Context, path string, since time.Time) ([]Access, error) {
+	var entries []Access
+	err := v.Read(ctx, memory.Owner, func(r *Reader) error {
+		for row := range r.rows(`SELECT max(time), client, tool, failed, sum(calls * (time >= ?)) FROM access_log
+			GROUP BY client, tool, failed`, since.UnixMilli()) {
+			entries = append(entries, Access{row.time(v.zone), row.text(), row.text(), row.bool(), row.int()})
+		}
+		spilled, _ := spillsOf(path).unwritten(r)
+		for _, c := range spilled {
+			if c.Key.Second < since.Unix() {
+				c.N = 0
+			}
+			entries = append(entries, Access{time.Unix(c.Key.Second, 0).In(v.zone), c.Key.Client, c.Key.Tool, c.Key.Failed, c.N})
+		}
+		return nil
+	})
+	slices.SortStableFunc(entries, func(a, b Access) int { return a.Time.Compare(b.Time) })
+	return AccessTotals(entries), err
+}
+
 // AccessTotals merges the entries that differ only in time, and keeps the latest time.
 func AccessTotals(entries []Access) []Access {
 	merged, places := []Access{}, map[Access]int{}

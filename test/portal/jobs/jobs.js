@@ -144,3 +144,29 @@ export async function takingBack(me) {
   await me.told("undone");
   assert.doesNotMatch(await found(me, names[2]), /\[message:/);
 }
+
+export async function clients(me) {
+  await me.open("/access");
+  await me.follow(".grant a.button", me.name);
+  await me.press("[name=writes]");
+  await me.press("summary", "Hide a part");
+  await me.press("[name='exceptKinds[]'][value=health]");
+  await me.inspect();
+  await me.press("main .primary");
+  await me.sees(".lede", "Reads. Sees everything, except health data.");
+  await me.press("header .danger");
+  await me.agree(`Revoke ${me.name}?`);
+  await me.told("Revoked.");
+  await me.misses(".grant", me.name);
+}
+
+export async function bridge(me) {
+  await me.open("/bridge");
+  await me.press(".question [formaction]");
+  await me.agree("Decline this question?");
+  await me.told("Declined.");
+  await me.press(`[aria-label="Delete ${me.name}.txt"]`);
+  await me.agree("There is no undo");
+  await me.told("Deleted.");
+  await me.misses(".gallery", me.name);
+}

@@ -12,9 +12,12 @@ const fieldsIn = (form) => /** @type {Field[]} */ (all("input[name], textarea[na
 /** @type {(field: Field) => field is HTMLInputElement} */
 const isBox = (field) => field.type === "checkbox";
 
+/** @param {Field} field which may be one of several boxes with one name */
+const keyOf = (field) => (isBox(field) ? `${field.name}=${field.value}` : field.name);
+
 /** @param {HTMLElement} form */
 export const contentsOf = (form) =>
-  JSON.stringify(fieldsIn(form).map((field) => [field.name, isBox(field) ? field.checked : field.value]));
+  JSON.stringify(fieldsIn(form).map((field) => [keyOf(field), isBox(field) ? field.checked : field.value]));
 
 /**
  * What each form held when it was shown or last saved, and what the server has of it.
@@ -60,9 +63,9 @@ export function markSaved(form, contents) {
  */
 function fill(form, contents) {
   const values = new Map(JSON.parse(contents));
-  for (const field of fieldsIn(form).filter(({ name }) => values.has(name))) {
-    if (isBox(field)) field.checked = values.get(field.name);
-    else field.value = values.get(field.name);
+  for (const field of fieldsIn(form).filter((field) => values.has(keyOf(field)))) {
+    if (isBox(field)) field.checked = values.get(keyOf(field));
+    else field.value = values.get(keyOf(field));
   }
 }
 

@@ -60,8 +60,9 @@ async function showTheirs(form, error) {
   if (!(theirs instanceof HTMLFormElement)) return complain(form, error);
   const mine = new FormData(form), now = new FormData(theirs);
   const differing = [...now].filter(([name, value]) => name !== "version" && value && value !== mine.get(name));
-  const texts = differing.map(([, value]) => make("pre", { tabIndex: 0, dir: "auto" }, String(value)));
-  complain(form, `${error} Your words are still above.`, texts.length > 0 ? "It now reads:" : "", ...texts,
+  const { reads } = theirs.dataset; // a form of tick boxes says in words what it holds
+  const texts = (reads ? [reads] : differing.map(([, value]) => value)).map((value) => make("pre", { tabIndex: 0, dir: "auto" }, String(value)));
+  complain(form, `${error} Your changes are still above.`, texts.length > 0 ? "It now reads:" : "", ...texts,
     button("Save mine over it", () => {
       /** @type {HTMLInputElement} */ (all("[name=version]", form)[0]).value = String(now.get("version"));
       form.requestSubmit();
