@@ -4,6 +4,7 @@ import (
 	"errors"
 	"flag"
 	"os/exec"
+	"strings"
 	"testing"
 
 	"mycelium/test/harness"
@@ -41,9 +42,13 @@ func TestExternalLibrariesAreThoseOfTheLockFile(t *testing.T) {
 		"highlight.min.js": "@highlightjs/cdn-assets/highlight.min.js", "highlight-licence.txt": "@highlightjs/cdn-assets/LICENSE",
 		"temml.min.js": "temml/dist/temml.min.js", "Temml-Local.css": "temml/dist/Temml-Local.css", "temml-licence.txt": "temml/LICENSE",
 	} {
-		if harness.ReadFile(t, harness.Root(t, "internal/serve/portal/static/lib"), served) !=
-			harness.ReadFile(t, harness.Root(t, "node_modules"), source) {
-			t.Errorf("copy node_modules/%s to internal/serve/portal/static/lib/%s", source, served)
+		want := harness.ReadFile(t, harness.Root(t, "node_modules"), source)
+		// The pages' policy allows no font, so the style sheet starts after its one.
+		if _, rest, found := strings.Cut(want, "@font-face"); found && strings.HasSuffix(served, ".css") {
+			_, want, _ = strings.Cut(rest, "}\n\n")
+		}
+		if harness.ReadFile(t, harness.Root(t, "internal/serve/portal/static/lib"), served) != want {
+			t.Errorf("copy node_modules/%s, less any font, to internal/serve/portal/static/lib/%s", source, served)
 		}
 	}
 }

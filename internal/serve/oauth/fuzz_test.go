@@ -56,8 +56,8 @@ func FuzzEndpoints(f *testing.F) {
 		case w.Code >= 500, w.Code < 400 && !mayPass, w.Header().Get("Location") != "", w.Header().Get(
 			"Set-Cookie") != "":
 			t.Errorf("%s answered %d: %v %s", path, w.Code, w.Header(), body)
-		case isPage && (strings.Contains(strings.Replace(body, "<script>"+pagesJS, "", 1), "<script") || strings.Contains(body, `name="csrf"`)), !isPage &&
-			!json.Valid(w.Body.Bytes()):
+		case isPage && (strings.Count(body, "<script") > 1 || strings.Contains(body, `name="csrf"`)),
+			!isPage && !json.Valid(w.Body.Bytes()):
 			t.Errorf("%s answered %s", path, body)
 		}
 		r, w = httptest.NewRequest(http.MethodGet, publicURL+MCPPath, nil), httptest.NewRecorder()

@@ -46,8 +46,8 @@ export async function reading(me) {
 }
 
 export async function notes(me) {
-  const path = `${me.name}/pears`, text = () => me.call("getDocument", { path });
-  await me.call("saveDocument", { path: `${me.name}/index`, content: "---\ntags: [fruit]\n---\nSee [[pears]]." });
+  const path = `${me.name}/${me.name} pears`, text = () => me.call("getDocument", { path });
+  await me.call("saveDocument", { path: `${me.name}/index`, content: `---\ntags: [fruit]\n---\nSee [[${me.name} pears]].` });
   await me.open(`/document?id=${me.name}/index`);
   await me.follow("article .missing");
   await me.write("textarea", "Pick.");
@@ -105,7 +105,8 @@ export async function people(me) {
   await me.write("[name=name]", sam);
   await me.press("main .primary");
   await me.sees(".problem", "That name is taken");
-  await me.press(".problem a");
+  await me.write("[name=name]", ""); // or it would stay as a draft
+  await me.follow(".problem a");
   await me.sees("h1", sam);
   await me.write("[name=name]", `Sal ${me.name}`);
   await me.press("main .primary");

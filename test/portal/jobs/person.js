@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { setTimeout as sleep } from "node:timers/promises";
 
-const patience = 60_000;
+const patience = 30_000;
 const mostTabs = 300;
 const axe = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
 
@@ -48,7 +48,7 @@ export class Person {
       const value = await this.page.evaluate(script).catch((error) => void (failure = error));
       if (value) return value;
     }
-    const text = await this.page.evaluate(() => `${window.location.href}\n${document.body.innerText.slice(0, 1500)}`);
+    const text = await this.page.evaluate(() => `${window.location.href}\n${document.querySelector("main")?.innerText.replace(/\s+/g, " ").slice(0, 1500)}`);
     throw new Error(`never true: ${condition.name || condition} ${JSON.stringify(args)} (${failure})\n${text}`);
   }
 
@@ -102,7 +102,7 @@ export class Person {
   async write(selector, text) {
     await (this.way.by === "keyboard" ? this.tabTo(selector) : this.press(selector));
     await this.chord("Control", "a");
-    await this.page.keyboard.type(text);
+    await (text ? this.page.keyboard.type(text) : this.page.keyboard.press("Backspace"));
   }
 
   /** Agrees to the open question, which must hold some text. */
