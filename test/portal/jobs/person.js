@@ -81,7 +81,7 @@ export class Person {
   }
 
   async press(selector, text = "", count = 1) {
-    if (this.way.by === "keyboard") return this.page.keyboard.press((await this.tabTo(selector, text)).box ? "Space" : "Enter");
+    if (this.way.by === "keyboard") return this.page.keyboard.press((await this.tabTo(selector, text)).box ? " " : "Enter");
     const { x, y } = await this.until(approach, selector, text, "pointer");
     await this.page.mouse.click(x, y, { count, delay: count > 1 ? 80 : 0 });
   }
