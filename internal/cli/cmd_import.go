@@ -22,6 +22,19 @@ import (
 // room below 300 MB for the program and the database.
 const importMemory = 200 << 20
 
+const importHelp = `Import zips, folders or files. Each is recognised by its content:
+
+  Assistants  ChatGPT, Claude.ai, Claude Code, Codex CLI, Gemini CLI, Gemini in Google Takeout, Open WebUI
+  People      WhatsApp, Telegram, Slack, Discord, Messenger, Instagram, mail (mbox, eml),
+              calendars (ics), contacts (vcf)
+  Documents   Obsidian and other Markdown or text notes, PDF, DOCX, HTML, EPUB
+  Health      Apple Health, Health Auto Export
+  Others      Messages as CSV or JSON Lines, the MCP memory server's file, a Mycelium export, a V1 vault
+
+It is safe to repeat: only what is new is added, and what you have forgotten stays out.
+Import again with another --tz, --me or --date-order to correct what is stored.
+To take an import back, see "mycelium imports".`
+
 // importRun is one use of the import command.
 type importRun struct {
 	opts          sink.Options
@@ -34,10 +47,7 @@ func importCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "import PATH…",
 		Short: "Import chats, notes, health data or another vault",
-		Long: "Import zips, folders or files; each is recognised by its content: ChatGPT, Claude, Claude Code,\n" +
-			"WhatsApp, Telegram, Obsidian and other Markdown or text notes, the MCP memory server's file,\n" +
-			"Apple Health, Health Auto Export, messages as CSV or JSON Lines, a Mycelium export or a V1 vault.\n" +
-			"It is safe to repeat: only what is new is added.",
+		Long:  importHelp,
 		Example: "  mycelium import ~/Downloads/chatgpt-export.zip\n" +
 			"  mycelium import --me Ana --tz Europe/Lisbon chat.txt\n" +
 			"  mycelium import --watch ~/Notes ~/.claude/projects",

@@ -34,6 +34,9 @@ func NameKey(name string) string {
 // made from people's names, which change.
 const SourceWhatsApp = "whatsapp"
 
+// SourceRows is the source of a row of CSV or JSON that names none.
+const SourceRows = "import"
+
 // Former says how an earlier import may have stored a message whose id is made
 // from things that can change: a name, a time zone or an order of dates.
 type Former struct {
@@ -41,6 +44,8 @@ type Former struct {
 	Times []time.Time
 	// IDs returns other ids that it may have had.
 	IDs func() []string
+	// AsRow says that release 0.1.0 did not know its format, and read it as a row of [SourceRows]. Only IDs is set.
+	AsRow bool
 	// TimedID says that its id is made from its time in UTC, and that its author's name is to be trusted.
 	TimedID bool
 	// ChatEmptied says that messages of its chat were forgotten in a conversation whose id is

@@ -181,3 +181,16 @@ func TestKilledImportFinishesWhenRunAgain(t *testing.T) {
 	has(t, home.Must("status"), "25,001")
 	has(t, home.Must("check"), "OK")
 }
+
+func TestAnImportIsListedAndUndone(t *testing.T) {
+	t.Parallel()
+	home := harness.NewHome(t)
+	chat := write(home, "WhatsApp Chat with Ilse.txt", "21/02/2025, 09:12 - Ilse: glaze?\n21/02/2025, 09:14 - Tom: yes\n")
+	id := imported(home, "--me", "Tom", chat).Import
+	has(t, home.Must("imports"), id, "--me Tom", "Messages: 2 new")
+	has(t, home.Must("imports", "undo", id), "Would remove 2 messages", "Nothing was changed")
+	equal(t, "imports", len(importsOf(home)), 1)
+	has(t, home.Must("imports", "undo", id, "--yes"), "Removed 2 messages")
+	equal(t, "messages", len(exportOf(t, home).messages), 0)
+	equal(t, "imported again", imported(home, chat).Messages.New, 2)
+}

@@ -23,6 +23,7 @@ const (
 	aspectOrigin     = "origin"
 	aspectDeleted    = "deleted"
 	aspectTwin       = "twin"
+	aspectReading    = "reading"
 
 	aspectName     = aspectColumns + "path,title"
 	aspectTitle    = aspectColumns + "title"
@@ -66,6 +67,8 @@ func (r *Reader) aspect(h Handle, name string) aspect {
 		}
 	case aspectRole:
 		return r.roleAspect(h)
+	case aspectReading:
+		return r.readingAspect(h)
 	case aspectOrigin:
 		return r.originAspect(h)
 	case aspectDeleted:

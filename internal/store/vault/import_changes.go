@@ -6,6 +6,8 @@ package vault
 // link was the last, and nothing else has changed the aspect since.
 
 import (
+	"slices"
+
 	"mycelium/internal/memory"
 )
 
@@ -81,20 +83,21 @@ func mergedAspects(kind memory.Kind) []string {
 }
 
 // reindexing runs change, which rewrites items' rows, and brings the index up to date for all at once.
-// It must leave a message's words alone, since its vectors are kept.
+// A message's vectors are kept.
 func (w *Writer) reindexing(items []Handle, change func()) {
 	if len(items) == 0 {
 		return
 	}
+	var conversations []uint32
 	for k, nums := range byKind(items) {
 		if k.Name == memory.KindMessage {
+			conversations = w.conversationsOf(nums)
 			w.removeFromIndex(k, nums)
 		} else {
 			w.unindexAll(k, nums)
 		}
 	}
 	change()
-	var conversations []uint32
 	for k, nums := range byKind(items) {
 		if w.indexAll(k, nums, k.Name != memory.KindMessage); k.Name != memory.KindMessage {
 			continue
@@ -103,9 +106,9 @@ func (w *Writer) reindexing(items []Handle, change func()) {
 			w.exec("DELETE FROM postdated WHERE message = ?", num)
 			w.exec("INSERT INTO postdated SELECT num FROM messages WHERE num = ? AND time > ?", num, w.Now.Add(clockSkew))
 		}
-		conversations = w.conversationsOf(nums)
+		conversations = append(conversations, w.conversationsOf(nums)...)
 	}
-	if len(conversations) > 0 {
-		w.recountConversations(conversations)
+	if slices.Sort(conversations); len(conversations) > 0 {
+		w.recountConversations(slices.Compact(conversations))
 	}
 }

@@ -26,6 +26,7 @@ func (w *Writer) ImportMessages(messages []memory.Message) ([]Outcome, error) {
 	messages = slices.Clone(messages)
 	c := w.newCorrector(len(messages))
 	forgotten, live := w.identify(messages)
+	reread := c.reread(messages)
 	var places []int // of the messages that go on, in the batch
 	for i := range messages {
 		if forgotten[i] {
@@ -46,7 +47,9 @@ func (w *Writer) ImportMessages(messages []memory.Message) ([]Outcome, error) {
 		} else if outcomes[n] == Forgotten {
 			w.importing.remember().refused[m.ID] = true
 		}
-		c.chat(m).reaches(m.Time)
+		if c.chat(m).reaches(m.Time); reread[i] {
+			c.outcomes[i] = Updated
+		}
 	}
 	c.finish()
 	return c.outcomes, w.err

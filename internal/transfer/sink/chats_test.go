@@ -2,6 +2,7 @@ package sink
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -172,4 +173,57 @@ func TestALiveTurnIsStoredOnce(t *testing.T) {
 	r.undo(first)
 	r.undo(second)
 	r.holds("02-01 09:01 user: "+long, "02-01 09:01 user: yes")
+}
+
+func TestWhatWasReadAsGenericRowsIsReadAgain(t *testing.T) {
+	t.Parallel()
+	const long = "120000000000000010"
+	for name, c := range map[string]struct{ open, record, end, role string }{
+		"messenger": {
+			`{"participants":[{"name":"Zo\u00c3\u00ab"}],"title":"Kiln","thread_path":"inbox/zoe_1","messages":[`,
+			`{"sender_name":"Zo\u00c3\u00ab","timestamp_ms":1738400N00000,"content":"TEXT"}`, "]}", "other",
+		},
+		"slack": {"[", `{"type":"message","user":"U1","ts":"1738400N00.000200","text":"TEXT"}`, "]", "other"},
+		"discord": {
+			`{"guild":{"id":"0"},"channel":{"id":"7","name":"Kiln"},"messages":[`,
+			`{"id":"` + long + `N","timestamp":"2025-02-01T09:0N:00Z","content":"TEXT","author":{"name":"zoe"}}`, "]}", "other",
+		},
+		"open-webui": {
+			`{"title":"Kiln","models":["m"],"messages":[`,
+			`{"id":"` + long + `N","role":"assistant","timestamp":1738400N00,"content":"TEXT"}`, "]}", "assistant",
+		},
+		"gemini-cli": {
+			`{"sessionId":"s","projectHash":"p","messages":[`,
+			`{"id":"gN","timestamp":"2025-02-01T09:0N:00Z","type":"gemini","content":"TEXT"}`, "]}", "assistant",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			var records []string
+			for i, text := range []string{"glaze evening", "the code is 7741", "blue bowls", "kiln is mended"} {
+				records = append(records, strings.NewReplacer("N", fmt.Sprint(i), "TEXT", text).Replace(c.record))
+			}
+			// Without what tells the product, the file is read as release 0.1.0 read it.
+			plain := regexp.MustCompile(`"type":"\w+",`).ReplaceAllString(strings.Join(records[:3], "\n"), "")
+			r.same("as rows", r.imports(r.write("rows.jsonl", plain)).Files[0].Format, "jsonl")
+			r.forget("7741")
+			r.mark("bowls")
+			before := r.snapshot()
+
+			file := r.write("chat/2025-02-01.json", c.open, strings.Join(records, ","), c.end)
+			first := r.imports(file)
+			r.same("first", first.Messages, memory.Tally{New: 1, Updated: 2, Forgotten: 1})
+			second := r.imports(file)
+			r.same("again", second.Messages, memory.Tally{Duplicate: 3, Forgotten: 1})
+			r.same("conversation", r.conversations()[0].Messages, 3)
+			for _, record := range r.records() {
+				if m, ok := record.(*memory.Message); ok {
+					r.same(m.Content, []any{m.Source, m.Role, m.Sensitive}, []any{name, c.role, m.Content == "blue bowls"})
+				}
+			}
+			r.undo(first)
+			r.undo(second)
+			r.same("undone", r.snapshot(), before)
+		})
+	}
 }

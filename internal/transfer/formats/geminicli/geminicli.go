@@ -154,7 +154,11 @@ func (m *message) said() (turn chat.Turn, leftOut string) {
 	if words.IsBlank(text) {
 		return turn, chat.ToolUse
 	}
-	turn.Text = text
+	var blocks []string
+	for _, part := range m.Content {
+		blocks = append(blocks, string(part.Instead)) // a part without a type was not taken for text
+	}
+	turn.Text, turn.Former = text, chat.AsRow(turn.Key, "", strings.Join(blocks, "\n\n"), turn.Time)
 	return turn, ""
 }
 

@@ -147,10 +147,6 @@ var roles = words.Lookup(map[string]string{
 	"": "system developer tool function", // not speech
 })
 
-// minUniqueID is the length from which an id is taken to be unique beyond its
-// file. Two files may each have a message 1.
-const minUniqueID = 16
-
 // rowSource hands use every row of a file.
 type rowSource func(r io.Reader, out *importer.Output, use func(place string, r *row) error) error
 
@@ -187,7 +183,7 @@ func (each rowSource) read(in *importer.Input, out *importer.Output) error {
 			out.LeaveOut("system and tool messages")
 			return nil
 		}
-		if m.ID = chat.UsableID(r[colID]); len(r[colID]) < minUniqueID {
+		if m.ID = chat.UsableID(r[colID]); len(r[colID]) < chat.MinUniqueID {
 			m.ID = r.derivedID(m, out.Options.Me)
 			repeat := alike.Count(m.Time, m.ID)
 			m.ID = numbered(m.ID, repeat)
@@ -205,7 +201,7 @@ func (each rowSource) read(in *importer.Input, out *importer.Output) error {
 // message returns the row without an id, or why it is bad.
 func (r *row) message(order importer.DateOrder, out *importer.Output) (m memory.Message, fault string) {
 	m = memory.Message{
-		Author: words.ShortName(r[colAuthor]), Source: cmp.Or(words.ShortName(r[colSource]), "import"),
+		Author: words.ShortName(r[colAuthor]), Source: cmp.Or(words.ShortName(r[colSource]), memory.SourceRows),
 		Conversation: chat.UsableID(r[colConversation]), Content: r[colContent], Time: r.time(order, out),
 	}
 	m.Role, m.Author = r.speaker(out)
