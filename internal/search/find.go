@@ -12,7 +12,7 @@ import (
 // Counting stops after this many hits. It stops sooner for a phrase, which must be confirmed in each text.
 const (
 	countLimit       = 1000
-	phraseCountLimit = 50
+	phraseCountLimit = 20
 )
 
 type itemTest = func(index.Item) bool

@@ -22,6 +22,7 @@ type matcher struct {
 	terms       []index.Term
 	byTerm      map[string]int
 	byPair      map[[2]string]int
+	sieve       terms.Sieve // for the terms of byTerm
 	firstPhrase int
 	gains       []float64 // by feature
 }
@@ -50,6 +51,9 @@ func newMatcher(q *Query, query []index.Term, rarities []float64) *matcher {
 			m.byPair[[2]string{q.spelled[i-1], term}] = feature(inRowGain)
 		}
 	}
+	for term := range m.byTerm {
+		m.sieve.Add(term)
+	}
 	m.firstPhrase = len(m.gains)
 	for range q.phrases {
 		feature(phraseGain)
@@ -63,7 +67,7 @@ type occurrence struct{ feature, start, end int }
 // each reports the occurrences in text, in order of their ends.
 func (m *matcher) each(text string, found func(occurrence)) {
 	var run []terms.Token // the latest words, as long as all are in the query
-	scan(text, func(t terms.Token) {
+	scanFor(&m.sieve, text, func(t terms.Token) {
 		feature, known := m.byTerm[t.Term]
 		if known {
 			found(occurrence{feature, t.Start, t.End})

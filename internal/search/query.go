@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 	"unicode"
 	"unicode/utf8"
@@ -39,11 +40,19 @@ const (
 	sentenceLength = 4    // an unspaced run this long is taken for several words
 )
 
-var scanners = sync.Pool{New: func() any { return new(terms.Scanner) }}
+// spareScanner keeps the words that it has stemmed. A pool would lose them to every collection.
+var spareScanner atomic.Pointer[terms.Scanner]
 
-func scan(text string, emit func(terms.Token)) {
-	s := scanners.Get().(*terms.Scanner)
-	defer scanners.Put(s)
+func scan(text string, emit func(terms.Token)) { scanFor(nil, text, emit) }
+
+// scanFor is scan with a sieve, which may be nil.
+func scanFor(only *terms.Sieve, text string, emit func(terms.Token)) {
+	s := spareScanner.Swap(nil)
+	if s == nil {
+		s = new(terms.Scanner)
+	}
+	defer spareScanner.Store(s)
+	s.Only = only
 	s.Scan(text, emit)
 }
 

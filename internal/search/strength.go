@@ -65,11 +65,18 @@ func (f *finder) newSubject() (s subject) {
 // heldCover is the share of the subject that is anywhere in an item.
 func (f *finder) heldCover(num uint32) float32 { return f.subject.byFlag.of(f.scores.Flags(num)) }
 
+// shortCover is passageCover where that takes no reading, and otherwise 0.
+func (f *finder) shortCover(num uint32) float32 {
+	if f.scores.Item(num).Length > passageTerms || len(f.terms) > termFlags {
+		return 0
+	}
+	return f.heldCover(num)
+}
+
 // passageCover is the share of the subject that is in one passage of an item, or in its title.
 func (f *finder) passageCover(num uint32) float32 {
-	held := f.heldCover(num)
-	if held == 0 || f.scores.Item(num).Length <= passageTerms && len(f.terms) <= termFlags {
-		return held
+	if cover := f.shortCover(num); cover > 0 || f.heldCover(num) == 0 {
+		return cover
 	}
 	_, text := f.r.Indexed(f.handle(num))
 	gains := slices.Clone(f.subject.byFeature)
@@ -91,10 +98,16 @@ func (f *finder) likenessBar() float32 {
 // strength judges an item with the other half of its exchange.
 func (f *finder) strength(num uint32) float32 {
 	strength, known := f.strengths[num]
-	if known {
-		return strength
+	if !known {
+		strength = f.strengthBy(num, f.passageCover)
+		f.strengths[num] = strength
 	}
-	cover, l := f.evidence(num)
+	return strength
+}
+
+// strengthBy is strength with a way to measure cover.
+func (f *finder) strengthBy(num uint32, coverOf func(num uint32) float32) (strength float32) {
+	cover, l := f.evidence(num, coverOf)
 	const whole = 0.99 // allows for rounding
 	if cover < whole { // or else each unknown word was matched by its start or a near spelling
 		cover *= f.subject.known * float32(math.Sqrt(max(1, float64(f.subject.terms)/plainTerms)))
@@ -107,16 +120,15 @@ func (f *finder) strength(num uint32) float32 {
 	default:
 		strength = cover / strongCover
 	}
-	f.strengths[num] = strength
 	return strength
 }
 
 // evidence returns the most of the subject, and the greatest likeness, in either half of an exchange.
-func (f *finder) evidence(num uint32) (cover float32, l likeness) {
-	cover, l = f.passageCover(num), f.likenessOf(num)
+func (f *finder) evidence(num uint32, coverOf func(num uint32) float32) (cover float32, l likeness) {
+	cover, l = coverOf(num), f.likenessOf(num)
 	if partner := f.bestPartner(num); partner != 0 {
 		if f.heldCover(partner) > cover {
-			cover = max(cover, f.passageCover(partner))
+			cover = max(cover, coverOf(partner))
 		}
 		l.value = max(l.value, f.likenessOf(partner).value)
 	} else if f.kind == memory.KindMessage {
@@ -131,7 +143,11 @@ func (f *finder) evidence(num uint32) (cover float32, l likeness) {
 
 // bestStrength returns the strength of the strongest of the first hits or, if any will do, of the first strong one.
 func (f *finder) bestStrength(anyWillDo bool) (best float32) {
-	for _, hit := range f.group.Hits[:min(len(f.group.Hits), judgedHits)] {
+	hits := f.group.Hits[:min(len(f.group.Hits), judgedHits)]
+	if anyWillDo && slices.ContainsFunc(hits, func(hit Hit) bool { return f.strengthBy(hit.Num, f.shortCover) >= 1 }) {
+		return 1
+	}
+	for _, hit := range hits {
 		if best = max(best, f.strength(hit.Num)); anyWillDo && best >= 1 {
 			break
 		}

@@ -16,6 +16,7 @@ import (
 
 const (
 	entitiesWithLinks = 3 // how many matching entities show their linked items
+	hitsWithPartners  = 5 // how many messages show the other half of their exchange
 	linksShown        = 5
 	linkTextSize      = 160
 	partnerTextSize   = 160              // of the other half of an exchange, if it has no word of the query
@@ -150,7 +151,7 @@ fill:
 			}
 			hit := g.At(g.shown)
 			block := []reply.Line{line("- "+hitHead(hit, weak)+offsetNote(hit), hit.Text, wholeSize)}
-			if hit.Partner != nil && !weak {
+			if hit.Partner != nil && g.shown < hitsWithPartners && !weak {
 				block = append(block, partnerLine(hit.Partner()))
 			}
 			if g.shown < entitiesWithLinks {

@@ -18,7 +18,7 @@ func (s *Scores) Compare(a, b Hit) int {
 	if a.Score != b.Score {
 		return cmp.Compare(b.Score, a.Score)
 	}
-	return cmp.Or(cmp.Compare(s.Item(b.Num).Time, s.Item(a.Num).Time), cmp.Compare(b.Num, a.Num))
+	return cmp.Or(cmp.Compare(s.Time(b.Num), s.Time(a.Num)), cmp.Compare(b.Num, a.Num))
 }
 
 // Matches yields the items that hold every required term, and a term with each
@@ -52,11 +52,11 @@ func (s *Scores) Best(n int, keep func(Item) bool) []Hit {
 		for word = bits.Reverse64(word); word != 0; word &= word - 1 {
 			num := uint32(64*i + 63 - bits.TrailingZeros64(word))
 			c := s.cells[num]
-			if c.score < bar || c.required != s.required || keep != nil && !keep(s.Item(num)) {
+			if c.score < bar || c.required != s.required {
 				continue
 			}
 			hit := Hit{num, c.score}
-			if c.score == bar && s.Compare(hit, hits[n-1]) > 0 {
+			if c.score == bar && s.Compare(hit, hits[n-1]) > 0 || keep != nil && !keep(s.Item(num)) {
 				continue
 			}
 			if hits = append(hits, hit); len(hits) == 2*n {

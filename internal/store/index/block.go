@@ -40,8 +40,9 @@ func (c *cursor) int() int64 {
 	return int64(n>>1) ^ -int64(n&1)
 }
 
-func (c *cursor) bytes() []byte {
-	n := c.uint()
+func (c *cursor) bytes() []byte { return c.take(c.uint()) }
+
+func (c *cursor) take(n uint64) []byte {
 	if n > uint64(len(c.data)-c.at) {
 		c.fail()
 		return nil

@@ -84,7 +84,8 @@ type Index struct {
 	view atomic.Pointer[view]
 	// spare is the memory of the last query. A pool would keep one for each core,
 	// and lose them to every collection.
-	spare atomic.Pointer[Scores]
+	spare   atomic.Pointer[Scores]
+	filters filterCache
 }
 
 // layout holds the sizes of the stored structures. Tests shrink them.

@@ -63,6 +63,14 @@ func TestPairFiltersKeepEveryPhraseAndFewOthers(t *testing.T) {
 		t.Errorf("kept %v, want %v and few others", found, holders)
 	}
 
+	must(0, x.Remove(store, []uint32{999}, func(num uint32) Text { return texts[num] }))
+	var late Batch
+	texts[999] = Text{Fields: []string{"how are you"}}
+	late.Add(999, Item{}, texts[999])
+	if must(0, x.Add(store, &late)); !slices.Contains(matches(), 999) {
+		t.Error("a revised item was judged by its old filter")
+	}
+
 	isFilter := func(key string) bool { return key[1] == 'f' }
 	must(0, x.Remove(store, slices.Collect(maps.Keys(texts)), func(num uint32) Text { return texts[num] }))
 	if left := store.keys(isFilter); len(left) > 0 {

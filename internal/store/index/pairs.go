@@ -74,17 +74,43 @@ func (x *Index) filterKey(group uint32) []byte {
 	return binary.BigEndian.AppendUint32([]byte{x.corpus, 'f'}, group)
 }
 
-// readFilters reads a group, which is stored as each filter's length and bytes.
 func (x *Index) readFilters(r Reader, group uint32) (filters [filterGroup]pairFilter, err error) {
 	data, err := r.Get(x.filterKey(group))
 	if err != nil {
 		return filters, err
 	}
+	return decodeFilters(data)
+}
+
+// decodeFilters reads a group, which is stored as the length of each filter and
+// then their bytes. A group without filters is not stored.
+func decodeFilters(data []byte) (filters [filterGroup]pairFilter, err error) {
+	if len(data) == 0 {
+		return filters, nil
+	}
 	c := cursor{data: data}
-	for i := 0; i < filterGroup && c.more(); i++ {
-		filters[i] = c.bytes()
+	var lengths [filterGroup]uint64
+	for i := range lengths {
+		lengths[i] = c.uint()
+	}
+	for i, length := range lengths {
+		filters[i] = c.take(length)
 	}
 	return filters, c.err()
+}
+
+func encodeFilters(filters []pairFilter) (data []byte) {
+	for _, filter := range filters {
+		data = binary.AppendUvarint(data, uint64(len(filter)))
+	}
+	header := len(data)
+	for _, filter := range filters {
+		data = append(data, filter...)
+	}
+	if len(data) == header {
+		return nil
+	}
+	return data
 }
 
 // putFilters stores the filters of items whose numbers ascend.
@@ -98,14 +124,7 @@ func (x *Index) putFilters(w Writer, nums []uint32, filters []pairFilter) error 
 		for ; i < len(nums) && nums[i]/filterGroup == group; i++ {
 			stored[nums[i]%filterGroup] = filters[i]
 		}
-		var data []byte
-		used := 0
-		for _, filter := range stored {
-			if data = append(binary.AppendUvarint(data, uint64(len(filter))), filter...); len(filter) > 0 {
-				used = len(data)
-			}
-		}
-		if err := putOrDelete(w, x.filterKey(group), data[:used]); err != nil {
+		if err := putOrDelete(w, x.filterKey(group), encodeFilters(stored[:])); err != nil {
 			return err
 		}
 	}
@@ -143,20 +162,4 @@ func (s *Scores) RequirePhrases(r Reader, phrases [][]string) error {
 func (s *Scores) MayHavePair(r Reader, num uint32, first, second string) (bool, error) {
 	filter, err := s.filterOf(r, num)
 	return len(filter) > 0 && filter.mayHold([]uint64{hashPair(hashTerm(first), hashTerm(second))}), err
-}
-
-// loadedFilters is the group of filters that was read last.
-type loadedFilters struct {
-	loaded bool
-	group  uint32
-	all    [filterGroup]pairFilter
-}
-
-func (s *Scores) filterOf(r Reader, num uint32) (filter pairFilter, err error) {
-	f := &s.filters
-	if group := num / filterGroup; !f.loaded || f.group != group {
-		f.all, err = s.x.readFilters(r, group)
-		f.loaded, f.group = err == nil, group
-	}
-	return f.all[num%filterGroup], err
 }

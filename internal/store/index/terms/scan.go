@@ -40,6 +40,9 @@ func (t Token) Spells() bool { return t.Class <= Char }
 type Scanner struct {
 	words     map[string]word
 	spellings uint32
+	// Only, if set, lets the scanner pass over words that cannot give one of its
+	// terms. Each gives one token with no term instead.
+	Only *Sieve
 }
 
 // Scan calls emit for each token of text, in order of their ends.
@@ -70,10 +73,15 @@ func (s *Scanner) Scan(text string, emit func(Token)) {
 func (s *Scanner) scanWord(text string, start int, previous Token, emit func(Token)) Token {
 	end, camel := wordEnd(text, start)
 	raw := text[start:end]
+	passed := s.Only != nil && !camel && s.Only.rulesOut(raw)
 	if suffix, length := contraction(text[end:]); length > 0 {
 		if end += length; suffix == "t" {
 			raw += suffix
 		}
+	}
+	if passed {
+		emit(Token{Start: start, End: end})
+		return Token{Start: start, End: end}
 	}
 	w := s.word(raw)
 	if w.term == "" {

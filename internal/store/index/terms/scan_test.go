@@ -1,6 +1,7 @@
 package terms
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -60,4 +61,26 @@ func FuzzScan(f *testing.F) {
 			}
 		})
 	})
+}
+
+func TestASieveLosesNoTokenOfItsTerm(t *testing.T) {
+	text := "Dying skies, LYING ties; I'm eyeing getContext's DEC-0054 and C++, atomic_write, ba\u0308r don't Straße 图书"
+	for form := range irregularForms {
+		text += " " + form
+	}
+	tokens := func(only *Sieve) map[string][]Token {
+		byTerm := map[string][]Token{}
+		(&Scanner{Only: only}).Scan(text, func(token Token) {
+			token.Spelling = 0
+			byTerm[token.Term] = append(byTerm[token.Term], token)
+		})
+		return byTerm
+	}
+	for term, want := range tokens(nil) {
+		var sieve Sieve
+		sieve.Add(term)
+		if got := tokens(&sieve); !slices.Equal(got[term], want) || got[""] == nil {
+			t.Errorf("%q has the tokens %v, want %v; %d words were passed over", term, got[term], want, len(got[""]))
+		}
+	}
 }
