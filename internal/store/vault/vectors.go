@@ -50,9 +50,11 @@ func (w *Writer) SaveVectors(items []Embedded) error {
 		if w.deleteVectors(item.Handle) {
 			codes = codes.Without(item.Num)
 		}
+		pack := w.packing(item)
 		for i, p := range item.Passages {
 			rest := vectors.Less(p.Vector, e.Centre)
-			w.exec("INSERT OR FAIL INTO vectors (key, space, start, stop, vector) VALUES (?, ?, ?, ?, ?)", vectorKey(item.Handle)+int64(i), e.Generation, p.Start, p.End, []byte(vectors.Pack(rest)))
+			w.exec("INSERT OR FAIL INTO vectors (key, space, start, stop, vector) VALUES (?, ?, ?, ?, ?)",
+				vectorKey(item.Handle)+int64(i), e.Generation, p.Start, p.End, []byte(pack(rest)))
 			codes = codes.Append(vectors.Place{Num: item.Num, Passage: uint16(i)}, rest)
 		}
 		if chunks[key] = codes; len(item.Passages) > 0 {
@@ -63,6 +65,17 @@ func (w *Writer) SaveVectors(items []Embedded) error {
 		w.saveCodes(key, e.Generation, codes)
 	}
 	return w.err
+}
+
+// packing is coarse for an assistant's long answer. Such answers are most of a
+// history, and their fine vectors would take more room than their text.
+func (w *Writer) packing(item Embedded) func([]float32) vectors.Packed {
+	if item.Kind == memory.KindMessage && len(item.Passages) > 1 {
+		if indexed, _ := w.Indexed(item.Handle); indexed.Assistant {
+			return vectors.PackCoarse
+		}
+	}
+	return vectors.Pack
 }
 
 func (w *Writer) saveCodes(key int64, space int, codes vectors.Codes) {
@@ -176,9 +189,9 @@ func (r *Reader) meanVectors(kind memory.Kind, from, to int64) iter.Seq2[Handle,
 // packed reads a vector that is valid until the next row.
 func (r *Reader) packed(row *row, dim int) vectors.Packed {
 	p := vectors.Packed(row.stmt.ColumnRawBlob(row.next()))
-	if p.Dim() != dim {
+	if !p.Fits(dim) {
 		r.fail(errStrayVector)
-		return vectors.Pack(nil)
+		return vectors.Pack(make([]float32, dim))
 	}
 	return p
 }

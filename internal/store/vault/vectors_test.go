@@ -106,6 +106,27 @@ func TestVectorsOfTwoEmbeddersNeverMix(t *testing.T) {
 	}
 }
 
+func TestALongAnswersVectorsAreSmallAndStillFound(t *testing.T) {
+	t.Parallel()
+	v := open(t, newPath(t))
+	write(t, v, func(w *Writer) {
+		addMessage(t, w, memory.Message{ID: "turn", Content: "asked"})
+		addMessage(t, w, memory.Message{ID: "answer", Role: memory.RoleAssistant, Content: "answered"})
+		w.UseSpace(spaceOf("a"))
+		for num, want := range map[uint32]int{1: 4 + testDim, 2: 4 + testDim/4} {
+			h := Handle{memory.KindMessage, num}
+			passages := []Passage{{0, 1, unitVector(uint64(num))}, {1, 2, unitVector(uint64(10 * num))}}
+			ok(t, w.SaveVectors([]Embedded{{h, passages}}))
+			if got := w.int("SELECT length(vector) FROM vectors WHERE key = ?", vectorKey(h)); got != want {
+				t.Errorf("a vector of message %d takes %d bytes, want %d", num, got, want)
+			}
+		}
+	})
+	if got := nearest(t, v, unitVector(20))[0]; got.Num != 2 || got.Start != 1 || got.Similarity < 0.99 {
+		t.Errorf("the nearest is %+v", got)
+	}
+}
+
 func TestForgetDestroysVectorsAndCodes(t *testing.T) {
 	for _, model := range []string{"the embedder", "an earlier embedder"} {
 		t.Run(model, func(t *testing.T) {

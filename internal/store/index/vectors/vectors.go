@@ -2,14 +2,11 @@
 // a graph index.
 //
 // Each vector is kept twice, both times as its difference from a centre: as one
-// sign bit a dimension, which is scanned in memory, and as one byte a dimension,
-// which is read only for the few that the scan puts first.
+// sign bit a dimension, which is scanned in memory, and as eight or two bits a
+// dimension, which are read only for the few that the scan puts first.
 package vectors
 
-import (
-	"encoding/binary"
-	"math"
-)
+import "math"
 
 // Normalise scales v to unit length, and reports whether it could be.
 func Normalise(v []float32) bool {
@@ -42,45 +39,4 @@ func Less(v, centre []float32) []float32 {
 		rest[i] = x - centre[i]
 	}
 	return rest
-}
-
-// Packed is a vector in a byte a dimension: a float32 scale, then int8s.
-type Packed []byte
-
-const scaleSize = 4
-
-// Pack quantises v.
-func Pack(v []float32) Packed {
-	var peak float32
-	for _, x := range v {
-		peak = max(peak, x, -x)
-	}
-	scale := max(peak/math.MaxInt8, math.SmallestNonzeroFloat32)
-	p := binary.LittleEndian.AppendUint32(make([]byte, 0, scaleSize+len(v)), math.Float32bits(scale))
-	for _, x := range v {
-		p = append(p, byte(int8(math.Round(float64(x/scale)))))
-	}
-	return p
-}
-
-// Dim returns the vector's length, which is negative if p is not one.
-func (p Packed) Dim() int { return len(p) - scaleSize }
-
-func (p Packed) scale() float32 { return math.Float32frombits(binary.LittleEndian.Uint32(p)) }
-
-// AddTo adds the vector to sum.
-func (p Packed) AddTo(sum []float32) {
-	scale := p.scale()
-	for i, b := range p[scaleSize:] {
-		sum[i] += scale * float32(int8(b))
-	}
-}
-
-// Dot returns the vector's inner product with v.
-func (p Packed) Dot(v []float32) float32 {
-	var sum float32
-	for i, b := range p[scaleSize:] {
-		sum += v[i] * float32(int8(b))
-	}
-	return sum * p.scale()
 }

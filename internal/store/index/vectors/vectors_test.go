@@ -44,6 +44,30 @@ func TestPackingKeepsProducts(t *testing.T) {
 	}
 }
 
+func TestCoarsePackingIsSmallAndUnbiased(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	const rounds = 200
+	for _, dim := range []int{383, 384} {
+		var sum, squares float64
+		for range rounds {
+			a, b := randomUnit(random, dim), randomUnit(random, dim)
+			for i, x := range a {
+				b[i] += x
+			}
+			Normalise(b)
+			p, unpacked := PackCoarse(a), make([]float32, dim)
+			if p.AddTo(unpacked); len(p) != 100 || !p.Fits(dim) || math.Abs(float64(Dot(unpacked, b)-p.Dot(b))) > 1e-4 {
+				t.Fatalf("%d bytes give the products %v and %v", len(p), Dot(unpacked, b), p.Dot(b))
+			}
+			miss := float64(p.Dot(b) - Dot(a, b))
+			sum, squares = sum+miss, squares+miss*miss
+		}
+		if bias, spread := sum/rounds, math.Sqrt(squares/rounds); math.Abs(bias) > 0.004 || spread > 0.02 {
+			t.Errorf("products are off by %v on average, with a spread of %v", bias, spread)
+		}
+	}
+}
+
 func TestShortlistHoldsTheNearestThatIsKept(t *testing.T) {
 	for _, dim := range []int{100, 384, 1024} {
 		random := rand.New(rand.NewPCG(2, 2))
