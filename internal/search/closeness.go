@@ -98,7 +98,7 @@ func (f *finder) holdersOfEveryTerm() (holders []index.Hit) {
 		return nil
 	}
 	for num := range f.scores.Matches(flags) {
-		if f.keep(f.scores.Item(num)) {
+		if f.keeps(num) {
 			holders = append(holders, index.Hit{Num: num, Score: f.scores.Of(num)})
 		}
 	}

@@ -93,7 +93,7 @@ func (f *finder) find(sort Sort, n int) {
 		ranked = slices.Values(f.byTime(sort))
 		all = ranked
 	}
-	counted := map[uint32]bool{} // by exchange
+	counted := f.newSet() // of exchanges
 	g := f.group
 	for num := range f.distinct(ranked, counted) {
 		if g.Hits = append(g.Hits, f.hit(num)); len(g.Hits) >= max(n, judgedHits) {
@@ -106,19 +106,19 @@ func (f *finder) find(sort Sort, n int) {
 	}
 	limit = max(limit, len(g.Hits))
 	for range f.distinct(all, counted) {
-		if g.Uncounted = len(counted) > limit; g.Uncounted {
+		if g.Uncounted = counted.size > limit; g.Uncounted {
 			break
 		}
 	}
-	g.Total = min(len(counted), limit)
+	g.Total = min(counted.size, limit)
 }
 
 // distinct yields the first item of each exchange that is not yet seen, among those that hold the query's phrases.
-func (f *finder) distinct(nums iter.Seq[uint32], seen map[uint32]bool) iter.Seq[uint32] {
+func (f *finder) distinct(nums iter.Seq[uint32], seen *itemSet) iter.Seq[uint32] {
 	return func(yield func(uint32) bool) {
 		for num := range nums {
-			if opener := f.opener(num); !seen[opener] && f.holdsPhrases(num) {
-				if seen[opener] = true; !yield(num) {
+			if opener := f.opener(num); !seen.has(opener) && f.holdsPhrases(num) {
+				if seen.add(opener); !yield(num) {
 					return
 				}
 			}
@@ -137,7 +137,7 @@ func (f *finder) byRelevance(n int) iter.Seq[uint32] {
 		}
 		// Past the leaders, items go by their own words alone. Each round reaches deeper.
 		for depth := 2 * max(n, leadDepth); ; depth *= 8 {
-			ranked := f.scores.Best(depth, f.keep)
+			ranked := f.scores.Best(depth, f.keeps)
 			for _, hit := range ranked {
 				if !yield(hit.Num) {
 					return
@@ -157,11 +157,11 @@ func (f *finder) lead() {
 		f.leaders = f.blend(f.leaders)
 	}
 	if f.query.phrases == nil { // or else a half that lacks the phrase could hide the half that has it
-		seen := make(map[uint32]bool, len(f.leaders))
+		seen := f.newSet()
 		f.leaders = slices.DeleteFunc(f.leaders, func(hit index.Hit) bool {
 			opener := f.opener(hit.Num)
-			repeated := seen[opener]
-			seen[opener] = true
+			repeated := seen.has(opener)
+			seen.add(opener)
 			return repeated
 		})
 	}
@@ -184,12 +184,14 @@ func (f *finder) matches() iter.Seq[uint32] {
 			}
 		}
 		for num := range f.scores.Matches(0) {
-			if f.keep(f.scores.Item(num)) && !yield(num) {
+			if f.keeps(num) && !yield(num) {
 				return
 			}
 		}
 	}
 }
+
+func (f *finder) keeps(num uint32) bool { return f.keep(f.scores.Item(num)) }
 
 func (f *finder) handle(num uint32) vault.Handle { return vault.Handle{Kind: f.kind, Num: num} }
 
@@ -203,7 +205,7 @@ func (f *finder) hit(num uint32) Hit {
 	hit := f.half(num)
 	hit.Nearby = f.scores.Of(num) == 0 && !hit.Alike && !f.query.onlyPeriod
 	hit.Earlier = f.earlier[num]
-	if partner := f.bestPartner(num); partner != 0 && f.keep(f.scores.Item(partner)) {
+	if partner := f.bestPartner(num); partner != 0 && f.keeps(partner) {
 		hit.Partner = new(f.half(partner))
 	}
 	return hit

@@ -137,7 +137,7 @@ func (f *finder) inPeriod(order Sort) iter.Seq[uint32] {
 	var nums []uint32
 	for num, item := range f.scores.Items().All() {
 		if f.during(item) && !item.Superseded && f.keep(item) {
-			if opener := f.opener(num); f.keep(f.scores.Item(opener)) {
+			if opener := f.opener(num); f.keeps(opener) {
 				num = opener
 			}
 			nums = append(nums, num)

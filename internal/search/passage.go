@@ -112,22 +112,23 @@ func around(text string, first, last, size int) Span {
 // bestSpan slides a window of size bytes over text, and returns the first
 // whose distinct features gain most.
 func (m *matcher) bestSpan(text string, size int, gains []float64) (first, last int, best float64) {
-	var window []occurrence
+	window, oldest := make([]occurrence, 0, 128), 0 // it holds those from oldest on
 	counts := make([]int, len(m.gains))
 	var gain float64
 	m.each(text, func(o occurrence) {
 		if counts[o.feature]++; counts[o.feature] == 1 {
 			gain += gains[o.feature]
 		}
-		window = append(window, o)
-		for len(window) > 1 && o.end-window[0].start > size {
-			if counts[window[0].feature]--; counts[window[0].feature] == 0 {
-				gain -= gains[window[0].feature]
+		if len(window) == cap(window) {
+			window, oldest = slices.Delete(window, 0, oldest), 0
+		}
+		for window = append(window, o); oldest < len(window)-1 && o.end-window[oldest].start > size; oldest++ {
+			if counts[window[oldest].feature]--; counts[window[oldest].feature] == 0 {
+				gain -= gains[window[oldest].feature]
 			}
-			window = window[1:]
 		}
 		if gain > best+stopGain/2 { // the margin absorbs rounding
-			best, first, last = gain, min(window[0].start, o.start), o.end
+			best, first, last = gain, min(window[oldest].start, o.start), o.end
 		}
 	})
 	return first, last, best

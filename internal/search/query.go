@@ -62,6 +62,8 @@ func tokensOf(text string) []terms.Token {
 	return tokens
 }
 
+var plainQuotes = strings.NewReplacer("“", `"`, "”", `"`, "„", `"`)
+
 // Parse reads a query. Any text is valid: double quotes mark phrases, and all
 // other punctuation only separates or joins words. Dates are read as of now.
 func Parse(text string, now time.Time) *Query {
@@ -81,7 +83,7 @@ func Parse(text string, now time.Time) *Query {
 		q.terms[i].Weight = max(q.terms[i].Weight, weight)
 		q.terms[i].Required = q.terms[i].Required || required
 	}
-	parts := strings.Split(strings.NewReplacer("“", `"`, "”", `"`, "„", `"`).Replace(text), `"`)
+	parts := strings.Split(plainQuotes.Replace(text), `"`)
 	for i, part := range parts {
 		quoted := i%2 == 1 && i < len(parts)-1
 		tokens := tokensOf(part)

@@ -29,7 +29,7 @@ const (
 
 // byWords ranks the items that have the most of the query's words, and those next to them.
 func (f *finder) byWords() []index.Hit {
-	best := f.scores.Best(leadDepth, f.keep)
+	best := f.scores.Best(leadDepth, f.keeps)
 	if len(best) == 0 {
 		return nil
 	}
@@ -39,7 +39,13 @@ func (f *finder) byWords() []index.Hit {
 		best = append(best, f.findQuoted()...)
 	}
 	if f.query.period.named() {
-		inPeriod := func(item index.Item) bool { return f.during(item) && f.keep(item) }
+		from, to := f.query.period.from.UnixMilli(), f.query.period.to.UnixMilli()
+		inPeriod := func(num uint32) bool {
+			if at := f.scores.Time(num); f.kind != memory.KindDocument && (at < from || at >= to) {
+				return false // without reading the rest of the item
+			}
+			return f.during(f.scores.Item(num)) && f.keeps(num)
+		}
 		best = append(best, f.scores.Best(leadDepth, inPeriod)...)
 	}
 	nums := make([]uint32, 0, 3*len(best))
@@ -70,7 +76,7 @@ func (f *finder) reaches(from, to uint32) bool {
 	if f.scores.IsAssistant(from) || f.scores.IsAssistant(to) {
 		return false
 	}
-	return f.keep(f.scores.Item(to))
+	return f.keeps(to)
 }
 
 // own is the score of an item's own words.

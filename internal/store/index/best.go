@@ -3,6 +3,7 @@ package index
 import (
 	"cmp"
 	"iter"
+	"math"
 	"math/bits"
 	"slices"
 )
@@ -37,26 +38,28 @@ func (s *Scores) Matches(flags uint16) iter.Seq[uint32] {
 }
 
 // Best returns the n best items, best first, among those that hold every
-// required term and that keep accepts. A nil keep accepts all.
-func (s *Scores) Best(n int, keep func(Item) bool) []Hit {
+// required term and that keep accepts.
+func (s *Scores) Best(n int, keep func(num uint32) bool) []Hit {
 	// Gather up to twice n, then cut to the best n and raise the bar to theirs.
 	hits := make([]Hit, 0, min(2*n, s.view.count))
-	var bar float32
+	bar := float32(math.SmallestNonzeroFloat32)
 	cut := func() {
 		slices.SortFunc(hits, s.Compare)
 		hits = hits[:min(n, len(hits))]
 	}
 	// Newest first, so that a run of equal scores rarely displaces a hit.
 	for i, word := range slices.Backward(s.touched) {
-		// Reversed, since taking the lowest bit is the quicker step.
-		for word = bits.Reverse64(word); word != 0; word &= word - 1 {
-			num := uint32(64*i + 63 - bits.TrailingZeros64(word))
-			c := s.cells[num]
-			if c.score < bar || c.required != s.required {
+		if word == 0 {
+			continue
+		}
+		// Reading all 64 is quicker than picking them by their bits, as the processor foresees each step.
+		cells := (*[64]cell)(s.cells[64*i:])
+		for j := len(cells) - 1; j >= 0; j-- {
+			if cells[j].score < bar || cells[j].required != s.required {
 				continue
 			}
-			hit := Hit{num, c.score}
-			if c.score == bar && s.Compare(hit, hits[n-1]) > 0 || keep != nil && !keep(s.Item(num)) {
+			hit := Hit{uint32(64*i + j), cells[j].score}
+			if hit.Score == bar && len(hits) >= n && s.Compare(hit, hits[n-1]) > 0 || !keep(hit.Num) {
 				continue
 			}
 			if hits = append(hits, hit); len(hits) == 2*n {
@@ -102,6 +105,9 @@ func (s *Scores) Time(num uint32) int64 { return s.view.chunks[num/chunkSize].ti
 
 // Items returns all the items that were scored.
 func (s *Scores) Items() Items { return Items{s.view} }
+
+// Slots is a multiple of 64 that is above every item's number.
+func (s *Scores) Slots() int { return len(s.cells) }
 
 // Count returns how many items were scored.
 func (s *Scores) Count() int { return s.view.count }

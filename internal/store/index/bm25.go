@@ -34,11 +34,9 @@ func (b bm25) score(freq, length uint32) float32 {
 }
 
 // formulas returns how a term is scored in people's items and in assistants'.
-// Its lists hold count postings in all.
-func (v *view) formulas(weight float64, lists []list, count int) (formulas [2]bm25) {
+func (v *view) formulas(weight float64, h holders) (formulas [2]bm25) {
 	weights := [2]float64{weight, weight * AssistantShare}
-	assistants := v.assistantsAmong(lists)
-	for i, holders := range [2]int{count - assistants, assistants} {
+	for i, holders := range [2]int{h.count - h.assistants, h.assistants} {
 		if side := v.sides[i]; holders > 0 && side.count > 0 {
 			// The holders are scaled up to the whole corpus, so that the sides' scores compare.
 			// The first is not: one holder does not show that a term is common on a small side.
@@ -49,17 +47,15 @@ func (v *view) formulas(weight float64, lists []list, count int) (formulas [2]bm
 	return formulas
 }
 
-// assistantsAmong counts the postings that are of assistants' items.
-func (v *view) assistantsAmong(lists []list) int {
+// assistantsIn counts the postings that are of assistants' items.
+func (v *view) assistantsIn(l list) int {
 	if v.sides[1].count == 0 {
 		return 0
 	}
 	var count uint64
-	for _, l := range lists {
-		for num := range l.all() {
-			if chunk := int(num / chunkSize); chunk < len(v.chunks) {
-				count += v.chunks[chunk].assistants[num%chunkSize/64] >> (num % 64) & 1
-			}
+	for num := range l.all() {
+		if chunk := int(num / chunkSize); chunk < len(v.chunks) {
+			count += v.chunks[chunk].assistants[num%chunkSize/64] >> (num % 64) & 1
 		}
 	}
 	return int(count)

@@ -194,7 +194,7 @@ func (m *model) check(t *rapid.T) {
 			cmp.Compare(m.records[b.Num].item.Time, m.records[a.Num].item.Time), cmp.Compare(b.Num, a.Num))
 	})
 	n := rapid.IntRange(1, 6).Draw(t, "n")
-	got := scores.Best(n, func(item Item) bool { return item.Time >= -1 })
+	got := scores.Best(n, func(num uint32) bool { return scores.Time(num) >= -1 })
 	if !slices.Equal(got, matches[:min(n, len(matches))]) {
 		t.Fatalf("the best %d are %v, want the first of %v", n, got, matches)
 	}

@@ -6,18 +6,19 @@ import (
 	"slices"
 )
 
-// listsOfAny is listsOf for a term with all its spellings. No item is in two of the lists.
-func (x *Index) listsOfAny(r Reader, term Term, segments uint32, tail []byte) (lists []list, count int, err error) {
+// holdersOfAny is holdersOf for a term with all its spellings.
+func (s snapshot) holdersOfAny(term Term) (h holders, err error) {
 	if term.Also == nil {
-		return x.listsOf(r, term.Text, segments, tail)
+		return s.holdersOf(term.Text)
 	}
 	type posting struct{ num, freq uint32 }
 	var postings []posting
 	for _, text := range append([]string{term.Text}, term.Also...) {
-		if lists, _, err = x.listsOf(r, text, segments, tail); err != nil {
-			return nil, 0, err
+		spelled, err := s.holdersOf(text)
+		if err != nil {
+			return h, err
 		}
-		for _, l := range lists {
+		for _, l := range spelled.lists {
 			for num, freq := range l.all() {
 				postings = append(postings, posting{num, freq})
 			}
@@ -32,22 +33,20 @@ func (x *Index) listsOfAny(r Reader, term Term, segments uint32, tail []byte) (l
 			all.add(p.num, p.freq)
 		}
 	}
-	return []list{all}, int(all.count), nil
+	h.add(s.view, all)
+	return h, nil
 }
 
 // Vocabulary is the terms of the items that one reader may see.
 type Vocabulary struct {
-	x       *Index
-	r       Reader
-	view    *view
-	tail    []byte
+	snapshot
 	visible func(Item) bool
 }
 
 // Vocabulary returns the terms of the items that visible accepts.
 func (x *Index) Vocabulary(r Reader, visible func(Item) bool) (*Vocabulary, error) {
-	v, tail, err := x.open(r)
-	return &Vocabulary{x, r, v, tail, visible}, err
+	s, err := x.open(r)
+	return &Vocabulary{s, visible}, err
 }
 
 // shows reports whether a list has a visible item.
@@ -62,14 +61,8 @@ func (v *Vocabulary) shows(l list) bool {
 
 // Has reports whether a term is in the vocabulary.
 func (v *Vocabulary) Has(term string) (bool, error) {
-	segments := v.x.segments(v.view)
-	for segment := range segments + 1 {
-		l, err := v.x.listIn(v.r, term, segment, segments, v.tail)
-		if err != nil || v.shows(l) {
-			return err == nil, err
-		}
-	}
-	return false, nil
+	h, err := v.holdersOf(term)
+	return slices.ContainsFunc(h.lists, v.shows), err
 }
 
 // Starting returns the terms that start with prefix and that wanted accepts. A
@@ -85,7 +78,7 @@ func (v *Vocabulary) Starting(prefix string, wanted func(term []byte) bool) (fou
 		}
 		return c.err()
 	}
-	for segment := range v.x.segments(v.view) {
+	for segment := range v.segments() {
 		from := v.x.blockKey(segment, prefix)
 		to := v.x.blockKey(segment, prefix+"\xff") // no UTF-8 text has that byte
 		_, data, err := v.r.Last(v.x.blockKey(segment, ""), from)
@@ -98,6 +91,7 @@ func (v *Vocabulary) Starting(prefix string, wanted func(term []byte) bool) (fou
 			return nil, err
 		}
 	}
-	err = search(v.tail)
+	tail, err := v.tail()
+	err = cmp.Or(err, search(tail))
 	return found, err
 }

@@ -47,7 +47,7 @@ type threadCell struct {
 // Score scores every item against a query of distinct terms. Each thread is
 // scored too, as if it were one item.
 func (x *Index) Score(r Reader, query []Term) (*Scores, error) {
-	v, tail, err := x.open(r)
+	v, err := x.open(r)
 	if err != nil {
 		return nil, err
 	}
@@ -55,27 +55,27 @@ func (x *Index) Score(r Reader, query []Term) (*Scores, error) {
 	if s == nil {
 		s = &Scores{x: x}
 	}
-	s.view, s.required, s.Rarity = v, 0, make([]float64, len(query))
+	s.view, s.required, s.Rarity = v.view, 0, make([]float64, len(query))
 	s.cells, s.touched = zeros(s.cells, int(v.slots())), zeros(s.touched, int(v.slots()/64))
 	s.threads = zeros(s.threads, len(v.threads))
 	for i, term := range query {
 		if term.Required {
 			s.required++
 		}
-		lists, count, err := x.listsOfAny(r, term, x.segments(v), tail)
+		h, err := v.holdersOfAny(term)
 		if err != nil {
 			return nil, err
 		}
-		if count == 0 {
+		if h.count == 0 {
 			continue
 		}
-		s.Rarity[i] = rarity(v.count, float64(count))
+		s.Rarity[i] = rarity(v.count, float64(h.count))
 		if term.Weight == 0 {
-			s.flag(lists, term.Flags)
+			s.flag(h.lists, term.Flags)
 			continue
 		}
-		formulas := v.formulas(term.Weight, lists, count)
-		for _, l := range lists {
+		formulas := v.formulas(term.Weight, h)
+		for _, l := range h.lists {
 			if err := s.addItems(l, term, &formulas); err != nil {
 				return nil, err
 			}
@@ -95,35 +95,21 @@ func zeros[T any](spare []T, n int) []T {
 
 // Rarity returns each term's inverse document frequency, or 0 if no item holds it.
 func (x *Index) Rarity(r Reader, terms []string) ([]float64, error) {
-	v, tail, err := x.open(r)
+	v, err := x.open(r)
 	if err != nil {
 		return nil, err
 	}
 	rarities := make([]float64, len(terms))
 	for i, term := range terms {
-		_, count, err := x.listsOf(r, term, x.segments(v), tail)
+		h, err := v.holdersOf(term)
 		if err != nil {
 			return nil, err
 		}
-		if count > 0 {
-			rarities[i] = rarity(v.count, float64(count))
+		if h.count > 0 {
+			rarities[i] = rarity(v.count, float64(h.count))
 		}
 	}
 	return rarities, nil
-}
-
-func (x *Index) open(r Reader) (v *view, tail []byte, err error) {
-	if v, err = x.viewOf(r); err == nil {
-		tail, err = r.Get(x.tailKey())
-	}
-	return v, tail, err
-}
-
-func (x *Index) segments(v *view) uint32 {
-	if v.count == 0 {
-		return 0
-	}
-	return x.segmentOf(v.slots()-1) + 1
 }
 
 // occurrence is a posting on its way to being scored.

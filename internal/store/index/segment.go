@@ -73,29 +73,3 @@ func eachBlock(r Reader, from, to []byte, fn func(key []byte, b block) error) er
 		from = append(key, 0)
 	}
 }
-
-// listsOf returns the lists of a term in the first segments, and in the tail.
-func (x *Index) listsOf(r Reader, term string, segments uint32, tail []byte) (lists []list, count int, err error) {
-	for segment := range segments + 1 {
-		l, err := x.listIn(r, term, segment, segments, tail)
-		if err != nil {
-			return nil, 0, err
-		}
-		if l.count > 0 {
-			lists, count = append(lists, l), count+int(l.count)
-		}
-	}
-	return lists, count, nil
-}
-
-// listIn returns a term's list in one segment. The one after the last segment is the tail.
-func (x *Index) listIn(r Reader, term string, segment, segments uint32, tail []byte) (list, error) {
-	if segment == segments {
-		return findList(tail, term)
-	}
-	_, data, err := r.Last(x.blockKey(segment, ""), x.blockKey(segment, term))
-	if err != nil {
-		return list{}, err
-	}
-	return findList(data, term)
-}

@@ -6,7 +6,7 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// view is every item as of one head, with what follows from them. It is never
+// view is every item as of one head, with what follows from them. But for its cache it is never
 // changed, so searches share it without a lock, and later views share its chunks.
 type view struct {
 	head   string
@@ -16,6 +16,8 @@ type view struct {
 	totals
 	links   []*[chunkSize]neighbours // by chunk
 	threads []thread
+
+	recent termCache
 }
 
 type totals struct {
