@@ -5,8 +5,7 @@ import (
 	"slices"
 )
 
-// Add writes a batch to the tail, and merges the tail into the segments if it
-// has outgrown its size.
+// Add writes a batch to the tail, and empties the tail if it has outgrown its size.
 func (x *Index) Add(w Writer, b *Batch) error {
 	lists := b.sorted()
 	if len(b.nums) == 0 {
@@ -39,13 +38,34 @@ func (x *Index) Add(w Writer, b *Batch) error {
 	if lists.size() <= x.layout.tailBytes {
 		return putOrDelete(w, x.tailKey(), lists.encode())
 	}
-	segments := x.bySegment(lists)
+	if err := x.store(w, lists); err != nil {
+		return err
+	}
+	return w.Delete(x.tailKey())
+}
+
+// store writes lists as a run, or else merges them and every run into the segments.
+func (x *Index) store(w Writer, lists block) error {
+	runs, err := x.runs(w)
+	if err != nil {
+		return err
+	}
+	if len(runs) < x.layout.runs && lists.size() <= x.layout.runBytes {
+		return x.replaceBlock(w, firstRun+uint32(len(runs)), nil, lists)
+	}
+	all := make([]block, len(runs), len(runs)+1)
+	for i, run := range runs {
+		if all[i], err = x.takeRun(w, run); err != nil {
+			return err
+		}
+	}
+	segments := x.bySegment(mergeAll(append(all, lists)))
 	for _, segment := range slices.Sorted(maps.Keys(segments)) {
 		if err := x.editBlocks(w, segment, segments[segment], merge); err != nil {
 			return err
 		}
 	}
-	return w.Delete(x.tailKey())
+	return nil
 }
 
 func (x *Index) readTail(r Reader) (block, error) {

@@ -76,12 +76,12 @@ func (a *Audit) Expect(num uint32, item Item, text Text) {
 // Finish describes each way in which the index differs from the records.
 func (a *Audit) Finish() (problems []string, err error) {
 	malformed := 0
-	subtract := func(b block, segment uint32, inTail bool) {
+	subtract := func(b block, segment uint32) {
 		for i, l := range b {
 			var count, last uint32
 			for num, freq := range l.all() {
 				a.sum -= a.hash(l.term, num) * uint64(freq)
-				if num <= last || !inTail && a.x.segmentOf(num) != segment {
+				if num <= last || segment < firstRun && a.x.segmentOf(num) != segment {
 					malformed++
 				}
 				count, last = count+1, num
@@ -98,8 +98,8 @@ func (a *Audit) Finish() (problems []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	subtract(tail, 0, true)
-	var previous []byte // the key that the last term so far would have
+	subtract(tail, firstRun) // like a run, it may hold any item
+	var previous []byte      // the key that the last term so far would have
 	err = eachBlock(a.r, a.x.blockKey(0, ""), []byte{a.x.corpus, 'p' + 1}, func(key []byte, b block) error {
 		if len(b) == 0 || len(key) < len(a.x.blockKey(0, "")) {
 			return errDamaged
@@ -109,7 +109,7 @@ func (a *Audit) Finish() (problems []string, err error) {
 			malformed++
 		}
 		previous = a.x.blockKey(segment, b[len(b)-1].term)
-		subtract(b, segment, false)
+		subtract(b, segment)
 		return nil
 	})
 	if a.view.count != a.records {

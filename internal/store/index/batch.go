@@ -1,6 +1,7 @@
 package index
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -15,7 +16,7 @@ type Batch struct {
 	// panicked with, or nil.
 	analysed chan any
 
-	scanner    terms.Scanner
+	scanner    *terms.Scanner
 	lists      map[string]*growingList
 	bySpelling []*growingList // spares most tokens a second look-up
 	inItem     []*growingList // the lists that the current item adds to
@@ -57,14 +58,20 @@ func (b *Batch) Add(num uint32, item Item, text Text) {
 // analyse adds records to the lists, once those before them are in.
 func (b *Batch) analyse(before chan any, records []unanalysed) {
 	if before == nil {
-		b.lists = map[string]*growingList{}
+		b.scanner, b.lists = terms.Borrow(), make(map[string]*growingList, 16*len(records))
 	} else if failure := <-before; failure != nil {
 		panic(failure)
 	}
 	for _, r := range records {
 		r.item.Length, r.item.present = 0, true
-		r.text.scan(&b.scanner, func(t terms.Token) {
-			l := b.listOf(t.Term, t.Spelling)
+		r.text.scan(b.scanner, func(t terms.Token) {
+			var l *growingList
+			if int(t.Spelling) < len(b.bySpelling) {
+				l = b.bySpelling[t.Spelling]
+			}
+			if l == nil {
+				l = b.listOf(t.Term, t.Spelling)
+			}
 			if t.Spells() {
 				b.words = append(b.words, l.hash)
 			}
@@ -84,18 +91,16 @@ func (b *Batch) analyse(before chan any, records []unanalysed) {
 }
 
 func (b *Batch) listOf(term string, spelling uint32) *growingList {
-	for int(spelling) >= len(b.bySpelling) {
-		b.bySpelling = append(b.bySpelling, nil)
-	}
-	l := b.bySpelling[spelling]
-	if l != nil {
-		return l
-	}
-	if l = b.lists[term]; l == nil {
+	l := b.lists[term]
+	if l == nil {
 		l = &growingList{list: list{term: term}, hash: hashTerm(term)}
 		b.lists[term] = l
 	}
-	if spelling != 0 {
+	// A borrowed scanner's numbers may be large, and a table of them pays only for many records.
+	if spelling != 0 && len(b.nums) >= handOff/8 {
+		if missing := int(spelling) + 1 - len(b.bySpelling); missing > 0 {
+			b.bySpelling = append(b.bySpelling, make([]*growingList, missing)...)
+		}
 		b.bySpelling[spelling] = l
 	}
 	return l
@@ -104,11 +109,13 @@ func (b *Batch) listOf(term string, spelling uint32) *growingList {
 // sorted ends the batch, and returns its lists.
 func (b *Batch) sorted() block {
 	b.analyse(b.analysed, b.waiting)
-	lists := make(block, 0, len(b.lists))
-	for _, l := range b.lists {
-		lists = append(lists, l.list)
+	b.scanner.Return()
+	grown := slices.AppendSeq(make([]*growingList, 0, len(b.lists)), maps.Values(b.lists))
+	slices.SortFunc(grown, func(a, b *growingList) int { return strings.Compare(a.term, b.term) })
+	lists := make(block, len(grown))
+	for i, l := range grown {
+		lists[i] = l.list
 	}
 	*b = Batch{nums: b.nums, items: b.items, filters: b.filters}
-	slices.SortFunc(lists, func(a, b list) int { return strings.Compare(a.term, b.term) })
 	return lists
 }

@@ -3,7 +3,7 @@
 //
 // Postings are grouped in segments of 65,536 item numbers, and packed into
 // blocks of neighbouring terms. Recent items sit in one small block, the tail,
-// until there are enough to merge. Removing an item rewrites its blocks, so no
+// and then in a few runs, until there are enough to merge. Removing an item rewrites its blocks, so no
 // trace of its terms remains.
 //
 // Postings hold no positions. For phrases, each item has a small filter of the
@@ -94,11 +94,15 @@ type layout struct {
 	blockBytes  int // a block is split past this size
 	tailBytes   int // the tail is merged past this size
 	sweepItems  int // removing more items than this from a segment reads all of it
+	runs        int // at most this many wait to be merged
+	runBytes    int // more than this is merged at once
 }
 
 // New returns the index of one corpus. Its keys all start with that byte.
 func New(corpus byte) *Index {
-	sizes := layout{segmentBits: 16, blockBytes: 3900, tailBytes: 32 << 10, sweepItems: 256}
+	sizes := layout{
+		segmentBits: 16, blockBytes: 3900, tailBytes: 32 << 10, sweepItems: 256, runs: 7, runBytes: 1 << 20,
+	}
 	return &Index{corpus: corpus, layout: sizes}
 }
 

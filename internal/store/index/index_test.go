@@ -248,6 +248,8 @@ func TestIndexAgreesWithNaiveScorer(t *testing.T) {
 			blockBytes:  rapid.IntRange(20, 200).Draw(t, "blockBytes"),
 			tailBytes:   rapid.IntRange(0, 400).Draw(t, "tailBytes"),
 			sweepItems:  3,
+			runs:        rapid.IntRange(0, 4).Draw(t, "runs"),
+			runBytes:    rapid.IntRange(100, 600).Draw(t, "runBytes"),
 		}
 		m := &model{store: mapStore{}, records: map[uint32]record{}}
 		m.writer, m.reader = &Index{corpus: 'm', layout: sizes}, &Index{corpus: 'm', layout: sizes}
@@ -284,7 +286,7 @@ func TestIndexAgreesWithNaiveScorer(t *testing.T) {
 
 // sample returns a small index with both blocks and a tail.
 func sample(t testing.TB) (*Index, mapStore, map[uint32]record) {
-	x, store, records := &Index{corpus: 'm', layout: layout{4, 60, 60, 2}}, mapStore{}, map[uint32]record{}
+	x, store, records := &Index{corpus: 'm', layout: layout{4, 60, 60, 2, 2, 200}}, mapStore{}, map[uint32]record{}
 	for num := uint32(1); num <= 41; num++ {
 		records[num] = record{words: []string{"w1", "w1", fmt.Sprint("w", num%9)}, item: Item{Thread: num % 3}}
 		var batch Batch

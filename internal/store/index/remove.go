@@ -51,28 +51,41 @@ func (x *Index) removePostings(w Writer, nums []uint32, left uint64, textOf func
 		}
 		left -= removed
 	}
-	segment := x.segmentOf(nums[0])
+	runs, err := x.runs(w)
+	if err != nil {
+		return err
+	}
+	places := append([]uint32{x.segmentOf(nums[0])}, runs...)
 	if len(nums) <= x.layout.sweepItems {
 		var own Batch
 		for _, num := range nums {
 			own.Add(num, Item{}, textOf(num))
 		}
-		err = x.editBlocks(w, segment, own.sorted(), func(stored, part block) block {
-			rest, removed := stored.without(nums, part.holds)
-			left -= removed
-			return rest
-		})
+		lists := own.sorted()
+		for _, place := range places {
+			err = x.editBlocks(w, place, lists, func(stored, part block) block {
+				rest, removed := stored.without(nums, part.holds)
+				left -= removed
+				return rest
+			})
+			if err != nil || left == 0 {
+				return err
+			}
+		}
 		// Some are left if a text now gives other terms than it did, as it may under newer Unicode tables.
-		if err != nil || left == 0 {
+	}
+	for _, place := range places {
+		err = x.eachBlockOf(w, place, func(key []byte, b block) error {
+			if rest, removed := b.without(nums, everyTerm); removed > 0 {
+				return x.replaceBlock(w, place, key, rest)
+			}
+			return nil
+		})
+		if err != nil {
 			return err
 		}
 	}
-	return eachBlock(w, x.blockKey(segment, ""), x.blockKey(segment+1, ""), func(key []byte, b block) error {
-		if rest, removed := b.without(nums, everyTerm); removed > 0 {
-			return x.replaceBlock(w, segment, key, rest)
-		}
-		return nil
-	})
+	return nil
 }
 
 func everyTerm(string) bool { return true }

@@ -56,6 +56,11 @@ func (x *Index) replaceBlock(w Writer, segment uint32, key []byte, b block) erro
 	return nil
 }
 
+// eachBlockOf calls fn for each block of a segment or a run, in order.
+func (x *Index) eachBlockOf(r Reader, segment uint32, fn func(key []byte, b block) error) error {
+	return eachBlock(r, x.blockKey(segment, ""), x.blockKey(segment+1, ""), fn)
+}
+
 // eachBlock calls fn for each block with a key in [from, to), in order.
 func eachBlock(r Reader, from, to []byte, fn func(key []byte, b block) error) error {
 	for {

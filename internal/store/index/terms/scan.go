@@ -38,8 +38,9 @@ func (t Token) Spells() bool { return t.Class <= Char }
 // Scanner cuts text into tokens. It remembers the words it has stemmed, so
 // reuse one; it is not safe for concurrent use. The zero value is ready.
 type Scanner struct {
-	words     map[string]word
-	spellings uint32
+	words      map[string]*word
+	shortWords map[uint64]*word // most words, under a key that is quick to look up
+	spellings  uint32
 	// Only, if set, lets the scanner pass over words that cannot give one of its
 	// terms. Each gives one token with no term instead.
 	Only *Sieve
@@ -52,11 +53,15 @@ func (s *Scanner) Scan(text string, emit func(Token)) {
 		if c := text[i]; c < utf8.RuneSelf && asciiKinds[c] == gap {
 			i++
 			continue
+		} else if c < utf8.RuneSelf {
+			s.scanWord(text, i, &previous, emit)
+			i = previous.End
+			continue
 		}
 		r, size := utf8.DecodeRuneInString(text[i:])
 		switch kindOf(r) {
 		case letter:
-			previous = s.scanWord(text, i, previous, emit)
+			s.scanWord(text, i, &previous, emit)
 			i = previous.End
 		case unspaced:
 			i = scanUnspaced(text, i, emit)
@@ -69,29 +74,32 @@ func (s *Scanner) Scan(text string, emit func(Token)) {
 	}
 }
 
-// scanWord emits the tokens of the word at start, and returns it unstemmed.
-func (s *Scanner) scanWord(text string, start int, previous Token, emit func(Token)) Token {
+// scanWord emits the tokens of the word at start, and leaves it, unstemmed, in previous.
+func (s *Scanner) scanWord(text string, start int, previous *Token, emit func(Token)) {
 	end, camel := wordEnd(text, start)
 	raw := text[start:end]
 	passed := s.Only != nil && !camel && s.Only.rulesOut(raw)
-	if suffix, length := contraction(text[end:]); length > 0 {
+	if end < len(text) && text[end] != ' ' {
+		suffix, length := contraction(text[end:])
 		if end += length; suffix == "t" {
 			raw += suffix
 		}
 	}
 	if passed {
 		emit(Token{Start: start, End: end})
-		return Token{Start: start, End: end}
+		*previous = Token{Start: start, End: end}
+		return
 	}
 	w := s.word(raw)
 	if w.term == "" {
-		return Token{Start: start, End: end}
+		*previous = Token{Start: start, End: end}
+		return
 	}
 	emit(Token{w.term, w.class, w.spelling, start, end})
 	if camel {
 		s.scanCamel(text, start, emit)
 	}
-	if previous.Term != "" && isJoiner(text[previous.End:start]) {
+	if previous.Term != "" && text[start-1] != ' ' && isJoiner(text[previous.End:start]) {
 		emit(Token{previous.Term + "-" + w.folded, Joined, 0, previous.Start, end})
 	}
 	if end-start == 1 {
@@ -101,13 +109,16 @@ func (s *Scanner) scanWord(text string, start int, previous Token, emit func(Tok
 			}
 		}
 	}
-	return Token{Term: w.folded, Start: start, End: end}
+	previous.Term, previous.Start, previous.End = w.folded, start, end
 }
 
 // wordEnd returns where the word at i ends, and whether it is in camelCase.
 func wordEnd(text string, i int) (end int, camel bool) {
 	for start := i; i < len(text); {
-		if c := text[i]; c < utf8.RuneSelf {
+		if c := text[i]; c-'a' < 26 {
+			i++
+			continue
+		} else if c < utf8.RuneSelf {
 			if asciiKinds[c] == gap {
 				break
 			}

@@ -24,21 +24,32 @@ type word struct {
 	spelling uint32
 }
 
-func (s *Scanner) word(raw string) word {
-	if w, ok := s.words[raw]; ok {
+// word returns what a spelling reduces to. The caller must not change it.
+func (s *Scanner) word(raw string) *word {
+	var short uint64 // the bytes of a short word, none of which is zero
+	if len(raw) <= 8 {
+		for i := range len(raw) {
+			short = short<<8 | uint64(raw[i])
+		}
+		if w := s.shortWords[short]; w != nil {
+			return w
+		}
+	} else if w := s.words[raw]; w != nil {
 		return w
+	} else if len(raw) > 4*maxTermBytes {
+		return new(reduce(raw[:4*maxTermBytes]))
 	}
-	if len(raw) > 4*maxTermBytes {
-		return reduce(raw[:4*maxTermBytes])
-	}
-	if s.words == nil || len(s.words) >= maxCachedWords {
-		s.words = make(map[string]word, 256)
+	if s.words == nil || len(s.words)+len(s.shortWords) >= maxCachedWords {
+		s.words, s.shortWords = map[string]*word{}, make(map[uint64]*word, 64)
 	}
 	raw = strings.Clone(raw) // or the cache would keep the whole text alive
-	w := reduce(raw)
+	w := new(reduce(raw))
 	s.spellings++
-	w.spelling = s.spellings
-	s.words[raw] = w
+	if w.spelling = s.spellings; short != 0 {
+		s.shortWords[short] = w
+	} else {
+		s.words[raw] = w
+	}
 	return w
 }
 
