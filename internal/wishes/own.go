@@ -19,8 +19,8 @@ const (
 // ownSentences returns the sentences of a turn that show no sign of being code, pasted or quoted.
 func ownSentences(turn string) (own []string) {
 	r := english()
-	lines, size := proseLines(strings.ReplaceAll(strings.ToValidUTF8(turn, " "), "’", "'"))
-	if size > maxProse || r.aboutText.MatchString(plain(strings.Join(lines, "\n"))) {
+	lines, size := proseLines(turn)
+	if size > maxProse {
 		return nil
 	}
 	listing := false // the person has announced their own wishes
@@ -45,10 +45,16 @@ func ownSentences(turn string) (own []string) {
 	return own
 }
 
+// holdsAText reports whether a turn hands over a text to work on, or sets up a role.
+func holdsAText(turn string) bool {
+	lines, _ := proseLines(turn)
+	return english().aboutText.MatchString(plain(strings.Join(lines, "\n")))
+}
+
 // proseLines returns the lines that are not code or a block quotation, and their size.
 // Markup, or a rule across the page, ends them: what follows was put in by a program, or pasted.
 func proseLines(turn string) (lines []string, size int) {
-	fenced := false
+	turn, fenced := strings.ReplaceAll(strings.ToValidUTF8(turn, " "), "’", "'"), false
 	for line := range strings.Lines(strings.TrimSpace(turn)) {
 		bare := strings.TrimSpace(line)
 		switch {

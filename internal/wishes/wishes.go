@@ -41,6 +41,9 @@ func Find(turn string) (found []Wish) {
 			found = append(found, wish)
 		}
 	}
+	if found != nil && holdsAText(turn) { // last, as it is the slowest test
+		return nil
+	}
 	return found
 }
 

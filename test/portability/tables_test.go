@@ -24,7 +24,7 @@ var carried = map[string]string{
 	"document_origins": `SELECT path, file, hash, assumed, deleted FROM document_origins
 		JOIN documents ON num = document ORDER BY 1`,
 	"messages": `SELECT m.id, c.id, s.source, s.role, s.author, s.agent, time, position, m.pinned, m.sensitive,
-		iif(c.id IS NULL, m.title, '') /* see conversations */, metadata, content
+		iif(c.id IS NULL, m.title, '') /* see conversations */, metadata, content, hex(packed)
 		FROM messages m JOIN speakers s ON s.num = m.speaker LEFT JOIN conversations c ON c.num = conversation ORDER BY m.num`,
 	"unconfirmed": "SELECT id FROM unconfirmed JOIN messages ON num = message ORDER BY 1",
 	"speakers":    "SELECT source, role, author, agent, outside, messages FROM speakers ORDER BY 1, 2, 3, 4",

@@ -20,13 +20,15 @@ const (
 )
 
 // pragmas are each connection's settings. The page size, the reserved bytes
-// and auto_vacuum belong to the file: see [firstPage].
+// and auto_vacuum belong to the file: see [firstPage]. Each batch of an import changes the same
+// pages of the indexes, so a checkpoint waits for 24 MB of log, and copies them once for several.
 var pragmas = fmt.Sprintf(`
 	PRAGMA secure_delete = ON;
 	PRAGMA temp_store = FILE;
 	PRAGMA fullfsync = ON;
 	PRAGMA synchronous = FULL;
 	PRAGMA journal_mode = WAL;
+	PRAGMA wal_autocheckpoint = 6000;
 	PRAGMA max_page_count = %d;`, maxPages)
 
 // Connect opens a connection in WAL mode whose commits are durable, whose

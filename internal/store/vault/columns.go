@@ -47,6 +47,8 @@ func (r *Reader) scan(row *row, field any) (err error) {
 	switch f := field.(type) {
 	case *string:
 		*f = row.text()
+	case *[]byte:
+		*f = row.bytes()
 	case *memory.Status:
 		*f = memory.Status(row.text())
 	case *bool:
@@ -77,6 +79,11 @@ func (r *Reader) scan(row *row, field any) (err error) {
 func valueOf(field any) any {
 	switch f := field.(type) {
 	case *string:
+		return *f
+	case *[]byte:
+		if *f == nil {
+			return nil
+		}
 		return *f
 	case *memory.Status:
 		return string(*f)
@@ -114,12 +121,22 @@ func written(columns []column) (names []string, values []any) {
 // insertRow adds an item's row. Its number is 0 if its key is taken.
 func (w *Writer) insertRow(kind memory.Kind, columns []column) Handle {
 	names, values := written(columns)
-	// Without OR FAIL, SQLite journals each statement so that it can undo it
-	// alone. Here any failure undoes the whole transaction.
-	h := Handle{kind, w.insert("INSERT OR FAIL INTO "+KindOf(kind).table+" ("+strings.Join(names, ", ")+
-		") VALUES (?"+strings.Repeat(", ?", len(names)-1)+") ON CONFLICT DO NOTHING", values...)}
+	if !slices.Equal(names, w.lastInsert.names) || kind != w.lastInsert.kind {
+		// Without OR FAIL, SQLite journals each statement so that it can undo it
+		// alone. Here any failure undoes the whole transaction.
+		w.lastInsert = insertion{kind, names, "INSERT OR FAIL INTO " + KindOf(kind).table + " (" +
+			strings.Join(names, ", ") + ") VALUES (?" + strings.Repeat(", ?", len(names)-1) + ") ON CONFLICT DO NOTHING"}
+	}
+	h := Handle{kind, w.insert(w.lastInsert.sql, values...)}
 	w.noteAdded(h)
 	return h
+}
+
+// insertion is a statement of [Writer.insertRow], which an import repeats for every item.
+type insertion struct {
+	kind  memory.Kind
+	names []string
+	sql   string
 }
 
 // add stores and indexes a new item. It is sensitive if a twin of it is.

@@ -159,6 +159,24 @@ func TestForgetLeavesNoTraceInAnyPage(t *testing.T) {
 }
 
 // Rows that move between pages as b-trees split and shrink leave copies behind.
+func TestForgetLeavesNoTraceOfAPackedMessage(t *testing.T) {
+	v, text := open(t, newPath(t)), randomWords(rand.New(rand.NewPCG(1, 2)), 400)
+	m, piece := memory.Message{ID: "long", Content: text}, string(pack(text).packed[100:132])
+	write(t, v, func(w *Writer) {
+		addMessage(t, w, m)
+		if h, _ := w.stored(memory.KindMessage, m.ID); w.Message(h).Content != text {
+			t.Error("it reads back as another text")
+		}
+	})
+	if traces(t, v, piece) == 0 {
+		t.Fatal("it was not stored packed")
+	}
+	_, err := v.Forget(t.Context(), memory.Owner, Named(m.Ref()))
+	if ok(t, err); traces(t, v, piece) != 0 {
+		t.Error("a page still holds it")
+	}
+}
+
 func TestForgetAmidChurn(t *testing.T) {
 	v := open(t, newPath(t))
 	random := rand.New(rand.NewPCG(7, 7))

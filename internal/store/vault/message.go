@@ -48,13 +48,14 @@ type messageRow struct {
 	memory.Message
 	speaker, thread uint32
 	sensitivity     int
+	text            storedText
 }
 
 func (m *messageRow) columns() []column {
 	return []column{
 		{"id", &m.ID}, {"conversation", &m.thread}, {"speaker", &m.speaker}, {"time", &m.Time}, {"position", &m.Position},
 		{"pinned", &m.Pinned}, {"sensitive", &m.sensitivity},
-		{"title", &m.Title}, {"metadata", &m.Metadata}, {"content", &m.Content},
+		{"title", &m.Title}, {"metadata", &m.Metadata}, {"content", &m.text.plain}, {"packed", &m.text.packed},
 		{"(SELECT id FROM conversations WHERE num = t.conversation)", &m.Conversation},
 		{"(SELECT 1 FROM unconfirmed WHERE message = t.num)", &m.Unconfirmed},
 		{"(SELECT id FROM attachments WHERE message = t.num)", &m.Attachment},
@@ -64,6 +65,7 @@ func (m *messageRow) columns() []column {
 func (r *Reader) messageRow(h Handle) *messageRow {
 	m := new(messageRow)
 	r.load(h, m.columns())
+	m.Content = r.unpack(m.text)
 	m.Sensitive, m.Inherited = m.sensitivity != 0, m.sensitivity == inheritedMark
 	s := r.speaker(m.speaker)
 	m.Source, m.Role, m.Author, m.Agent, m.Outside = s.source, s.role, s.author, s.agent, s.outside

@@ -93,9 +93,9 @@ func (w *Writer) AddMessages(messages []memory.Message) ([]Outcome, error) {
 	return outcomes, w.err
 }
 
-// prepareMessage fills in what a new message's row takes from its conversation.
+// prepareMessage fills in a new message's row, with what it takes from its conversation.
 func (w *Writer) prepareMessage(m *messageRow, thread *growingConversation) {
-	if m.Position.IsZero() {
+	if m.text = pack(m.Content); m.Position.IsZero() {
 		m.Position = m.Time
 	}
 	if thread.foreign && m.Position.Before(thread.Last) { // the first message gives a conversation its source

@@ -23,10 +23,14 @@ type StoredMessage struct {
 func (r *Reader) MessagesSaying(source, content string, times []time.Time) []StoredMessage {
 	var found []StoredMessage
 	for _, at := range times {
-		for row := range r.rows(`SELECT m.num, m.id, (SELECT id FROM conversations WHERE num = conversation), author
-			FROM messages m INDEXED BY messages_by_time CROSS JOIN speakers s ON s.num = speaker
-			WHERE time = ? AND source = ? AND content = ?`, at, source, content) {
-			found = append(found, StoredMessage{Handle{memory.KindMessage, row.num()}, row.text(), row.text(), row.text(), at})
+		for row := range r.rows(`SELECT m.num, m.id, (SELECT id FROM conversations WHERE num = conversation), author,
+			content, packed FROM messages m INDEXED BY messages_by_time CROSS JOIN speakers s ON s.num = speaker
+			WHERE time = ? AND source = ? AND (content = ? OR ? AND packed IS NOT NULL)`,
+			at, source, content, len(content) >= packedFrom) {
+			m := StoredMessage{Handle{memory.KindMessage, row.num()}, row.text(), row.text(), row.text(), at}
+			if r.messageText(row) == content {
+				found = append(found, m)
+			}
 		}
 	}
 	return found
@@ -100,10 +104,10 @@ func (r *Reader) messageKeys(h Handle) []string {
 func (r *Reader) chatKeys(h Handle) (keys []string) {
 	const eachEnd = 50
 	for _, order := range []string{"", " DESC"} {
-		for row := range r.rows(`SELECT time, content FROM messages WHERE conversation = ?1
+		for row := range r.rows(`SELECT time, content, packed FROM messages WHERE conversation = ?1
 			AND ?2 = (SELECT source FROM speakers WHERE num = (SELECT speaker FROM conversations WHERE num = ?1))
 			ORDER BY position`+order+" LIMIT ?3", h.Num, memory.SourceWhatsApp, eachEnd) {
-			keys = append(keys, Fingerprint("", row.time(time.UTC), row.text()))
+			keys = append(keys, Fingerprint("", row.time(time.UTC), r.messageText(row)))
 		}
 	}
 	return keys

@@ -69,6 +69,7 @@ func (t *tx) bind(s *sqlite3.Stmt, i int, arg any) error {
 		t.conn.bloated = t.conn.bloated || len(v) > largeValue
 		return s.BindText(i, v)
 	case []byte:
+		t.conn.bloated = t.conn.bloated || len(v) > largeValue
 		return s.BindBlob(i, v)
 	case memory.Kind:
 		return s.BindText(i, string(v))
@@ -173,7 +174,11 @@ func (r *row) bool() bool { return r.stmt.ColumnBool(r.next()) }
 
 func (r *row) float() float64 { return r.stmt.ColumnFloat(r.next()) }
 
-func (r *row) bytes() []byte { return r.stmt.ColumnBlob(r.next(), nil) }
+func (r *row) bytes() []byte {
+	data := r.stmt.ColumnBlob(r.next(), nil)
+	r.conn.bloated = r.conn.bloated || len(data) > largeValue
+	return data
+}
 
 func (r *row) text() string {
 	text := r.stmt.ColumnText(r.next())

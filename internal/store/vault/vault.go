@@ -121,7 +121,8 @@ type Reader struct {
 // Writer is a [Reader] whose changes take effect together, or not at all.
 type Writer struct {
 	Reader
-	importing *importing // nil unless an import or an undo is writing
+	importing  *importing // nil unless an import or an undo is writing
+	lastInsert insertion
 }
 
 // Read calls fn with a view that holds every write acknowledged so far, by any
