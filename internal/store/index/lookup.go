@@ -78,7 +78,11 @@ func (v *Vocabulary) Starting(prefix string, wanted func(term []byte) bool) (fou
 		}
 		return c.err()
 	}
-	for segment := range v.segments() {
+	places, tail, err := v.places()
+	if err != nil {
+		return nil, err
+	}
+	for _, segment := range places {
 		from := v.x.blockKey(segment, prefix)
 		to := v.x.blockKey(segment, prefix+"\xff") // no UTF-8 text has that byte
 		_, data, err := v.r.Last(v.x.blockKey(segment, ""), from)
@@ -91,7 +95,6 @@ func (v *Vocabulary) Starting(prefix string, wanted func(term []byte) bool) (fou
 			return nil, err
 		}
 	}
-	tail, err := v.tail()
-	err = cmp.Or(err, search(tail))
+	err = search(tail)
 	return found, err
 }

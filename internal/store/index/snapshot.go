@@ -10,20 +10,33 @@ type snapshot struct {
 	*view
 	x *Index
 	r Reader
-	// tail is read only if some term is not in the cache.
-	tail func() ([]byte, error)
+	// waiting is read only if some term is not in the cache.
+	waiting func() (waiting, error)
+}
+
+// waiting is what has not been merged into the segments yet.
+type waiting struct {
+	runs []uint32
+	tail []byte
 }
 
 func (x *Index) open(r Reader) (snapshot, error) {
 	v, err := x.viewOf(r)
-	return snapshot{v, x, r, sync.OnceValues(func() ([]byte, error) { return r.Get(x.tailKey()) })}, err
+	return snapshot{v, x, r, sync.OnceValues(func() (w waiting, err error) {
+		if w.runs, err = x.runs(r); err == nil {
+			w.tail, err = r.Get(x.tailKey())
+		}
+		return w, err
+	})}, err
 }
 
-func (s snapshot) segments() uint32 {
-	if s.count == 0 {
-		return 0
+// places returns the numbers of all segments and runs, and the tail.
+func (s snapshot) places() (numbers []uint32, tail []byte, err error) {
+	for segment := uint32(0); s.count > 0 && segment <= s.x.segmentOf(s.slots()-1); segment++ {
+		numbers = append(numbers, segment)
 	}
-	return s.x.segmentOf(s.slots()-1) + 1
+	w, err := s.waiting()
+	return append(numbers, w.runs...), w.tail, err
 }
 
 // holders is all the postings of a term. No item is in two of the lists.
@@ -64,7 +77,7 @@ func (c *termCache) put(term string, h holders, size int) {
 	c.terms[term] = h
 }
 
-// holdersOf returns a term's lists in the segments and the tail. They must not be changed.
+// holdersOf returns a term's lists in the segments, the runs and the tail. They must not be changed.
 func (s snapshot) holdersOf(term string) (holders, error) {
 	h, cached := s.recent.get(term)
 	if cached {
@@ -72,8 +85,18 @@ func (s snapshot) holdersOf(term string) (holders, error) {
 	}
 	const overhead = 128 // bytes, about, of an entry and of each of its lists
 	size := overhead
-	for segment := range s.segments() + 1 {
-		l, err := s.listIn(segment, term)
+	places, tail, err := s.places()
+	if err != nil {
+		return h, err
+	}
+	for i := range len(places) + 1 {
+		data := tail
+		if i < len(places) {
+			if _, data, err = s.r.Last(s.x.blockKey(places[i], ""), s.x.blockKey(places[i], term)); err != nil {
+				return holders{}, err
+			}
+		}
+		l, err := findList(data, term)
 		if err != nil {
 			return holders{}, err
 		}
@@ -82,18 +105,4 @@ func (s snapshot) holdersOf(term string) (holders, error) {
 	}
 	s.recent.put(term, h, size)
 	return h, nil
-}
-
-// listIn returns a term's list in one segment. The one after the last segment is the tail.
-func (s snapshot) listIn(segment uint32, term string) (_ list, err error) {
-	var data []byte
-	if segment == s.segments() {
-		data, err = s.tail()
-	} else {
-		_, data, err = s.r.Last(s.x.blockKey(segment, ""), s.x.blockKey(segment, term))
-	}
-	if err != nil {
-		return list{}, err
-	}
-	return findList(data, term)
 }

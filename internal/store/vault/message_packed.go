@@ -16,7 +16,8 @@ const packedFrom = 1 << 10
 var (
 	packer = sync.OnceValue(func() *zstd.Encoder {
 		e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1),
-			zstd.WithEncoderCRC(false), zstd.WithWindowSize(128<<10), zstd.WithLowerEncoderMem(true))
+			zstd.WithEncoderCRC(false), zstd.WithWindowSize(128<<10), zstd.WithLowerEncoderMem(true),
+			zstd.WithAllLitEntropyCompression(true))
 		return e
 	})
 	unpacker = sync.OnceValue(func() *zstd.Decoder {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"iter"
 	"slices"
+	"strings"
 
 	"mycelium/internal/credentials"
 	"mycelium/internal/mindscape"
@@ -27,13 +28,15 @@ type MapText struct {
 	Author, Opening string
 }
 
-// One character more than is read shows whether the text goes on.
 const selectMapText = `SELECT m.num, m.id, m.time, m.sensitive OR s.outside, s.author,
-	substr(CAST(m.content AS BLOB), 1, ? + 1) FROM messages m CROSS JOIN speakers s ON s.num = m.speaker `
+	m.content, m.packed FROM messages m CROSS JOIN speakers s ON s.num = m.speaker `
 
 func (r *Reader) mapTexts(clauses string, num uint32) iter.Seq[MapText] {
-	return scanned(r.rows(selectMapText+clauses, words.OpeningSize, num), func(row *row) MapText {
-		return MapText{row.num(), row.text(), calendar.MomentOf(row.time(r.vault.zone)), row.bool(), row.text(), credentials.Blank(row.text())}
+	return scanned(r.rows(selectMapText+clauses, num), func(row *row) MapText {
+		m := MapText{row.num(), row.text(), calendar.MomentOf(row.time(r.vault.zone)), row.bool(), row.text(), r.messageText(row)}
+		// One character more than is read shows whether the text goes on.
+		m.Opening = credentials.Blank(strings.Clone(m.Opening[:min(len(m.Opening), words.OpeningSize+1)]))
+		return m
 	})
 }
 
