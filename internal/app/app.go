@@ -87,10 +87,14 @@ func (a *App) Serve(ctx context.Context, builders []func() (Service, error), rea
 
 // mcpServer offers the tools that the settings choose.
 func (a *App) mcpServer(readOnly bool) *mcp.Server {
-	offer := toolset.Offer{Core: a.Config.Tools == config.CoreTools, ReadOnly: readOnly}
+	offer := a.offer(readOnly)
 	info := serverInfo()
 	info.Instructions = offer.Instructions()
 	return mcpserver.New(offer.From(a.Registry), info)
+}
+
+func (h *Host) offer(readOnly bool) toolset.Offer {
+	return toolset.Offer{Core: h.Config.Tools == config.CoreTools, ReadOnly: readOnly}
 }
 
 func serverInfo() mcpserver.Info {

@@ -129,21 +129,32 @@ func (a *App) SetGrant(ctx context.Context, c service.Client, grant memory.Grant
 	case c.Type == service.AnswererClient && !grant.NoSensitive:
 		return set, memory.Errorf(memory.Invalid, "an answerer never sees anything sensitive, so nothing was changed")
 	default:
-		if _, err := config.ParseClientName(c.ID); err != nil {
-			return set, memory.Errorf(memory.Invalid, "a client's name %v", err)
-		}
-		err = a.grantFile().Set(ctx, c.ID, grant)
-		for _, known := range a.Clients() {
-			if err == nil && known.Name == c.ID {
-				var change connect.Change
-				change, err = known.Identify()
-				set.MustRestart = change.Changed
-			}
-		}
+		set, err = a.SetLocalGrant(ctx, c, grant)
 	}
 	if err != nil {
 		return set, err
 	}
 	set.Unmatched, err = service.Unmatched(ctx, a.Vault, grant)
 	return set, err
+}
+
+// SetLocalGrant is [App.SetGrant] for a client of this machine. It needs no vault.
+func (h *Host) SetLocalGrant(ctx context.Context, c service.Client, grant memory.Grant) (service.GrantSet, error) {
+	if _, err := config.ParseClientName(c.ID); err != nil {
+		return service.GrantSet{}, memory.Errorf(memory.Invalid, "a client's name %v", err)
+	}
+	var change connect.Change
+	err := h.grantFile().Set(ctx, c.ID, grant)
+	for _, known := range h.Clients() {
+		if err == nil && known.Name == c.ID {
+			change, err = known.Identify()
+		}
+	}
+	return service.GrantSet{MustRestart: change.Changed}, err
+}
+
+// LocalClient returns a client that `connect` knows, with its grant.
+func (h *Host) LocalClient(c connect.Client) (service.Client, error) {
+	grants, err := h.grantFile().Read()
+	return service.Client{ID: c.Name, Name: c.Title, Type: service.LocalClient, Scope: "write", Grant: grants[c.Name]}, err
 }

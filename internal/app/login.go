@@ -13,7 +13,10 @@ import (
 
 // Login returns the place of this machine's login to a vault served elsewhere.
 func (h *Host) Login() login.Place {
-	return login.Place{Dir: filepath.Join(h.Config.DataDir, "login"), Keys: h.Storage().KeyOptions(), Zone: h.Config.Zone}
+	return login.Place{
+		Dir: filepath.Join(h.Config.DataDir, "login"), Keys: h.Storage().KeyOptions(), Zone: h.Config.Zone,
+		Narrow: h.narrow,
+	}
 }
 
 // RequireOwnVault fails on a machine that is logged in, where what cannot be done.
@@ -32,7 +35,9 @@ func (h *Host) RelayStdio(ctx context.Context, in io.Reader, out io.Writer) erro
 	if err != nil {
 		return err
 	}
-	return remote.ServeStdio(ctx, in, out, login.StdioOptions{Info: serverInfo(), Log: h.Log})
+	grant, _ := h.LocalGrant() // each call reports a grant that cannot be read
+	offer := h.offer(grant.ReadOnly)
+	return remote.ServeStdio(ctx, in, out, login.StdioOptions{Info: serverInfo(), Offer: offer, Log: h.Log})
 }
 
 // machineRoutes serves the machines that are logged in to this vault.

@@ -61,6 +61,18 @@ func (h *Host) asAnswerer(v memory.Viewer) (memory.Viewer, error) {
 	return v, err
 }
 
+// narrow holds the viewer of ctx to the grants of this process.
+func (h *Host) narrow(ctx context.Context) (context.Context, error) {
+	v, err := h.asClient(memory.ViewerOf(ctx))
+	if err == nil {
+		v, err = h.asAnswerer(v)
+	}
+	if err != nil {
+		v = memory.Visitor
+	}
+	return memory.WithViewer(ctx, v), err
+}
+
 // guard makes a tool run as its caller's grants allow.
 func (h *Host) guard(t *tool.Tool) *tool.Tool {
 	return t.Around(func(ctx context.Context, arguments []byte, next tool.Run) (string, error) {
@@ -88,14 +100,10 @@ func (h *Host) guard(t *tool.Tool) *tool.Tool {
 // guardRoutes is [Host.guard] for the routes that are not tools, such as downloads.
 func (h *Host) guardRoutes(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		v, err := h.asClient(memory.ViewerOf(r.Context()))
-		if err == nil {
-			v, err = h.asAnswerer(v)
-		}
+		ctx, err := h.narrow(r.Context())
 		if err != nil {
 			h.Log.Warn(err.Error())
-			v = memory.Visitor
 		}
-		next.ServeHTTP(w, r.WithContext(memory.WithViewer(r.Context(), v)))
+		next.ServeHTTP(w, r.WithContext(ctx))
 	})
 }

@@ -81,10 +81,10 @@ func clientsSetCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				return flags.set(ctx, a, client)
+				return flags.set(ctx, a.SetGrant, client)
 			}
 			id := strings.ToLower(args[0])
-			err = flags.set(ctx, a, service.Client{ID: id, Name: id, Type: service.LocalClient, Scope: "write"})
+			err = flags.set(ctx, a.SetGrant, service.Client{ID: id, Name: id, Type: service.LocalClient, Scope: "write"})
 			if err != nil {
 				return err
 			}

@@ -12,7 +12,6 @@ import (
 	"mycelium/internal/admin/connect"
 	"mycelium/internal/app"
 	"mycelium/internal/config"
-	"mycelium/internal/service"
 )
 
 func setupCommands() []*cobra.Command {
@@ -83,8 +82,11 @@ func (run *connectRun) run(ctx context.Context, host *app.Host, args []string) (
 	if err == nil && !run.remove {
 		entry, err = prepareEntry(ctx, host, run.printOnly)
 	}
-	if err == nil && run.grant.given() { // first, so that no client is ever connected without its grant
-		err = onVault(ctx, host, func(a *app.App) error { return run.setGrants(ctx, a, clients) })
+	// The grant comes first, so that no client is ever connected without it.
+	if err == nil && run.grant.given() && host.Login().Exists() {
+		err = run.setGrants(ctx, host, host.SetLocalGrant, clients)
+	} else if err == nil && run.grant.given() {
+		err = onVault(ctx, host, func(a *app.App) error { return run.setGrants(ctx, host, a.SetGrant, clients) })
 	}
 	if err != nil {
 		return err
@@ -103,16 +105,13 @@ func (run *connectRun) run(ctx context.Context, host *app.Host, args []string) (
 	return err
 }
 
-func (run *connectRun) setGrants(ctx context.Context, a *app.App, clients []connect.Client) error {
-	for _, c := range clients {
-		client, err := a.FindClient(ctx, c.Name)
+func (run *connectRun) setGrants(ctx context.Context, host *app.Host, store grantSetter, all []connect.Client) error {
+	for _, c := range all {
+		client, err := host.LocalClient(c)
 		if err != nil {
 			return err
 		}
-		if client.Remote() { // it only has the same name
-			client = service.Client{ID: c.Name, Name: c.Title, Type: service.LocalClient, Scope: "write"}
-		}
-		if err := run.grant.set(ctx, a, client); err != nil {
+		if err := run.grant.set(ctx, store, client); err != nil {
 			return err
 		}
 	}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mycelium/internal/app"
 	"mycelium/internal/memory"
 	"mycelium/internal/service"
 )
@@ -76,8 +75,11 @@ func scopeOf(flag string, values []string, lifting ...string) (memory.Scope, err
 	return memory.ParseScope(values...)
 }
 
+// grantSetter stores a client's grant.
+type grantSetter func(context.Context, service.Client, memory.Grant) (service.GrantSet, error)
+
 // set changes a client's grant, and says what it now is.
-func (f *grantFlags) set(ctx context.Context, a *app.App, client service.Client) (err error) {
+func (f *grantFlags) set(ctx context.Context, store grantSetter, client service.Client) (err error) {
 	if f.cmd.Flags().Changed("read-only") && !f.readOnly && client.Scope == "read" {
 		return memory.Errorf(memory.Invalid,
 			"%s has the scope read, which cannot be widened; connect it again, or create another token", client.Name)
@@ -85,7 +87,7 @@ func (f *grantFlags) set(ctx context.Context, a *app.App, client service.Client)
 	if client.Grant, err = f.apply(client.Grant); err != nil {
 		return err
 	}
-	set, err := a.SetGrant(ctx, client, client.Grant)
+	set, err := store(ctx, client, client.Grant)
 	if err != nil {
 		return err
 	}

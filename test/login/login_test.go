@@ -117,6 +117,24 @@ func TestStdioOffersWhatTheServerDoes(t *testing.T) {
 	}
 }
 
+func TestAnAssistantOnTheLaptopIsHeldToItsGrant(t *testing.T) {
+	p := newPair(t).login()
+	for _, source := range []string{"work", "home"} {
+		p.desktop.Must("call", "captureMessage", `{"content":"quince at `+source+`","source":"`+source+`"}`)
+	}
+	has(t, p.laptop.Run("", "connect", "cursor", "--only", "source:work", "--read-only").Stdout, "only source:work")
+	cursor := p.laptop.With("MYCELIUM_CLIENT=cursor").Stdio()
+	const start = `{"hook_event_name":"sessionStart","conversation_id":"c","cursor_version":"2"}`
+	for _, reply := range []string{
+		cursor.Call("searchMindscape", harness.Args{"query": "quince"}), p.laptop.Run(start, "hook", "cursor").Stdout,
+	} {
+		has(t, reply, "quince at work")
+		lacks(t, reply, "at home")
+	}
+	_, _ = cursor.Try("captureMessage", harness.Args{"content": "medlar"})
+	lacks(t, p.laptop.Must("search", "medlar"), "[message:")
+}
+
 func TestProcessesRefreshOnce(t *testing.T) {
 	p := newPair(t)
 	p.loginByBrowser(paste)

@@ -57,6 +57,10 @@ func (r *Remote) callTool(ctx context.Context, name string, arguments []byte) (s
 
 // Call runs a tool in the vault. While the server is away, captures wait on disk and other tools fail.
 func (r *Remote) Call(ctx context.Context, name string, arguments []byte) (string, error) {
+	ctx, err := r.narrow(ctx)
+	if err != nil {
+		return "", err
+	}
 	now := time.Now().In(r.Zone)
 	switch name {
 	case "captureMessage":

@@ -28,6 +28,9 @@ func (v HookVault) Briefing(ctx context.Context, folder string) (string, error) 
 		return "", err
 	}
 	r.flushBriefly(ctx)
+	if ctx, err = r.narrow(ctx); err != nil {
+		return "", err
+	}
 	ctx, cancel := context.WithTimeout(ctx, briefingTimeout)
 	defer cancel()
 	arguments, _ := json.Marshal(map[string]string{"project": folder}) // a string always encodes
@@ -49,7 +52,11 @@ func (v HookVault) Store(ctx context.Context, messages []memory.Message) error {
 	if err != nil {
 		return err
 	}
-	if err := r.enqueue(ctx, memory.ViaHook, messages); err != nil {
+	narrowed, err := r.narrow(ctx)
+	if err != nil || memory.ViewerOf(narrowed).Grant.ReadOnly {
+		return err // a refusal is no fault, and these turns must not be stored later either
+	}
+	if err := r.enqueue(narrowed, memory.ViaHook, messages); err != nil {
 		return err
 	}
 	r.flushBriefly(ctx)

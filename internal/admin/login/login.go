@@ -42,6 +42,8 @@ type Place struct {
 	Dir  string
 	Keys keys.Options
 	Zone *time.Location // of times that give none
+	// Narrow, if set, gives a call the viewer that this machine's own grants allow.
+	Narrow func(context.Context) (context.Context, error)
 }
 
 // record is the content of login.json.
@@ -59,6 +61,13 @@ type credentials struct {
 }
 
 func (p Place) path(names ...string) string { return filepath.Join(p.Dir, filepath.Join(names...)) }
+
+func (p Place) narrow(ctx context.Context) (context.Context, error) {
+	if p.Narrow == nil {
+		return ctx, nil
+	}
+	return p.Narrow(ctx)
+}
 
 // Exists reports whether the machine is logged in. A login that cannot be read counts, so that nothing falls
 // back to a local vault.

@@ -14,6 +14,7 @@ import (
 	"mycelium/internal/memory"
 	"mycelium/internal/serve/mcpserver"
 	"mycelium/internal/serve/tool"
+	"mycelium/internal/serve/toolset"
 )
 
 const (
@@ -82,7 +83,9 @@ func (r *Remote) currentCatalog(ctx context.Context, log *slog.Logger) (catalog,
 type StdioOptions struct {
 	// Info names this program. Its instructions are replaced by the server's.
 	Info mcpserver.Info
-	Log  *slog.Logger
+	// Offer chooses among the server's tools.
+	Offer toolset.Offer
+	Log   *slog.Logger
 }
 
 // ServeStdio offers the vault's tools and prompts to one MCP client, until in ends or ctx is cancelled. Meanwhile it
@@ -100,8 +103,10 @@ func (r *Remote) ServeStdio(ctx context.Context, in io.Reader, out io.Writer, op
 	if err != nil {
 		return err
 	}
-	opts.Info.Instructions = c.Instructions
-	server := mcpserver.New(registry, opts.Info)
+	if opts.Info.Instructions = c.Instructions; opts.Offer != (toolset.Offer{}) {
+		opts.Info.Instructions = opts.Offer.Instructions()
+	}
+	server := mcpserver.New(opts.Offer.From(registry), opts.Info)
 	for _, prompt := range c.Prompts {
 		server.AddPrompt(prompt, r.getPrompt)
 	}
@@ -126,6 +131,10 @@ func (r *Remote) relayed(t listedTool) *tool.Tool {
 }
 
 func (r *Remote) getPrompt(ctx context.Context, request *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
+	ctx, err := r.narrow(ctx)
+	if err != nil {
+		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: err.Error()}
+	}
 	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
 	defer cancel()
 	var result mcp.GetPromptResult

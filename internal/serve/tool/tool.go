@@ -4,6 +4,7 @@ package tool
 
 import (
 	"context"
+	"maps"
 	"reflect"
 	"slices"
 )
@@ -72,6 +73,14 @@ func (t *Tool) Abridged(description string, arguments []string) *Tool {
 	short.Params = slices.DeleteFunc(slices.Clone(t.Params), func(p *Param) bool {
 		return !p.Required && !slices.Contains(arguments, p.Name)
 	})
+	if properties, ok := t.schema["properties"].(map[string]any); ok {
+		required, _ := t.schema["required"].([]any)
+		short.schema, properties = maps.Clone(t.schema), maps.Clone(properties)
+		maps.DeleteFunc(properties, func(name string, _ any) bool {
+			return !slices.Contains(required, any(name)) && !slices.Contains(arguments, name)
+		})
+		short.schema["properties"] = properties
+	}
 	return &short
 }
 
