@@ -40,16 +40,19 @@ func mapping(flags *flag.FlagSet) func(workspace) error {
 		const dim, topics, families, wordsInMessage = 384, 200, 12, 30
 		fmt.Printf("%9s  %-12s %8s %8s %8s\n", "messages", "run", "seconds", "CPU s", "peak MB")
 		var vault string
-		var messages []planted.Message
 		for _, n := range []int{*size / 10, *size} {
 			world := planted.New(1, dim, topics, families)
 			world.Noise, world.Words, vault = 1.5, wordsInMessage, fmt.Sprint("map", n)
-			messages = world.History(n+n/10, time.Now().AddDate(-*years, 0, 0), time.Now())
-			for i, part := range [][]planted.Message{messages[:n], messages[n:]} {
-				if err := planted.Store(context.Background(), filepath.Join(w.dir, vault), benchKey, part); err != nil {
-					return err
+			// The history is planted in elevenths, and mapped after the tenth and the last.
+			start := time.Now().AddDate(-*years, 0, 0)
+			step := time.Since(start) / 11
+			for part := 1; part <= 11; part, start = part+1, start.Add(step) {
+				messages := world.History(n/10, start, start.Add(step))
+				err := planted.Store(context.Background(), filepath.Join(w.dir, vault), benchKey, messages)
+				if run := map[int]string{10: "first", 11: "after growth"}[part]; err == nil && run != "" {
+					err = timeMapping(w, vault, fmt.Sprintf("%9d  %-12s", part*n/10, run))
 				}
-				if err := timeMapping(w, vault, fmt.Sprintf("%9d  %-12s", n+i*n/10, []string{"first", "after growth"}[i])); err != nil {
+				if err != nil {
 					return err
 				}
 			}
@@ -57,16 +60,17 @@ func mapping(flags *flag.FlagSet) func(workspace) error {
 		if err := timeMapReaders(w, vault); err != nil {
 			return err
 		}
-		return serving(func() (server, error) { return w.start(vault) }, func(s server) error { return timeForgets(s, messages) })
+		return serving(func() (server, error) { return w.start(vault) }, func(s server) error { return timeForgets(s, *size) })
 	}
 }
 
 // timeForgets forgets messages that have vectors and a place in the map.
-func timeForgets(s server, messages []planted.Message) error {
+func timeForgets(s server, messages int) error {
 	seconds := make([]float64, callRounds)
 	for i := range seconds {
 		var err error
-		if _, seconds[i], err = s.timed(request("forget", object{"type": "message", "id": messages[i*len(messages)/callRounds].ID})); err != nil {
+		id := fmt.Sprint("m", 1+i*messages/callRounds)
+		if _, seconds[i], err = s.timed(request("forget", object{"type": "message", "id": id})); err != nil {
 			return err
 		}
 	}

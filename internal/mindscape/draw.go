@@ -1,12 +1,9 @@
 package mindscape
 
 import (
-	"cmp"
 	"errors"
 	"math"
 	"slices"
-	"strings"
-	"time"
 
 	"mycelium/internal/mindscape/calendar"
 	"mycelium/internal/mindscape/cluster"
@@ -18,38 +15,13 @@ import (
 	"mycelium/internal/mindscape/words"
 )
 
-// Point is a message to be mapped.
-type Point struct {
-	Num uint32
-	ID  string
-	calendar.Moment
-	// Vector is the zero value if the message has none. It is then liminal.
-	Vector space.Vector
-	Words  words.Text
-	Author string
-	// Private keeps its words out of every name.
-	Private bool
-}
-
-// Input is all that a run depends on.
-type Input struct {
-	Now    time.Time
-	Points []Point
-	Corpus *words.Corpus
-	// Source made the points' vectors. With none, they are made from their words.
-	Source Source
-	// Earlier is the last run's map, if any, and Before its members.
-	Earlier *Map
-	Before  Membership
-}
-
 // Drawing is all that a run finds.
 type Drawing struct {
 	*Map
 	Members   Membership
 	Dissolved []Dissolved
 	Graphs    map[topology.Scale]topology.Graph
-	Movement  map[Level]map[calendar.Stepping][]movement.Window
+	Movement  map[Level]movement.Traces
 	Rhythm    map[string][]rhythm.Window // by granularity
 }
 
@@ -70,19 +42,24 @@ type drawer struct {
 	in      Input
 	machine space.Machine
 
-	placed  []Point // those with vectors, in order
-	vectors []space.Vector
-	moments []calendar.Moment
+	corpus    words.Corpus
+	leadCount int // of the leading messages that do not wait
+	sample    []message
+	vectorOf  func(*message) space.Vector
+	fitted    []*message // the part of the sample that is clustered
+	vectors   []space.Vector
 
-	homes     []int // the id of each one's territory in the last run
+	homes     []int // the id of each fitted message's territory in the last run
 	hierarchy cluster.Hierarchy
 	tiers     map[Level]*tier
 	total     space.Sum // of all vectors
+	// territories holds each point's place among the territories, or [cluster.None] or [notPlaced].
+	territories []int16
 }
 
 // tier is one level during a run, where a cluster is known by its place.
 type tier struct {
-	labels   []int // of each placed point, or [cluster.None]
+	labels   []int // of each fitted message, or [cluster.None]
 	sums     []space.Sum
 	sizes    []int
 	clusters []*Cluster
@@ -92,62 +69,42 @@ type tier struct {
 // number of cores. progress is told how many of the stages are done.
 func Draw(m space.Machine, in Input, progress func(done, total int)) (*Drawing, error) {
 	d := &drawer{in: in, machine: m}
-	d.Map = &Map{Run: Run{Time: in.Now, Source: in.Source, Today: calendar.DayOf(in.Now), LastID: map[Level]int{}}, Clusters: map[Level][]*Cluster{}}
-	stages := []func() error{d.place, d.unname, d.form, d.identify, d.profile, d.name, d.layOut, d.weave, d.move, d.beat}
+	d.Map = &Map{Clusters: map[Level][]*Cluster{}, Run: Run{
+		Method: Method, Time: in.Now, Embedder: in.Embedder, Today: calendar.DayOf(in.Now), LastID: map[Level]int{},
+	}}
+	stages := []func() error{
+		d.sortPoints, d.readSample, d.prepareVectors, d.chooseFitted, d.formClusters, d.identify,
+		d.placeAll, d.profile, d.name, d.layOut, d.findLinks, d.traceMovement,
+	}
 	for i, stage := range stages {
 		progress(i, len(stages))
 		if err := stage(); err != nil {
 			return nil, err
 		}
 	}
-	return &d.Drawing, nil
+	drawing := d.Drawing // a copy, so that the rest can be freed
+	return &drawing, nil
 }
 
-// place puts the points in order, and picks out those with vectors.
-func (d *drawer) place() error {
-	points := d.in.Points
-	slices.SortFunc(points, func(a, b Point) int { return cmp.Or(cmp.Compare(a.Milli, b.Milli), strings.Compare(a.ID, b.ID)) })
-	if d.in.Source.ByWords() {
-		texts := make([]words.Text, len(points))
-		for i, p := range points {
-			texts[i] = p.Words
-		}
-		vectors, err := d.in.Corpus.Vectors(d.machine, texts)
-		if err != nil {
-			return err
-		}
-		for i := range points {
-			points[i].Vector = vectors[i]
-		}
-	}
-	for _, p := range points {
-		if p.Vector.Dim() > 0 {
-			d.placed, d.vectors, d.moments = append(d.placed, p), append(d.vectors, p.Vector), append(d.moments, p.Moment)
-		}
-	}
-	if len(d.placed) < LeastPoints {
-		return ErrTooFew
-	}
-	d.History = calendar.History(d.moments[0].Day, d.moments[len(d.moments)-1].Day, d.Today)
-	return nil
-}
-
-func (d *drawer) form() (err error) {
+func (d *drawer) formClusters() (err error) {
 	var earlier []int
-	if d.homes = d.findHomes(); d.in.Earlier != nil && d.in.Earlier.Source == d.in.Source {
+	d.homes = d.findHomes()
+	if last := d.in.Earlier; last != nil && last.Embedder == d.Embedder && last.Method == Method {
 		earlier = d.homes
 	}
-	if d.hierarchy, err = cluster.Form(d.machine, d.vectors, earlier); err != nil {
+	// The targets follow from all the messages that the sample stands for.
+	targets := cluster.TargetsFor(len(d.fitted)*d.leadCount/len(d.sample), len(d.fitted))
+	if d.hierarchy, err = cluster.Form(d.machine, d.vectors, earlier, targets); err != nil {
 		return err
+	}
+	for i, m := range d.fitted {
+		m.territory, m.fitted = d.hierarchy.Territory[i], true
 	}
 	territories := &tier{labels: d.hierarchy.Territory}
 	territories.sums, territories.sizes = cluster.Totals(d.vectors, territories.labels)
 	themes := territories.gather(d.hierarchy.Theme)
 	d.tiers = map[Level]*tier{Territory: territories, Theme: themes, Realm: themes.gather(d.hierarchy.Realm)}
-	d.total = make(space.Sum, d.vectors[0].Dim())
-	for _, v := range d.vectors {
-		d.total.Add(v)
-	}
+	d.total = space.SumOf(d.vectors)
 	return nil
 }
 
@@ -171,14 +128,12 @@ func (d *drawer) profile() error {
 		c.Realm, c.Theme = theme.Realm, theme.ID
 	}
 	d.Members = Membership{}
-	labels := d.hierarchy.Territory
-	for _, p := range d.in.Points {
-		id := Liminal
-		if p.Vector.Dim() > 0 {
-			if labels[0] != cluster.None {
-				id = territories[labels[0]].ID
-			}
-			labels = labels[1:]
+	for i, place := range d.territories {
+		id, p := Liminal, &d.in.Points[i]
+		if place == notPlaced {
+			continue
+		} else if place != cluster.None {
+			id = territories[place].ID
 		}
 		d.Members[id] = append(d.Members[id], Member{p.Num, p.Day})
 	}
@@ -189,7 +144,7 @@ func (d *drawer) profile() error {
 		}
 	}
 	d.Recount(d.Members)
-	d.Lopsided = 2*d.Clusters[Realm][0].Size > d.Points
+	d.Lopsided = slices.ContainsFunc(realms, func(c *Cluster) bool { return 2*c.Size > d.Points })
 	markCatchAlls(territories, d.total.Coherence(len(d.vectors)))
 	return nil
 }
@@ -206,57 +161,13 @@ func markCatchAlls(territories []*Cluster, corpusCoherence float64) {
 	}
 }
 
-const (
-	// namedFrom is how many of a territory's messages its names are drawn from.
-	namedFrom = 400
-	// A theme or realm is small talk when under this share of it is anything else.
-	leastTopical = 0.25
-)
-
-// name labels every cluster. One that [drawer.identify] gave a title may keep it.
-// Small talk gives terms to a theme or realm only if that holds nothing else.
-func (d *drawer) name() error {
-	var all []words.Text
-	texts := map[*Cluster][]words.Text{}
-	for i, members := range cluster.Members(d.hierarchy.Territory) {
-		first := len(all)
-		for _, point := range space.Thin(slices.DeleteFunc(members, func(i int) bool { return d.placed[i].Private }), namedFrom) {
-			all = append(all, d.placed[point].Words)
-		}
-		texts[d.tiers[Territory].clusters[i]] = slices.Clone(all[first:])
-	}
-	namer := d.in.Corpus.Namer(all)
-	for _, level := range slices.Backward(Levels) {
-		titles := map[string]bool{}
-		for _, c := range d.Clusters[level] {
-			if err := d.machine.Rest(); err != nil {
-				return err
-			}
-			sources := d.inside(c)
-			topical := slices.DeleteFunc(slices.Clone(sources), func(t *Cluster) bool { return t.SmallTalk })
-			if len(topical) > 0 {
-				sources = topical
-			}
-			var own []words.Text
-			size := 0
-			for _, t := range topical {
-				size += t.Size
-			}
-			for _, t := range sources {
-				own = append(own, texts[t]...)
-			}
-			if c.Label = namer.Label(own, len(d.Clusters[level]), c.Title); level != Territory {
-				c.SmallTalk = float64(size) < leastTopical*float64(c.Size)
-			}
-			c.Distinguish(titles)
-		}
-	}
-	return nil
-}
-
 func (d *drawer) layOut() error {
 	t := d.tiers[Territory]
-	discs, err := cluster.Layout(d.machine, t.sums, t.sizes, d.hierarchy)
+	sizes := make([]int, len(t.clusters))
+	for i, c := range t.clusters {
+		sizes[i] = c.Size
+	}
+	discs, err := cluster.Layout(d.machine, t.sums, sizes, d.hierarchy)
 	if err != nil {
 		return err
 	}

@@ -13,7 +13,6 @@ import (
 	"mycelium/internal/mindscape"
 	"mycelium/internal/mindscape/calendar"
 	"mycelium/internal/mindscape/space"
-	"mycelium/internal/mindscape/words"
 	"mycelium/test/mindscape/planted"
 )
 
@@ -24,13 +23,17 @@ var (
 
 // inputOf numbers messages by their place.
 func inputOf(messages []planted.Message, earlier *mindscape.Drawing) mindscape.Input {
-	in := mindscape.Input{Now: now, Corpus: new(words.Corpus), Source: mindscape.Source{Model: "planted", Generation: 1}}
+	in := mindscape.Input{Now: now, Embedder: mindscape.Embedder{Model: "planted", Generation: 1}}
 	for i, m := range messages {
-		vector, _ := space.NewVector(m.Vector)
-		in.Points = append(in.Points, mindscape.Point{
-			Num: uint32(i), ID: m.ID, Moment: calendar.MomentOf(m.Time), Vector: vector,
-			Author: m.Author, Words: in.Corpus.Read(m.Author, m.Content),
-		})
+		in.Points = append(in.Points, mindscape.Point{Num: uint32(i), Moment: calendar.MomentOf(m.Time)})
+	}
+	in.Read = func(nums []uint32) (contents []mindscape.Content, _ error) {
+		for _, num := range nums {
+			m := &messages[num]
+			vector, _ := space.NewVector(m.Vector)
+			contents = append(contents, mindscape.Content{Vector: vector, Author: m.Author, Opening: m.Content})
+		}
+		return contents, nil
 	}
 	if earlier != nil {
 		in.Earlier, in.Before = earlier.Map, earlier.Members
@@ -75,7 +78,7 @@ func TestPlantedTopicsComeBackUnderTheirWords(t *testing.T) {
 	for _, byWords := range []bool{false, true} {
 		in := inputOf(messages, nil)
 		if byWords {
-			in.Source = mindscape.Source{}
+			in.Embedder = mindscape.Embedder{}
 		}
 		d, pure, named := draw(t, in, 1), 0, 0
 		for _, c := range d.Clusters[mindscape.Territory] {
@@ -90,6 +93,25 @@ func TestPlantedTopicsComeBackUnderTheirWords(t *testing.T) {
 		if assigned := float64(d.Points - d.Liminal); float64(pure) < 0.95*assigned || float64(named) < 0.95*assigned || d.Liminal > 90 {
 			t.Errorf("by words %v: of %v assigned, %d are with their topic and %d under its words", byWords, assigned, pure, named)
 		}
+	}
+}
+
+// The sample is what bounds the memory of a run.
+func TestASampleFindsTheTopicsOfAllMessages(t *testing.T) {
+	messages := planted.New(1, 32, 12, 3).History(2400, start, now)
+	in, largest := inputOf(messages, nil), 0
+	read := in.Read
+	in.SampleSize, in.Read = 400, func(nums []uint32) ([]mindscape.Content, error) {
+		largest = max(largest, len(nums))
+		return read(nums)
+	}
+	d, pure := draw(t, in, 1), 0
+	for _, c := range d.Clusters[mindscape.Territory] {
+		_, n := mainTopic(messages, d.Members[c.ID])
+		pure += n
+	}
+	if d.Points != len(messages) || pure < len(messages)*8/10 || largest > len(messages)/2 {
+		t.Errorf("%d are mapped, %d with their topic, and %d were read at once", d.Points, pure, largest)
 	}
 }
 
@@ -114,11 +136,11 @@ func TestMessagesGatherBySubjectAndNotByAuthor(t *testing.T) {
 	}
 	d, pure := draw(t, inputOf(messages, nil), 1), 0
 	for _, c := range d.Clusters[mindscape.Territory] {
-		_, n := mainTopic(messages, d.Members[c.ID])
+		_, n := mainTopic(messages, slices.DeleteFunc(d.Members[c.ID], func(m mindscape.Member) bool { return m.Num%3 == 0 }))
 		pure += n
 	}
-	if assigned := d.Points - d.Liminal; 10*pure < 9*assigned {
-		t.Errorf("%d of %d are with their topic", pure, assigned)
+	if topical := len(messages) * 2 / 3; 10*pure < 9*topical {
+		t.Errorf("%d of %d are with their topic", pure, topical)
 	}
 }
 
@@ -203,7 +225,7 @@ func TestPrivateWordsNameNothing(t *testing.T) {
 	messages := planted.New(6, 32, 10, 2).History(200, start, now)
 	in := inputOf(messages, nil)
 	for i, m := range messages {
-		in.Points[i].Private = m.Topic == 0
+		in.Points[i].Sensitive, in.Points[i].Outside = m.Topic == 0 && i%2 == 0, m.Topic == 0 && i%2 == 1
 	}
 	names := string(encode(t, draw(t, in, 1).Clusters))
 	if strings.Contains(names, planted.Word(0, 0)) || !strings.Contains(names, planted.Word(1, 0)) {

@@ -29,7 +29,8 @@ func (m *Map) Search(level Level, stems map[string]bool) []Match {
 		m.stems = map[*Cluster]clusterStems{}
 		for _, clusters := range m.Clusters {
 			for _, c := range clusters {
-				m.stems[c] = clusterStems{reader.Stems(strings.Join(c.Title, ", ")), reader.Stems(c.Essence())}
+				name := c.GivenName + ", " + strings.Join(c.Title, ", ")
+				m.stems[c] = clusterStems{reader.Stems(name), reader.Stems(c.Essence())}
 			}
 		}
 	})
@@ -62,7 +63,8 @@ func (m *Map) Resolve(text string) *Cluster {
 	}
 	territories, wanted := m.Clusters[Territory], terms.Fold(text)
 	for _, fits := range []func(name, wanted string) bool{strings.EqualFold, strings.Contains} {
-		if i := slices.IndexFunc(territories, func(c *Cluster) bool { return fits(terms.Fold(c.Name()), wanted) }); i >= 0 {
+		named := func(c *Cluster) bool { return fits(terms.Fold(c.Name()), wanted) }
+		if i := slices.IndexFunc(territories, named); i >= 0 {
 			return territories[i]
 		}
 	}

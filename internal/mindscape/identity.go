@@ -50,7 +50,7 @@ func (d *drawer) identify() error {
 			if !matched {
 				d.LastID[level]++
 				c.ID = d.LastID[level]
-			} else if match.Jaccard >= sameName {
+			} else if match.Jaccard >= sameName && earlier.Method == Method {
 				c.Title = slices.Clone(earlier.Cluster(level, match.Old).Title)
 			}
 			t.clusters = append(t.clusters, c)
@@ -64,23 +64,21 @@ func (d *drawer) identify() error {
 	return nil
 }
 
-// findHomes returns each placed point's territory in the last run: its id,
+// findHomes returns each fitted message's territory in the last run: its id,
 // [cluster.None] or [cluster.Unseen].
 func (d *drawer) findHomes() []int {
-	known := map[uint32]int{}
+	homes, places := make([]int, len(d.fitted)), make(map[uint32]int, len(d.fitted))
+	for i, m := range d.fitted {
+		homes[i], places[m.point.Num] = cluster.Unseen, i
+	}
 	for id, members := range d.in.Before {
 		if id == Liminal {
 			id = cluster.None
 		}
 		for _, member := range members {
-			known[member.Num] = id
-		}
-	}
-	homes := make([]int, len(d.placed))
-	for i, p := range d.placed {
-		var present bool
-		if homes[i], present = known[p.Num]; !present {
-			homes[i] = cluster.Unseen
+			if i, fitted := places[member.Num]; fitted {
+				homes[i] = id
+			}
 		}
 	}
 	return homes

@@ -4,6 +4,7 @@
 package mindscape
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -51,23 +52,35 @@ func (l Level) Count(n int) string {
 // Liminal stands for the territory of the points that fit none.
 const Liminal = 0
 
-// Source is the embedder that made a run's vectors, and the vault's number for it.
-type Source struct {
+// Embedder is the model that made a run's vectors, and the vault's number for it.
+type Embedder struct {
 	Model      string `json:"model"`
 	Generation int    `json:"generation"`
 }
 
 // ByWords reports whether there was no embedder, so that word counts stood in.
-func (s Source) ByWords() bool { return s == Source{} }
+func (e Embedder) ByWords() bool { return e == Embedder{} }
+
+// Method numbers the way in which maps are drawn. A map of an earlier method can
+// still be read, but lends the next run nothing except its ids.
+const Method = 2
 
 // Run describes the run that drew a map.
 type Run struct {
-	Time time.Time `json:"time"`
-	Source
+	Time   time.Time `json:"time"`
+	Method int       `json:"method"`
+	Embedder
+	// Leading is the last role whose messages the topics were found from and
+	// movement was measured on. It is [Owner] unless the owner wrote too few.
+	Leading Role `json:"leading"`
+	// Embedded is how many of the vault's messages had vectors when the run began.
+	Embedded int `json:"embedded"`
+	// Unfinished is set if weeks went unmeasured because their messages were not embedded yet.
+	Unfinished bool `json:"unfinished"`
 	// Points counts the messages on the map, the Liminal ones included.
 	Points  int `json:"points"`
 	Liminal int `json:"liminal"`
-	// Withdrawn counts those forgotten or marked sensitive since.
+	// Withdrawn counts those forgotten, or marked sensitive or not, since.
 	Withdrawn int `json:"withdrawn"`
 	// First and Last are the days of the oldest and newest points.
 	First calendar.Day `json:"first"`
@@ -90,9 +103,11 @@ type Cluster struct {
 	Realm int `json:"realm"`
 	Theme int `json:"theme,omitzero"`
 	words.Label
-	Size  int          `json:"size"`
-	First calendar.Day `json:"first"`
-	Last  calendar.Day `json:"last"`
+	// GivenName is the owner's name for it, if any.
+	GivenName string       `json:"givenName,omitempty"`
+	Size      int          `json:"size"`
+	First     calendar.Day `json:"first"`
+	Last      calendar.Day `json:"last"`
 	// Coherence is the mean cosine between its messages, and Energy its share of all.
 	Coherence float64 `json:"coherence"`
 	Energy    float64 `json:"energy"`
@@ -105,8 +120,17 @@ type Cluster struct {
 	Vitality topology.Vitality `json:"vitality,omitzero"`
 }
 
-// Name returns the cluster's name: its best terms, or else its level and id.
-func (c *Cluster) Name() string {
+// Name returns the owner's name for the cluster, or else the one that was found.
+func (c *Cluster) Name() string { return cmp.Or(c.GivenName, c.FoundName()) }
+
+// Named reports whether its name says more than its level and id.
+func (c *Cluster) Named() bool { return c.GivenName != "" || c.SmallTalk || len(c.Title) > 0 }
+
+// IsSmallTalk reports whether it has no subject. One that the owner has named has.
+func (c *Cluster) IsSmallTalk() bool { return c.SmallTalk && c.GivenName == "" }
+
+// FoundName returns the cluster's best terms, or else its level and id.
+func (c *Cluster) FoundName() string {
 	switch {
 	case c.SmallTalk:
 		return strings.TrimSuffix("small talk: "+strings.Join(c.Title, ", "), ": ")
@@ -130,7 +154,7 @@ func (c *Cluster) Within(level Level) int {
 // Map is a run's clusters. One that came from a vault is shared: do not change it.
 type Map struct {
 	Run `json:"run"`
-	// Clusters holds each level's, largest first.
+	// Clusters holds each level's, largest first, but with small talk and catch-alls last.
 	Clusters map[Level][]*Cluster `json:"clusters"`
 
 	indexing sync.Once
@@ -149,6 +173,18 @@ func (m *Map) Cluster(level Level, id int) *Cluster {
 // Territories returns a new list of those that are not catch-alls, largest first.
 func (m *Map) Territories() []*Cluster {
 	return slices.DeleteFunc(slices.Clone(m.Clusters[Territory]), func(c *Cluster) bool { return c.CatchAll })
+}
+
+// Narrowed returns a copy of the map that counts only members, and has only their clusters.
+func (m *Map) Narrowed(members Membership) *Map {
+	narrow := &Map{Run: m.Run, Clusters: map[Level][]*Cluster{}}
+	for level, clusters := range m.Clusters {
+		for _, c := range clusters {
+			narrow.Clusters[level] = append(narrow.Clusters[level], new(*c))
+		}
+	}
+	narrow.Recount(members)
+	return narrow
 }
 
 // Successor is a cluster that took over part of a dissolved one.
@@ -174,17 +210,20 @@ type Member struct {
 type Membership map[int][]Member
 
 // Counts returns, for each cluster of a level, how many of its messages fall in
-// each of spans.
+// each of spans. Those with no topic are under [Liminal].
 func (m *Map) Counts(members Membership, level Level, spans []calendar.Span) map[int][]int {
 	counts := map[int][]int{}
-	for _, t := range m.Clusters[Territory] {
-		id := t.Within(level)
+	add := func(id int, list []Member) {
 		if counts[id] == nil {
 			counts[id] = make([]int, len(spans))
 		}
 		for i, span := range spans {
-			counts[id][i] += len(During(members[t.ID], span))
+			counts[id][i] += len(During(list, span))
 		}
+	}
+	add(Liminal, members[Liminal])
+	for _, t := range m.Clusters[Territory] {
+		add(t.Within(level), members[t.ID])
 	}
 	return counts
 }

@@ -1,31 +1,46 @@
 package mindscape
 
 import (
+	"cmp"
+	"errors"
+	"slices"
+
 	"mycelium/internal/mindscape/calendar"
 	"mycelium/internal/mindscape/cluster"
 	"mycelium/internal/mindscape/movement"
-	"mycelium/internal/mindscape/rhythm"
 	"mycelium/internal/mindscape/space"
 	"mycelium/internal/mindscape/stat"
 	"mycelium/internal/mindscape/topology"
 )
 
-// weave finds the topology of the territories that are not catch-alls.
-func (d *drawer) weave() error {
+// findLinks finds the topology of the territories that are not catch-alls.
+func (d *drawer) findLinks() error {
 	t := d.tiers[Territory]
 	var nodes []topology.Territory
 	places := make([]int, len(t.clusters))
 	for i, c := range t.clusters {
-		if places[i] = cluster.None; !c.CatchAll {
-			places[i] = len(nodes)
-			nodes = append(nodes, topology.Territory{
-				ID: c.ID, Theme: c.Theme, Realm: c.Realm, Size: c.Size, Sum: t.sums[i], Coherence: c.Coherence, Energy: c.Energy, Unlisted: c.SmallTalk,
-			})
+		if places[i] = cluster.None; c.CatchAll {
+			continue
+		}
+		sum := make(space.Sum, len(d.total)) // as if all its messages had been fitted
+		sum.AddScaled(float64(c.Size)/float64(t.sizes[i]), t.sums[i])
+		places[i] = len(nodes)
+		nodes = append(nodes, topology.Territory{
+			ID: c.ID, Theme: c.Theme, Realm: c.Realm, Size: c.Size, Sum: sum,
+			Coherence: c.Coherence, Energy: c.Energy, Unlisted: c.SmallTalk,
+		})
+	}
+	moments, labels := make([]calendar.Moment, 0, d.leadCount), make([]int, 0, d.leadCount)
+	for i, territory := range d.territories {
+		if p := &d.in.Points[i]; d.measures(p) && territory >= 0 {
+			moments, labels = append(moments, p.Moment), append(labels, places[territory])
 		}
 	}
-	// One message dated far ahead must not age every link away.
-	newest := min(d.moments[len(d.moments)-1].Milli, d.in.Now.UnixMilli())
-	network := topology.Weave(nodes, d.moments, cluster.Compose(t.labels, places), newest)
+	newest := d.in.Now.UnixMilli() // one message dated far ahead must not age every link away
+	if len(moments) > 0 {
+		newest = min(newest, moments[len(moments)-1].Milli)
+	}
+	network := topology.NewNetwork(nodes, moments, labels, newest)
 	middle := make(space.Sum, len(d.total))
 	middle.AddScaled(1/float64(len(d.vectors)), d.total)
 	d.Graphs = network.Graphs(middle)
@@ -40,47 +55,72 @@ func (d *drawer) weave() error {
 	return nil
 }
 
-// move traces the movement at every level.
-func (d *drawer) move() error {
-	traces, failures := make([]map[calendar.Stepping][]movement.Window, len(Levels)), make([]error, len(Levels))
+// traceMovement traces the movement at every level.
+func (d *drawer) traceMovement() error {
+	log := d.logVisits()
+	traces, failures := make([]movement.Traces, len(Levels)), make([]error, len(Levels))
 	err := d.machine.Each(len(Levels), func(i int, _ *space.Scratch) {
-		traces[i], failures[i] = movement.Trace(d.visits(Levels[i]), d.History, d.machine.Rest)
+		traces[i], failures[i] = movement.Trace(log, d.movementLevel(Levels[i]), d.History, d.machine.Rest)
 	})
-	d.Movement = map[Level]map[calendar.Stepping][]movement.Window{}
-	for i, level := range Levels {
-		if d.Movement[level] = traces[i]; err == nil {
-			err = failures[i]
-		}
+	if err := cmp.Or(err, errors.Join(failures...)); err != nil {
+		return err
 	}
-	return err
+	realms, themes, territories := traces[0], traces[1], traces[2]
+	themes.AdoptChanges(territories)
+	realms.AdoptChanges(themes)
+	realms.AdoptDoubts(themes)
+	d.Movement = map[Level]movement.Traces{Realm: realms, Theme: themes, Territory: territories}
+	d.Unfinished = slices.ContainsFunc(realms[calendar.WeeklyStep], func(w movement.Window) bool {
+		return w.Unfinished()
+	})
+	return nil
 }
 
-// visits gathers each territory's messages in each block of hours.
-func (d *drawer) visits(level Level) movement.Level {
-	t, found := d.tiers[level], movement.Level{Name: string(level)}
-	for _, c := range t.clusters {
-		found.IDs = append(found.IDs, c.ID)
+// movementLevel counts the messages that have no topic as one more, after the others.
+func (d *drawer) movementLevel(level Level) movement.Level {
+	found, places := movement.Level{Name: string(level)}, map[int]int{}
+	for i, c := range d.tiers[level].clusters {
+		found.IDs, places[c.ID] = append(found.IDs, c.ID), i
 	}
-	open, block := map[int]int{}, 0 // each territory's visit in the current block
-	for i, territory := range d.hierarchy.Territory {
-		if next := d.moments[i].Bucket(calendar.BlockHours); next != block {
-			clear(open)
-			block = next
-		}
-		if territory == cluster.None {
-			continue
-		}
-		if _, begun := open[territory]; !begun {
-			open[territory] = len(found.Visits)
-			found.Visits = append(found.Visits, movement.Visit{Day: d.moments[i].Day, Cluster: int32(t.labels[i])})
-		}
-		found.Visits[open[territory]].Messages++
+	for _, t := range d.tiers[Territory].clusters {
+		found.Places = append(found.Places, places[t.Within(level)])
 	}
+	found.IDs, found.Places = append(found.IDs, Liminal), append(found.Places, len(found.IDs))
 	return found
 }
 
-// beat traces the rhythm.
-func (d *drawer) beat() (err error) {
-	d.Rhythm, err = rhythm.Trace(d.machine, d.moments, d.vectors, d.History)
-	return err
+// logVisits groups the measured messages into visits: those of one conversation on
+// one day or, outside conversations, those of one source in one block of hours.
+func (d *drawer) logVisits() (log movement.Log) {
+	type key struct {
+		thread
+		block int
+	}
+	open, today := map[key]int{}, calendar.Always.Start
+	for i, territory := range d.territories {
+		p := &d.in.Points[i]
+		switch {
+		case !d.measures(p):
+			continue
+		case territory == notPlaced:
+			log.Waiting = append(log.Waiting, p.Day)
+			continue
+		case territory == cluster.None:
+			territory = int16(len(d.tiers[Territory].clusters))
+		}
+		if p.Day != today {
+			clear(open)
+			today = p.Day
+		}
+		k := key{thread: p.thread()}
+		if p.Conversation == 0 {
+			k.block = p.Bucket(calendar.BlockHours)
+		}
+		if _, begun := open[k]; !begun {
+			open[k] = len(log.Visits)
+			log.Visits = append(log.Visits, movement.Visit{Day: p.Day, Source: p.Source})
+		}
+		log.Visits[open[k]].Add(int(territory))
+	}
+	return log
 }

@@ -65,7 +65,7 @@ func themes(r *vault.Reader) (items []memory.Item) {
 		clusters = m.Territories()
 	}
 	for _, c := range clusters { // the largest first
-		if !c.SmallTalk && !c.CatchAll && len(c.Title) > 0 && c.Last > c.First && len(items) < themesShown {
+		if c.Named() && !c.IsSmallTalk() && !c.CatchAll && c.Last > c.First && len(items) < themesShown {
 			items = append(items, memory.Item{
 				Title: c.Name(), Notes: []string{english.Plural(c.Size, "message", ""), c.First.String() + " to " + c.Last.String()},
 			})

@@ -38,7 +38,7 @@ func TestExternalTopicsComeBackAsWellAsByKMeans(t *testing.T) {
 			vector, _ := space.NewVector(m.Vector)
 			raw, vectors, topics = append(raw, m.Vector), append(vectors, vector), append(topics, m.Topic)
 		}
-		h, err := cluster.Form(space.Machine{}, vectors, nil)
+		h, err := cluster.Form(space.Machine{}, vectors, nil, cluster.TargetsFor(len(vectors), len(vectors)))
 		if err != nil {
 			t.Fatal(err)
 		}

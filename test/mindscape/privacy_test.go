@@ -52,17 +52,27 @@ func (h home) pagesWith(text string) (pages int) {
 	return pages
 }
 
+// withdraw forgets a message, or marks it sensitive.
+func (h home) withdraw(tool string, m planted.Message) {
+	h.T.Helper()
+	arguments := args{"type": "message", "id": m.ID}
+	if tool == "mark" {
+		arguments["sensitive"] = true
+	}
+	h.call(tool, arguments)
+}
+
 func TestWithdrawnMessagesLeaveNoWord(t *testing.T) {
 	for _, tool := range []string{"forget", "mark"} {
 		t.Run(tool, func(t *testing.T) {
 			t.Parallel()
 			messages := withSecret()
 			h, holders := mapped(t, messages), messages[len(messages)-3:]
-			withdraw := func(m planted.Message) { h.call(tool, args{"type": "message", "id": m.ID, "sensitive": true}) }
+			withdraw := func(m planted.Message) { h.withdraw(tool, m) }
 			names := func() string {
 				return h.territories() + h.call("searchMindscape", args{"scope": "themes"}) + h.call("mindscape", nil)
 			}
-			expect(t, names(), "**"+secret+", harbour, ferry**")
+			expect(t, names(), "**harbour, ferry, "+secret+"**")
 
 			withdraw(holders[0])
 			expect(t, h.call("mindscape", args{"view": "territory", "territory": secret}), "![message:"+holders[0].ID+"]", "[message:"+holders[1].ID+"]")

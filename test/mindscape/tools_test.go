@@ -51,7 +51,7 @@ func TestPhases(t *testing.T) {
 func TestViews(t *testing.T) {
 	t.Parallel()
 	h := mapped(t, planted.New(1, 32, 20, 3).History(400, monday.AddDate(0, 0, -42), now))
-	expect(t, h.everything(), "from 400 messages", "!TF-IDF", "!omits", "!since forgotten", "## Walk", "Tree entropy", "appeared in the same week as")
+	expect(t, h.everything(), "from 400 messages", "!TF-IDF", "!omits", "!no longer on the map", "## Walk", "Tree entropy", "appeared in the same week as")
 	expect(t, h.Must("status"), "territories in 7 themes and 3 realms")
 
 	word := planted.Word(0, 0)
@@ -120,7 +120,7 @@ func TestOddVaultsExplainThemselves(t *testing.T) {
 		"tiny":       {history(3, 49, monday, now), []string{"not ready: 49 of 49", "!Mapped"}},
 		"one topic":  {history(1, 50, monday.AddDate(0, 0, -70), monday), []string{"Too little writing to say", "No earlier week", "Movers need", "!## Phase"}},
 		"only today": {history(3, 60, now, now), []string{"No week of messages was complete", "No day with messages was complete", "No such window"}},
-		"an old day": {history(3, 60, monday.AddDate(0, 0, -400), monday.AddDate(0, 0, -400)), []string{"It needs four weeks", "Set range to all", "60 messages, on "}},
+		"an old day": {history(3, 60, monday.AddDate(0, 0, -400), monday.AddDate(0, 0, -400)), []string{"it needs 4 weeks", "Set range to all", "60 messages, on "}},
 		"identical":  {identical, []string{"1 territory in 1 theme and 1 realm", "**Territory 1**", "Spread: 0.00", "one realm holds over half"}},
 		"far apart":  {farApart, []string{"1970-01-02 to 9000-01-01", "Only the last ten years", ": weight "}},
 	} {
@@ -177,16 +177,19 @@ func TestSmallTalkIsCountedButLeadsNoList(t *testing.T) {
 	messages := slices.DeleteFunc(world.History(90, monday.AddDate(0, 0, -21), monday), func(m planted.Message) bool { return m.Topic == 8 })
 	for i := range 30 {
 		m := world.Message(8, monday.AddDate(0, 0, -i%21))
-		if m.Content = "Thanks so much!"; i < 2 {
-			m.Content = "Be safe"
-		}
+		m.Content = "Thanks so much, " + planted.Word(3000+i/2, 0) + ", " + planted.Word(4000+i, 0) + "!"
 		if i > 0 {
 			m.Vector = messages[len(messages)-1].Vector
 		}
 		messages = append(messages, m)
 	}
 	h := mapped(t, messages)
-	expect(t, h.territories(), "**small talk** (territory ")
+	for _, order := range []string{"vitality", "messages"} {
+		list, _, _ := strings.Cut(h.call("mindscape", args{"view": "territories", "sortBy": order}), "\n\n")
+		if last := list[strings.LastIndex(list, "\n"):]; !strings.Contains(last, "**small talk** (territory ") {
+			t.Errorf("small talk is not last:\n%s", list)
+		}
+	}
 	structure := h.call("mindscape", nil)
 	_, lists, _ := strings.Cut(structure, "## Vitality")
 	expect(t, structure, "Small talk fills 1 territory with 30 messages")

@@ -59,6 +59,7 @@ var carried = map[string]string{
 
 // notCarried says why each other table need not come back from an export.
 var notCarried = map[string]string{
+	"topic_names":    "exported; TestAGivenNameLastsAsLongAsItsTopic in test/mindscape checks it",
 	"health_merges":  "says what an import of a whole vault brought; importing the export writes it anew",
 	"imports":        "exported; an import adds its own record, and TestImportsTravelInAnExport checks the rest",
 	"import_items":   "exported with the imports",

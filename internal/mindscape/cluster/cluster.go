@@ -16,12 +16,12 @@ const None = -1
 // of points alone, and say nothing about the data.
 type Targets struct{ Atoms, Territories, Themes, Realms int }
 
-// TargetsFor returns the targets for n points.
-func TargetsFor(n int) Targets {
+// TargetsFor returns the targets for n points, of which so many are clustered.
+func TargetsFor(n, clustered int) Targets {
 	root := func(factor float64, least, most int) int {
 		return min(max(int(math.Round(factor*math.Sqrt(float64(n)))), least), most)
 	}
-	t := Targets{Atoms: min(n/4, min(max(n/15, 300), 2000))}
+	t := Targets{Atoms: min(clustered/4, min(max(clustered/15, 300), 2000))}
 	t.Territories = min(t.Atoms, root(1.4, 2, 300))
 	t.Themes = min(t.Territories, root(0.35, 2, 50))
 	t.Realms = min(t.Themes, root(0.05, 3, 20))
@@ -33,14 +33,15 @@ type Hierarchy struct {
 	Territory []int // of each point, or [None]
 	Theme     []int // of each territory
 	Realm     []int // of each theme
+	// LeastFit is the cosine with a territory's centre that a further point needs to join it.
+	LeastFit float64
 }
 
 // Form clusters at least four vectors. Alike points may give fewer groups than
 // the targets. earlier is nil, or gives each point's territory in the last run,
 // or [None] or [Unseen]: many divisions fit about equally well, and the one
 // that is closest to the last is preferred.
-func Form(m space.Machine, vectors []space.Vector, earlier []int) (h Hierarchy, err error) {
-	targets := TargetsFor(len(vectors))
+func Form(m space.Machine, vectors []space.Vector, earlier []int, targets Targets) (h Hierarchy, err error) {
 	h.Territory = renumber(slices.Clone(earlier))
 	if n := Count(h.Territory); n == 0 || n > targets.Territories || slices.Contains(earlier, Unseen) {
 		if h.Territory, err = territories(m, vectors, earlier, targets); err != nil {
@@ -50,7 +51,7 @@ func Form(m space.Machine, vectors []space.Vector, earlier []int) (h Hierarchy, 
 	sums, sizes := Totals(vectors, h.Territory)
 	h.Theme = ward(sums, sizes, targets.Themes)
 	sums, sizes = Gather(sums, sizes, h.Theme)
-	h.Realm = ward(sums, sizes, targets.Realms)
+	h.Realm, h.LeastFit = ward(sums, sizes, targets.Realms), leastFit(vectors, h.Territory)
 	return h, nil
 }
 
@@ -72,13 +73,7 @@ func territories(m space.Machine, vectors []space.Vector, earlier []int, targets
 			labels = carried
 		}
 	}
-	hoods, err := neighbourhoods(m, vectors, atom, labels)
-	if err != nil {
-		return nil, err
-	}
-	for _, point := range liminal(hoods, labels) {
-		labels[point] = None
-	}
+	dropLiminal(vectors, labels)
 	return renumber(labels), nil
 }
 
@@ -88,17 +83,6 @@ func Count(labels []int) (n int) {
 		n = max(n, label+1)
 	}
 	return n
-}
-
-// Members returns the places that carry each label, in order.
-func Members(labels []int) [][]int {
-	members := make([][]int, Count(labels))
-	for i, label := range labels {
-		if label != None {
-			members[label] = append(members[label], i)
-		}
-	}
-	return members
 }
 
 // Compose returns the parent of each label.

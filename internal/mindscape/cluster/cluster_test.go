@@ -12,7 +12,7 @@ import (
 
 func TestTargets(t *testing.T) {
 	for n, want := range map[int]Targets{50: {12, 10, 2, 2}, 1000: {250, 44, 11, 3}, 10_000: {666, 140, 35, 5}, 45_000: {2000, 297, 50, 11}} {
-		if got := TargetsFor(n); got != want {
+		if got := TargetsFor(n, n); got != want {
 			t.Errorf("%d points: %v, want %v", n, got, want)
 		}
 	}
@@ -77,19 +77,19 @@ func TestMatchingIsOneToOne(t *testing.T) {
 	}
 }
 
-func TestLiminalPointsAreCappedLeastSimilarFirst(t *testing.T) {
-	hoods := make([]neighbourhood, 40)
-	for i := range hoods {
-		hoods[i] = neighbourhood{0.8 - 0.001*float64(i), 1}
+func TestOnlyAStrayPointIsLiminal(t *testing.T) {
+	var vectors []space.Vector
+	for i := range 40 {
+		x := []float64{1, float64(i%5) / 5, 0}
+		if i == 3 {
+			x = []float64{0, 0, 1}
+		}
+		v, _ := space.NewVector(x)
+		vectors = append(vectors, v)
 	}
-	hoods[3].similarity = 0.1
-	if got := liminal(hoods, make([]int, 40)); !slices.Equal(got, []int{3}) {
-		t.Error(got)
-	}
-	for i := range 20 {
-		hoods[i].kin = 0.25
-	}
-	if got := liminal(hoods, make([]int, 40)); !slices.Equal(got, []int{3, 19, 18, 17, 16, 15}) {
-		t.Error(got)
+	labels, want := make([]int, 40), make([]int, 40)
+	want[3] = None
+	if dropLiminal(vectors, labels); !slices.Equal(labels, want) {
+		t.Error(labels)
 	}
 }

@@ -31,16 +31,18 @@ func TestSmoothingAndEntropy(t *testing.T) {
 
 // traced returns the windows of weeks with these counts, one message a visit.
 func traced(t *testing.T, weeks ...[]int) map[calendar.Stepping][]Window {
-	level := Level{Name: "test"}
+	level, log := Level{Name: "test"}, Log{}
 	for cluster := range weeks[0] {
-		level.IDs = append(level.IDs, cluster+1)
+		level.IDs, level.Places = append(level.IDs, cluster+1), append(level.Places, cluster)
 	}
 	for week, counts := range weeks {
 		for cluster, n := range counts {
-			level.Visits = append(level.Visits, slices.Repeat([]Visit{{monday + calendar.Day(7*week), int32(cluster), 1}}, n)...)
+			visit := Visit{Day: monday + calendar.Day(7*week)}
+			visit.Add(cluster)
+			log.Visits = append(log.Visits, slices.Repeat([]Visit{visit}, n)...)
 		}
 	}
-	traces, err := Trace(level, calendar.Span{Start: monday, End: monday + calendar.Day(7*len(weeks))}, func() error { return nil })
+	traces, err := Trace(log, level, calendar.Span{Start: monday, End: monday + calendar.Day(7*len(weeks))}, func() error { return nil })
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -5,27 +5,32 @@ import (
 	"mycelium/internal/mindscape/stat"
 )
 
-// LeastMessages is how many clustered messages a window needs to be confident.
-const LeastMessages = 15
+const (
+	// LeastMessages is how many messages a window needs to be measured.
+	LeastMessages = 15
+	// mostWaiting is how many may still wait for a topic, as a share of those that have one.
+	mostWaiting = 0.05
+)
 
-// Visit is one territory's messages within one block of hours.
-type Visit struct {
-	Day      calendar.Day
-	Cluster  int32 // its place in [Level.IDs]
-	Messages int32
-}
-
-// Level is the visits to the clusters of one level, in order of day.
+// Level is the clusters of one level.
 type Level struct {
-	Name   string // seeds the shuffles
-	IDs    []int
-	Visits []Visit
+	Name string // seeds the shuffles
+	IDs  []int
+	// Places holds, for each territory, the place in IDs of the cluster that it lies in.
+	Places []int
 }
+
+// Traces holds a level's windows for every stepping, oldest first.
+type Traces map[calendar.Stepping][]Window
 
 // Window is the movement up to one window. Unless it is confident, its figures are null.
 type Window struct {
 	calendar.Span
 	Messages int `json:"messages"`
+	// Waiting counts further messages, which have no topic yet.
+	Waiting int `json:"waiting,omitzero"`
+	// Uneven is set if its step comes only from which sources or weekdays the two windows hold.
+	Uneven bool `json:"uneven,omitzero"`
 
 	Entropy      stat.Value `json:"entropy"`
 	Step         stat.Value `json:"step"`
@@ -40,8 +45,11 @@ type Window struct {
 	Movers []Mover `json:"movers,omitempty"`
 }
 
-// Confident reports whether the window holds enough messages to measure.
-func (w *Window) Confident() bool { return w.Messages >= LeastMessages }
+// Confident reports whether the window can be measured.
+func (w *Window) Confident() bool { return w.Messages >= LeastMessages && !w.Unfinished() }
+
+// Unfinished reports whether so many of its messages wait that the others may give a false picture.
+func (w *Window) Unfinished() bool { return float64(w.Waiting) > mostWaiting*float64(w.Messages) }
 
 // Empty returns a window with no messages.
 func Empty(span calendar.Span) Window {
@@ -54,30 +62,34 @@ func Empty(span calendar.Span) Window {
 
 // series is a level with what its comparisons can share.
 type series struct {
+	Log
 	Level
+	covered   map[uint16]calendar.Span // by each source
 	contrasts map[[2]calendar.Span]contrast
 	roots     []float64 // √(n + smoothing)
 }
 
-func (s *series) within(span calendar.Span) []Visit {
-	return calendar.Within(s.Visits, span, func(v Visit) calendar.Day { return v.Day })
+func (s *series) counts(span calendar.Span) []int { return s.tally(s.within(span)) }
+
+func (s *series) distance(a, b calendar.Span) float64 {
+	return distance(activation(s.counts(a)), activation(s.counts(b)))
 }
 
-func (s *series) counts(span calendar.Span) []int { return tally(s.within(span), len(s.IDs)) }
-
-func tally(visits []Visit, clusters int) []int {
-	counts := make([]int, clusters)
+// tally counts the messages of visits in each cluster.
+func (s *series) tally(visits []Visit) []int {
+	counts := make([]int, len(s.IDs))
 	for _, v := range visits {
-		counts[v.Cluster] += int(v.Messages)
+		for _, p := range v.parts {
+			counts[s.Places[p.territory]] += int(p.messages)
+		}
 	}
 	return counts
 }
 
-// Trace returns a level's windows for every stepping, oldest first. It calls
-// pause between windows, and stops at its first error.
-func Trace(level Level, history calendar.Span, pause func() error) (map[calendar.Stepping][]Window, error) {
-	s := &series{Level: level, contrasts: map[[2]calendar.Span]contrast{}}
-	traces := map[calendar.Stepping][]Window{}
+// Trace measures a level's windows. It calls pause between them, and stops at its first error.
+func Trace(log Log, level Level, history calendar.Span, pause func() error) (Traces, error) {
+	s := &series{Log: log, Level: level, covered: log.coverage(), contrasts: map[[2]calendar.Span]contrast{}}
+	traces := Traces{}
 	for _, stepping := range calendar.Steppings {
 		var err error
 		if traces[stepping], err = s.trace(stepping, history, pause); err != nil {
@@ -110,17 +122,19 @@ func (s *series) trace(stepping calendar.Stepping, history calendar.Span, pause 
 		counts := s.counts(span)
 		windows = append(windows, Empty(span))
 		w := &windows[len(windows)-1]
-		if w.Messages = stat.Sum(counts); !w.Confident() {
+		if w.Messages, w.Waiting = stat.Sum(counts), s.waiting(span); !w.Confident() {
 			continue
 		}
 		shares := activation(counts)
 		w.Entropy, w.Step = stat.Value(stat.Entropy(shares)), walk.advance(shares)
-		w.PathLength, w.Displacement, w.Exploration = stat.Value(walk.length), stat.Value(walk.displacement()), walk.ratio()
+		w.PathLength, w.Displacement = stat.Value(walk.length), stat.Value(walk.displacement())
+		w.Exploration = walk.ratio()
 		if before != nil {
-			w.Velocity, w.Z = w.Step/stat.Value(span.Start-previous.Start), s.compare(previous, span).z
+			c := s.compare(previous, span)
+			w.Velocity, w.Z, w.Uneven = w.Step/stat.Value(span.Start-previous.Start), c.z, c.uneven
 		}
 		if stepping == calendar.WeeklyStep {
-			if w.Verdict = s.judge(windows); before != nil {
+			if w.Verdict = s.judge(windows); before != nil && !w.Uneven {
 				w.Movers = movers(before, counts, s.IDs)
 			}
 		}

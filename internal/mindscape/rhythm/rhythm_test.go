@@ -46,13 +46,19 @@ func TestTreeEntropy(t *testing.T) {
 }
 
 func TestEveryMetricHasAValueAfterAYear(t *testing.T) {
-	var moments []calendar.Moment
+	var days []calendar.Day
 	var vectors []space.Vector
 	for i := range 20 * 400 {
 		v, _ := space.NewVector([]float32{1, float32(math.Sin(float64(i * i))), float32(math.Cos(float64(i)))})
-		moments, vectors = append(moments, calendar.Moment{Day: calendar.Day(i / 20)}), append(vectors, v)
+		days, vectors = append(days, calendar.Day(i/20)), append(vectors, v)
 	}
-	traces, err := Trace(space.Machine{}, moments, vectors, calendar.Span{End: 400})
+	tracer := NewTracer(space.Machine{}, days, calendar.Span{End: 400})
+	for _, v := range vectors {
+		if err := tracer.Add(v); err != nil {
+			t.Fatal(err)
+		}
+	}
+	traces, err := tracer.Finish()
 	if err != nil || len(Metrics()) != 41 {
 		t.Fatal(err, len(Metrics()))
 	}

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"mycelium/internal/mindscape/calendar"
-	"mycelium/internal/mindscape/space"
 	"mycelium/internal/mindscape/stat"
 )
 
@@ -45,14 +44,14 @@ func (w *Window) TreeEvenness() stat.Value {
 
 // signal is messages in order, with the jump from each to the next.
 type signal struct {
-	moments []calendar.Moment
-	jumps   []float64
-	totals  []float64 // of the jumps before each place
+	days   []calendar.Day
+	jumps  []float64
+	totals []float64 // of the jumps before each place
 }
 
 // bounds returns the places of a span's first message and of the one after its last.
 func (s *signal) bounds(span calendar.Span) (from, to int) {
-	return calendar.Bounds(s.moments, span, func(m calendar.Moment) calendar.Day { return m.Day })
+	return dayBounds(s.days, span)
 }
 
 // jumpBounds is bounds for jumps, of which the last message has none.
@@ -75,57 +74,6 @@ func (s *signal) bands(span calendar.Span) (series [len(Bands)][]float64) {
 		}
 	}
 	return series
-}
-
-// Trace returns, for each granularity, the windows that hold any of the
-// messages, which must be in order of time.
-func Trace(m space.Machine, moments []calendar.Moment, vectors []space.Vector, history calendar.Span) (map[string][]Window, error) {
-	s := signal{moments, make([]float64, len(vectors)-1), make([]float64, len(vectors))}
-	for j := range s.jumps {
-		s.jumps[j] = vectors[j].Distance(vectors[j+1])
-		s.totals[j+1] = s.totals[j] + s.jumps[j]
-	}
-	traces := map[string][]Window{}
-	for name, stepping := range Granularities {
-		var windows []Window
-		for _, span := range stepping.Windows(history) {
-			if from, to := s.bounds(span); from < to {
-				windows = append(windows, Window{Span: span, Messages: to - from})
-			}
-		}
-		err := m.Each(len(windows), func(i int, scratch *space.Scratch) {
-			w := &windows[i]
-			for b, series := range s.bands(w.Span) {
-				w.Bands[b] = measure(series)
-			}
-			from, to := s.bounds(w.Span)
-			w.measureSpread(scratch, vectors[from:to])
-		})
-		if err != nil {
-			return nil, err
-		}
-		traces[name] = windows
-	}
-	return traces, nil
-}
-
-func (w *Window) measureSpread(scratch *space.Scratch, vectors []space.Vector) {
-	w.Spread, w.TreeEntropy = stat.Null, stat.Null
-	if len(vectors) < 2 {
-		return
-	}
-	sum := make(space.Sum, vectors[0].Dim())
-	for _, v := range vectors {
-		sum.Add(v)
-	}
-	if w.Spread = stat.Value(stat.Snap(1 - sum.Coherence(len(vectors)))); !w.Confident() {
-		return
-	}
-	vectors = space.Thin(vectors, largestTree)
-	scratch.Compare(vectors, vectors)
-	w.TreeEntropy, w.TreeEdges = treeEntropy(len(vectors), scratch.Row, func(a, b int) float64 {
-		return math.Sqrt(2 * vectors[a].Distance(vectors[b]))
-	})
 }
 
 // treeEntropy grows the minimum spanning tree of n points by Prim's method, and

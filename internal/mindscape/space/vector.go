@@ -8,7 +8,7 @@ import (
 	"mycelium/internal/mindscape/stat"
 )
 
-// Vector is a unit vector held in a byte a dimension, so that a million fit in memory.
+// Vector is a unit vector held in a byte a dimension.
 type Vector struct {
 	code  []int8
 	scale float64
@@ -55,6 +55,15 @@ func NewSums(n, dim int) []Sum {
 		sums[i] = all[i*dim : (i+1)*dim]
 	}
 	return sums
+}
+
+// SumOf adds up at least one vector.
+func SumOf(vectors []Vector) Sum {
+	sum := make(Sum, vectors[0].Dim())
+	for _, v := range vectors {
+		sum.Add(v)
+	}
+	return sum
 }
 
 // Add adds a vector to s.

@@ -59,10 +59,10 @@ type Network struct {
 	weights     map[Scale][]space.Sum
 }
 
-// Weave weighs every pair of territories. Each of the moments, which are in
+// NewNetwork weighs every pair of territories. Each of the moments, which are in
 // order, has a label: its place in territories, or a negative number. Ages run
 // to newest, in Unix milliseconds.
-func Weave(territories []Territory, moments []calendar.Moment, labels []int, newest int64) *Network {
+func NewNetwork(territories []Territory, moments []calendar.Moment, labels []int, newest int64) *Network {
 	n := &Network{territories, map[Scale][]space.Sum{}}
 	for name, scale := range scales {
 		weights := space.NewSums(len(territories), len(territories))

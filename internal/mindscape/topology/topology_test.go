@@ -27,7 +27,7 @@ func woven(territories []Territory, sittings ...sitting) *Network {
 			moments, labels = append(moments, calendar.MomentOf(newest.AddDate(0, 0, -s.age))), append(labels, place)
 		}
 	}
-	return Weave(territories, moments, labels, newest.UnixMilli())
+	return NewNetwork(territories, moments, labels, newest.UnixMilli())
 }
 
 func TestCoFiring(t *testing.T) {

@@ -1,6 +1,10 @@
 package words
 
-import "mycelium/internal/store/index/terms"
+import (
+	"sync"
+
+	"mycelium/internal/store/index/terms"
+)
 
 // greetings are the words that a person's name tends to follow.
 var greetings = terms.Set(`
@@ -54,6 +58,33 @@ var fillerStems = func() map[string]bool {
 		talk tell thank think try understand use wait want wish wonder
 		day example kind lot moment month part pic sort stuff thing time ton way week year guy`)
 }()
+
+// vagueStems are words that people use about any subject. One names a topic only
+// beside a word that is not vague, as in "support group".
+var vagueStems = sync.OnceValue(func() map[string]bool {
+	return new(Reader).Stems(`
+		accomplish achieve achievement additional address adjust advice affect allow amount answer apply approach
+		area aspect assist avoid aware balance based basic belief benefit blast care case cause certain challenge
+		chance change choice choose clarify clear close common complete concern confident confirm correct create
+		current deal decide decision describe detail determined discuss due effect effective effort encourage
+		encouragement end expect experience explain explore face fact factor feedback figure finish focus follow
+		full future general goal grateful guidance guide handle helpful high hour idea impact implement improve
+		improvement increase info information insight inspiration inspire inspiring involve issue item journey joy
+		key keen large learn level life list main maintain manage matter meet mind minute motivate motivation
+		move note number offer opportunity option overview passion past place plan point positive potential prepare
+		present previous problem process progress proper question reach ready reason recent recommend
+		recommendation reduce regarding related reply require response result review reward set situation small
+		solution spend step strong struggle success successful suggestion summary support supportive term thought
+		tip topic turn type unsure update useful value various version view work worry
+		act concept image name necessary person photo picture pm word
+		january february march april june july august september october november december`)
+})
+
+// beforeNouns and beforeVerbs are the English words that tell what kind of word follows.
+var (
+	beforeNouns = terms.Set(`a an the my our your his her their its of some any`)
+	beforeVerbs = terms.Set(`to i we you they he she can could should would will must me been`)
+)
 
 // hanFillers are the Chinese characters that spell grammar.
 const hanFillers = "的了是我你他她它们在和这那吗呢吧也就都很有不"

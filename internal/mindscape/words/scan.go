@@ -31,6 +31,8 @@ type use struct {
 	inner, capital bool
 	// greeted is set when it comes straight after a word such as "hi" or "thanks".
 	greeted bool
+	// asNoun is set in a phrase that starts with a word such as "the", and asVerb after one such as "to".
+	asNoun, asVerb bool
 }
 
 // scanner finds the words of texts. The zero value is ready.
@@ -42,7 +44,8 @@ func (s *scanner) scan(text string, emit func(use)) {
 	text = opening(text)
 	var (
 		end, usedEnd = 0, -2 // of the last word, and of the last one emitted
-		greeting     bool
+		previous     string  // the last word
+		inPhrase     bool    // the last one emitted was used as a noun
 	)
 	s.terms.Scan(text, func(t terms.Token) {
 		if t.Class == terms.Char && t.Start >= end {
@@ -59,10 +62,14 @@ func (s *scanner) scan(text string, emit func(use)) {
 		if t.Class == terms.Word && telling(raw, spelling, t.Term) {
 			first, _ := utf8.DecodeRuneInString(raw)
 			follows := usedEnd == end && (gap == " " || gap == "-")
-			emit(use{spelling, t.Term, follows, inner, unicode.IsUpper(first), greeting && inner})
+			inPhrase = inner && beforeNouns[previous] || follows && inPhrase
+			emit(use{
+				spelling: spelling, stem: t.Term, follows: follows, inner: inner, capital: unicode.IsUpper(first),
+				greeted: inner && greetings[previous], asNoun: inPhrase, asVerb: inner && beforeVerbs[previous],
+			})
 			usedEnd = t.Start + len(raw)
 		}
-		end, greeting = t.End, greetings[spelling]
+		end, previous = t.End, spelling
 	})
 }
 
@@ -78,6 +85,17 @@ func opening(text string) string {
 		return addresses.ReplaceAllString(text, "\n")
 	}
 	return text
+}
+
+// withoutCode returns the opening of text without its fenced blocks of code.
+func withoutCode(text string) string {
+	var prose []string
+	for i, part := range strings.Split(opening(text), "```") {
+		if i%2 == 0 {
+			prose = append(prose, part)
+		}
+	}
+	return strings.Join(prose, "\n")
 }
 
 // telling reports whether a word could name a topic.

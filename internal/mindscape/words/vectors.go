@@ -58,8 +58,8 @@ func (c *Corpus) weigher(texts []Text) weigher {
 func (w *weigher) row(text Text) []weighted {
 	var columns []int32
 	for _, t := range text {
-		if column := w.columns[t.word()]; column >= 0 {
-			columns = append(columns, column)
+		if t.known() && w.columns[t.word()] >= 0 {
+			columns = append(columns, w.columns[t.word()])
 		}
 	}
 	slices.Sort(columns)
@@ -85,13 +85,18 @@ func project(row []weighted, axis space.Sum) (along float64) {
 	return along
 }
 
-// Vectors returns the TF-IDF vectors of texts, reduced to their leading 128
-// directions. A text that shares no word with another gets the zero value.
-func (c *Corpus) Vectors(m space.Machine, texts []Text) ([]space.Vector, error) {
+// Projection turns texts into TF-IDF vectors, reduced to their leading 128 directions.
+type Projection struct {
+	weigher
+	axes []space.Sum
+}
+
+// Projection finds the leading directions of texts.
+func (c *Corpus) Projection(m space.Machine, texts []Text) (*Projection, error) {
 	sample := space.Thin(texts, fittedTexts)
-	w, rows, vectors := c.weigher(sample), make([][]weighted, len(sample)), make([]space.Vector, len(texts))
+	w, rows := c.weigher(sample), make([][]weighted, len(sample))
 	if len(w.rarities) == 0 {
-		return vectors, nil
+		return &Projection{weigher: w}, nil
 	}
 	for i, text := range sample {
 		rows[i] = w.row(text)
@@ -104,14 +109,15 @@ func (c *Corpus) Vectors(m space.Machine, texts []Text) ([]space.Vector, error) 
 			}
 		}
 	})
-	if err != nil {
-		return nil, err
+	return &Projection{w, axes}, err
+}
+
+// Vector returns the zero value for a text that shares no word with the others.
+func (p *Projection) Vector(text Text) space.Vector {
+	row, reduced := p.row(text), make([]float32, len(p.axes))
+	for k, axis := range p.axes {
+		reduced[k] = float32(project(row, axis))
 	}
-	return vectors, m.Each(len(texts), func(i int, _ *space.Scratch) {
-		row, reduced := w.row(texts[i]), make([]float32, len(axes))
-		for k, axis := range axes {
-			reduced[k] = float32(project(row, axis))
-		}
-		vectors[i], _ = space.NewVector(reduced)
-	})
+	vector, _ := space.NewVector(reduced)
+	return vector
 }

@@ -30,7 +30,7 @@ func labelOf(earlier []string, clusters ...[]string) Label {
 	for _, content := range slices.Concat(clusters...) {
 		all = append(all, corpus.Read("Melanie", content))
 	}
-	return corpus.Namer(all).Label(all[:len(clusters[0])], len(clusters), earlier)
+	return corpus.Namer(all).Label(all[:len(clusters[0])], earlier)
 }
 
 var (
@@ -59,7 +59,7 @@ func TestATitleIsNotNamesAlone(t *testing.T) {
 }
 
 func TestATitleIsKeptOnlyWhileItsMessagesHoldIt(t *testing.T) {
-	kept := []string{"kiln", "project", "wheel"}
+	kept := []string{"kiln", "project", "pottery wheel"}
 	if label := labelOf(kept, pottery, garden); !slices.Equal(label.Title, kept) {
 		t.Errorf("%+v", label)
 	}
@@ -70,11 +70,11 @@ func TestATitleIsKeptOnlyWhileItsMessagesHoldIt(t *testing.T) {
 
 func TestSmallTalkIsMarked(t *testing.T) {
 	chatter := append(slices.Repeat([]string{"Thanks so much!", "Wow, so cool"}, 4), "Safe travels", "Be safe")
-	if label := labelOf(nil, chatter, garden); !label.SmallTalk || !slices.Equal(label.Title, []string{"safe"}) {
+	if label := labelOf(nil, chatter, garden); !label.SmallTalk || len(label.Title) > 0 {
 		t.Errorf("%+v", label)
 	}
-	if label := labelOf(nil, append(chatter, slices.Repeat([]string{"Bye"}, 20)...), garden); !label.SmallTalk || len(label.Title) > 0 {
-		t.Errorf("a rare word names it: %+v", label)
+	if label := labelOf(nil, []string{"My kiln", "The kiln!", "A kiln"}, garden); label.SmallTalk {
+		t.Errorf("short messages on one subject: %+v", label)
 	}
 }
 

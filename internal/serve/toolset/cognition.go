@@ -48,39 +48,56 @@ func notReady(r *vault.Reader) string {
 	if !r.MaySeeMap() {
 		return "The mindscape is drawn from all messages, and the owner lets this client see only a part of the vault."
 	}
-	embedded, stored := r.Embedding().Messages, r.Count(memory.KindMessage)
-	text := fmt.Sprintf("The mindscape is not ready: %d of %s embedded, and a map needs %d. ", embedded, count(stored, "stored message"), mindscape.LeastPoints)
+	stored := r.Count(memory.KindMessage)
+	embedded := min(stored, r.Embedding().Messages)
+	text := fmt.Sprintf("%d of %s embedded, and a map needs %d. ",
+		embedded, count(stored, "stored message"), mindscape.LeastPoints)
 	if embedded >= mindscape.LeastPoints {
-		text = fmt.Sprintf("The mindscape is not ready: %d messages are embedded (a map needs %d), but they are not mapped yet. ", embedded, mindscape.LeastPoints)
+		text = fmt.Sprintf("%d messages are embedded (a map needs %d), but they are not mapped yet. ",
+			embedded, mindscape.LeastPoints)
 	}
-	return text + "`mycelium import PATH` brings in past conversations. A running server embeds and maps them by itself, and `mycelium enrich` does so at once; " +
-		"with embedding switched off, only `mycelium enrich` maps them, by the words they share. Meanwhile searchMindscape finds messages, documents, facts and entities."
+	return "The mindscape is not ready: " + text + "`mycelium import PATH` brings in past conversations. " +
+		"A running server embeds and maps them by itself, and `mycelium enrich` does so at once; " +
+		"with embedding switched off, only `mycelium enrich` maps them, by the words they share. " +
+		"Meanwhile searchMindscape finds messages, documents, facts and entities."
 }
 
 // provenance says what the map rests on, and what it lacks.
 func (a atlas) provenance() string {
 	m := a.chart
-	text := fmt.Sprintf("Mapped %s from %s, %s. ", stamp(m.Time.In(a.Now.Location())), count(m.Points, "message"), dates(m.First, m.Last))
-	switch omitted, e := a.Count(memory.KindMessage)-m.Points, a.Embedding(); {
-	case omitted <= 0:
-	case e.Generation == m.Generation && e.Messages == m.Points && e.Waiting == 0:
-		text += fmt.Sprintf("It omits %s that the embedder refused or, being sensitive, was not sent. ", count(omitted, "message"))
-	default:
-		text += fmt.Sprintf("It omits %s, newer or not yet embedded; `mycelium enrich` brings it up to date. ", count(omitted, "message"))
+	text := fmt.Sprintf("Mapped %s from %s, %s. ",
+		stamp(m.Time.In(a.Now.Location())), count(m.Points, "message"), dates(m.First, m.Last))
+	if omitted := a.Count(memory.KindMessage) - m.Points; omitted > 0 {
+		text += fmt.Sprintf("It omits %s, newer or not yet embedded; `mycelium enrich` brings it up to date. ",
+			count(omitted, "message"))
 	}
-	return text + when(m.ByWords(), "Embedding was off, so messages were grouped by the words they share (TF-IDF), not by meaning. ") + zoneNote(a.Now)
+	const byWords = "Embedding was off, so messages were grouped by the words they share (TF-IDF), not by meaning. "
+	return text + when(m.ByWords(), byWords) + zoneNote(a.Now)
+}
+
+// measuredNote says which messages the figures of movement and rhythm count.
+func (a atlas) measuredNote() string {
+	whose := map[mindscape.Role]string{
+		mindscape.Owner:       "the person's own messages",
+		mindscape.OtherPerson: "everyone's messages but an assistant's, as the person wrote few",
+		mindscape.Assistant:   "everyone's messages, as the person wrote few",
+	}
+	return "The counts are of " + whose[a.chart.Leading] + ", and leave out any that are sensitive.\n"
 }
 
 // title names a cluster with its id.
 func (a atlas) title(level mindscape.Level, id int) string {
+	if id == mindscape.Liminal {
+		return "messages with no topic"
+	}
 	if c := a.chart.Cluster(level, id); c != nil {
 		return clusterTitle(c)
 	}
-	return fmt.Sprintf("%s %d, since forgotten", level, id)
+	return fmt.Sprintf("%s %d, no longer on the map", level, id)
 }
 
 func clusterTitle(c *mindscape.Cluster) string {
-	return "**" + c.Name() + "**" + when(len(c.Title) > 0 || c.SmallTalk, fmt.Sprintf(" (%s %d)", c.Level, c.ID))
+	return "**" + c.Name() + "**" + when(c.Named(), fmt.Sprintf(" (%s %d)", c.Level, c.ID))
 }
 
 func dates(first, last calendar.Day) string {

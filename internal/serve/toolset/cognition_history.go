@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -95,7 +96,7 @@ func (s *set) cognitiveHistory() *tool.Tool {
 			metric = "\n## " + q.metric.Name + ", by " + granularityNouns[args.Granularity] + "\n" + a.metricTable(args, q)
 			budget -= len(metric)
 		}
-		return fmt.Sprintf("# Cognitive history\n\n## Movement between %s, %s windows\n", level.Plural(), args.WindowType) +
+		return fmt.Sprintf("# Cognitive history\n%s\n## Movement between %s, %s windows\n", a.measuredNote(), level.Plural(), args.WindowType) +
 			a.trajectoryTable(args, q.span, budget) + metric + "\n## Top movers\n" + a.topMovers(level, q), err
 	})
 }
@@ -123,23 +124,33 @@ func confidence(normal bool) string { return cmp.Or(when(normal, "normal"), "low
 func (a atlas) trajectoryTable(args *cognitiveHistoryArgs, span calendar.Span, budget int) string {
 	windows := func(yield func(movement.Window) bool) {
 		for w := range a.Movement(mindscape.Level(args.Level), calendar.Stepping(args.WindowType), span) {
-			if w.Start <= a.chart.Last && !yield(w) { // the empty ones after the last message say nothing
+			if w.Start <= a.chart.Last && w.End > a.chart.First && !yield(w) { // empty ones at either end say nothing
 				return
 			}
 		}
 	}
+	doubts := map[movement.Doubt]bool{}
 	rows := newestRows(windows, cmp.Or(args.Limit, trajectoryRows), budget, func(w *movement.Window) (calendar.Day, []string) {
+		doubts[w.Doubt] = true
+		if w.Unfinished() {
+			doubts[movement.StillWaiting] = true
+		} else if w.Uneven {
+			doubts[movement.UnevenRecords] = true
+		}
 		return w.Last(), []string{
-			fmt.Sprint(w.Messages), cmp.Or(string(w.Phase), noFigure), figure(w.Velocity, 3), figure(w.Z, 1), figure(w.Displacement, 2), figure(w.R, 2),
+			fmt.Sprint(w.Messages + w.Waiting), cmp.Or(string(w.Phase), noFigure), figure(w.Velocity, 3), figure(w.Z, 1), figure(w.Displacement, 2), figure(w.R, 2),
 			confidence(w.Confident() && w.Phase != "" && !w.Tentative),
 		}
 	})
 	if rows == "" {
 		return a.noWindows(span)
 	}
+	for _, doubt := range slices.Sorted(maps.Keys(doubts)) {
+		rows += when(doubt != "", "\nSome rows lack a phase or a z, as "+doubt.Reason()+".\n")
+	}
 	return tableHead("Last day", "Messages", "Phase", "Velocity", "z", "Displacement", "R", "Confidence") + rows + fmt.Sprintf(
 		"\nVelocity is the change of mix a day, and a z of %d or more is beyond chance. Displacement is the distance from the first measured window, 0 to 3.14. "+
-			"R is the share of recent movement not undone. A stable phase means that no change was detected. A window needs %d clustered messages, and overlapping windows have no z.\n",
+			"R is the share of recent movement not undone. A stable phase means that no change was detected. A window needs %d messages, and overlapping windows have no z.\n",
 		movement.LeastZ, movement.LeastMessages)
 }
 
@@ -173,14 +184,14 @@ func (a atlas) topMovers(level mindscape.Level, q historyQuery) string {
 		head := "Week of " + weekSize(&w)
 		switch {
 		case w.Step.Known():
-			return fmt.Sprintf("%s, against the previous measured week; z %s (%s).\n", head, figure(w.Z, 1), chanceNote(w.Z)) +
-				bullets(a.movers(level, &w), "The mix was the same in both.", func(line string) string { return line })
+			return fmt.Sprintf("%s, against the previous measured week; z %s (%s).\n", head, figure(w.Z, 1), chanceNote(&w)) +
+				bullets(a.movers(level, &w), "None.", func(line string) string { return line })
 		case q.moversBy != nil:
-			return fmt.Sprintf("%s. Movers need %d, in this week and in an earlier one.\n", head, movement.LeastMessages)
+			return fmt.Sprintf("%s. Movers need %d with none waiting, in this week and in an earlier one.\n", head, movement.LeastMessages)
 		}
 	}
 	if q.moversBy != nil {
 		return "No mapped week ends at windowEnd; give the last day of a weekly_step row, or leave it out.\n"
 	}
-	return fmt.Sprintf("Movers need two weeks of at least %d clustered messages each.\n", movement.LeastMessages)
+	return fmt.Sprintf("Movers need two weeks of at least %d messages each.\n", movement.LeastMessages)
 }

@@ -92,8 +92,9 @@ const (
 	activeShown = 5
 )
 
+// byVitality puts small talk last, however much of it there is.
 func byVitality(a, b *mindscape.Cluster) int {
-	return cmp.Or(cmp.Compare(b.Vitality.Score, a.Vitality.Score), a.ID-b.ID)
+	return cmp.Or(mindscape.SubjectsFirst(a, b), cmp.Compare(b.Vitality.Score, a.Vitality.Score), a.ID-b.ID)
 }
 
 func vitalityNote(t *mindscape.Cluster) string {
@@ -114,7 +115,7 @@ func (a atlas) structureView(args *mindscapeArgs) string {
 		when(m.Lopsided, " Low confidence: one realm holds over half the messages.")+a.smallTalkNote())
 	text += "\n## Realms\n" + bullets(m.Clusters[mindscape.Realm], "", func(c *mindscape.Cluster) string {
 		return fmt.Sprintf("%s: %s, last active %s", clusterTitle(c), count(c.Size, "message"), c.Last)
-	})
+	}) + when(m.Liminal > 0, "- No topic: "+count(m.Liminal, "message")+"\n")
 	text += "\n## Vitality\n" + a.vitalitySummary() + "\n## Health\n" + a.healthSummary()
 	scale := cmp.Or(topology.Scale(args.Scale), topology.Weekly)
 	graph := a.MapGraph(scale)
@@ -135,12 +136,10 @@ func (a atlas) structureView(args *mindscapeArgs) string {
 	return text
 }
 
-func isSmallTalk(t *mindscape.Cluster) bool { return t.SmallTalk }
-
 func (a atlas) smallTalkNote() string {
 	territories, messages := 0, 0
 	for _, t := range a.chart.Territories() {
-		if t.SmallTalk {
+		if t.IsSmallTalk() {
 			territories, messages = territories+1, messages+t.Size
 		}
 	}
@@ -169,7 +168,7 @@ func (a atlas) vitalitySummary() string {
 		text += tableRow(phase, fmt.Sprint(n), figure(stat.Ratio(total, float64(n)), 2))
 	}
 	active := 0
-	territories = slices.DeleteFunc(territories, isSmallTalk)
+	territories = slices.DeleteFunc(territories, (*mindscape.Cluster).IsSmallTalk)
 	leading := slices.DeleteFunc(territories[:min(len(territories), mostVital)], func(t *mindscape.Cluster) bool {
 		if t.Vitality.Phase == topology.Active {
 			active++
@@ -206,5 +205,18 @@ func (a atlas) territoriesView(args *mindscapeArgs) (string, error) {
 		})
 	}
 	list := reply.Of(territories, func(t *mindscape.Cluster) reply.Line { return reply.NewLine("- "+territoryLine(t), "", 0) })
-	return fmt.Sprintf("# Territories (%d), by %s\n", len(territories), args.SortBy) + list.Page(args.Page, args.Limit, mapBudget), nil
+	return fmt.Sprintf("# Territories (%d), by %s\n", len(territories), args.SortBy) + list.Page(args.Page, args.Limit, mapBudget) +
+		a.unlistedNote(mindscape.Territory), nil
+}
+
+// unlistedNote accounts for the messages that no list of a level's clusters holds.
+func (a atlas) unlistedNote(level mindscape.Level) string {
+	caught := 0
+	for _, c := range a.chart.Clusters[level] {
+		if c.CatchAll {
+			caught += c.Size
+		}
+	}
+	return when(a.chart.Liminal > 0, "\nWith no topic: "+count(a.chart.Liminal, "message")+".\n") +
+		when(caught > 0, "\nIn catch-alls, which have little in common: "+count(caught, "message")+".\n")
 }

@@ -1,6 +1,7 @@
 package toolset
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,7 +10,6 @@ import (
 	"mycelium/internal/mindscape/calendar"
 	"mycelium/internal/mindscape/movement"
 	"mycelium/internal/mindscape/rhythm"
-	"mycelium/internal/mindscape/stat"
 	"mycelium/internal/serve/reply"
 	"mycelium/internal/serve/tool"
 	"mycelium/internal/store/vault"
@@ -34,7 +34,7 @@ func (s *set) cognitiveState() *tool.Tool {
 		Description: "Describe how the person's mix of topics has lately changed: the latest week's phase and pace, their rhythm, and alerts. These are statistics about stored text, not a diagnosis. " +
 			"It says so when the mindscape is not ready. For the longer view call cognitiveHistory.",
 	}, nil, func(a atlas, args *cognitiveStateArgs) (string, error) {
-		text := "# Cognitive state\nStatistics about stored text, not a judgement of the person.\n"
+		text := "# Cognitive state\nStatistics about stored text, not a judgement of the person. " + a.measuredNote()
 		for _, level := range mindscape.Levels {
 			if args.Level == "all" || args.Level == string(level) {
 				text += "\n## Movement between " + level.Plural() + "\n" + a.latestMovement(level, a.weekInFull)
@@ -76,29 +76,28 @@ func (a atlas) latestMovement(level mindscape.Level, describe func(mindscape.Lev
 	case week.Confident():
 		return text + "\n" + describe(level, &week)
 	}
-	text += fmt.Sprintf(" Too little writing to say (low confidence): a week needs %d.\n", movement.LeastMessages)
+	if week.Unfinished() {
+		text += " It is not measured until those are embedded.\n"
+	} else {
+		text += fmt.Sprintf(" Too little writing to say (low confidence): a week needs %d.\n", movement.LeastMessages)
+	}
 	if week, exists = a.lastConfidentWeek(level); !exists {
-		return text + "No earlier week has that many either.\n"
+		return text + "No earlier week can be measured either.\n"
 	}
 	return text + "Last week with enough: " + weekSize(&week) + ".\n" + describe(level, &week)
 }
 
 func weekSize(w *movement.Window) string {
-	return spanDates(w.Span) + ", " + count(w.Messages, "clustered message")
-}
-
-var phaseMeanings = map[movement.Phase]string{
-	movement.Stable:       "no change detectable beyond chance",
-	movement.Cycling:      "the mix moved, then came back",
-	movement.Exploring:    "the mix moved and partly stayed moved",
-	movement.Transforming: "the mix moved in one direction",
+	return spanDates(w.Span) + ", " + count(w.Messages, "message") +
+		when(w.Waiting > 0, fmt.Sprintf(", and %d more that wait to be embedded", w.Waiting))
 }
 
 func phaseLine(w *movement.Window) string {
 	if w.Phase == "" {
-		return fmt.Sprintf("- Phase: too little writing to say. It needs four weeks of history, with %d messages at each end.\n", movement.LeastMessages)
+		return "- Phase: unknown, as " + w.Doubt.Reason() + ".\n"
 	}
-	return fmt.Sprintf("- Phase: **%s** (%s), judged on %s from %s.\n", w.Phase, phaseMeanings[w.Phase], count(w.BasisMessages, "message"), spanDates(w.Basis))
+	return fmt.Sprintf("- Phase: **%s** (%s%s), judged on %s from %s.\n", w.Phase, w.Phase.Meaning(),
+		when(w.Finer, ", which shows among narrower topics"), count(w.BasisMessages, "message"), spanDates(w.Basis))
 }
 
 func weekInBrief(_ mindscape.Level, w *movement.Window) string {
@@ -106,14 +105,14 @@ func weekInBrief(_ mindscape.Level, w *movement.Window) string {
 }
 
 func confidenceLine(w *movement.Window) string {
-	weeks := int(w.Basis.End-w.Basis.Start) / calendar.Week
+	weeks := cmp.Or(w.BasisWeeks, int(w.Basis.End-w.Basis.Start)/calendar.Week) // older maps have only the span
 	switch {
 	case w.Phase == "":
 		return "- Confidence: low.\n"
 	case weeks < movement.FullWeeks:
 		return fmt.Sprintf("- Confidence: low, as the phase rests on %d weeks instead of %d.\n", weeks, movement.FullWeeks)
 	case w.Tentative:
-		return fmt.Sprintf("- Confidence: low, as the typical week has under %d visits to topics, so a real change may go undetected.\n", movement.LeastVisits)
+		return fmt.Sprintf("- Confidence: low, as the typical week has under %d sittings, so a real change may go undetected.\n", movement.LeastVisits)
 	}
 	return "- Confidence: normal.\n"
 }
@@ -128,16 +127,18 @@ func (a atlas) weekInFull(level mindscape.Level, w *movement.Window) string {
 	if !w.Velocity.Known() {
 		return text + "- Velocity, z, path length and displacement need an earlier week with enough messages.\n"
 	}
-	return text + fmt.Sprintf("- Velocity: %s a day since the previous measured week; z %s (%s).\n", figure(w.Velocity, 3), figure(w.Z, 1), chanceNote(w.Z)) +
+	return text + fmt.Sprintf("- Velocity: %s a day since the previous measured week; z %s (%s).\n", figure(w.Velocity, 3), figure(w.Z, 1), chanceNote(w)) +
 		fmt.Sprintf("- Since the first measured week: path length %s, displacement %s (0 is the same mix, 3.14 nothing in common).\n", figure(w.PathLength, 2), figure(w.Displacement, 2)) +
-		when(len(w.Movers) > 0, "- Moved most: "+strings.Join(a.movers(level, w), "; ")+".\n")
+		when(len(w.Movers) > 0, "- Moved most"+when(!(w.Z >= movement.LeastZ), ", though chance could do as much")+": "+strings.Join(a.movers(level, w), "; ")+".\n")
 }
 
-func chanceNote(z stat.Value) string {
+func chanceNote(w *movement.Window) string {
 	switch {
-	case !z.Known():
+	case w.Uneven:
+		return "no sign of a change, as " + movement.UnevenRecords.Reason()
+	case !w.Z.Known():
 		return "too little variety to compare with chance"
-	case z >= movement.LeastZ:
+	case w.Z >= movement.LeastZ:
 		return "beyond chance"
 	}
 	return fmt.Sprintf("within chance; %d or more is beyond it", movement.LeastZ)

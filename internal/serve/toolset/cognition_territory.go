@@ -27,7 +27,7 @@ func territoryHead(t *mindscape.Cluster) string {
 }
 
 func (a atlas) territoryView(t *mindscape.Cluster) string {
-	text := territoryHead(t) +
+	text := territoryHead(t) + when(t.GivenName != "", "- The owner gave it this name.\n") +
 		"- In " + a.title(mindscape.Theme, t.Theme) + ", within " + a.title(mindscape.Realm, t.Realm) + "\n" +
 		"- Essence: " + cmp.Or(t.Essence(), "none, as no two of its messages that may be shown share a telling word") + "\n" +
 		fmt.Sprintf("- Coherence: %.2f (the mean similarity of its messages)\n- Energy: %.3f (its share of all messages)\n", t.Coherence, t.Energy)
@@ -115,12 +115,17 @@ func (a atlas) timeView(t *mindscape.Cluster, period string) string {
 	}
 	active := slices.DeleteFunc(a.chart.Territories(), func(t *mindscape.Cluster) bool { return counts[t.ID] == 0 })
 	slices.SortFunc(active, func(a, b *mindscape.Cluster) int { return cmp.Or(counts[b.ID]-counts[a.ID], a.ID-b.ID) })
-	topics := slices.DeleteFunc(slices.Clone(active), isSmallTalk)
+	topics := slices.DeleteFunc(slices.Clone(active), (*mindscape.Cluster).IsSmallTalk)
+	busiest, rest := topics[:min(len(topics), busiestShown)], total
+	for _, t := range busiest {
+		rest -= counts[t.ID]
+	}
 	return fmt.Sprintf("# Activity\n%s in %s, with %s active.\n", count(total, "message"), words, mindscape.Territory.Count(len(active))) +
 		chartWithPeak(activity(a.elapsed(span), monthly, lists...)) + "\n## Busiest" + when(len(topics) < len(active), ", small talk aside") + "\n" +
-		bullets(topics[:min(len(topics), busiestShown)], "None of these messages fits a topic.", func(t *mindscape.Cluster) string {
+		bullets(busiest, "None of these messages fits a topic.", func(t *mindscape.Cluster) string {
 			return clusterTitle(t) + ": " + count(counts[t.ID], "message")
-		})
+		}) + when(rest > 0, fmt.Sprintf("- All others: %s, of which %d with no topic\n",
+		count(rest, "message"), counts[mindscape.Liminal]))
 }
 
 // elapsed ends a span today, so that a message dated far ahead does not push all others off a chart.

@@ -55,7 +55,9 @@ func clusterSearch(r *vault.Reader, args *service.SearchArgs) (string, error) {
 	if len(matches) == 0 {
 		return "No matches in the names and essences of " + args.Scope + ". Try other words, or leave out query to list them all.\n\n" + a.provenance(), nil
 	}
-	return fmt.Sprintf("%s (%d)\n%s\n%s", levelHeading(level), len(matches), a.hitList(matches, args).Page(args.Page, args.Limit, mapBudget), a.provenance()), nil
+	return fmt.Sprintf("%s (%d)\n%s\n%s", levelHeading(level), len(matches),
+		a.hitList(matches, args).Page(args.Page, args.Limit, mapBudget)+when(queryStems(args) == nil, a.unlistedNote(level)),
+		a.provenance()), nil
 }
 
 func levelHeading(level mindscape.Level) string {

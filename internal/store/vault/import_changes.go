@@ -93,8 +93,12 @@ func (w *Writer) reindexing(items []Handle, change func()) {
 		if k.Name == memory.KindMessage {
 			conversations = w.conversationsOf(nums)
 			w.removeFromIndex(k, nums)
+			w.withdrawFromMap(nums, false) // they may no longer be the owner's
 		} else {
 			w.unindexAll(k, nums)
+		}
+		if k.Name == memory.KindConversation {
+			w.withdrawTitles(nums...)
 		}
 	}
 	change()

@@ -104,7 +104,8 @@ func init() {
 	for _, k := range kinds {
 		kindsByName[k.Name], sections = k, append(sections, k.Section)
 	}
-	sections = append(sections, linkSection(), healthSection(), healthSampleSection(), healthExportSection(),
+	sections = append(sections, linkSection(), topicNameSection())
+	sections = append(sections, healthSection(), healthSampleSection(), healthExportSection(),
 		healthFigureSection(), tombstoneSection())
 	sections = append(sections, rememberedSection(), importSection(), importedItemsSection())
 	for _, s := range sections {

@@ -29,13 +29,15 @@ func messageKind() *Kind {
 			}
 			if sensitive {
 				w.withdrawFromMap(nums, false)
+			} else {
+				w.returnToMap(len(nums))
 			}
 			w.recountConversations(w.conversationsOf(nums))
 		},
 		pastTexts: "SELECT metadata FROM messages WHERE num = ?",
 		owns: []string{
 			"postdated WHERE message = ?", "unconfirmed WHERE message = ?", "wishes WHERE message = ?",
-			"captured WHERE message = ?",
+			"captured WHERE message = ?", "topic_names WHERE message = ?",
 		},
 		otherKeys:  (*Reader).messageKeys,
 		undoneKeys: func(r *Reader, h Handle) []string { return []string{"message:" + r.keyOf(h)} },

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"iter"
 	"slices"
+	"sync/atomic"
 
 	"mycelium/internal/memory"
 	"mycelium/internal/mindscape"
@@ -18,33 +19,50 @@ import (
 type stampedMap struct {
 	stamp string
 	*mindscape.Map
+	// open is the map without its sensitive messages, once a viewer has needed it.
+	open atomic.Pointer[mindscape.Map]
 }
 
-// Map returns the mindscape, or nil until a run has left a message in a
-// territory, or if the viewer sees only some messages. The map is shared, so it
-// must not be changed.
+// Map returns the mindscape, or nil until a run has left a message in a territory,
+// or if the viewer's grant holds only some messages. It counts no sensitive message
+// for a viewer who cannot ask for them. The map is shared, so it must not be changed.
 func (r *Reader) Map() *mindscape.Map {
-	if m := r.LastMap(); m != nil && r.seesAll(memory.KindMessage) && len(m.Clusters[mindscape.Territory]) > 0 {
-		return m
-	}
-	return nil
-}
-
-// LastMap is [Reader.Map], even if all its messages have been forgotten.
-func (r *Reader) LastMap() *mindscape.Map {
-	stamp := r.MapStamp()
-	if known := r.vault.lastMap.Load(); known != nil && known.stamp == stamp {
-		return known.Map
-	}
-	m := r.storedMap()
-	if r.err != nil {
+	last := r.stampedMap()
+	m := last.Map
+	if m == nil || !r.MaySeeMap() {
 		return nil
 	}
-	r.vault.lastMap.Store(&stampedMap{stamp, m})
+	if !r.mayAsk() {
+		if m = last.open.Load(); m == nil {
+			if m = last.Narrowed(r.MapMembers()); r.err != nil {
+				return nil
+			}
+			last.open.Store(m)
+		}
+	}
+	if len(m.Clusters[mindscape.Territory]) == 0 {
+		return nil
+	}
 	return m
 }
 
-// MapStamp changes whenever the map does.
+// LastMap returns the whole map, for the next run to start from, even if all its messages have been forgotten.
+func (r *Reader) LastMap() *mindscape.Map { return r.stampedMap().Map }
+
+func (r *Reader) stampedMap() *stampedMap {
+	stamp := r.MapStamp()
+	if known := r.vault.lastMap.Load(); known != nil && known.stamp == stamp {
+		return known
+	}
+	last := &stampedMap{stamp: stamp, Map: r.storedMap()}
+	if r.err != nil {
+		return &stampedMap{}
+	}
+	r.vault.lastMap.Store(last)
+	return last
+}
+
+// MapStamp changes whenever the map does, or the mark of a message on it.
 func (r *Reader) MapStamp() string {
 	stamp, _ := first(scanned(r.rows("SELECT stamp FROM map"), (*row).text))
 	return stamp
@@ -55,7 +73,8 @@ func (r *Reader) storedMap() *mindscape.Map {
 	return m
 }
 
-var errBadMap = memory.Errorf(memory.Damaged, "the vault is damaged: its mindscape cannot be read; run `mycelium check`")
+var errBadMap = memory.Errorf(memory.Damaged,
+	"the vault is damaged: its mindscape cannot be read; run `mycelium check`")
 
 // decoded yields the JSON values that a query finds.
 func decoded[T any](r *Reader, sql string, args ...any) iter.Seq[T] {
@@ -79,21 +98,36 @@ func scanMembers(row *row) []mindscape.Member {
 	return members
 }
 
-// MapMembers returns the messages of every territory. [mindscape.Map.Counts]
-// turns them into the shares of topics over time.
+// MapMembers returns the messages of every territory that the viewer may count.
+// [mindscape.Map.Counts] turns them into the shares of topics over time.
 func (r *Reader) MapMembers() mindscape.Membership {
+	return r.members("SELECT territory, members FROM map_members")
+}
+
+// TerritoryMembers is [Reader.MapMembers] for one territory. They are oldest first.
+func (r *Reader) TerritoryMembers(id int) []mindscape.Member {
+	return r.members("SELECT territory, members FROM map_members WHERE territory = ?", id)[id]
+}
+
+func (r *Reader) members(query string, args ...any) mindscape.Membership {
+	var hidden map[uint32]bool
+	if !r.mayAsk() {
+		hidden = r.sensitiveMessages()
+	}
 	members := mindscape.Membership{}
-	for row := range r.rows("SELECT territory, members FROM map_members") {
+	for row := range r.rows(query, args...) {
 		id := row.int()
-		members[id] = scanMembers(row)
+		members[id] = slices.DeleteFunc(scanMembers(row), func(m mindscape.Member) bool { return hidden[m.Num] })
 	}
 	return members
 }
 
-// TerritoryMembers returns one territory's messages, oldest first.
-func (r *Reader) TerritoryMembers(id int) []mindscape.Member {
-	members, _ := first(scanned(r.rows("SELECT members FROM map_members WHERE territory = ?", id), scanMembers))
-	return members
+func (r *Reader) sensitiveMessages() map[uint32]bool {
+	nums := map[uint32]bool{}
+	for row := range r.rows("SELECT num FROM messages WHERE sensitive") {
+		nums[row.num()] = true
+	}
+	return nums
 }
 
 // TerritoryMessages yields a territory's messages, newest first, but for those
@@ -111,7 +145,8 @@ func (r *Reader) TerritoryMessages(id int) iter.Seq[Handle] {
 
 // Successors returns the clusters that took over from a dissolved one.
 func (r *Reader) Successors(level mindscape.Level, id int) (heirs []mindscape.Successor, dissolved bool) {
-	return first(decoded[[]mindscape.Successor](r, "SELECT successors FROM map_dissolved WHERE level = ? AND id = ?", string(level), id))
+	const query = "SELECT successors FROM map_dissolved WHERE level = ? AND id = ?"
+	return first(decoded[[]mindscape.Successor](r, query, string(level), id))
 }
 
 func graphSeries(scale topology.Scale) string { return "graph/" + string(scale) }
@@ -124,8 +159,9 @@ func movementSeries(level mindscape.Level, stepping calendar.Stepping) string {
 
 // figures yields the rows of a series that lie inside a span, newest first.
 func figures[T any](r *Reader, series string, span calendar.Span) iter.Seq[T] {
-	return decoded[T](r, "SELECT figures FROM map_figures WHERE series = ?1 AND start >= ?2 AND start < ?3 AND stop <= ?3 ORDER BY start DESC",
-		series, int(span.Start), int(span.End))
+	const query = `SELECT figures FROM map_figures
+		WHERE series = ?1 AND start >= ?2 AND start < ?3 AND stop <= ?3 ORDER BY start DESC`
+	return decoded[T](r, query, series, int(span.Start), int(span.End))
 }
 
 // MapGraph returns the links between territories at one scale.
@@ -135,7 +171,9 @@ func (r *Reader) MapGraph(scale topology.Scale) *topology.Graph {
 }
 
 // Movement yields the windows that lie inside a span, with their phases, newest first.
-func (r *Reader) Movement(level mindscape.Level, stepping calendar.Stepping, span calendar.Span) iter.Seq[movement.Window] {
+func (r *Reader) Movement(
+	level mindscape.Level, stepping calendar.Stepping, span calendar.Span,
+) iter.Seq[movement.Window] {
 	return figures[movement.Window](r, movementSeries(level, stepping), span)
 }
 

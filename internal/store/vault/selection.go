@@ -128,6 +128,7 @@ func (w *Writer) ForgetTitle(h Handle) {
 		w.exec("INSERT OR REPLACE"+insertTombstone, w.tombstoneHash(h.Kind)(titleKey(c.ID, title)), h.Kind, w.Now)
 	}
 	w.forgetTitledFiles([]uint32{h.Num})
+	w.withdrawTitles(h.Num)
 	c.Title = ""
 	w.dropSavedTitles(h)
 	w.update(h, c.columns())

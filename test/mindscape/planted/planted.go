@@ -23,7 +23,8 @@ import (
 // Message is a message on a topic.
 type Message struct {
 	memory.Message
-	Topic  int
+	Topic int
+	// Vector is nil for a message that is to wait for one.
 	Vector []float32
 }
 
@@ -136,19 +137,22 @@ func add(w *vault.Writer, messages []Message) error {
 	if w.Embedding().Generation == 0 {
 		w.UseSpace(vault.Space{Model: "planted", Centre: make([]float32, len(messages[0].Vector))})
 	}
-	plain, embedded := make([]memory.Message, len(messages)), make([]vault.Embedded, len(messages))
+	plain, embedded := make([]memory.Message, len(messages)), make([]vault.Embedded, 0, len(messages))
 	for i, m := range messages {
 		plain[i] = m.Message
 	}
 	if _, err := w.AddMessages(plain); err != nil {
 		return err
 	}
-	for i, m := range messages {
+	for _, m := range messages {
 		h, err := w.Find(m.Ref())
 		if err != nil {
 			return err
 		}
-		embedded[i] = vault.Embedded{Handle: h, Passages: []vault.Passage{{End: len(m.Content), Vector: m.Vector}}}
+		if m.Vector != nil {
+			passages := []vault.Passage{{End: len(m.Content), Vector: m.Vector}}
+			embedded = append(embedded, vault.Embedded{Handle: h, Passages: passages})
+		}
 	}
 	return w.SaveVectors(embedded)
 }
