@@ -37,7 +37,8 @@ func TestExternalOtherActions(t *testing.T) {
 	b.wear(desktop)
 	s := newDemo(t)
 	for _, drive := range []func(*testing.T, *tab, *site){
-		driveImport, driveHome, driveTimeline, driveMindscape, driveHealth, driveBridge, driveAccess,
+		driveImport, driveHome, driveTimeline, driveMindscape, driveMindscapeOnAPhone,
+		driveHealth, driveBridge, driveAccess,
 	} {
 		drive(t, b, s)
 	}
@@ -102,8 +103,8 @@ func driveMindscape(t *testing.T, b *tab, s *site) {
 	if width := func(box string) string { return strings.Fields(box)[2] }; width(zoomed) == width(whole) || moved == zoomed || width(moved) != width(zoomed) {
 		t.Errorf("the view went from %s to %s and %s", whole, zoomed, moved)
 	}
-	name := harness.Eval[string](b.Tab, `document.querySelector(".places bdi").textContent`)
-	b.Click(".places a")
+	name := harness.Eval[string](b.Tab, `document.querySelector("[data-partners] bdi").textContent`)
+	b.Click("[data-partners] a")
 	b.Sees(".legend h2", name[1:])
 	if now := harness.Eval[string](b.Tab, view); now != moved {
 		t.Errorf("choosing a territory moved the view from %s to %s", moved, now)

@@ -52,6 +52,8 @@ func (p *Portal) actions() map[string]action {
 		"previewUndo": decoding(p.previewUndo), "undoImport": decoding(p.undoImport), "stopImport": decoding(p.stopImport),
 		"previewHealth": decoding(p.previewHealth), "forgetHealth": decoding(p.forgetHealth),
 
+		"renameTopic": running(p.RenameTopic),
+
 		"answer": decoding(p.answerQuestion), "decline": decoding(p.decline), "deleteMedia": decoding(p.deleteMedia),
 		"setGrant": decoding(p.setGrant), "revoke": decoding(p.revoke),
 	}

@@ -17,11 +17,14 @@ import (
 
 const (
 	mapSize = 1000 // the map's unit square, in the drawing's units
-	hues    = 8    // that the style sheet has
+	hues    = 8    // that the style sheet has, beside a grey that comes after them
 	// linksEach is how many of its links are drawn for a territory that is not chosen.
 	linksEach = 3
 	partners  = 6
 )
+
+// noTopic is the value of "territory" that asks for the messages that fit none.
+const noTopic = "none"
 
 type mindscapeView struct {
 	Query url.Values
@@ -29,13 +32,18 @@ type mindscapeView struct {
 	Messages, Needed int
 	Embedding        bool
 
-	Map         *mindscape.Map
-	Territories int
-	ViewBox     string
-	Realms      []realm
-	Links       []mapLink
-	Chosen      *territory
-	Shares      shares
+	Map *mindscape.Map
+	// Omitted counts the messages that are not on it yet.
+	Territories, Omitted int
+	ViewBox              string
+	Realms               []realm
+	Links                []mapLink
+	Chosen               *topic
+	// Unplaced is set when the messages with no topic are shown.
+	Unplaced bool
+	Cards    []card
+	Pager    pager
+	Shares   shares
 }
 
 type realm struct {
@@ -60,30 +68,35 @@ type mapLink struct {
 	Chosen      bool
 }
 
-type territory struct {
+// topic is the realm, theme or territory that has been chosen.
+type topic struct {
 	disc
-	Realm    string
-	Partners []disc
-	Cards    []card
-	Pager    pager
+	// Above holds the clusters that it lies in, and Parts those one level below it.
+	Above, Parts, Partners []disc
+	LongestName            int
 }
 
 func (p *Portal) mindscape(r *vault.Reader, q url.Values) (any, error) {
 	m := r.Map()
-	v := mindscapeView{Query: q, Map: m, Messages: r.Count(memory.KindMessage), Needed: mindscape.LeastPoints, Embedding: p.Searcher.Models != nil}
+	v := mindscapeView{
+		Query: q, Map: m, Messages: r.Count(memory.KindMessage),
+		Needed: mindscape.LeastPoints, Embedding: p.Searcher.Models != nil,
+	}
 	if m == nil {
 		return v, nil
 	}
-	v.Territories = len(m.Clusters[mindscape.Territory])
+	v.Territories, v.Omitted = len(m.Clusters[mindscape.Territory]), v.Messages-m.Points
 	graph := r.MapGraph(topology.Daily)
-	chosen := m.Cluster(mindscape.Territory, queryInt(q, "territory", 0, 0, math.MaxInt))
-	states := map[int]string{}
+	var chosen *mindscape.Cluster
+	for _, level := range mindscape.Levels {
+		chosen = cmp.Or(m.Cluster(level, queryInt(q, string(level), 0, 0, math.MaxInt)), chosen)
+	}
 	if chosen != nil {
-		v.Chosen = describeTerritory(r, m, graph, chosen, q)
-		states[chosen.ID] = "chosen"
-		for _, partner := range v.Chosen.Partners {
-			states[partner.ID] = "partner"
+		if v.Chosen = describeTopic(m, graph, chosen); chosen.Level == mindscape.Territory {
+			v.listMessages(r, chosen.ID)
 		}
+	} else if v.Unplaced = q.Get("territory") == noTopic; v.Unplaced {
+		v.listMessages(r, mindscape.Liminal)
 	}
 	realmTerms, terms := map[string]bool{}, map[string]bool{}
 	for _, c := range m.Clusters[mindscape.Realm] {
@@ -92,7 +105,7 @@ func (p *Portal) mindscape(r *vault.Reader, q url.Values) (any, error) {
 		for _, t := range m.Clusters[mindscape.Territory] {
 			if t.Realm == c.ID {
 				d := discOf(m, t)
-				d.State = states[t.ID]
+				d.State = v.Chosen.stateOf(t)
 				d.caption(terms)
 				group.Territories = append(group.Territories, d)
 			}
@@ -103,41 +116,79 @@ func (p *Portal) mindscape(r *vault.Reader, q url.Values) (any, error) {
 	return v, nil
 }
 
-func describeTerritory(r *vault.Reader, m *mindscape.Map, graph *topology.Graph, c *mindscape.Cluster, q url.Values) *territory {
-	t := &territory{disc: discOf(m, c)}
-	if within := m.Cluster(mindscape.Realm, c.Realm); within != nil {
-		t.Realm = within.Name()
+func describeTopic(m *mindscape.Map, graph *topology.Graph, c *mindscape.Cluster) *topic {
+	t := &topic{disc: discOf(m, c), LongestName: memory.MaxTopicName}
+	depth := slices.Index(mindscape.Levels, c.Level)
+	for _, level := range mindscape.Levels[:depth] {
+		t.Above = append(t.Above, discOf(m, m.Cluster(level, c.Within(level))))
+	}
+	if c.Level != mindscape.Territory {
+		for _, part := range m.Clusters[mindscape.Levels[depth+1]] {
+			if part.Within(c.Level) == c.ID {
+				t.Parts = append(t.Parts, discOf(m, part))
+			}
+		}
+		return t
 	}
 	for _, l := range strongest(graph.Node(c.ID), partners) {
 		if partner := m.Cluster(mindscape.Territory, l.ID); partner != nil {
 			t.Partners = append(t.Partners, discOf(m, partner))
 		}
 	}
-	members := r.TerritoryMembers(c.ID)
+	return t
+}
+
+// stateOf says how a territory stands to the chosen topic, which may be nil.
+func (t *topic) stateOf(territory *mindscape.Cluster) string {
+	switch {
+	case t == nil:
+		return ""
+	case territory.Within(t.Level) == t.ID:
+		return "chosen"
+	case slices.ContainsFunc(t.Partners, func(d disc) bool { return d.ID == territory.ID }):
+		return "partner"
+	}
+	return ""
+}
+
+// listMessages shows a page of a territory's messages, newest first.
+func (v *mindscapeView) listMessages(r *vault.Reader, territory int) {
+	members := r.TerritoryMembers(territory)
 	slices.Reverse(members)
-	members, t.Pager = paged(members, q, pageSize/6)
-	for _, next := range []*string{&t.Pager.Previous, &t.Pager.Next} {
+	members, v.Pager = paged(members, v.Query, pageSize/6)
+	for _, next := range []*string{&v.Pager.Previous, &v.Pager.Next} {
 		if *next != "" {
 			*next += "#messages"
 		}
 	}
 	for _, member := range members {
-		t.Cards = append(t.Cards, cardOf(r.Item(vault.Handle{Kind: memory.KindMessage, Num: member.Num})))
+		v.Cards = append(v.Cards, cardOf(r.Item(vault.Handle{Kind: memory.KindMessage, Num: member.Num})))
 	}
-	return t
 }
 
 func strongest(n topology.Node, most int) []topology.Link { return n.Links[:min(most, len(n.Links))] }
 
 func discOf(m *mindscape.Map, c *mindscape.Cluster) disc {
-	rank := slices.IndexFunc(m.Clusters[mindscape.Realm], func(r *mindscape.Cluster) bool { return r.ID == c.Realm })
-	return disc{Cluster: c, Hue: max(rank, 0) % hues, CX: decimal(c.X * mapSize), CY: decimal(c.Y * mapSize), CR: decimal(c.Radius * mapSize)}
+	hue := slices.Index(m.Clusters[mindscape.Realm], m.Cluster(mindscape.Realm, c.Realm)) % hues
+	if c.IsSmallTalk() || c.CatchAll {
+		hue = hues
+	}
+	return disc{
+		Cluster: c, Hue: hue, CX: decimal(c.X * mapSize), CY: decimal(c.Y * mapSize), CR: decimal(c.Radius * mapSize),
+	}
 }
 
-// caption gives a disc the best term of its name that no other has taken.
+// caption gives a disc the start of the owner's name for it, or else the best term
+// of its name that no other has taken.
 func (d *disc) caption(taken map[string]bool) {
+	const longestCaption = 24
 	terms := strings.Split(d.Name(), ", ")
 	term := terms[max(0, slices.IndexFunc(terms, func(t string) bool { return !taken[t] }))]
+	if d.GivenName != "" {
+		if term = fmt.Sprintf("%.*s", longestCaption, d.GivenName); term != d.GivenName {
+			term += "…"
+		}
+	}
 	taken[term] = true
 	d.Words = strings.SplitN(term, " ", 2)
 	longest := 1
@@ -171,12 +222,13 @@ func mapLinks(m *mindscape.Map, graph *topology.Graph, chosen *mindscape.Cluster
 			// A slight bow keeps links that run the same way apart.
 			bowX, bowY := (from.X+to.X)/2+(to.Y-from.Y)/7, (from.Y+to.Y)/2-(to.X-from.X)/7
 			links = append(links, mapLink{
-				Path:  fmt.Sprintf("M%.1f %.1fQ%.1f %.1f %.1f %.1f", from.X*mapSize, from.Y*mapSize, bowX*mapSize, bowY*mapSize, to.X*mapSize, to.Y*mapSize),
+				Path: fmt.Sprintf("M%.1f %.1fQ%.1f %.1f %.1f %.1f",
+					from.X*mapSize, from.Y*mapSize, bowX*mapSize, bowY*mapSize, to.X*mapSize, to.Y*mapSize),
 				Width: decimal(.6 + 2*l.Weight/cmp.Or(graph.Heaviest, 1)), Chosen: from == chosen,
 			})
 		}
 	}
-	if chosen != nil {
+	if chosen != nil && chosen.Level == mindscape.Territory {
 		add(chosen, partners)
 	}
 	for _, c := range m.Territories() {

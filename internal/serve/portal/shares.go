@@ -3,11 +3,13 @@ package portal
 import (
 	"fmt"
 	"net/url"
+	"slices"
 	"time"
 
 	"mycelium/internal/mindscape"
 	"mycelium/internal/mindscape/calendar"
 	"mycelium/internal/mindscape/movement"
+	"mycelium/internal/mindscape/stat"
 	"mycelium/internal/store/vault"
 )
 
@@ -21,7 +23,7 @@ type shares struct {
 	Columns []column
 	Topics  []topicShare
 	Dates   []time.Time
-	// Latest is the newest week that has a phase, if any has.
+	// Latest is the newest week with enough messages to say something of, if there is one.
 	Latest *movement.Window
 }
 
@@ -32,7 +34,7 @@ type column struct {
 
 type topicShare struct {
 	Name, Path string
-	Hue        int // hues stands for all the smaller topics together
+	Hue        int // hues stands for all else together
 	Percent    int
 	counts     []int
 }
@@ -57,30 +59,41 @@ func sharesOf(r *vault.Reader, m *mindscape.Map, q url.Values) shares {
 	s.stack(m, m.Counts(r.MapMembers(), s.Level, spans), spans)
 
 	for w := range r.Movement(s.Level, calendar.WeeklyStep, calendar.Span{Start: spans[0].Start, End: end}) {
-		if c := &s.Columns[int(w.Start-spans[0].Start)/calendar.Week/s.Weeks]; w.Phase != "" && c.Phase == "" {
+		if c := &s.Columns[int(w.Start-spans[0].Start)/calendar.Week/s.Weeks]; c.Phase == "" {
 			c.Phase = w.Phase
-			if s.Latest == nil {
-				s.Latest = &w
-			}
+		}
+		if s.Latest == nil && w.Confident() {
+			s.Latest = &w
 		}
 	}
 	return s
 }
 
-// stack draws each topic's part of each column. A column with no messages stays empty.
+// stack draws each topic's part of each column. The smaller topics, small talk and
+// messages with no topic share the last part. A column with no messages stays empty.
 func (s *shares) stack(m *mindscape.Map, counts map[int][]int, spans []calendar.Span) {
 	totals, all := make([]int, len(spans)), 0
-	for rank, c := range m.Clusters[s.Level] {
-		if rank <= hues {
-			s.Topics = append(s.Topics, topicShare{Name: c.Name(), Hue: rank, counts: make([]int, len(spans))})
+	for _, list := range counts {
+		for i, n := range list {
+			totals[i], all = totals[i]+n, all+n
 		}
-		t := &s.Topics[min(rank, hues)]
-		if rank > hues {
-			t.Name = "everything else"
+	}
+	rest := topicShare{Name: "everything else", Hue: hues, counts: slices.Clone(totals)}
+	for _, c := range m.Clusters[s.Level] {
+		if len(s.Topics) == hues || c.IsSmallTalk() || stat.Sum(counts[c.ID]) == 0 {
+			continue
 		}
+		hue := len(s.Topics)
+		if s.Level == mindscape.Realm {
+			hue = discOf(m, c).Hue
+		}
+		s.Topics = append(s.Topics, topicShare{Name: c.Name(), Hue: hue, counts: counts[c.ID]})
 		for i, n := range counts[c.ID] {
-			t.counts[i], totals[i], all = t.counts[i]+n, totals[i]+n, all+n
+			rest.counts[i] -= n
 		}
+	}
+	if stat.Sum(rest.counts) > 0 {
+		s.Topics = append(s.Topics, rest)
 	}
 	floors := make([]float64, len(spans))
 	for j := range s.Topics {
@@ -95,6 +108,7 @@ func (s *shares) stack(m *mindscape.Map, counts map[int][]int, spans []calendar.
 		t.Percent = (200*sum + all) / max(2*all, 1)
 	}
 	for i, span := range spans {
-		s.Columns = append(s.Columns, column{Label: "From " + span.Start.UTC().Format("2 Jan 2006") + ": " + count(totals[i], "message")})
+		label := "From " + span.Start.UTC().Format("2 Jan 2006") + ": " + count(totals[i], "message")
+		s.Columns = append(s.Columns, column{Label: label})
 	}
 }

@@ -2,7 +2,7 @@
 import { all, on, swap } from "./page.js";
 
 const mostZoom = 12;
-const smallestLabel = 6.5; // pixels
+const smallestLabel = 10; // pixels
 const realmName = 15; // pixels
 const dragStart = 5; // pixels; less is a click
 
@@ -24,11 +24,42 @@ function draw() {
   const slack = (1 - 1 / view.zoom) / 2;
   view.x = within(view.x, width * slack);
   view.y = within(view.y, height * slack);
-  map.setAttribute("viewBox", `${left + width * slack + view.x} ${top + height * slack + view.y} ${width / view.zoom} ${height / view.zoom}`);
+  const corner = [left + width * slack + view.x, top + height * slack + view.y];
+  map.setAttribute("viewBox", [...corner, width / view.zoom, height / view.zoom].join(" "));
   map.classList.toggle("zoomed", view.zoom > 1);
+  placeLabels(map);
+}
+
+/**
+ * Makes every label large enough to read, and hides those that would then cover a
+ * more important one. Zooming in makes room for them.
+ * @param {SVGSVGElement} map
+ */
+function placeLabels(map) {
   const scale = pixelsPerUnit(map);
-  for (const name of all("[data-realm]", map)) name.setAttribute("font-size", String(realmName / scale));
-  for (const label of all("a text", map)) label.classList.toggle("tiny", Number(label.getAttribute("font-size")) * scale < smallestLabel);
+  /** @param {HTMLElement} label */
+  const radius = (label) => Number(label.previousElementSibling?.getAttribute("r"));
+  const largestFirst = all("a text", map).sort((a, b) => radius(b) - radius(a));
+  const labels = [...new Set([
+    ...all("[data-realm]", map),
+    ...largestFirst.filter((label) => label.closest(".chosen")),
+    ...largestFirst.filter((label) => label.closest(".partner")),
+    ...largestFirst,
+  ])];
+  for (const label of labels) {
+    const size = "realm" in label.dataset ? realmName : Math.max(smallestLabel, Number(label.dataset.fits) * scale);
+    label.setAttribute("font-size", String(size / scale));
+  }
+  // All are measured before any is changed, so that the page is laid out once.
+  const boxes = labels.map((label) => label.getBoundingClientRect());
+  /** @type {DOMRect[]} */
+  const placed = [];
+  boxes.forEach((box, i) => {
+    const covers = placed.some((other) =>
+      box.left < other.right + 2 && other.left < box.right + 2 && box.top < other.bottom && other.top < box.bottom);
+    labels[i].classList.toggle("crowded", covers);
+    if (!covers) placed.push(box);
+  });
 }
 
 /**
@@ -72,7 +103,8 @@ on("keydown", "[data-map]", (map, event) => {
   const step = 60;
   /** @type {Record<string, () => void>} */
   const keys = {
-    ArrowLeft: () => pan(map, -step, 0), ArrowRight: () => pan(map, step, 0), ArrowUp: () => pan(map, 0, -step), ArrowDown: () => pan(map, 0, step),
+    ArrowLeft: () => pan(map, -step, 0), ArrowRight: () => pan(map, step, 0),
+    ArrowUp: () => pan(map, 0, -step), ArrowDown: () => pan(map, 0, step),
     "+": () => zoom(1.6), "=": () => zoom(1.6), "-": () => zoom(1 / 1.6), 0: () => zoom(0),
   };
   if (!keys[event.key] || event.ctrlKey || event.metaKey || event.altKey) return;
@@ -104,17 +136,29 @@ on("pointermove", "[data-map]", (map, event) => {
   else pan(map, before.clientX - event.clientX, before.clientY - event.clientY);
 });
 
-// Choosing a territory keeps the view where it is.
-on("click", "[data-territory]", async (link, event) => {
+let shown = location.search;
+let loading = new AbortController();
+
+/** Shows the topic that the address names, and keeps the view where it is. */
+async function showTopic() {
+  shown = location.search;
+  loading.abort();
+  loading = new AbortController();
+  await swap("main", location.pathname + shown, loading.signal).catch(() => location.reload());
+  all("[data-legend]")[0]?.focus({ preventScroll: true });
+}
+
+on("click", "[data-topic]", (link, event) => {
   if (event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
   if (link.closest("[data-map]") && travelled > dragStart) return;
-  const url = link.getAttribute("href");
-  history.replaceState(null, "", url);
-  await swap("main", url).catch(() => location.assign(url));
-  all("[data-legend]")[0]?.focus({ preventScroll: true });
+  const url = new URL(link.getAttribute("href"), location.href);
+  if (url.search !== shown) history.pushState(null, "", url);
+  showTopic();
 });
 
+// A jump within the page is a step in the history too, and needs no new page.
+addEventListener("popstate", () => findMap() && location.search !== shown && showTopic());
 addEventListener("resize", draw);
 document.addEventListener("swapped", draw);
 draw();
