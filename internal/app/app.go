@@ -56,7 +56,8 @@ func (h *Host) newApp(v *vault.Vault, found keys.Result) (a *App, err error) {
 		Vault: v, Searcher: a.Searcher, SetAside: h.Storage().SetAside, PublicServer: a.publicServer,
 		ForgetOutside: a.BridgeFolder().Forget,
 	}
-	tools := toolset.Tools(toolset.Options{Service: a.Operations, Research: a.research(), Bridge: a.bridgeLink()})
+	options := toolset.Options{Service: a.Operations, Research: a.research(), Bridge: a.bridgeLink()}
+	tools := append(toolset.Tools(options), toolset.Prompts(options)...)
 	if a.unguarded, err = tool.NewRegistry(h.Log, tools...); err != nil {
 		return nil, errors.Join(err, v.Close())
 	}

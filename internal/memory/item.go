@@ -21,6 +21,8 @@ type Item struct {
 	Outside bool
 	// Conversation is the id of the conversation that a message is part of.
 	Conversation string
+	// From is the item that a fact was taken from, if any.
+	From Ref
 	Marks
 }
 
@@ -56,6 +58,8 @@ type Detail struct {
 	RelatedHeading string
 	// Members are the items that it is made of, in reading order.
 	Members Listing
+	// Sources are the items that a fact was taken from.
+	Sources Listing
 	// Entities are those that it is linked to.
 	Entities Listing
 	// Connections is filled for a document.

@@ -52,6 +52,8 @@ type Message struct {
 	Twin     string `json:"alsoId,omitzero"`
 	// Former is set by the reader of a file that has no ids.
 	Former *Former `json:"-"`
+	// Reviewed is set once an assistant has looked through it for facts.
+	Reviewed bool `json:"reviewed,omitzero"`
 	// Metadata is a JSON object, or empty. Its "folder" names the conversation's project.
 	Metadata   string `json:"-"`
 	Attachment string `json:"-"` // the id of the attachment it announces, or empty

@@ -71,6 +71,7 @@ func Select(r *vault.Reader, args SelectionArgs) (chosen Chosen, err error) {
 func PreviewOf(r *vault.Reader, chosen Chosen) Preview {
 	p, items := Preview{Chosen: chosen, Counts: map[memory.Kind]int{}}, stillThere(r, chosen.Items)
 	items = append(items, r.Companions(items)...)
+	items = append(items, r.FactsRestingOn(items)...)
 	for _, h := range items {
 		p.Counts[h.Kind]++
 	}

@@ -18,11 +18,12 @@ func (a EntityTypeArg) orPerson() string { return cmp.Or(a.EntityType, "person")
 
 // RememberArgs are the arguments of [Service.Remember].
 type RememberArgs struct {
-	Kind       string `arg:"kind" enum:"fact,entity" default:"fact" doc:"A fact needs category, key and value; an entity needs name."`
-	Category   string `arg:"category" limit:"name" doc:"The fact's group, such as identity, preferences, health or work."`
-	Key        string `arg:"key" limit:"name" doc:"What the fact is about, such as home_city. Reuse a key to correct it."`
-	Value      string `arg:"value" doc:"The fact itself."`
-	Confidence string `arg:"confidence" enum:"stated,inferred,uncertain" default:"stated" doc:"Whether the person said it, or you concluded or guessed it."`
+	Kind       string   `arg:"kind" enum:"fact,entity" default:"fact" doc:"A fact needs category, key and value; an entity needs name."`
+	Category   string   `arg:"category" limit:"name" doc:"The fact's group, such as identity, preferences, health or work."`
+	Key        string   `arg:"key" limit:"name" doc:"What the fact is about, such as home_city. Reuse a key to correct it."`
+	Value      string   `arg:"value" doc:"The fact itself."`
+	Confidence string   `arg:"confidence" enum:"stated,inferred,uncertain" default:"stated" doc:"Whether the person said it, or you concluded or guessed it."`
+	Sources    []string `arg:"sources" limit:"query" doc:"The refs of the messages or documents that say so, such as [message:ID]. A fact takes their date and sensitivity, and goes with the last of them."`
 	EntityTypeArg
 	Name      string   `arg:"name" limit:"name" doc:"The entity's name, or a known alias of it."`
 	Summary   string   `arg:"summary" doc:"Who or what the entity is. Replaces the stored summary."`
@@ -37,9 +38,13 @@ func (s *Service) Remember(ctx context.Context, args RememberArgs) (Saved, error
 	return write(ctx, s, func(w *vault.Writer) (Saved, error) {
 		save := rememberFact
 		if args.Kind == string(memory.KindEntity) || strings.TrimSpace(args.RenameTo+args.MergeInto) != "" {
-			save = rememberEntity
+			save = rememberEntityFrom
 		}
-		h, outcome, err := save(w, &args)
+		sources, err := findSources(&w.Reader, args.Sources)
+		if err != nil {
+			return Saved{}, err
+		}
+		h, outcome, err := save(w, &args, sources)
 		if err != nil {
 			return Saved{}, err
 		}
@@ -48,14 +53,55 @@ func (s *Service) Remember(ctx context.Context, args RememberArgs) (Saved, error
 	})
 }
 
-func rememberFact(w *vault.Writer, args *RememberArgs) (vault.Handle, vault.Outcome, error) {
+// maxSources bounds the sources of one call.
+const maxSources = 100
+
+// findSources returns the items that refs name. A bare id is taken for a message's.
+func findSources(r *vault.Reader, refs []string) (sources []vault.Handle, err error) {
+	if len(refs) > maxSources {
+		return nil, memory.Errorf(memory.Invalid, "sources holds more than %d refs; give the few that say it best", maxSources)
+	}
+	for i, text := range refs {
+		ref := memory.Ref{Kind: memory.KindMessage, ID: strings.TrimSpace(text)}
+		if strings.HasPrefix(strings.TrimPrefix(ref.ID, "["), "document:") {
+			ref.Kind = memory.KindDocument
+		}
+		h, err := r.Find(ref)
+		if err != nil {
+			return nil, memory.Errorf(memory.CodeOf(err), "nothing was stored, as source %d is no message or document "+
+				"here; copy its ref, such as [message:ID] or [document:PATH]", i+1)
+		}
+		sources = append(sources, h)
+	}
+	return sources, nil
+}
+
+func rememberFact(w *vault.Writer, args *RememberArgs, sources []vault.Handle) (vault.Handle, vault.Outcome, error) {
 	for _, arg := range [][2]string{{"category", args.Category}, {"key", args.Key}, {"value", args.Value}} {
 		if strings.TrimSpace(arg[1]) == "" {
 			return vault.Handle{}, 0, memory.Errorf(memory.Invalid, "%s is required: a fact needs category, key and value; "+
 				"for a person, project, place or organisation pass kind entity and name", arg[0])
 		}
 	}
-	return w.SaveFact(strings.TrimSpace(args.Category), strings.TrimSpace(args.Key), args.Value, args.Confidence)
+	category, key := strings.TrimSpace(args.Category), strings.TrimSpace(args.Key)
+	if len(sources) > 0 {
+		return w.SaveFactFrom(sources, category, key, args.Value, args.Confidence)
+	}
+	return w.SaveFact(category, key, args.Value, args.Confidence)
+}
+
+// rememberEntityFrom links an entity to its sources. It is marked sensitive if it takes words from one that is.
+func rememberEntityFrom(w *vault.Writer, args *RememberArgs, sources []vault.Handle) (vault.Handle, vault.Outcome, error) {
+	h, outcome, err := rememberEntity(w, args)
+	if err != nil {
+		return h, outcome, err
+	}
+	for _, source := range sources {
+		if w.Link(h, source); w.Marks(source).Sensitive && outcome != vault.Duplicate {
+			args.Sensitive = new(true)
+		}
+	}
+	return h, outcome, nil
 }
 
 func rememberEntity(w *vault.Writer, args *RememberArgs) (vault.Handle, vault.Outcome, error) {

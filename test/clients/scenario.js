@@ -13,12 +13,14 @@ export const server = { command, args, env: /** @type {Record<string, string>} *
  * @typedef {object} Client
  * @property {() => Promise<{tools: {name: string, title?: string, annotations?: object}[]}>} listTools
  * @property {(call: {name: string, arguments: Record<string, unknown>}) => Promise<Record<string, unknown>>} callTool
+ * @property {() => Promise<{prompts: {name: string}[]}>} listPrompts
+ * @property {(call: {name: string, arguments?: Record<string, string>}) => Promise<object>} getPrompt
  * @property {() => string | undefined} getInstructions
  * @property {() => Promise<void>} close
  */
 
 /**
- * Lists the tools, stores and finds a message, and makes two calls that must fail.
+ * Lists the tools, stores and finds a message, gets each prompt, and makes two calls that must fail.
  * @param {Client} client a connected client, which is closed afterwards
  */
 export async function exercise(client) {
@@ -43,6 +45,12 @@ export async function exercise(client) {
   assert.match(await call("captureMessage", { id: "m1", content }, false), /Captured message m1/);
   const found = await call("searchMindscape", { query: "heron", limit: "3" }, false);
   assert.ok(found.includes("[message:m1]") && found.includes(content), found);
+  const { prompts } = await client.listPrompts();
+  assert.equal(prompts.length, 3);
+  for (const { name } of prompts) {
+    const prompt = JSON.stringify(await client.getPrompt({ name, arguments: { subject: "heron" } }));
+    assert.ok(prompt.includes(content), prompt);
+  }
   assert.match(await call("captureMessage", {}, true), /content/);
   assert.match(await call("noSuchTool", {}, true), /noSuchTool/);
   await client.close();

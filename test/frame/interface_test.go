@@ -15,6 +15,7 @@ import (
 	"mycelium/internal/cli"
 	"mycelium/internal/config"
 	"mycelium/internal/serve/tool"
+	"mycelium/internal/serve/toolset"
 	"mycelium/test/samples"
 )
 
@@ -23,7 +24,7 @@ func allTools() []*tool.Tool { return append(everyTool(), bridge.New(bridge.Opti
 // toolPromises lists what a program may rely on in the tools' schemas.
 func toolPromises(tools []*tool.Tool) (lines []string) {
 	for _, t := range tools {
-		subject := "tool " + t.Name
+		subject := map[bool]string{false: "tool ", true: "prompt "}[t.Prompt] + t.Name
 		lines = append(lines, subject)
 		eachParam("", t.Params, func(name string, p *tool.Param) {
 			lines = append(lines, subject+" takes "+name+" "+p.Type)
@@ -43,7 +44,7 @@ func toolPromises(tools []*tool.Tool) (lines []string) {
 
 // promises lists the program's whole interface, one fact a line.
 func promises() []string {
-	lines := toolPromises(allTools())
+	lines := toolPromises(append(allTools(), toolset.Prompts(toolset.Options{})...))
 	for _, s := range config.Settings() {
 		lines = append(lines, strings.TrimSpace("setting "+s.Name+" "+s.Default))
 	}

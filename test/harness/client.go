@@ -62,3 +62,19 @@ func (c *Client) Call(name string, args any) string {
 	}
 	return text
 }
+
+// Prompt gets a prompt, and returns its one message, or the error.
+func (c *Client) Prompt(name string, args map[string]string) (text string, err error) {
+	c.T.Helper()
+	result, err := c.Session.GetPrompt(c.T.Context(), &mcp.GetPromptParams{Name: name, Arguments: args})
+	if err != nil {
+		return "", err
+	}
+	if len(result.Messages) == 1 && result.Messages[0].Role == "user" {
+		if block, ok := result.Messages[0].Content.(*mcp.TextContent); ok {
+			return block.Text, nil
+		}
+	}
+	c.T.Errorf("%s: the prompt is not one text of the user's: %v", name, result.Messages)
+	return "", nil
+}

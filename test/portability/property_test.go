@@ -3,6 +3,7 @@ package portability_test
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"path/filepath"
 	"strings"
@@ -91,6 +92,8 @@ func (c *chance) change(w *vault.Writer) {
 			Content: c.text(), Metadata: pick(c, "", "{}", `{"n":12345678901234567890,"z":"<é>","a":[1.50]}`, "null"),
 		}
 		m.Title, m.Unconfirmed = c.maybe("About "+m.Conversation), c.IntN(4) == 0
+		m.Captured = c.IntN(3) == 0
+		w.Remember(memory.Remembered{Kind: memory.RememberedOwner, Name: c.name()})
 		_, err := w.AddMessages([]memory.Message{m})
 		check(c.t, err)
 		c.items = append(c.items, m.Ref(), memory.Ref{Kind: memory.KindConversation, ID: m.Conversation})
@@ -104,6 +107,13 @@ func (c *chance) change(w *vault.Writer) {
 	case 4:
 		h, _, _ := w.SaveFact(pick(c, "home", "HOME", "a/b%2F"), pick(c, "city", "x/y]"), c.text(), pick(c, "stated", "inferred"))
 		note(h, nil)
+		for range 2 {
+			if source, ok := c.item(&w.Reader, memory.SourceKinds...); ok {
+				f := w.Fact(h)
+				h, _, err := w.SaveFactFrom([]vault.Handle{source}, f.Category, pick(c, f.Key, "job"), pick(c, f.Value, c.text()), "stated")
+				note(h, err)
+			}
+		}
 	case 5:
 		h, _, err := w.SaveEntity(pick(c, "person", "place"), c.name(), c.maybe(c.text()), []string{c.maybe(c.name())})
 		note(h, err)
@@ -164,6 +174,12 @@ func (c *chance) round() {
 		}
 		return nil
 	}))
+	check(c.t, c.v.Write(ctx, memory.Owner, func(w *vault.Writer) error {
+		d := memory.Document{Path: fmt.Sprint("notes/read", c.Uint32()), Content: c.text(), Revision: 1, Created: w.Now, Updated: w.Now}
+		d.Origin = memory.Origin{File: "/" + d.Path, Hash: memory.TextHash(d.Content)}
+		_, err := w.Merge(&d)
+		return err
+	}))
 	data := bytes.Repeat([]byte{byte(c.Uint32()), 0xff, 0}, pick(c, 1, 1, 100, 400_000))
 	a, _, err := c.v.Upload(ctx, memory.Owner, c.maybe(pick(c, "../../x.png", c.name())), c.maybe("image/png"), bytes.NewReader(data), c.IntN(2) == 0)
 	check(c.t, err)
@@ -181,6 +197,7 @@ func fill(h *harness.Home, seed uint64) contents {
 		c := &chance{Rand: rand.New(rand.NewPCG(seed, 7)), t: h.T, v: v}
 		for rounds, full := 0, false; !full; rounds++ {
 			if rounds == 100 {
+				maps.DeleteFunc(all, func(_ string, rows []string) bool { return len(rows) > 0 })
 				h.T.Fatalf("some table stays empty: %v", all)
 			}
 			c.round()

@@ -27,7 +27,12 @@ var carried = map[string]string{
 		iif(c.id IS NULL, m.title, '') /* see conversations */, metadata, content, hex(packed)
 		FROM messages m JOIN speakers s ON s.num = m.speaker LEFT JOIN conversations c ON c.num = conversation ORDER BY m.num`,
 	"unconfirmed": "SELECT id FROM unconfirmed JOIN messages ON num = message ORDER BY 1",
-	"speakers":    "SELECT source, role, author, agent, outside, messages FROM speakers ORDER BY 1, 2, 3, 4",
+	"reviewed":    "SELECT id FROM reviewed JOIN messages ON num = message ORDER BY 1",
+	"fact_sources": `SELECT folded, kind, CASE kind WHEN 'message' THEN (SELECT id FROM messages WHERE num = item)
+		WHEN 'document' THEN (SELECT path FROM documents WHERE num = item) END, s.value
+		FROM fact_sources s JOIN facts f ON f.num = fact WHERE kind != '' OR EXISTS (
+			SELECT 1 FROM fact_sources WHERE fact = s.fact AND value = s.value AND kind != '') ORDER BY 1, 2, 3, 4`,
+	"speakers": "SELECT source, role, author, agent, outside, messages FROM speakers ORDER BY 1, 2, 3, 4",
 	"conversations": `SELECT id, pinned, sensitive, messages, project /* speaker, first and last follow from the messages */,
 		max(title, (SELECT max(title) FROM messages WHERE conversation = c.num)) FROM conversations c WHERE messages ORDER BY 1`,
 	"documents":      "SELECT path, revision, created, updated, pinned, sensitive, folder, canvas, title, summary, content FROM documents ORDER BY num",

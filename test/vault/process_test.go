@@ -203,6 +203,7 @@ func TestNoPlaintextReachesTheDisk(t *testing.T) {
 		"path": secret, "category": secret, "key": secret, "value": secret, "filename": secret, "query": secret}
 	for _, name := range []string{"captureMessage", "saveDocument", "remember", "createTask", "writeMindFileWhole", "searchMindscape"} {
 		c.call(name, everywhere)
+		delete(everywhere, "source") // remember would take it for a misspelling of sources
 	}
 	var wide bytes.Buffer
 	for _, unit := range utf16.Encode([]rune(secret)) {

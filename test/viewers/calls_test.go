@@ -31,6 +31,9 @@ const askArg = "includeSensitive"
 // slips are misspelt markers, which a correction must not complete from hidden text.
 var slips string
 
+// subjects are what a prompt is asked about: the common word, and the name of each entity and author.
+var subjects = []any{commonWord, "work"}
+
 var (
 	namingArg = regexp.MustCompile(`^(id|path|filename|ref|name|entity)$|(Id|Ref)$`)
 	datingArg = regexp.MustCompile(`(?i)^(from|to|since|until|asOf|deadline|expires|timestamp|when)$|date|End$`)
@@ -64,6 +67,8 @@ func valuesOf(p *tool.Param) (values []any) {
 		return []any{"today"}
 	case p.Enum == nil && p.Name == "query":
 		return []any{commonWord, slips}
+	case p.Name == "subject":
+		return subjects
 	case p.Enum == nil:
 		return []any{commonWord, "work", "workchat", "1"}
 	}

@@ -23,12 +23,17 @@ func (w *world) checkRESTUnderGrant(t *testing.T) {
 	w.checkRoutes(t, home.With("MYCELIUM_CLIENT=script"), granted("a script", memory.Grant{NoSensitive: true}, reaches))
 }
 
-// over samples the tools that read through an MCP client.
+// over samples the tools that read, and the prompts, through an MCP client.
 func (w *world) over(t *testing.T, client *harness.Client, tools []*tool.Tool, v viewer) {
 	w.sample(newJudge(t, v, w.items), tools, func(c call, _ string) string {
 		reply, _ := client.Try(c.tool.Name, c.args)
 		return reply
 	})
+	for prompt, err := range client.Session.Prompts(t.Context(), nil) {
+		check(t, err)
+		reply, err := client.Prompt(prompt.Name, map[string]string{"subject": commonWord})
+		newJudge(t, v, w.items).read(prompt.Name, call{}, fmt.Sprint(reply, err))
+	}
 }
 
 // connected returns the home in which a client's config file starts the program.
@@ -73,6 +78,16 @@ func (w *world) checkToken(t *testing.T) {
 		reply, _ := fetch(t, "POST", address, body, "Authorization", "Bearer "+token)
 		return reply
 	})
+	for _, prompt := range a.Registry.Prompts() {
+		if !prompt.ReadOnly {
+			continue // the token may only read
+		}
+		body := fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":"prompts/get","params":{"name":%q,"arguments":{"subject":%q}}}`,
+			prompt.Name, commonWord)
+		reply, _ := fetch(t, "POST", address, body, "Authorization", "Bearer "+token)
+		newJudge(t, keptFromWork, w.items).read(prompt.Name, call{}, reply)
+		harness.Has(t, reply, "homechat")
+	}
 }
 
 // checkAnsweringAssistant holds an assistant to its own grant and to the answerers' together.

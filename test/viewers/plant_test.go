@@ -1,5 +1,5 @@
 // Package viewers checks who sees what. It plants a marker in every text field of
-// every kind of item, calls every tool, route and page as every viewer, and looks
+// every kind of item, calls every tool, prompt, route and page as every viewer, and looks
 // for the markers in the replies. Kinds, tools, arguments, routes and pages are all
 // discovered, so a new one needs no change here.
 package viewers
@@ -177,7 +177,27 @@ func (p *planter) plantAll() {
 		p.plant(memory.KindTask, "household", sensitive, nil)
 		p.plantCrowd(sensitive)
 		p.plantAttached(sensitive)
+		p.plantDistilled(sensitive)
+		p.plantOwnTurn("home", sensitive)
+		p.plantOwnTurn("work", sensitive)
 	}
+}
+
+// plantOwnTurn plants a turn that is known to be the owner's.
+func (p *planter) plantOwnTurn(area string, sensitive bool) *item {
+	return p.plant(memory.KindMessage, area, sensitive, func(_ *item, record memory.Record) {
+		record.(*memory.Message).Author = ""
+	})
+}
+
+// plantDistilled plants a fact whose source is marked afterwards.
+func (p *planter) plantDistilled(sensitive bool) {
+	turn := p.plantOwnTurn("home", false)
+	fact := p.plant(memory.KindFact, "home", false, func(_ *item, record memory.Record) {
+		record.(*memory.Fact).Sources = []memory.FactSource{{Kind: memory.KindMessage, ID: turn.refs[0].ID}}
+	})
+	p.w.Mark(vault.MarkChange{Sensitive: &sensitive}, p.find(turn.refs[0]))
+	turn.sensitive, fact.sensitive = sensitive, sensitive
 }
 
 // addHistory leaves an item's planted text in its history too. It publishes each

@@ -94,15 +94,21 @@ func (w *world) checkEmbedder(t *testing.T) {
 	j.sawAll(func(i *item) bool { return vault.KindOf(i.Kind).Embedded() })
 }
 
-// checkTools calls the tools that read, and then those that write.
+// checkTools calls the tools that read and the prompts, and then the tools that write.
 func (w *world) checkTools(t *testing.T, v viewer) {
 	a, j := open(t, w.copy(t)), newJudge(t, v, w.items)
 	registry := everyTool(t, a)
 	ctx, mapped := memory.WithViewer(t.Context(), v.Viewer), false
+	prompted := map[string]bool{}
 	try := func(c call) bool {
 		arguments, err := json.Marshal(c.args)
 		check(t, err)
-		reply, err := registry.Call(ctx, c.tool.Name, arguments)
+		run := registry.Call
+		if c.tool.Prompt {
+			run = registry.GetPrompt
+		}
+		reply, err := run(ctx, c.tool.Name, arguments)
+		prompted[c.tool.Name] = prompted[c.tool.Name] || markerPattern.MatchString(reply)
 		if memory.CodeOf(err) == memory.Internal {
 			t.Errorf("%s %s: %v", c.tool.Name, arguments, err)
 		} else if err != nil {
@@ -114,6 +120,11 @@ func (w *world) checkTools(t *testing.T, v viewer) {
 	}
 	for _, t := range reading(registry) {
 		sweep(t, w.items, try)
+	}
+	for _, prompt := range registry.Prompts() {
+		if sweep(prompt, w.items, try); v.reaches == nil && v.mayWrite() && !prompted[prompt.Name] {
+			t.Errorf("the prompt %s showed no planted word", prompt.Name)
+		}
 	}
 	j.sawAll(everyItem)
 	if wantMap := v.reaches == nil && v.Audience != memory.AudiencePublic; wantMap && !mapped {
@@ -141,10 +152,11 @@ func (w *world) checkTools(t *testing.T, v viewer) {
 // everyTool returns the tools, the optional ones too. Unlike the program's own registry,
 // it does not make an answerer of each viewer who has the bridge's tools.
 func everyTool(t *testing.T, a *app.App) *tool.Registry {
-	registry, err := tool.NewRegistry(a.Log, toolset.Tools(toolset.Options{
+	options := toolset.Options{
 		Service: a.Operations, Research: toolset.Research{ResearchTools: true},
 		Bridge: toolset.Bridge{BridgeFolder: a.BridgeFolder(), Answering: true},
-	})...)
+	}
+	registry, err := tool.NewRegistry(a.Log, append(toolset.Tools(options), toolset.Prompts(options)...)...)
 	check(t, err)
 	return registry
 }
@@ -153,10 +165,13 @@ func reading(registry *tool.Registry) []*tool.Tool {
 	return slices.DeleteFunc(registry.Tools(), func(t *tool.Tool) bool { return !t.ReadOnly })
 }
 
-// harm puts last the tools that may leave nothing for the others to be tried on.
+// harm puts last the tools that may leave nothing for the others to be tried on. It puts catchUp
+// first, since that would list the markers that the others store as ids.
 func harm(t *tool.Tool) int {
 	if t.Destructive {
 		return 1
+	} else if t.Name == "catchUp" {
+		return -1
 	}
 	return 0
 }

@@ -45,6 +45,11 @@ func newWorld(t *testing.T) *world {
 	})
 	check(t, errors.Join(err, a.Close()))
 	for _, i := range w.items {
+		if i.Kind == memory.KindEntity {
+			subjects = append(subjects, i.marker("name"))
+		} else if i.Kind == memory.KindMessage && i.parent == nil {
+			subjects = append(subjects, i.marker("author"))
+		}
 		if i.sensitive && i.Kind == memory.KindMessage {
 			slips += " " + i.marker("contnt")
 		}

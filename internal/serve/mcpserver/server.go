@@ -27,15 +27,20 @@ type Info struct {
 // New returns a server of the registry's tools, for any transport. To offer
 // fewer tools, pass a smaller registry: RemoveTools cannot be relied on.
 func New(registry *tool.Registry, info Info) *mcp.Server {
+	// The defaults promise logging and list changes, and allow shared caches.
+	capabilities := &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}
+	if len(registry.Prompts()) > 0 {
+		capabilities.Prompts = &mcp.PromptCapabilities{}
+	}
 	server := mcp.NewServer(
 		&mcp.Implementation{Name: info.Name, Title: info.Title, Version: info.Version},
 		&mcp.ServerOptions{
 			Instructions: info.Instructions,
-			// The defaults promise logging and list changes, and allow shared caches.
-			Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
+			Capabilities: capabilities,
 			SetCacheable: func(_ context.Context, _ mcp.Request, c *mcp.Cacheable) { c.CacheScope = "private" },
 		},
 	)
+	addPrompts(server, registry)
 	server.AddReceivingMiddleware(recoverPanics(registry), unknownTools(registry), addOnDemand(server, registry))
 	return server
 }
@@ -113,7 +118,7 @@ func handler(registry *tool.Registry, t *tool.Tool) mcp.ToolHandler {
 }
 
 // callerOf returns the context that says who makes a call.
-func callerOf(ctx context.Context, request *mcp.CallToolRequest) context.Context {
+func callerOf[P mcp.Params](ctx context.Context, request *mcp.ServerRequest[P]) context.Context {
 	if e, ok := ctx.Value(exchangeKey{}).(*exchange); ok {
 		return e.caller
 	}
@@ -121,7 +126,7 @@ func callerOf(ctx context.Context, request *mcp.CallToolRequest) context.Context
 }
 
 // stdioCaller names a client as it names itself, in one short line.
-func stdioCaller(request *mcp.CallToolRequest) string {
+func stdioCaller[P mcp.Params](request *mcp.ServerRequest[P]) string {
 	var name string
 	if info := request.ClientInfo(); info != nil {
 		name = strings.Join(strings.FieldsFunc(info.Name, memory.IsControl), " ")

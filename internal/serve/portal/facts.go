@@ -60,6 +60,7 @@ type factView struct {
 	History []memory.PastValue
 	Pager   pager
 	Linked  []card
+	Sources []card
 }
 
 func fact(r *vault.Reader, q url.Values) (any, error) {
@@ -70,6 +71,8 @@ func fact(r *vault.Reader, q url.Values) (any, error) {
 	v := factView{
 		Card: cardOf(r.Item(h)), Version: service.Version(r, h), Fact: r.Fact(h), Linked: cardsOf(r, r.LinkedEntities(h)),
 	}
+	sources := r.FactSources(h)
+	v.Sources = cardsOf(r, sources[:min(len(sources), pageSize)])
 	v.History, v.Pager = paged(slices.Collect(r.FactHistory(h)), q, pageSize)
 	return v, nil
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -80,7 +81,7 @@ func coerceNumber(text string, p *Param, name string, v reflect.Value) error {
 // coerceArray reads a quoted JSON array, or else one string, or a list of enum
 // values with commas between them.
 func coerceArray(text string, p *Param, name string, v reflect.Value) error {
-	if text[0] == '[' {
+	if text[0] == '[' && !isRef(text) {
 		return decodeText([]byte(text), p, name, v)
 	}
 	if p.Items.Type != TypeString {
@@ -95,6 +96,12 @@ func coerceArray(text string, p *Param, name string, v reflect.Value) error {
 		return err
 	}
 	return decodeText(array, p, name, v)
+}
+
+// isRef reports whether a text is one ref, such as [message:ID], which only looks like an array.
+func isRef(text string) bool {
+	kind, _, _ := strings.Cut(text[1:], ":")
+	return slices.Contains(memory.Kinds, memory.Kind(kind))
 }
 
 // plainNumber drops a fraction of zeros, so that 3.0 is "3" as an id too.

@@ -16,7 +16,7 @@ import (
 // [memory.Error], since its text could hold vault content.
 const Unexpected = "Mycelium failed unexpectedly and changed nothing. Try again; if it repeats, run `mycelium check`, and set MYCELIUM_DEBUG=1 to log the cause."
 
-// Registry holds a server's tools.
+// Registry holds a server's tools and prompts.
 type Registry struct {
 	tools  []*Tool
 	byName map[string]*Tool
@@ -99,11 +99,18 @@ func (r *Registry) With(change func(*Tool) *Tool) *Registry {
 }
 
 // Tools returns every tool, in the order declared.
-func (r *Registry) Tools() []*Tool { return slices.Clone(r.tools) }
+func (r *Registry) Tools() []*Tool {
+	return slices.DeleteFunc(slices.Clone(r.tools), func(t *Tool) bool { return t.Prompt })
+}
+
+// Prompts returns every prompt, in the order declared.
+func (r *Registry) Prompts() []*Tool {
+	return slices.DeleteFunc(slices.Clone(r.tools), func(t *Tool) bool { return !t.Prompt })
+}
 
 // Lookup returns the tool of that name, or a [memory.NotFound] error naming it.
 func (r *Registry) Lookup(name string) (*Tool, error) {
-	if t := r.byName[name]; t != nil {
+	if t := r.byName[name]; t != nil && !t.Prompt {
 		return t, nil
 	}
 	if reason := r.withheld[name]; reason != "" {
@@ -122,11 +129,25 @@ func (r *Registry) Admit(ctx context.Context, name string) (*Tool, error) {
 
 // Call runs a tool on JSON arguments, which may be empty. It never panics, and
 // any error is a [*memory.Error] that is safe to show.
-func (r *Registry) Call(ctx context.Context, name string, arguments []byte) (reply string, err error) {
+func (r *Registry) Call(ctx context.Context, name string, arguments []byte) (string, error) {
 	t, err := r.Admit(ctx, name)
 	if err != nil {
 		return "", err
 	}
+	return r.run(ctx, t, arguments)
+}
+
+// GetPrompt is [Registry.Call] for a prompt.
+func (r *Registry) GetPrompt(ctx context.Context, name string, arguments []byte) (string, error) {
+	t := r.byName[name]
+	if t == nil || !t.Prompt {
+		return "", memory.Errorf(memory.NotFound, "Unknown prompt %.100q; list the prompts to see their names.", name)
+	}
+	return r.run(ctx, t, arguments)
+}
+
+func (r *Registry) run(ctx context.Context, t *Tool, arguments []byte) (reply string, err error) {
+	name := t.Name
 	defer func() {
 		if cause := recover(); cause != nil {
 			r.log.Debug("panic", "tool", name, "stack", string(debug.Stack()))

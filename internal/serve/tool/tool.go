@@ -24,6 +24,9 @@ type Spec struct {
 	Title       string
 	Description string
 	Effect
+	// Prompt makes it an MCP prompt: the person picks it, and its reply is given to the model as their request.
+	// Its Effect is that of what it asks the model to do.
+	Prompt bool
 }
 
 // Tool is a declared operation.

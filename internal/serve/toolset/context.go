@@ -44,24 +44,30 @@ func (s *set) getContext() *tool.Tool {
 			"the latest conversations and messages, and the week's health. " +
 			"Sensitive items are left out. For anything older or more specific, call searchMindscape.",
 	}, func(r *vault.Reader, args service.BriefingArgs) (string, error) {
-		sections := slices.DeleteFunc(s.briefing(r, args), func(s section) bool { return s.need == 0 })
-		needs, weights := make([]int, len(sections)), make([]int, len(sections))
-		for i, section := range sections {
-			needs[i], weights[i] = section.need, section.weight
-		}
 		text := "# Context\nCurrent time: " + r.Now.Format("Monday 2006-01-02 15:04") + " (" + zoneName(r.Now) + ").\n"
 		budget := reply.Budget
 		if args.Project != "" {
 			budget = projectBudget
 		}
-		for i, share := range reply.Share(budget-len(sections)*sectionOverhead, needs, weights) {
-			text += "\n## " + sections[i].heading + "\n" + sections[i].render(share)
-		}
-		if len(sections) == 0 && service.IsEmpty(r) {
+		sections := renderSections(s.briefing(r, args), budget)
+		if text += sections; sections == "" && service.IsEmpty(r) {
 			text += "\n" + newVaultHint
 		}
 		return text, nil
 	})
+}
+
+// renderSections shares a budget among the sections that are not empty.
+func renderSections(sections []section, budget int) (text string) {
+	sections = slices.DeleteFunc(sections, func(s section) bool { return s.need == 0 })
+	needs, weights := make([]int, len(sections)), make([]int, len(sections))
+	for i, section := range sections {
+		needs[i], weights[i] = section.need, section.weight
+	}
+	for i, share := range reply.Share(budget-len(sections)*sectionOverhead, needs, weights) {
+		text += "\n## " + sections[i].heading + "\n" + sections[i].render(share)
+	}
+	return text
 }
 
 // briefing returns the sections asked for, in order.

@@ -30,7 +30,7 @@ var coreTools = map[string]struct{ description, arguments string }{
 	"remember": {
 		"Keep a lasting fact (category, key, value), or with kind entity a person, project, place or organisation. " +
 			"The same key or name again corrects it.",
-		"kind category key value entityType name summary sensitive",
+		"kind category key value sources entityType name summary sensitive",
 	},
 	"createTask": {"Record something that the person has to do.", "content deadline projectPath"},
 	"listTasks":  {"List the person's tasks.", "status projectPath page"},
@@ -55,7 +55,8 @@ func (o Offer) From(all *tool.Registry) *tool.Registry {
 	if o.Core {
 		offered = offered.Withhold(func(t *tool.Tool) bool {
 			_, core := coreTools[t.Name]
-			return !core && !slices.Contains(optionalTools, t.Name)
+			// The prompt that writes needs catchUp.
+			return !core && !slices.Contains(optionalTools, t.Name) && !(t.Prompt && t.ReadOnly)
 		}, "this connection has only the core tools. "+moreTools).With(func(t *tool.Tool) *tool.Tool {
 			if short, core := coreTools[t.Name]; core {
 				return t.Abridged(short.description, strings.Fields(short.arguments))

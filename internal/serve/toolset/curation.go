@@ -24,6 +24,9 @@ func (s *set) remember() *tool.Tool {
 			return "Remembered " + subject + "."
 		case vault.Updated:
 			return "Updated " + subject + when(saved.Ref.Kind == memory.KindFact, "; the earlier value is in its history") + "."
+		case vault.Outdated:
+			return "Added to the history of " + subject + ", whose current value is later than these sources. " +
+				"If that value is wrong, call again without sources."
 		default:
 			return "Already remembered " + subject + "."
 		}
@@ -61,7 +64,7 @@ func (s *set) mark() *tool.Tool {
 	}, s.Mark, func(_ service.MarkArgs, m service.Marked) string {
 		return "Marked " + m.Ref.String() + ": " + when(!m.Pinned, "not ") + "pinned, " + when(!m.Sensitive, "not ") + "sensitive." +
 			when(m.Withdrawn, " It is unpublished, and its links no longer work.") +
-			when(m.Inherited, " It stays sensitive because of other items, such as its conversation; clear their marks too.")
+			when(m.Inherited, " It stays sensitive because of other items, such as its conversation or its sources; clear their marks too.")
 	})
 }
 
@@ -73,7 +76,7 @@ func (s *set) forget() *tool.Tool {
 		Name:  "forget",
 		Title: "Forget an item for good",
 		Description: "Destroy one item with its history, index terms, links and copies. There is no undo, and no import brings it back, so call it only when the person asks. " +
-			"A conversation takes its messages along, and a document the mind file that mirrors it. Other items that say the same thing remain: search afterwards to check. To correct a fact use remember; to hide something use mark with sensitive.",
+			"A conversation takes its messages along, and a document the mind file that mirrors it. A fact goes with its last source. Other items that say the same thing remain: search afterwards to check. To correct a fact use remember; to hide something use mark with sensitive.",
 		Effect: tool.Effect{Destructive: true, Idempotent: true},
 	}, s.Forget, func(args service.RefArg, result service.Forgotten) string {
 		text := "That " + string(args.Type) + " was already forgotten."

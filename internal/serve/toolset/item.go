@@ -24,7 +24,7 @@ func (s *set) getItem() *tool.Tool {
 	return reading(s, tool.Spec{
 		Name:  "getItem",
 		Title: "Read an item",
-		Description: "Read any ref in full: a conversation in order, a message with the turns around it, a fact with its earlier values, an entity with everything linked to it, " +
+		Description: "Read any ref in full: a conversation in order, a message with the turns around it, a fact with its sources and earlier values, an entity with everything linked to it, " +
 			"a document with its links, backlinks, tags and revisions, or a task. Call it on a search hit when the passage is not enough, or on any line that was cut.",
 	}, func(r *vault.Reader, args service.ItemArgs) (string, error) {
 		d, err := s.Item(r, args)
@@ -59,11 +59,14 @@ func detailReply(d memory.Detail, head string, offset, page int) (string, error)
 		top = when(d.Before.Count > 0, "## Before\n"+neighbours(d.Before, true)+"\n")
 		bottom = when(d.After.Count > 0, "\n\n## After\n"+neighbours(d.After, false))
 	}
+	if offset == 0 && d.Sources.Count > 0 {
+		bottom += "\n\n## Sources\n" + linesOf(d.Sources, briefSize).Page(page, listPageSize, neighbourRoom)
+	}
 	links := when(offset == 0, linkSections(d.Connections, page))
 	if bottom += links; offset == 0 && d.Related.Count > 0 {
 		bottom += "\n\n## " + d.RelatedHeading + "\n" + relatedLines(d.Related).Page(page, listPageSize, listRoom)
 	}
-	if top += head; d.Text == "" || page > 1 && (d.Related.Count > 0 || links != "") {
+	if top += head; d.Text == "" || page > 1 && (d.Related.Count+d.Sources.Count > 0 || links != "") {
 		return top + bottom, nil
 	}
 	part, text, err := fencedPart(d.Text, offset, reply.Budget-len(top)-len(bottom))

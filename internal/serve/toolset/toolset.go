@@ -40,7 +40,7 @@ func Tools(opts Options) []*tool.Tool {
 	return slices.Concat([]*tool.Tool{
 		s.getContext(), s.searchMindscape(), s.getItem(),
 		s.captureMessage(), s.importMessages(), s.getDailyMessages(), s.listConversations(),
-		s.remember(), s.link(), s.mark(), s.forget(),
+		s.remember(), s.catchUp(), s.link(), s.mark(), s.forget(),
 		s.createTask(), s.listTasks(), s.updateTask(),
 		s.saveDocument(), s.updateDocument(), s.getDocument(), s.listDocuments(), s.restoreRevision(),
 		s.publishDocument(), s.getDocumentShareStatus(),

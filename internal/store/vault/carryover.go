@@ -18,6 +18,7 @@ type Retractions struct {
 	keys       [][]byte
 	tombstones []memory.Tombstone
 	sensitive  []memory.Ref // with the values of key columns as ids
+	inheriting []string     // the keys of the facts that are sensitive by a source
 	pages      map[string]memory.Publication
 }
 
@@ -48,6 +49,9 @@ func ReadRetractions(ctx context.Context, file *sealedfs.File) *Retractions {
 			found.sensitive = append(found.sensitive, memory.Ref{Kind: k.Name, ID: row.text()})
 		})
 	}
+	read("facts", "sensitive", "SELECT folded FROM facts WHERE sensitive = 2", func(row *row) {
+		found.inheriting = append(found.inheriting, row.text())
+	})
 	const published = " FROM publications p JOIN documents d ON d.num = p.document"
 	read("publications", "slug", "SELECT path, visibility, d.revision, token"+published+
 		" LEFT JOIN share_links s ON s.document = p.document", func(row *row) {
@@ -87,6 +91,12 @@ func (v *Vault) CarryOver(ctx context.Context, from *Retractions, withForgotten 
 		}
 		done.Marked = len(unmarked)
 		w.Mark(MarkChange{Sensitive: new(true)}, unmarked...)
+		for _, key := range from.inheriting { // the backup may be older than the source
+			if h, exists := w.stored(memory.KindFact, key); exists && w.sensitivity(h) == 0 {
+				w.Mark(MarkChange{Sensitive: new(true)}, h)
+				done.Marked++
+			}
+		}
 		return nil
 	})
 	return done, err
@@ -123,6 +133,7 @@ func (w *Writer) carryForgets(from *Retractions) (forgotten int) {
 		}
 	}
 	gone = append(gone, w.Companions(gone)...)
+	gone = append(gone, w.FactsRestingOn(gone)...)
 	w.destroy(gone)
 	if later[memory.KindHealth] != nil {
 		return len(gone) + w.dropForgottenHealth()

@@ -107,6 +107,9 @@ func invariants() []invariant {
 			WHERE messages != (SELECT count(*) FROM messages WHERE conversation = c.num) OR NOT messages AND NOT sensitive & 1`},
 		{"messages lack their conversation's sensitive mark", `SELECT count(*) FROM conversations c
 			CROSS JOIN messages m ON m.conversation = c.num WHERE c.sensitive AND NOT m.sensitive`},
+		{"facts lack the sensitive mark of a source, or keep one that no source has",
+			"SELECT count(*) FROM facts t WHERE (sensitive & 2 != 0) != " + hasSensitiveSource},
+		{"sources belong to no value of their fact", "SELECT count(*) FROM " + sourcesOfNoValue},
 		{"embedded items are miscounted",
 			"SELECT abs(items - (SELECT count(*) FROM vectors WHERE key & 0xffff = 0 AND space = e.space)) FROM embedding e"},
 		{"attachments lack some of their bytes", "SELECT count(*) FROM attachments a WHERE " + lacksBytes},
@@ -126,11 +129,15 @@ func invariants() []invariant {
 	return all
 }
 
+const sourcesOfNoValue = `fact_sources AS s WHERE value NOT IN (SELECT value FROM facts WHERE num = s.fact
+	UNION ALL SELECT value FROM fact_history WHERE fact = s.fact)`
+
 const lacksBytes = "size != (SELECT coalesce(sum(length(data)), 0) FROM attachment_parts WHERE attachment = a.num)"
 
 // strays returns the rows that belong to a missing item of the kind, each as "TABLE WHERE …".
 func (k *Kind) strays() (strays []string) {
-	for _, rows := range append([]string{"links WHERE kind = '" + string(k.Name) + "' AND item = ?"}, k.owns...) {
+	naming := " WHERE kind = '" + string(k.Name) + "' AND item = ?"
+	for _, rows := range append([]string{"links" + naming, "fact_sources" + naming}, k.owns...) {
 		if owned, ok := strings.CutSuffix(rows, " = ?"); ok {
 			strays = append(strays, owned+" NOT IN (SELECT num FROM "+k.table+")")
 		}

@@ -21,6 +21,9 @@ const (
 	isMailAttachment = "path > 'mail/attachments/' AND path < 'mail/attachments0'"
 )
 
+// What an import brings with a source's chats lies in a folder of that source's name.
+const documentPlace = "substr(path, 1, instr(path, '/') - 1), '', path"
+
 func documentKind() *Kind {
 	return &Kind{
 		Name: memory.KindDocument, table: "documents", key: "path", time: "updated",
@@ -40,8 +43,7 @@ func documentKind() *Kind {
 		},
 		extract: (*Writer).extractNotes,
 		label:   func(text index.Text) string { return cmp.Or(text.Fields[1], text.Fields[3]) },
-		// What an import brings with a source's chats lies in a folder of that source's name.
-		place:   "substr(path, 1, instr(path, '/') - 1), '', path",
+		place:   documentPlace,
 		outside: isMailAttachment,
 		twins: func(r *Reader, h Handle) []Handle {
 			path := r.keyOf(h)

@@ -51,6 +51,7 @@ func (w *Writer) addDocument(d *memory.Document) error {
 	}
 	w.index(h)
 	w.matchTwins(h)
+	w.inheritFromCarrier(h)
 	for _, past := range slices.Clone(d.Past) {
 		var content any
 		if past.Text != nil {

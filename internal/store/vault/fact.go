@@ -21,12 +21,13 @@ func factKind() *Kind {
 			}
 			return keys
 		},
-		Section: section("facts", everyItem(memory.KindFact, (*Reader).factRecord), (*Reader).planFact),
+		Section: section("facts", everyItem(memory.KindFact, (*Reader).exportedFact), (*Reader).planFact),
 		show: func(r *Reader, h Handle) memory.Item {
 			f := r.Fact(h)
+			from, borrowed := r.originOfValue(h, f.Value)
 			return memory.Item{
-				Ref: f.Ref(), When: memory.Day(f.Since), Text: f.Value, Marks: f.Marks,
-				Notes: []string{when(f.Confidence != "stated", f.Confidence)},
+				Ref: f.Ref(), When: memory.Day(f.Since), Text: f.Value, Marks: f.Marks, From: from,
+				Notes: []string{when(f.Confidence != "stated", f.Confidence), when(borrowed, "not the person's own words")},
 			}
 		},
 		detail: (*Reader).factDetail,
@@ -40,7 +41,7 @@ func factKind() *Kind {
 			return text.Fields[2] + ", " + strings.ReplaceAll(text.Fields[1], "_", " ")
 		},
 		pastTexts: "SELECT value FROM fact_history WHERE fact = ?",
-		owns:      []string{"fact_history WHERE fact = ?"},
+		owns:      []string{"fact_history WHERE fact = ?", "fact_sources WHERE fact = ?"},
 	}
 }
 
@@ -107,6 +108,7 @@ func (r *Reader) FactHistory(h Handle) iter.Seq[memory.PastValue] {
 func (r *Reader) factDetail(h Handle, _ DetailOptions, d *memory.Detail) error {
 	f := r.Fact(h)
 	d.Remarks = []string{"Current since " + f.Since.Format(memory.Minute) + "; confidence " + f.Confidence + "."}
+	d.Sources = r.Listing(r.FactSources(h))
 	d.RelatedHeading = "Earlier values"
 	d.Related = memory.ListOf(slices.Collect(r.FactHistory(h)), func(past memory.PastValue) memory.Item {
 		span := past.Since.Format(memory.Minute) + " to " + past.Until.Format(memory.Minute)
@@ -117,6 +119,7 @@ func (r *Reader) factDetail(h Handle, _ DetailOptions, d *memory.Detail) error {
 
 // SaveFact stores a value under a category and key, which are matched by
 // [factKey] and keep their first spelling. A value that it replaces moves to the history.
+// The value stands alone, unless an assistant only repeats one that has sources.
 func (w *Writer) SaveFact(category, key, value, confidence string) (Handle, Outcome, error) {
 	h, exists, err := w.toChange(memory.KindFact, factKey(category, key))
 	if err != nil {
@@ -127,6 +130,8 @@ func (w *Writer) SaveFact(category, key, value, confidence string) (Handle, Outc
 		return w.add(memory.KindFact, factColumns(&f)), Added, nil
 	}
 	f := w.Fact(h)
+	alone := w.viewer.Audience == memory.AudienceOwner || f.Value != value
+	w.cite(h, missingCitations(w.citations(h), value, false, nil, alone))
 	if f.Value == value {
 		w.updateRow(h, []column{{"confidence", &confidence}, {"updated", &w.Now}})
 		return h, Duplicate, nil
@@ -144,53 +149,8 @@ func (w *Writer) addPastValues(h Handle, past ...memory.PastValue) {
 	}
 }
 
-func (r *Reader) factRecord(h Handle) *memory.Fact {
-	f := r.Fact(h)
-	f.Past = slices.Collect(r.FactHistory(h))
-	slices.Reverse(f.Past)
-	return &f
-}
-
-func (r *Reader) planFact(f *memory.Fact) plan {
-	key := factKey(f.Category, f.Key)
-	h, exists := r.stored(memory.KindFact, key)
-	if spelled := factKeyAsSpelled(f.Category, f.Key); spelled != key && r.tombstones(memory.KindFact)(spelled) {
-		return plan{outcome: Forgotten}
-	}
-	if !exists {
-		return r.planAdding(memory.KindFact, key, step(func(w *Writer) {
-			w.addPastValues(w.add(memory.KindFact, factColumns(f)), f.Past...)
-		}))
-	}
-	if store := r.mergedFact(h, f); store != nil {
-		return r.planUpdating(h, f.Marks, store)
-	}
-	return r.planMarking(h, f.Marks)
-}
-
-// mergedFact returns the step that merges another version into a fact, or nil if
-// that has nothing to add.
-func (r *Reader) mergedFact(h Handle, f *memory.Fact) func(*Writer) {
-	held := r.factRecord(h)
-	current, replaced, past := *held, *f, held.Past
-	if f.Value != held.Value && f.Updated.After(held.Updated) {
-		current, replaced = replaced, current
-	}
-	last := memory.PastValue{Value: replaced.Value, Confidence: replaced.Confidence, Since: replaced.Since, Until: current.Updated}
-	for _, p := range append(slices.Clone(f.Past), last) {
-		same := func(q memory.PastValue) bool { return p.Value == q.Value && p.Since.Equal(q.Since) }
-		if !slices.ContainsFunc(past, same) && (p.Value != current.Value || p.Until.Before(current.Since)) {
-			past = append(past, p)
-		}
-	}
-	if len(past) == len(held.Past) && current.Value == held.Value {
-		return nil
-	}
-	return func(w *Writer) {
-		slices.SortStableFunc(past, func(a, b memory.PastValue) int { return a.Since.Compare(b.Since) })
-		w.exec("DELETE FROM fact_history WHERE fact = ?", h.Num)
-		w.addPastValues(h, past...)
-		current.Category, current.Key = held.Category, held.Key
-		w.update(h, factColumns(&current))
-	}
+// setHistory replaces a fact's earlier values, which are given oldest first.
+func (w *Writer) setHistory(h Handle, past []memory.PastValue) {
+	w.exec("DELETE FROM fact_history WHERE fact = ?", h.Num)
+	w.addPastValues(h, past...)
 }

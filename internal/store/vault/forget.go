@@ -41,6 +41,11 @@ func (v *Vault) Forget(ctx context.Context, viewer memory.Viewer, choose func(*W
 				result.FromOutside = append(result.FromOutside, w.keyOf(h))
 			}
 		}
+		for _, h := range w.FactsRestingOn(all) {
+			if w.Shows(h) {
+				result.With = append(result.With, w.Ref(h))
+			}
+		}
 		w.addTombstones(all)
 		w.destroy(all)
 		return nil
@@ -65,10 +70,10 @@ func Named(ref memory.Ref) func(*Writer) ([]Handle, error) {
 	}
 }
 
-// destroy deletes items with their index entries, vectors, links and other rows.
-// Their old pages stay in the write-ahead log until the next scrub.
+// destroy deletes items with their index entries, vectors, links and other rows, and what
+// facts have from them alone. Their old pages stay in the write-ahead log until the next scrub.
 func (w *Writer) destroy(items []Handle) {
-	for k, nums := range byKind(items) {
+	for k, nums := range byKind(append(w.dropSources(items), items...)) {
 		// Destroying messages may have taken their conversation along.
 		nums = slices.DeleteFunc(nums, func(num uint32) bool { return w.int("SELECT 1 FROM "+k.table+" WHERE num = ?", num) == 0 })
 		after := func() {}

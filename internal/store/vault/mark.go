@@ -67,6 +67,7 @@ func (w *Writer) setSensitive(items []Handle, bit int, on bool) {
 				w.Requeue(Handle{k.Name, num})
 			}
 		}
+		w.inheritFromSources(w.factsCiting(k.Name, changed))
 		if k.marked != nil {
 			k.marked(w, changed, on)
 		}

@@ -37,7 +37,7 @@ func messageKind() *Kind {
 		pastTexts: "SELECT metadata FROM messages WHERE num = ?",
 		owns: []string{
 			"postdated WHERE message = ?", "unconfirmed WHERE message = ?", "wishes WHERE message = ?",
-			"captured WHERE message = ?", "topic_names WHERE message = ?",
+			"captured WHERE message = ?", "topic_names WHERE message = ?", "reviewed WHERE message = ?",
 		},
 		otherKeys:  (*Reader).messageKeys,
 		undoneKeys: func(r *Reader, h Handle) []string { return []string{"message:" + r.keyOf(h)} },
@@ -130,6 +130,7 @@ func (r *Reader) messageRecord(h Handle) *memory.Message {
 		AND ?2 = (SELECT num FROM messages WHERE conversation = ?1 ORDER BY position, num LIMIT 1)`, m.thread, h.Num), (*row).text))
 	m.Title = cmp.Or(m.Title, given)
 	m.Twin, m.Captured = first(scanned(r.rows("SELECT twin FROM captured WHERE message = ?", h.Num), (*row).text))
+	m.Reviewed = r.int("SELECT 1 FROM reviewed WHERE message = ?", h.Num) != 0
 	return &m.Message
 }
 

@@ -67,6 +67,9 @@ func (w *Writer) AddMessages(messages []memory.Message) ([]Outcome, error) {
 		if m.Unconfirmed = m.Unconfirmed || w.viewer.AddOnly || w.viewer.Grant.Scoped(); m.Unconfirmed {
 			w.exec("INSERT INTO unconfirmed (message) VALUES (?)", num)
 		}
+		if m.Reviewed {
+			w.MarkReviewed([]Handle{{memory.KindMessage, num}})
+		}
 		w.addWishes(num, &m.Message)
 		if m.Captured {
 			w.noteCaptured(num, &m.Message)

@@ -119,6 +119,8 @@ var mends = []string{
 	`DELETE FROM speakers WHERE num NOT IN (SELECT speaker FROM messages)`,
 	`UPDATE speakers SET messages = n FROM (SELECT speaker, count(*) AS n FROM messages GROUP BY speaker) WHERE speaker = num`,
 	`DELETE FROM conversations WHERE NOT sensitive & 1 AND num NOT IN (SELECT conversation FROM messages)`,
+	`DELETE FROM ` + sourcesOfNoValue,
+	`UPDATE facts AS t SET sensitive = iif(` + hasSensitiveSource + `, sensitive | 2, sensitive != 0)`,
 	`DELETE FROM attachments AS a WHERE ` + lacksBytes,
 	`UPDATE attachments SET message = NULL WHERE message NOT IN (SELECT num FROM messages)`,
 }

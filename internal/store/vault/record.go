@@ -88,6 +88,7 @@ const (
 	Updated           // it was already stored, and has changed
 	Orphaned          // it belongs to an item that is neither there nor forgotten
 	Undone            // an undo removed it, and this import is automatic
+	Outdated          // a later value is stored, so it joined the history
 )
 
 // OutcomeOf returns a test of what would become of a new item of a kind, given its key.

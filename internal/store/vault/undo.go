@@ -14,7 +14,7 @@ var undoParts = []func(w *Writer, imp uint32){(*Writer).undoHealth}
 // Undoing says what the undo of an import does.
 type Undoing struct {
 	Import memory.Import
-	// Removed counts the items that the import alone brought.
+	// Removed counts the items that the import alone brought, and the facts that rest on those alone.
 	Removed map[memory.Kind]int
 	// Kept counts its items that stay: another import also brought them, they
 	// were there before, or they have been edited since.
@@ -62,6 +62,9 @@ func (r *Reader) PlanUndo(id string) (Undoing, error) {
 				u.going, u.Removed[k.Name] = append(u.going, alone...), u.Removed[k.Name]+len(alone)
 			}
 		}
+	}
+	for _, fact := range r.FactsRestingOn(u.going) {
+		u.going, u.Removed[fact.Kind] = append(u.going, fact), u.Removed[fact.Kind]+1
 	}
 	r.planRestores(&u)
 	return u, nil
@@ -157,6 +160,7 @@ func (w *Writer) restore(changes []change) {
 	}
 	w.reindexing(rewritten, func() { set(true) })
 	set(false)
+	w.inheritFromSources(rewritten)
 }
 
 // changeKey stands, among what was undone, for any change to an aspect.

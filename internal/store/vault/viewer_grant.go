@@ -74,6 +74,8 @@ func (r *Reader) reach(k *Kind) func(index.Item) bool {
 			query += " WHERE " + k.outside // the place of any other item makes no difference
 		}
 		items = r.standings(query)
+	} else if k.Name == memory.KindFact {
+		items = r.factStandings()
 	}
 	ofKind, reached := r.standing(memory.Place{Kind: k.Name}), r.reached()
 	return func(item index.Item) bool {
@@ -104,6 +106,8 @@ func (r *Reader) seesAll(kind memory.Kind) bool {
 	}
 	k := KindOf(kind)
 	switch {
+	case kind == memory.KindFact:
+		return len(except.Sources)+len(except.Projects)+len(except.Folders) == 0
 	case k == nil || k.spoken == "" && k.place == "":
 		return true
 	case k.spoken == "":
