@@ -124,7 +124,9 @@ func (run *importRun) once(ctx context.Context, v *vault.Vault, paths []string) 
 func (run *importRun) follow(ctx context.Context, v *vault.Vault, paths []string, bar *progress) error {
 	started := false
 	tell := func(report sink.Report, err error) {
-		bar.clear()
+		if bar.clear(); !run.asJSON {
+			report.Import = "" // undoing it would take back the whole day, and not just this round
+		}
 		if err == nil && (!started || report.Eventful()) {
 			err = run.print(&report)
 		}

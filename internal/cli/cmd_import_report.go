@@ -54,7 +54,7 @@ func describeImport(report *sink.Report) string {
 	}
 	if report.DryRun {
 		b.WriteString("This was a dry run: nothing was stored.\n")
-	} else if report.Counts.Changed() {
+	} else if report.Counts.Changed() && report.Import != "" {
 		fmt.Fprintf(&b, "To take this back: mycelium imports undo %s\n", report.Import)
 	}
 	return b.String()

@@ -145,9 +145,9 @@ func (b *documentBatch) findMoved(d *ImportedDocument) (Handle, bool) {
 	if file == "" || strings.TrimSpace(d.Content) == "" {
 		return Handle{}, false
 	}
-	const mostCopies = 200 // of one template
+	const mostCopies = "200" // of one template
 	for row := range b.w.rows(`SELECT num, path, file FROM document_origins CROSS JOIN documents ON num = document
-		WHERE hash = ? AND file != '' ORDER BY num DESC LIMIT ?`, d.Origin.Hash, mostCopies) {
+		WHERE hash = ? AND file != '' ORDER BY document DESC LIMIT `+mostCopies, d.Origin.Hash) {
 		h, path, origin := Handle{memory.KindDocument, row.num()}, row.text(), row.text()
 		if (slices.Contains(d.folders(), folderOf(path)) || filepath.Base(origin) == filepath.Base(file)) && b.isGone(origin, file) {
 			return h, true

@@ -58,10 +58,10 @@ func (in *Input) Context() context.Context { return in.ctx }
 func (in *Input) Bytes() io.Reader { return in.stream(in.open, in.progress) }
 
 // Text returns the file from its start, as UTF-8. See [CheckUTF8] for text that may not be valid.
-func (in *Input) Text() io.Reader { return decodeText(in.Bytes()) }
+func (in *Input) Text() io.Reader { return decodeText(in.Bytes(), in.Size) }
 
 // Preview is [Input.Text] for a first pass, which does not count as progress.
-func (in *Input) Preview() io.Reader { return decodeText(in.stream(in.open, nil)) }
+func (in *Input) Preview() io.Reader { return decodeText(in.stream(in.open, nil), in.Size) }
 
 // ReaderAt gives random access to the file's [Input.Size] bytes. In a
 // compressed file, going far back is slow, and is refused if done often.
@@ -87,7 +87,7 @@ func (in *Input) ReaderAt() (io.ReaderAt, error) {
 // must be the format's own: never one that was read from a file.
 func (in *Input) Neighbour(name string) (io.Reader, bool) {
 	if other := in.group[path.Join(path.Dir(in.path), name)]; other != nil {
-		return decodeText(in.stream(other.open, nil)), true
+		return decodeText(in.stream(other.open, nil), other.Size), true
 	}
 	if in.onDisk == "" {
 		return nil, false
@@ -96,7 +96,7 @@ func (in *Input) Neighbour(name string) (io.Reader, bool) {
 	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
 		return nil, false
 	}
-	return decodeText(in.stream(fileOpener(name), nil)), true
+	return decodeText(in.stream(fileOpener(name), nil), 0), true
 }
 
 func fileOpener(path string) func() (io.ReadCloser, error) {

@@ -63,7 +63,7 @@ func (formats Formats) recognise(in *Input) (*Format, *Sample, error) {
 	if isZip(head) || isZstd(head) {
 		return nil, &Sample{Input: in, Head: head}, nil
 	}
-	text := decodeText(raw)
+	text := decodeText(raw, in.Size)
 	var opening bytes.Buffer
 	for size := shortSample; ; size = longSample {
 		_, err := io.CopyN(&opening, text, int64(size-opening.Len()))

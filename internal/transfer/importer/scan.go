@@ -57,7 +57,7 @@ func (s *scanner) namedPath(path string) {
 		dir = filepath.Dir(dir)
 	}
 	s.root = notesRoot(dir)
-	s.path(path)
+	s.path(path, "")
 }
 
 func absolute(path string) string {
@@ -74,8 +74,8 @@ func isProgramFolder(folder string) bool {
 	return hidden || folder == "node_modules" || folder == "tool-results" || folder == "__MACOSX"
 }
 
-// path scans a file or a folder, following a link to it.
-func (s *scanner) path(path string) {
+// path scans a file or a folder, following a link to it. target is its path without links, if that is known.
+func (s *scanner) path(path, target string) {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
@@ -84,7 +84,7 @@ func (s *scanner) path(path string) {
 		s.folder(path)
 	case info.Mode().IsRegular():
 		if s.opts.Skip == nil || !s.opts.Skip(path, info) {
-			s.file(path, info)
+			s.file(path, target, info)
 		}
 	default: // opening a pipe could block for ever
 		s.report.ignore(printable(path), "is a pipe, socket or device, not a file")
@@ -92,7 +92,8 @@ func (s *scanner) path(path string) {
 }
 
 func (s *scanner) folder(dir string) {
-	if !s.firstVisit(dir) {
+	target := resolved(absolute(dir))
+	if !s.firstVisit(target) {
 		return
 	}
 	if isObsidianVault(dir) {
@@ -123,18 +124,23 @@ func (s *scanner) folder(dir string) {
 				s.report.ignore(printable(path), "is a link to a folder; name it to import it")
 				continue
 			}
+			s.path(path, "")
+		} else {
+			s.path(path, filepath.Join(target, entry.Name()))
 		}
-		s.path(path)
 	}
 }
 
-func (s *scanner) file(path string, info fs.FileInfo) {
+func (s *scanner) file(path, target string, info fs.FileInfo) {
+	if target == "" {
+		target = resolved(absolute(path))
+	}
 	in := &Input{
 		Name: printable(path), Size: info.Size(), Modified: info.ModTime(),
 		ctx: s.ctx, open: fileOpener(path), path: info.Name(), onDisk: absolute(path), roots: s.roots,
 	}
 	sample := s.recognise(in)
-	if (sample != nil || in.format != nil) && s.firstVisit(path) {
+	if (sample != nil || in.format != nil) && s.firstVisit(target) {
 		s.keep(in, sample, newExpansion(in.Size))
 	}
 }
@@ -186,9 +192,8 @@ func (s *scanner) queue(in *Input) {
 	s.inputs = append(s.inputs, in)
 }
 
-// firstVisit keeps a path that is reached twice from being read twice.
+// firstVisit keeps a path that is reached twice from being read twice. It takes a path without links.
 func (s *scanner) firstVisit(path string) bool {
-	path = resolved(absolute(path))
 	first := !s.seen[path]
 	s.seen[path] = true
 	return first

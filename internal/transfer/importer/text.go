@@ -2,6 +2,8 @@ package importer
 
 import (
 	"bufio"
+	"bytes"
+	"cmp"
 	"io"
 	"strings"
 	"unicode/utf8"
@@ -12,10 +14,14 @@ import (
 )
 
 // decodeText returns r as UTF-8 without a byte order mark. It leaves invalid
-// UTF-8 as it is, for [CheckUTF8] to judge.
-func decodeText(r io.Reader) io.Reader {
-	buffered := bufio.NewReaderSize(r, 32<<10)
+// UTF-8 as it is, for [CheckUTF8] to judge. size is r's length, or 0 if that is unknown.
+func decodeText(r io.Reader, size int64) io.Reader {
+	const largest = 32 << 10 // a small file gets a small buffer, which matters in a folder of thousands
+	buffered := bufio.NewReaderSize(r, int(min(cmp.Or(size, largest), largest)))
 	head, _ := buffered.Peek(4) // an error comes again with the next read
+	if len(head) > 0 && head[0] < utf8.RuneSelf && !bytes.Contains(head, []byte{0}) {
+		return buffered // it has no mark and is not wide, so there is nothing to decode
+	}
 	return transform.NewReader(buffered, decoderFor(head))
 }
 

@@ -32,6 +32,9 @@ var Formats = importer.Formats{
 
 // isSingleMail reports whether the file opens with the header of a mail.
 func isSingleMail(s *importer.Sample) bool {
+	if _, ok := headerName(s.Opening); !ok {
+		return false
+	}
 	has := map[string]bool{}
 	// The sample is in memory, so reading it cannot fail.
 	head, _ := io.ReadAll(textfile.WithLF(bytes.NewReader(s.Opening[:min(len(s.Opening), 4<<10)])))

@@ -32,7 +32,10 @@ func recognise(s *importer.Sample) bool {
 
 func read(in *importer.Input, out *importer.Output) error {
 	// Read just past the limit, so that a note over it is refused and not cut.
-	raw, err := io.ReadAll(io.LimitReader(textfile.WithLF(in.Text()), memory.MaxText+utf8.UTFMax))
+	raw, err := io.ReadAll(io.LimitReader(in.Text(), 2*memory.MaxText+utf8.UTFMax)) // a line's end may take two bytes
+	if err == nil && bytes.Contains(raw, []byte("\r")) {
+		raw, err = io.ReadAll(textfile.WithLF(bytes.NewReader(raw)))
+	}
 	if err != nil {
 		return err
 	}
