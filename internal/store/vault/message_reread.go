@@ -87,10 +87,10 @@ func (w *Writer) setReading(h Handle, to reading) {
 	if thread.sensitivity&ownMark != 0 {
 		m.sensitivity |= inheritedMark
 	}
-	w.exec("UPDATE messages SET (speaker, conversation, sensitive, content, metadata) = (?, ?, ?, ?, ?) WHERE num = ?",
-		who, thread.num, m.sensitivity, to.Content, to.Metadata, h.Num)
-	if who != m.speaker {
-		w.countSpoken(map[uint32]int{m.speaker: -1, who: 1})
+	before := m.speaker
+	m.speaker, m.thread, m.text, m.Metadata = who, thread.num, pack(to.Content), to.Metadata
+	if w.updateRow(h, m.columns()); who != before {
+		w.countSpoken(map[uint32]int{before: -1, who: 1})
 	}
 	arrived := arrivals{}
 	arrived.add(h.Num, m.Time.UnixMilli(), to.Role != memory.RoleUser)
