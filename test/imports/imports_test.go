@@ -194,3 +194,23 @@ func TestAnImportIsListedAndUndone(t *testing.T) {
 	equal(t, "messages", len(exportOf(t, home).messages), 0)
 	equal(t, "imported again", imported(home, chat).Messages.New, 2)
 }
+
+func TestARestoreKnowsNotesThatWereRenamedSince(t *testing.T) {
+	t.Parallel()
+	home := harness.NewHome(t)
+	dir, backup := filepath.Dir(write(home, "Garden/a.md", "I owe Perrin")), filepath.Join(t.TempDir(), "backup")
+	write(home, "Garden/b.md", "the dose is doubled")
+	imported(home, dir)
+	home.Must("backup", backup)
+	for _, name := range []string{"a.md", "b.md"} {
+		harness.Check(t, os.Rename(filepath.Join(dir, name), filepath.Join(dir, "new-"+name)))
+	}
+	imported(home, dir)
+	home.Must("forget", "--matching", "Perrin", "--yes")
+	home.Must("mark", "--sensitive", "--matching", "dose", "--yes")
+	home.Must("restore", backup)
+	documents := exportOf(t, home).documents
+	if len(documents) != 1 || !documents[0].Sensitive {
+		t.Errorf("got %+v, want only the sensitive note", documents)
+	}
+}

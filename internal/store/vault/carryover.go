@@ -19,7 +19,9 @@ type Retractions struct {
 	tombstones []memory.Tombstone
 	sensitive  []memory.Ref // with the values of key columns as ids
 	inheriting []string     // the keys of the facts that are sensitive by a source
-	pages      map[string]memory.Publication
+	// sensitiveTexts holds the hashes of sensitive notes, which may have had other paths.
+	sensitiveTexts []string
+	pages          map[string]memory.Publication
 }
 
 // ReadRetractions reads what it can from a vault of any format, however damaged.
@@ -51,6 +53,10 @@ func ReadRetractions(ctx context.Context, file *sealedfs.File) *Retractions {
 	}
 	read("facts", "sensitive", "SELECT folded FROM facts WHERE sensitive = 2", func(row *row) {
 		found.inheriting = append(found.inheriting, row.text())
+	})
+	read("document_origins", "hash", `SELECT hash FROM document_origins CROSS JOIN documents ON num = document
+		WHERE sensitive AND sensitive & 1 AND content != ''`, func(row *row) {
+		found.sensitiveTexts = append(found.sensitiveTexts, row.text())
 	})
 	const published = " FROM publications p JOIN documents d ON d.num = p.document"
 	read("publications", "slug", "SELECT path, visibility, d.revision, token"+published+
@@ -86,6 +92,12 @@ func (v *Vault) CarryOver(ctx context.Context, from *Retractions, withForgotten 
 		var unmarked []Handle
 		for _, ref := range from.sensitive {
 			if h, exists := w.stored(ref.Kind, exactKey(ref)); exists && w.sensitivity(h)&ownMark == 0 {
+				unmarked = append(unmarked, h)
+			}
+		}
+		for _, h := range w.handles(memory.KindDocument, `SELECT document FROM document_origins
+			WHERE hash IN (SELECT value FROM json_each(?))`, toJSON(from.sensitiveTexts)) {
+			if w.sensitivity(h)&ownMark == 0 && !slices.Contains(unmarked, h) {
 				unmarked = append(unmarked, h)
 			}
 		}
@@ -168,6 +180,8 @@ func (r *Reader) ownKeys(h Handle) []string {
 	if h.Kind == memory.KindFact {
 		f := r.Fact(h)
 		return []string{factKey(f.Category, f.Key), factKeyAsSpelled(f.Category, f.Key)}
+	} else if h.Kind == memory.KindDocument { // a note may have been renamed, and then forgotten
+		return append(r.noteKeys(h), r.keyOf(h))
 	}
 	return []string{r.keyOf(h)}
 }

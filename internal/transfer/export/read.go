@@ -160,7 +160,7 @@ func (r *reader) put(place string, record memory.Record, fault error) error {
 		return nil
 	}
 	if m, ok := record.(*memory.Message); ok {
-		r.correctRole(m)
+		r.upgrade(m)
 	}
 	return r.sink.Put(place, record)
 }

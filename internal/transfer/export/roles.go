@@ -57,9 +57,14 @@ func (r *reader) findOwner() error {
 	return nil
 }
 
-// correctRole gives a message of version 1 the role that it has today.
-func (r *reader) correctRole(m *memory.Message) {
-	if r.owner == nil || !peopleChatID.MatchString(m.ID) {
+// capturedID matches the random ids, which are all that tells a captured turn in version 1.
+var capturedID = regexp.MustCompile(`^[a-z2-7]{16}$`)
+
+// upgrade changes a message of version 1 as the migration of a vault does.
+func (r *reader) upgrade(m *memory.Message) {
+	if r.owner == nil {
+		return
+	} else if m.Captured = capturedID.MatchString(m.ID); !peopleChatID.MatchString(m.ID) {
 		return
 	}
 	if m.Role = memory.RoleOther; r.owner[memory.NameKey(m.Author)] {

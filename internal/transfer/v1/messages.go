@@ -63,6 +63,8 @@ func (r *reader) messages() error {
 		}
 		if original, err := parseMoment(meta.get("original_timestamp"), time.UTC); err == nil {
 			m.Time = original.Start
+		} else {
+			m.Captured = true // it has no other time than that of its arrival
 		}
 		switch role := row.word("role"); role {
 		case memory.RoleUser, "human", "":
