@@ -126,7 +126,8 @@ func (r *Reader) documentDetail(h Handle, options DetailOptions, detail *memory.
 // canvas keeps the stored one; zero times mean now; marks are left alone.
 func (w *Writer) SaveDocument(d memory.Document) (Handle, error) {
 	h, exists, err := w.toChange(memory.KindDocument, d.Path)
-	if err = cmp.Or(memory.CheckPath("path", d.Path), memory.CheckSize("the document", len(d.Content), memory.MaxText), err); err != nil {
+	if err = cmp.Or(memory.CheckPath("path", d.Path),
+		memory.CheckSize("the document", len(d.Content), memory.MaxText), err); err != nil {
 		return h, err
 	}
 	d.Updated = cmp.Or(d.Updated, d.Created, w.Now)

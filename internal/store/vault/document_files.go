@@ -31,11 +31,13 @@ type documentBatch struct {
 
 // ImportDocuments stores the documents of an import, within [Vault.WriteImport]. A file that has
 // changed gives a new revision, and a note follows its file when that is renamed or moved.
-func (w *Writer) ImportDocuments(documents []ImportedDocument, isGone func(origin, file string) bool) ([]Outcome, error) {
+func (w *Writer) ImportDocuments(documents []ImportedDocument,
+	isGone func(origin, file string) bool) ([]Outcome, error) {
 	b := documentBatch{w: w, forgotten: w.tombstones(memory.KindDocument), isGone: isGone, renamed: map[string]string{}}
 	outcomes := make([]Outcome, len(documents))
 	for i, d := range documents {
-		if err := cmp.Or(memory.CheckPath("path", d.Path), memory.CheckSize("the document", len(d.Content), memory.MaxText)); err != nil {
+		if err := cmp.Or(memory.CheckPath("path", d.Path),
+			memory.CheckSize("the document", len(d.Content), memory.MaxText)); err != nil {
 			return nil, err
 		}
 		d.Origin = memory.Origin{File: d.Origin.File, Hash: memory.TextHash(d.Content)}
@@ -79,7 +81,8 @@ func (b *documentBatch) addTombstone(key string) {
 func (b *documentBatch) find(d *ImportedDocument) (Handle, Outcome) {
 	w, file := b.w, d.Origin.File
 	if file != "" {
-		for _, h := range w.handles(memory.KindDocument, "SELECT document FROM document_origins WHERE file = ? ORDER BY assumed", file) {
+		for _, h := range w.handles(memory.KindDocument,
+			"SELECT document FROM document_origins WHERE file = ? ORDER BY assumed", file) {
 			d.Path = w.keyOf(h)
 			return h, Updated
 		}
@@ -127,7 +130,8 @@ func (b *documentBatch) find(d *ImportedDocument) (Handle, Outcome) {
 func besidePath(taken, file string) string {
 	extension := path.Ext(taken)
 	stem := []rune(strings.TrimSuffix(taken, extension))
-	return string(stem[:min(len(stem), memory.MaxName-30)]) + "-" + memory.TextHash(file)[:6] + extension[:min(len(extension), 10)]
+	return string(stem[:min(len(stem), memory.MaxName-30)]) + "-" + memory.TextHash(file)[:6] +
+		extension[:min(len(extension), 10)]
 }
 
 func (d *ImportedDocument) folders() (names []string) {
@@ -149,7 +153,8 @@ func (b *documentBatch) findMoved(d *ImportedDocument) (Handle, bool) {
 	for row := range b.w.rows(`SELECT num, path, file FROM document_origins CROSS JOIN documents ON num = document
 		WHERE hash = ? AND file != '' ORDER BY document DESC LIMIT `+mostCopies, d.Origin.Hash) {
 		h, path, origin := Handle{memory.KindDocument, row.num()}, row.text(), row.text()
-		if (slices.Contains(d.folders(), folderOf(path)) || filepath.Base(origin) == filepath.Base(file)) && b.isGone(origin, file) {
+		if (slices.Contains(d.folders(), folderOf(path)) || filepath.Base(origin) == filepath.Base(file)) &&
+			b.isGone(origin, file) {
 			return h, true
 		}
 	}

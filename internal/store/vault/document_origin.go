@@ -40,7 +40,8 @@ func (w *Writer) setDeleted(deleted bool, documents ...Handle) {
 func (r *Reader) NoteFiles(dir string) []string {
 	const query = "SELECT file FROM document_origins WHERE file > ? AND file < ? AND NOT deleted AND NOT assumed"
 	dir = strings.TrimSuffix(dir, string(filepath.Separator))
-	return slices.Collect(scanned(r.rows(query, dir+string(filepath.Separator), dir+string(filepath.Separator+1)), (*row).text))
+	from, to := dir+string(filepath.Separator), dir+string(filepath.Separator+1)
+	return slices.Collect(scanned(r.rows(query, from, to), (*row).text))
 }
 
 // HideNotes takes the notes of deleted files out of search and listings, and counts
@@ -118,7 +119,8 @@ type wordSet map[string]bool
 
 func wordsOf(text string) wordSet {
 	words := wordSet{}
-	for word := range strings.FieldsFuncSeq(fold(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+	isGap := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	for word := range strings.FieldsFuncSeq(fold(text), isGap) {
 		words[word] = true
 	}
 	return words

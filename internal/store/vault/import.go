@@ -132,7 +132,8 @@ func (w *Writer) openImport(run *ImportRun) (record *memory.Import, num uint32, 
 		return w.importRecord(num), num, nil
 	}
 	record = new(run.Import)
-	record.ID, record.Started, record.Updated, record.Counts = memory.NewID()[:importIDLength], w.Now, w.Now, memory.Counts{}
+	record.ID, record.Counts = memory.NewID()[:importIDLength], memory.Counts{}
+	record.Started, record.Updated = w.Now, w.Now
 	return record, w.saveImport(0, record), nil
 }
 

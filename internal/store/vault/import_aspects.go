@@ -3,9 +3,10 @@ package vault
 import (
 	"encoding/hex"
 	"fmt"
-	"mycelium/internal/memory"
 	"slices"
 	"strings"
+
+	"mycelium/internal/memory"
 )
 
 // The names of aspects. Those that end in a colon go on to say which one.
@@ -160,7 +161,8 @@ func (r *Reader) rowAspect(h Handle) aspect {
 			parts := []string{own.get()}
 			for _, rows := range owned {
 				_, columns := columnsIn(rows)
-				parts = append(parts, r.text("SELECT json_group_array(json_array("+strings.Join(columns, ", ")+")) FROM "+rows, h.Num))
+				parts = append(parts,
+					r.text("SELECT json_group_array(json_array("+strings.Join(columns, ", ")+")) FROM "+rows, h.Num))
 			}
 			return strings.Join(parts, "\n") // JSON has no raw line break
 		},
@@ -204,7 +206,8 @@ func (r *Reader) originAspect(h Handle) aspect {
 	remove := a.set
 	a.set = func(w *Writer, value string) {
 		if value != "" {
-			w.exec(`INSERT INTO document_origins (document, file, hash, assumed, deleted) VALUES (?2, `+fromJSON("?1", 3)+`, false)
+			w.exec(`INSERT INTO document_origins (document, file, hash, assumed, deleted) VALUES (?2, `+
+				fromJSON("?1", 3)+`, false)
 				ON CONFLICT DO UPDATE SET (file, hash, assumed) = (excluded.file, excluded.hash, excluded.assumed)`, value, h.Num)
 		} else if !w.origin(h).Deleted { // a hidden note must know the file that brings it back
 			remove(w, "")

@@ -17,7 +17,8 @@ const claimBlock = 32
 
 // maskOf is SQL for the bits, in the block of row i, of the one import that passes a comparison.
 func maskOf(comparison string) string {
-	return `coalesce((SELECT mask FROM import_items WHERE (kind, block) = (i.kind, i.block) AND import ` + comparison + `), 0)`
+	return `coalesce((SELECT mask FROM import_items WHERE (kind, block) = (i.kind, i.block) AND import ` +
+		comparison + `), 0)`
 }
 
 // masksOf groups the numbers of items by block.

@@ -2,11 +2,12 @@ package vault
 
 import (
 	"iter"
-	"mycelium/internal/memory"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"mycelium/internal/memory"
 )
 
 // importSection carries the records of imports. In the vault that takes them in,

@@ -220,7 +220,8 @@ func (c *corrector) replaceOwner(key chatKey, chat *chatProgress) {
 			for row := range c.w.rows(`SELECT id FROM messages m CROSS JOIN speakers s ON s.num = speaker
 				WHERE conversation = ? AND (source, role, author) = (?, ?, ?)`,
 				c.w.Thread(key.conversation), key.source, memory.RoleUser, author) {
-				c.due = append(c.due, correction{memory.Ref{Kind: memory.KindMessage, ID: row.text()}, aspectRole, memory.RoleOther, -1})
+				c.due = append(c.due,
+					correction{memory.Ref{Kind: memory.KindMessage, ID: row.text()}, aspectRole, memory.RoleOther, -1})
 			}
 		}
 	}

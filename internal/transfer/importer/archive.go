@@ -133,7 +133,8 @@ func (s *Sampler) Add(author string, size int, clue func() Clue) {
 	if s.seen == 0 {
 		s.kept, s.spread, s.byAuthor, s.stride = map[int]func() Clue{}, map[int]func() Clue{}, map[string]int{}, 1
 	}
-	if n, known := s.byAuthor[author]; s.seen < cluesAtEachEnd || n < cluesPerAuthor && (known || len(s.byAuthor) < mostAuthors) {
+	if n, known := s.byAuthor[author]; s.seen < cluesAtEachEnd ||
+		n < cluesPerAuthor && (known || len(s.byAuthor) < mostAuthors) {
 		s.kept[s.seen], s.byAuthor[author] = clue, n+1
 	}
 	if s.seen%s.stride == 0 {

@@ -58,7 +58,8 @@ func TestAMistypedNameCorrectsNothing(t *testing.T) {
 func TestRowsAreCorrected(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	rows := []string{"time,author,text", "01/02/2025 09:00,Ana,ok", "01/02/2025 10:00,Ana,ok", "01/02/2025 10:30,Bo,the code",
+	rows := []string{"time,author,text", "01/02/2025 09:00,Ana,ok", "01/02/2025 10:00,Ana,ok",
+		"01/02/2025 10:30,Bo,the code",
 		"01/02/2025 10:40,Bo,wedge the clay", "01/07/2025 11:00,Ana,summer firing", "01/07/2025 11:05,Bo,bring shade"}
 	r.imports(r.write("a.csv", rows...), "order=mdy")
 	r.forget("the code")
@@ -75,7 +76,8 @@ func TestRowsThatOnlyRecurAreNew(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.imports(r.write("a.csv", "time,text", "2025-02-01 09:00,water the ferns"))
-	r.same("an hour on", r.imports(r.write("b.csv", "time,text", "2025-02-01 10:00,water the ferns")).Messages, memory.Tally{New: 1})
+	r.same("an hour on",
+		r.imports(r.write("b.csv", "time,text", "2025-02-01 10:00,water the ferns")).Messages, memory.Tally{New: 1})
 }
 
 func TestARenamedContact(t *testing.T) {
@@ -84,10 +86,12 @@ func TestARenamedContact(t *testing.T) {
 		forget func(*rig)
 		want   memory.Tally
 	}{
-		"nothing":      {func(*rig) {}, memory.Tally{New: 1, Updated: 1, Duplicate: 3}},
-		"one message":  {func(r *rig) { r.forget("7741") }, memory.Tally{New: 1, Updated: 1, Duplicate: 2, Forgotten: 1}},
-		"her messages": {func(r *rig) { r.forgetAll(vault.Selection{Author: "Ilse"}) }, memory.Tally{New: 1, Duplicate: 1, Forgotten: 3}},
-		"all messages": {func(r *rig) { r.forgetAll(vault.Selection{Source: "whatsapp"}) }, memory.Tally{New: 1, Forgotten: 4}},
+		"nothing":     {func(*rig) {}, memory.Tally{New: 1, Updated: 1, Duplicate: 3}},
+		"one message": {func(r *rig) { r.forget("7741") }, memory.Tally{New: 1, Updated: 1, Duplicate: 2, Forgotten: 1}},
+		"her messages": {func(r *rig) { r.forgetAll(vault.Selection{Author: "Ilse"}) },
+			memory.Tally{New: 1, Duplicate: 1, Forgotten: 3}},
+		"all messages": {func(r *rig) { r.forgetAll(vault.Selection{Source: "whatsapp"}) },
+			memory.Tally{New: 1, Forgotten: 4}},
 		"the conversation": {func(r *rig) { r.forgetAll(vault.Selection{Conversation: r.conversations()[0].ID}) },
 			memory.Tally{Forgotten: 5}},
 	} {
@@ -108,7 +112,8 @@ func TestChatsThatShareAGreetingStayApart(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	greeting := func(friend, own string) string {
-		return r.write("WhatsApp Chat with "+friend+".txt", "20/12/2024, 10:00 - "+friend+": "+own, "21/12/2024, 10:00 - Tom: "+own+"?",
+		return r.write("WhatsApp Chat with "+friend+".txt", "20/12/2024, 10:00 - "+friend+": "+own,
+			"21/12/2024, 10:00 - Tom: "+own+"?",
 			"31/12/2024, 23:59 - Tom: Happy new year", "31/12/2024, 23:59 - "+friend+": Thanks",
 			"14/01/2025, 10:00 - "+friend+": "+own+" again")
 	}

@@ -203,7 +203,8 @@ func (x *recall) fit(past *importer.Past, hits []hit) map[int]hit {
 		}
 		preferred := cmp.Or(past.Order, x.opts.DateOrder)
 		slices.SortStableFunc(ways, func(a, b way) int {
-			return cmp.Or(support(b)-support(a), cmp.Compare(a.shift.Abs(), b.shift.Abs()), one(b.order == preferred)-one(a.order == preferred))
+			return cmp.Or(support(b)-support(a), cmp.Compare(a.shift.Abs(), b.shift.Abs()),
+				one(b.order == preferred)-one(a.order == preferred))
 		})
 		if len(ways) == 0 || support(ways[0]) < min(2, 1+len(matched)) {
 			return matched
@@ -233,8 +234,8 @@ func (x *recall) keepClock(past *importer.Past, matched map[int]hit) {
 	main, before := past.Stored[0], x.zoneOf(past)
 	for i, c := range x.Clues {
 		if h, found := matched[i]; found && main.At(c, before).Equal(h.Time) {
-			offset := c.Time(main.Order, time.UTC).Sub(h.Time)
-			past.Zone = time.FixedZone("UTC"+time.Time{}.In(time.FixedZone("", int(offset.Seconds()))).Format("-07:00"), int(offset.Seconds()))
+			offset := int(c.Time(main.Order, time.UTC).Sub(h.Time).Seconds())
+			past.Zone = time.FixedZone(h.Time.In(time.FixedZone("", offset)).Format("UTC-07:00"), offset)
 			break
 		}
 	}

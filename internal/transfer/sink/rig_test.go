@@ -127,7 +127,8 @@ func (r *rig) save(path, content string) {
 
 func (r *rig) forgetAll(s vault.Selection) {
 	r.Helper()
-	done, err := r.vault.Forget(r.Context(), memory.Owner, func(w *vault.Writer) ([]vault.Handle, error) { return w.Select(s), nil })
+	done, err := r.vault.Forget(r.Context(), memory.Owner,
+		func(w *vault.Writer) ([]vault.Handle, error) { return w.Select(s), nil })
 	if r.ok(err); len(done.Gone) == 0 {
 		r.Fatalf("nothing matches %+v", s)
 	}

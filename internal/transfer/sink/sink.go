@@ -51,9 +51,10 @@ func ImportFiles(ctx context.Context, v *vault.Vault, files []importer.File, opt
 		}
 		names = append(names, f.Name)
 	}
-	return From(ctx, v, memory.ViaUpload, names, opts, func(s importer.Sink, opts importer.Options) (importer.Report, error) {
+	read := func(s importer.Sink, opts importer.Options) (importer.Report, error) {
 		return formats.All.ReadFiles(ctx, files, s, opts)
-	})
+	}
+	return From(ctx, v, memory.ViaUpload, names, opts, read)
 }
 
 // Reader sends the records of some files to a sink.
@@ -66,7 +67,8 @@ func pathReader(ctx context.Context, paths []string) Reader {
 }
 
 // From stores what read finds, as one import of the named files.
-func From(ctx context.Context, v *vault.Vault, via memory.Via, files []string, opts Options, read Reader) (Report, error) {
+func From(ctx context.Context, v *vault.Vault, via memory.Via, files []string, opts Options,
+	read Reader) (Report, error) {
 	s := newSink(ctx, v, via, files, opts)
 	return s.finish(s.read(read))
 }
@@ -159,7 +161,8 @@ func (s *sink) read(read Reader) error {
 		return err
 	}
 	if me := strings.TrimSpace(opts.Me); me != "" {
-		same := slices.IndexFunc(opts.OwnerNames, func(name string) bool { return memory.NameKey(name) == memory.NameKey(me) })
+		same := slices.IndexFunc(opts.OwnerNames,
+			func(name string) bool { return memory.NameKey(name) == memory.NameKey(me) })
 		if same >= 0 {
 			me = opts.OwnerNames[same]
 		}

@@ -30,8 +30,9 @@ func (r *rig) fill(random *rand.Rand) {
 		w.Link(entity, fact)
 		w.Mark(vault.MarkChange{Pinned: new(random.IntN(2) == 0), Sensitive: new(random.IntN(2) == 0)}, fact, entity)
 		_, err := w.AddMessages([]memory.Message{{
-			ID: word(), Role: memory.RoleUser, Source: "mcp", Conversation: "talk", Time: w.Now, Content: "hello", Captured: true,
-			Marks: memory.Marks{Pinned: random.IntN(2) == 0},
+			ID: word(), Role: memory.RoleUser, Source: "mcp", Conversation: "talk", Time: w.Now, Content: "hello",
+			Captured: true,
+			Marks:    memory.Marks{Pinned: random.IntN(2) == 0},
 		}})
 		return err
 	})
@@ -40,7 +41,8 @@ func (r *rig) fill(random *rand.Rand) {
 // importAnything imports one of a few things, which overlap with each other.
 func (r *rig) importAnything(random *rand.Rand, exports []string) Report {
 	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
-	flags := []string{pick("order=dmy", "order=mdy"), pick("", "tz=Asia/Tokyo", "tz=Europe/Berlin"), pick("", "me=Tom", "me=Ilse")}
+	flags := []string{pick("order=dmy", "order=mdy"), pick("", "tz=Asia/Tokyo", "tz=Europe/Berlin"),
+		pick("", "me=Tom", "me=Ilse")}
 	switch random.IntN(5) {
 	case 0:
 		return r.imports(r.chat(pick("Ilse", "Potter"), pick("", kilnLine)), flags...)
@@ -52,7 +54,8 @@ func (r *rig) importAnything(random *rand.Rand, exports []string) Report {
 		return r.imports("Notes")
 	case 3:
 		return r.imports(r.write("memory.json",
-			`{"type":"entity","name":"`+pick("Ana", "Bo")+`","entityType":"person","observations":["`+pick("sings", "rows")+`"]}`))
+			`{"type":"entity","name":"`+pick("Ana", "Bo")+`","entityType":"person","observations":["`+
+				pick("sings", "rows")+`"]}`))
 	}
 	return r.imports(pick(exports...))
 }
@@ -152,7 +155,8 @@ func TestAHookHasOneRecordADay(t *testing.T) {
 	r := openRig(t, filepath.Join(t.TempDir(), "vault.db"), opts)
 	hook := func(id string) vault.Outcome {
 		m := memory.Message{ID: id, Role: memory.RoleUser, Source: "codex", Time: now, Content: id}
-		outcomes, err := Messages(memory.WithViewer(r.Context(), memory.Assistant), r.vault, memory.ViaHook, "codex", []memory.Message{m})
+		outcomes, err := Messages(memory.WithViewer(r.Context(), memory.Assistant), r.vault, memory.ViaHook,
+			"codex", []memory.Message{m})
 		r.ok(err)
 		return outcomes[0]
 	}
@@ -177,7 +181,8 @@ func TestImportsTravelInAnExport(t *testing.T) {
 	old.exportTo(r.at("export"))
 	whole := r.imports("export")
 	later := r.imports(r.chat("Ilse", kilnLine))
-	r.same("remembered", slices.ContainsFunc(later.Files, func(f importer.FileReport) bool { return f.Zone == "Asia/Tokyo" }), true)
+	r.same("remembered", slices.ContainsFunc(later.Files,
+		func(f importer.FileReport) bool { return f.Zone == "Asia/Tokyo" }), true)
 	r.undo(later)
 	r.undo(chat)
 	r.holds("A/a.md: note", "plan: mine")

@@ -58,8 +58,10 @@ func (r *reader) messages() error {
 		}
 		meta := parseMetadata(row.text("metadata"))
 		m := memory.Message{
-			ID: id, Role: memory.RoleUser, Author: asName(meta.get("sender")), Agent: row.name("agent_id"), Source: cmp.Or(row.name("source"), "v1"),
-			Conversation: row.name("conversation_id"), Time: row.time("created_at"), Content: row.text("content"), Marks: row.marks("pinned"),
+			ID: id, Role: memory.RoleUser, Author: asName(meta.get("sender")), Agent: row.name("agent_id"),
+			Source:       cmp.Or(row.name("source"), "v1"),
+			Conversation: row.name("conversation_id"), Time: row.time("created_at"), Content: row.text("content"),
+			Marks: row.marks("pinned"),
 		}
 		if original, err := parseMoment(meta.get("original_timestamp"), time.UTC); err == nil {
 			m.Time = original.Start

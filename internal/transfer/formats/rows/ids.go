@@ -2,13 +2,14 @@ package rows
 
 import (
 	"cmp"
-	"mycelium/internal/memory"
-	"mycelium/internal/transfer/formats/internal/words"
-	"mycelium/internal/transfer/importer"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"mycelium/internal/memory"
+	"mycelium/internal/transfer/formats/internal/words"
+	"mycelium/internal/transfer/importer"
 )
 
 // derivedID returns an id for a row that has none. The id covers a role and an author. Stored
