@@ -37,6 +37,24 @@ const SourceWhatsApp = "whatsapp"
 // SourceRows is the source of a row of CSV or JSON that names none.
 const SourceRows = "import"
 
+// MinUniqueID is the length from which a row's id is taken to be unique beyond its
+// file. Two files may each have a message 1.
+const MinUniqueID = 16
+
+// Row is a message's fields as its file has them. Release 0.1.0 stored a format that it did not know as such rows.
+type Row struct{ ID, Author, Content string }
+
+// IDs returns the ids that the row may have been given.
+func (r Row) IDs(at time.Time) []string {
+	if len(r.ID) >= MinUniqueID {
+		return []string{r.ID}
+	}
+	m := Message{Source: SourceRows, Role: RoleUser, Author: r.Author, Content: r.Content, Time: at}
+	other := m
+	other.Role = RoleAssistant // with --me, other people had that role
+	return []string{m.DerivedID(), other.DerivedID()}
+}
+
 // Former says how an earlier import may have stored a message whose id is made
 // from things that can change: a name, a time zone or an order of dates.
 type Former struct {
@@ -44,8 +62,6 @@ type Former struct {
 	Times []time.Time
 	// IDs returns other ids that it may have had.
 	IDs func() []string
-	// AsRow says that release 0.1.0 did not know its format, and read it as a row of [SourceRows]. Only IDs is set.
-	AsRow bool
 	// TimedID says that its id is made from its time in UTC, and that its author's name is to be trusted.
 	TimedID bool
 	// ChatEmptied says that messages of its chat were forgotten in a conversation whose id is

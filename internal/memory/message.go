@@ -54,6 +54,8 @@ type Message struct {
 	Former *Former `json:"-"`
 	// Reviewed is set once an assistant has looked through it for facts.
 	Reviewed bool `json:"reviewed,omitzero"`
+	// AsRow is set by the reader of a format that release 0.1.0 took for generic rows.
+	AsRow Row `json:"-"`
 	// Metadata is a JSON object, or empty. Its "folder" names the conversation's project.
 	Metadata   string `json:"-"`
 	Attachment string `json:"-"` // the id of the attachment it announces, or empty

@@ -133,7 +133,7 @@ func (w *Writer) identify(messages []memory.Message) (forgotten, live map[int]bo
 	for i := range messages {
 		m := &messages[i]
 		var found, gone bool
-		if m.Former != nil && m.Former.AsRow {
+		if m.AsRow != (memory.Row{}) {
 			found, gone = x.byRowID(m)
 		} else if m.Former != nil {
 			found, gone = x.byFormer(m)

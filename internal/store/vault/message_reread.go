@@ -15,7 +15,7 @@ func (x *matcher) byRowID(m *memory.Message) (found, forgotten bool) {
 	if _, exists := x.w.stored(memory.KindMessage, m.ID); exists {
 		return true, false
 	}
-	for _, id := range m.Former.IDs() {
+	for _, id := range m.AsRow.IDs(m.Time) {
 		h, exists := x.w.stored(memory.KindMessage, id)
 		if !exists {
 			forgotten = forgotten || x.forgotten != nil && x.forgotten(id)
@@ -35,7 +35,7 @@ func (c *corrector) reread(messages []memory.Message) map[int]bool {
 	const isRow = "SELECT 1 FROM messages CROSS JOIN speakers s ON s.num = speaker WHERE id = ? AND source = ?"
 	for i := range messages {
 		m := &messages[i]
-		if m.Former == nil || !m.Former.AsRow || w.int(isRow, m.ID, memory.SourceRows) == 0 ||
+		if m.AsRow == (memory.Row{}) || w.int(isRow, m.ID, memory.SourceRows) == 0 ||
 			w.tombstones(memory.KindConversation)(m.Conversation) {
 			continue
 		}

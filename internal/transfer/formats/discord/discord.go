@@ -65,7 +65,7 @@ func (c *channel) store(place string, said *chat.Turn, author string) error {
 		ID: source + "-" + id, Role: said.Role, Author: words.ShortName(author), Source: source,
 		Conversation: source + "-" + importer.Digest(10, c.id), Time: said.Time, Content: said.Text,
 		Metadata: said.Metadata(), Outside: c.inServer && said.Role != memory.RoleUser,
-		Former: chat.AsRow(said.Key, "", said.Text, said.Time),
+		AsRow: memory.Row{ID: said.Key, Content: said.Text},
 	}, c.title)
 }
 

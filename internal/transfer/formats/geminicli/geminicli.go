@@ -158,7 +158,7 @@ func (m *message) said() (turn chat.Turn, leftOut string) {
 	for _, part := range m.Content {
 		blocks = append(blocks, string(part.Instead)) // a part without a type was not taken for text
 	}
-	turn.Text, turn.Former = text, chat.AsRow(turn.Key, "", strings.Join(blocks, "\n\n"), turn.Time)
+	turn.Text, turn.AsRow = text, memory.Row{ID: turn.Key, Content: strings.Join(blocks, "\n\n")}
 	return turn, ""
 }
 

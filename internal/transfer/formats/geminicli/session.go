@@ -153,7 +153,7 @@ func (s *session) store() error {
 		// The capture hook gives the same id, so a message that it stored is not stored again.
 		err := thread.Add("message "+strconv.Itoa(i+1), memory.Message{
 			ID: memory.AgentMessageID(source, id, t.Key), Role: t.Role, Source: source, Conversation: id,
-			Time: latest, Content: t.Text, Metadata: t.Metadata(), Former: t.Former,
+			Time: latest, Content: t.Text, Metadata: t.Metadata(), AsRow: t.AsRow,
 		})
 		if err != nil {
 			return err

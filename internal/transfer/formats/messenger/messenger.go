@@ -115,7 +115,8 @@ func (r *reader) message(place string, m *message) error {
 	case said.Time.IsZero():
 		r.out.Skip(place, dates.BadTime)
 	default:
-		said.Former = chat.AsRow("", string(m.Sender+m.PlainSender), string(m.Content+m.PlainText), said.Time)
+		said.AsRow.Author = words.ShortName(string(m.Sender + m.PlainSender))
+		said.AsRow.Content = string(m.Content + m.PlainText)
 		for _, file := range slices.Concat(m.Photos, m.Videos, m.Audio, m.Files, m.Media) {
 			if name, _, _ := strings.Cut(repair(file.Value.Path), "?"); name != "" {
 				said.Files = append(said.Files, path.Base(name))
@@ -151,7 +152,7 @@ func (r *reader) flush() error {
 		key := importer.Digest(22, r.id, strconv.FormatInt(said.Time.UnixMilli(), 10), said.Text)
 		err := chat.AddScattered(r.out, said.place, memory.Message{
 			ID: "meta-" + key + strconv.Itoa(r.alike.Count(said.Time, key)), Role: role,
-			Author: said.author, Former: said.Former,
+			Author: said.author, AsRow: said.AsRow,
 			Source: r.source, Conversation: r.conversation(), Time: said.Time, Content: said.Text,
 			Metadata: said.Metadata(), Outside: r.unsolicited && role != memory.RoleUser,
 		}, r.title)

@@ -146,7 +146,7 @@ var workings = regexp.MustCompile(
 func (m *message) fill(turn *chat.Turn) {
 	turn.Key, turn.Role = string(m.ID), m.Role.Keyword()
 	text := strings.Join(chat.Speech(m.Content), "\n\n")
-	turn.Former = chat.AsRow(turn.Key, "", text, turn.Time)
+	turn.AsRow = memory.Row{ID: turn.Key, Content: text}
 	switch turn.Role {
 	case memory.RoleUser:
 		for _, file := range m.Files {

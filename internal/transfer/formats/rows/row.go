@@ -183,7 +183,7 @@ func (each rowSource) read(in *importer.Input, out *importer.Output) error {
 			out.LeaveOut("system and tool messages")
 			return nil
 		}
-		if m.ID = chat.UsableID(r[colID]); len(r[colID]) < chat.MinUniqueID {
+		if m.ID = chat.UsableID(r[colID]); len(r[colID]) < memory.MinUniqueID {
 			m.ID = r.derivedID(m, out.Options.Me)
 			repeat := alike.Count(m.Time, m.ID)
 			m.ID = numbered(m.ID, repeat)

@@ -194,7 +194,7 @@ func (d *day) store(place string, m *message, superseded bool) error {
 	return chat.AddScattered(d.out, place, memory.Message{
 		ID: d.messageID(m, superseded), Role: role, Author: speaker.name(),
 		Source: source, Conversation: d.conversation, Time: said.Time, Content: said.Text, Metadata: said.Metadata(),
-		Former:  chat.AsRow("", string(cmp.Or(m.BotName, m.User)), string(m.Text), said.Time),
+		AsRow:   memory.Row{Author: words.ShortName(string(cmp.Or(m.BotName, m.User))), Content: string(m.Text)},
 		Outside: isBot, // apps pass on what anyone writes to them
 	}, d.title)
 }

@@ -51,8 +51,8 @@ type Turn struct {
 	LeftOut []string
 	// Superseded marks a turn that an edit or a retry has replaced.
 	Superseded bool
-	// Former is the result of [AsRow], in the formats that need it.
-	Former *memory.Former
+	// AsRow is as in [memory.Message].
+	AsRow memory.Row
 
 	branchTime time.Time // stands in for the time of a superseded turn that has none
 }
@@ -107,7 +107,7 @@ func Store(out *importer.Output, place string, c *Conversation) error {
 		}
 		m := memory.Message{
 			ID: messageID, Role: t.Role, Author: t.Author, Source: c.Source, Conversation: id, Title: title,
-			Time: latest, Position: later(position, latest), Content: t.Text, Metadata: t.Metadata(), Former: t.Former,
+			Time: latest, Position: later(position, latest), Content: t.Text, Metadata: t.Metadata(), AsRow: t.AsRow,
 		}
 		if t.Superseded {
 			m.Position = m.Time

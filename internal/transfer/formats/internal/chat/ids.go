@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"time"
 
 	"mycelium/internal/memory"
 	"mycelium/internal/transfer/formats/internal/words"
@@ -28,23 +27,6 @@ func (c *Conversation) StableID() string {
 		}
 	}
 	return "derived-" + importer.Digest(16, fields...)
-}
-
-// MinUniqueID is the length from which a row's id is taken to be unique beyond its
-// file. Two files may each have a message 1.
-const MinUniqueID = 16
-
-// AsRow says how release 0.1.0 stored a record of a format that it did not know, given its fields as the file has them.
-func AsRow(id, author, content string, at time.Time) *memory.Former {
-	return &memory.Former{AsRow: true, IDs: func() []string {
-		if len(id) >= MinUniqueID {
-			return []string{UsableID(id)}
-		}
-		m := memory.Message{Source: memory.SourceRows, Author: words.ShortName(author), Content: content, Time: at}
-		other := m
-		m.Role, other.Role = memory.RoleUser, memory.RoleAssistant // with --me, other people had the assistant's role
-		return []string{m.DerivedID(), other.DerivedID()}
-	}}
 }
 
 // UsableID returns id, or a stand-in if it cannot be stored.
