@@ -88,7 +88,7 @@ func toolsPage() string {
 	var p page
 	p.printf(`# Tools
 
-Every tool gives the same text over MCP, [REST](rest.md) and %[1]smycelium call%[1]s. The last four are listed only when a setting asks: see [the bridge](bridge.md), which has eight tools of its own, and [deep research](deep-research.md). [The briefing](briefing.md) describes the MCP prompts.
+Every tool gives the same text over MCP, [REST](rest.md) and %[1]smycelium call%[1]s. The last five are listed only when a setting asks: see [the bridge](bridge.md), which has eight tools of its own, and [deep research](deep-research.md). [The briefing](briefing.md) describes the MCP prompts.
 
 - **Arguments** may be sent loosely: numbers, booleans, arrays and objects as strings, and enums in any letter case. Nulls and unknown keys are dropped, but a write is refused if an unknown key looks like one of its arguments; the error names the right one. A %[1]slimit%[1]s out of range is clamped.
 - **Replies** are one Markdown text of at most %[2]d bytes. A longer result ends by naming the %[1]spage%[1]s or %[1]soffset%[1]s that gets the rest.
