@@ -49,7 +49,7 @@ func recall(flags *flag.FlagSet) func(workspace) error {
 				contenders = append(contenders, &contender{name: mode, categories: map[string]*score{}})
 			}
 			for i := range file.chats {
-				t := trial{workspace: w, chat: &file.chats[i], unrelated: file.unrelated}
+				t := trial{workspace: w, chat: &file.chats[i], unrelated: file.unrelated, half: i % 2}
 				folder := filepath.Join(cmp.Or(*keep, w.dir), fmt.Sprint(file.name, "-", i))
 				t.settings = append(slices.Clip(w.settings), config.DataDir+"="+folder)
 				if err := cmp.Or(t.askFTS5(*python, contenders[0]), t.run(contenders[1:])); err != nil {
@@ -89,6 +89,7 @@ type trial struct {
 	workspace
 	chat      *labelledChat
 	unrelated []labelledChat
+	half      int // of the file, as [contender] counts them
 }
 
 // run stores and embeds the chat, and asks its questions in each contender's mode.
@@ -134,7 +135,7 @@ func (t *trial) ask(s server, c *contender) (err error) {
 		began := time.Now()
 		text := search(q.Question)
 		c.seconds = append(c.seconds, time.Since(began).Seconds())
-		c.add(q.Category, t.chat.exchanges(q.Evidence), t.chat.exchanges(hitsIn(text)))
+		c.add(t.half, q.Category, t.chat.exchanges(q.Evidence), t.chat.exchanges(hitsIn(text)))
 		c.weakAnswerable.add(weak(text))
 	}
 	for _, q := range t.chat.quotations() {
@@ -182,7 +183,7 @@ func (t *trial) askFTS5(python string, c *contender) (err error) {
 		return t.chat.exchanges(answer.Hits)
 	}
 	for _, q := range t.chat.Questions {
-		c.add(q.Category, t.chat.exchanges(q.Evidence), search(q.Question))
+		c.add(t.half, q.Category, t.chat.exchanges(q.Evidence), search(q.Question))
 	}
 	for _, q := range t.chat.quotations() {
 		c.quoted.add(t.chat.exchanges(q.Evidence), search(q.Question))

@@ -49,16 +49,19 @@ type contender struct {
 	name       string
 	all        score
 	categories map[string]*score
-	quoted     score
-	seconds    []float64
+	// halves are the first, third and so on of the chats, which weights are chosen on, and the rest.
+	halves  [2]score
+	quoted  score
+	seconds []float64
 	// How often a query was told "No strong match", and relatedTo had nothing to say.
 	weakAnswerable, weakUnrelated, silentOwn, silentUnrelated share
 }
 
-func (c *contender) add(category any, evidence, hits []string) {
+func (c *contender) add(half int, category any, evidence, hits []string) {
 	name := fmt.Sprint(category)
 	c.categories[name] = cmp.Or(c.categories[name], new(score))
 	c.categories[name].add(evidence, hits)
+	c.halves[half].add(evidence, hits)
 	c.all.add(evidence, hits)
 }
 
@@ -92,6 +95,9 @@ func printContenders(title string, contenders []*contender) {
 		row(label, func(c *contender) (float64, int) { return 100 * float64(of(c).so) / float64(of(c).of), of(c).of })
 	}
 	scored("hit@10", func(c *contender) (*score, float64) { return &c.all, float64(c.all.any) })
+	for i, name := range []string{"  in chats 1, 3, 5 and so on", "  in chats 2, 4, 6 and so on"} {
+		scored(name, func(c *contender) (*score, float64) { return &c.halves[i], float64(c.halves[i].any) })
+	}
 	for _, name := range slices.Sorted(maps.Keys(contenders[0].categories)) {
 		scored("  "+name, func(c *contender) (*score, float64) { return c.categories[name], float64(c.categories[name].any) })
 	}

@@ -142,6 +142,26 @@ func TestRelatedToWithholdsWeakAndPrivateMatches(t *testing.T) {
 	f.expect(RelatedTo("Explain the orbits of the moons around gas giants"))
 }
 
+func TestRelatedToTellsANameFromAWordAndFromAnotherName(t *testing.T) {
+	f := newFixture(t)
+	f.add(message{ID: "coast", Content: "We drove along the East Coast in the rain"},
+		message{ID: "verb", Content: "They decided to act before the frost came"},
+		message{ID: "code", Content: "Set the login of the test to marisolDoe"},
+		message{ID: "remark", Content: "A safe home is key"},
+		message{ID: "ada", Content: "Ada brought plums from her orchard"},
+		message{ID: "lower", Content: "had a long walk by the canal with quentin and his dogs"})
+	for turn, want := range map[string][]string{
+		"Which buses serve the market at East Ham on weekdays?":                     nil,
+		"Does the Employment Act cover seasonal contracts for pickers?":             nil,
+		"Draft a birthday card, with a poem about gardens, for Marisol":             nil,
+		"Rename a foreign key, index each column, join tables, cache the home page": nil,
+		"Draft a birthday card, with a poem about gardens, for Ada Byron":           {"ada"},
+		"Draft a birthday card, with a poem about gardens, for Quentin":             {"lower"},
+	} {
+		f.expect(RelatedTo(turn), want...)
+	}
+}
+
 func TestALongRunOfAnswersIsNotOneExchange(t *testing.T) {
 	f := newFixture(t)
 	f.add(message{Conversation: "a", Content: "Tidy the code"})

@@ -202,18 +202,3 @@ func topicsIn(tokens []terms.Token) int {
 	}
 	return topics + (chars+sentenceLength-1)/sentenceLength
 }
-
-// isName reports whether a word is written as a name would be: with a capital
-// that does not start a sentence, or all in capitals. That tells "US" and
-// "Will" from "us" and "will".
-func isName(text string, t terms.Token) bool {
-	first, size := utf8.DecodeRuneInString(text[t.Start:])
-	if !unicode.IsUpper(first) || len(t.Term) == 1 {
-		return false
-	}
-	if second, _ := utf8.DecodeRuneInString(text[t.Start+size:]); unicode.IsUpper(second) {
-		return t.Term != "and" && t.Term != "or" && t.Term != "not"
-	}
-	before, _ := utf8.DecodeLastRuneInString(strings.TrimRight(text[:t.Start], " "))
-	return before == ',' || before != utf8.RuneError && (unicode.IsLetter(before) || unicode.IsDigit(before))
-}

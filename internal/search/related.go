@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"sync"
 
 	"mycelium/internal/memory"
 	"mycelium/internal/store/index"
@@ -27,26 +26,33 @@ const (
 	sharingLikeness = 3
 	relatedCover    = 0.55
 	nameRarity      = 0.6
+	// Some passage of a long item has a few of any words by chance, so it needs more.
+	relatedLongCover = 0.75
+	// A long text has two words of some passing remark by chance. So a short
+	// message must share remarkTerms, or else have remarkCover of the text.
+	remarkTerms, remarkCover = 3, 0.25
 )
-
-// calendarTerms are written as names are, but name nothing.
-var calendarTerms = sync.OnceValue(func() map[string]bool {
-	return termSet(`monday tuesday wednesday thursday friday saturday sunday
-		january february march april may june july august september october november december`)
-})
 
 // relation decides whether an item is really related to a text.
 type relation struct {
-	text string
-	// names holds the terms of its names and identifiers.
-	names map[string]bool
+	text  string
+	names []name
+}
+
+// named reports whether a term is part of one of the text's names, and of one of others that may be the same.
+func (rel *relation) named(term string, others []name) bool {
+	return slices.ContainsFunc(rel.names, func(n name) bool {
+		return slices.Contains(n, term) && slices.ContainsFunc(others, func(other name) bool {
+			return slices.Contains(other, term) && n.mayBe(other)
+		})
+	})
 }
 
 // RelatedTo returns a query for items on the same subject as text. It withholds
 // weak matches, so that its results can go before a model
 // that nobody asked to search.
 func RelatedTo(text string) *Query {
-	rel := &relation{text: strings.TrimSpace(text), names: map[string]bool{}}
+	rel := &relation{text: strings.TrimSpace(text), names: namesIn(text, false)}
 	counts := map[string]float64{}
 	var order []string
 	scan(text, func(t terms.Token) {
@@ -56,15 +62,15 @@ func RelatedTo(text string) *Query {
 		if counts[t.Term]++; counts[t.Term] == 1 {
 			order = append(order, t.Term)
 		}
-		if t.Class == terms.Joined && strings.ContainsAny(text[t.Start:t.End], "_0123456789") ||
-			t.Class == terms.Word && isName(text, t) && !calendarTerms()[t.Term] {
-			rel.names[t.Term] = true
-		}
 	})
 	q := &Query{text: rel.text, subject: rel.text, related: rel, ranking: Ranking{Mode: Keyword}}
+	inName := map[string]bool{}
+	for _, term := range slices.Concat(rel.names...) {
+		inName[term] = true
+	}
 	for _, term := range order {
 		weight := 1 + math.Log(counts[term])
-		if rel.names[term] {
+		if inName[term] {
 			weight *= 1.5
 		}
 		q.terms = append(q.terms, index.Term{Text: term, Weight: weight})
@@ -104,25 +110,36 @@ func (f *finder) isRelated(num uint32) bool {
 		return cover >= sureCover && f.subject.terms == 1
 	}
 	_, text := f.r.Indexed(f.handle(num))
+	var names []name
+	if !f.scores.IsAssistant(num) && rel.names != nil { // an assistant names many things in passing
+		for _, field := range text.Fields {
+			names = append(names, namesIn(field, true)...)
+		}
+	}
 	shared := 0
 	for i, held := range f.held(text.Fields)[:len(f.terms)] {
 		if !held {
 			continue
 		}
-		// An assistant names many things in passing.
-		if shared++; rel.names[f.terms[i].Text] && !f.scores.IsAssistant(num) && (l.embedded || f.isRareName(i)) {
+		if shared++; rel.named(f.terms[i].Text, names) && (l.embedded || f.isRareName(i)) {
 			return true
 		}
 	}
 	if shared < min(2, f.subject.terms) {
 		return false
 	}
-	if f.scores.Item(num).Length <= passageTerms && 2*shared >= tellingTermsIn(text.Fields[0]) {
+	short := f.scores.Item(num).Length <= passageTerms
+	byChance := f.kind == memory.KindMessage && shared < remarkTerms && cover < remarkCover
+	if short && !byChance && 2*shared >= tellingTermsIn(text.Fields[0]) {
 		return true // half of what the item says is in the text
+	}
+	bar := float32(relatedCover)
+	if !short {
+		bar = relatedLongCover
 	}
 	// Many shared words make up for being a small part of a long text.
 	inPassage := min(float64(shared), math.Ceil(float64(cover)*float64(f.subject.terms)))
-	return float64(cover)*math.Sqrt(inPassage) >= relatedCover
+	return cover*float32(math.Sqrt(inPassage)) >= bar
 }
 
 // isRareName reports whether few enough items hold a name for it to tie them to a text.

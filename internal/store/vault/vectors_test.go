@@ -111,7 +111,8 @@ func TestALongAnswersVectorsAreSmallAndStillFound(t *testing.T) {
 	v := open(t, newPath(t))
 	write(t, v, func(w *Writer) {
 		addMessage(t, w, memory.Message{ID: "turn", Content: "asked"})
-		addMessage(t, w, memory.Message{ID: "answer", Role: memory.RoleAssistant, Content: "answered"})
+		_, err := w.AddMessages([]memory.Message{{ID: "answer", Role: memory.RoleAssistant, Content: "given", Time: w.Now}})
+		ok(t, err)
 		w.UseSpace(spaceOf("a"))
 		for num, want := range map[uint32]int{1: 4 + testDim, 2: 4 + testDim/4} {
 			h := Handle{memory.KindMessage, num}
