@@ -31,6 +31,8 @@ const (
 	portalVault  = "portal"
 	portalTarget = 0.1 // seconds for a page
 	portalVisits = 9
+	// A preview of a change in bulk reads all that it may reach. It follows its page, and has no target.
+	previewPath = "/takeback?now=1&"
 	// portalClient is a client with a grant that hides a source.
 	portalClient = "editor"
 )
@@ -83,8 +85,8 @@ func timePages(address string, pid int, sample question, messages int) (err erro
 		"/revisions?id=atlas/plan", "/facts", "/facts?show=people", "/fact?id=work/atlas_deadline",
 		"/entity?id=the+atlas", "/mindfile?id=model.md", "/tasks",
 		"/mindscape", "/mindscape?territory=1&range=all&level=theme", "/health?days=365", "/bridge", "/import",
-		"/takeback", "/takeback?matching=marit", "/takeback?from=2020-01-01&to=2020-01-31", "/takeback?from=2000-01-01",
-		"/access", "/access?client=Portal", "/client?id=" + portalClient,
+		"/takeback", "/takeback?matching=marit", "/access", "/access?client=Portal", "/client?id=" + portalClient,
+		previewPath + "matching=marit", previewPath + "from=2000-01-01",
 	} {
 		var seconds []float64
 		idle := threadTime(pid)
@@ -98,7 +100,7 @@ func timePages(address string, pid int, sample question, messages int) (err erro
 		first, worst := seconds[0], slices.Max(seconds)
 		fmt.Printf("%-44.44s %7.1f %7.1f %7.1f %7.1f\n", path, 1000*first, percentile(seconds, 50), 1000*worst,
 			1000*(threadTime(pid)-idle).Seconds()/portalVisits)
-		if worst > portalTarget {
+		if worst > portalTarget && !strings.HasPrefix(path, previewPath) {
 			err = fmt.Errorf("a page took more than %.0f ms", 1000*portalTarget)
 		}
 	}

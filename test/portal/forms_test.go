@@ -119,7 +119,7 @@ func TestForgettingSaysWhatGoesAlong(t *testing.T) {
 func TestABulkChangeReachesOnlyWhatWasShown(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	const page = "/takeback?matching=ada+lark"
+	const page = "/takeback?matching=ada+lark&now=1"
 	s.call("captureMessage", args{"content": "Met Ada Lark."})
 	s.call("captureMessage", args{"content": "Met a lark."})
 	s.call("remember", args{"category": "a", "key": "b", "value": "Ada Lark rows"})

@@ -65,7 +65,7 @@ func newMarkedSite(t *testing.T) (s *site, pages []string) {
 		"/", "/search?q=" + id + "&author=" + id, "/search?q=script", "/timeline", "/message?id=" + id + "1", "/library", "/document?id=" + document,
 		"/edit?id=" + document, "/compare?id=" + document, "/facts", "/facts?show=people", "/fact?id=" + url.QueryEscape(strings.ReplaceAll(markup, "/", "%2F")+"/"+markup),
 		"/conversations", "/conversation?id=" + id, "/conversation?exact=1&id=" + id, "/message?q=onerror+src&id=" + id + "1",
-		"/library?q=wide&tag=" + id, "/library?folder=" + url.QueryEscape(name), "/takeback?source=" + id, "/edit?path=" + id,
+		"/library?q=wide&tag=" + id, "/library?folder=" + url.QueryEscape(name), "/takeback?now=1&source=" + id, "/edit?path=" + id,
 		"/revisions?id=" + document, "/document?revision=1&id=" + document, "/facts?show=notes",
 		"/entity?id=" + id, "/mindfile?id=model.md", "/tasks", "/mindscape?territory=1", "/bridge", "/import", "/access", token,
 	}

@@ -25,7 +25,7 @@ var menu = []string{
 // demoPages adds the demo's inner pages to the menu's.
 var demoPages = append([]string{
 	"/search?q=sourdough+starter", "/search?q=atlas&from=2001-01-01", "/message?id=demo-1-0-1",
-	"/revisions?id=atlas/plan", "/takeback?matching=marit", "/document?id=atlas/plan&revision=1",
+	"/revisions?id=atlas/plan", "/takeback?matching=marit&now=1", "/document?id=atlas/plan&revision=1",
 	"/document?id=atlas/plan", "/document?id=kitchen/rye-loaf",
 	"/edit?id=atlas/plan", "/compare?id=atlas/plan", "/facts?show=people", "/facts?show=notes", "/fact?id=work/atlas_deadline",
 	"/entity?id=the+atlas", "/mindfile?id=model.md", "/tasks?show=closed", "/mindscape?territory=1&level=theme", "/health?days=365",

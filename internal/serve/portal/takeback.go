@@ -19,6 +19,8 @@ type takeBackView struct {
 	Sources []string
 	Asked   bool
 	Problem string
+	// Pending is the address of the preview, if this page is without it.
+	Pending string
 	// Reach says how much is selected, and Digest stands for exactly those items.
 	Reach, Digest string
 	Titles        int
@@ -33,6 +35,11 @@ func takeBack(r *vault.Reader, q url.Values) (any, error) {
 		From: q.Get("from"), To: q.Get("to"), Matching: q.Get("matching"),
 	}
 	if v.Asked = args != (service.SelectionArgs{}); !v.Asked {
+		return v, nil
+	}
+	// A preview may read every item, so the page shows at once and then fetches it.
+	if !q.Has("now") {
+		v.Pending = "/takeback" + amend(q, "now", "1")
 		return v, nil
 	}
 	chosen, err := service.Select(r, args)

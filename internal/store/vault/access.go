@@ -3,6 +3,7 @@ package vault
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -154,9 +155,17 @@ func (v *Vault) Accesses(ctx context.Context, path string, filter AccessFilter) 
 func (v *Vault) AccessesSince(ctx context.Context, path string, since time.Time) ([]Access, error) {
 	var entries []Access
 	err := v.Read(ctx, memory.Owner, func(r *Reader) error {
-		for row := range r.rows(`SELECT max(time), client, tool, failed, sum(calls * (time >= ?)) FROM access_log
-			GROUP BY client, tool, failed`, since.UnixMilli()) {
-			entries = append(entries, Access{row.time(v.zone), row.text(), row.text(), row.bool(), row.int()})
+		// It steps through the index from one client, tool and result to the next, and so passes over old calls.
+		const latest = "SELECT time, client, tool, failed FROM access_log %s " +
+			"ORDER BY client DESC, tool DESC, failed DESC, time DESC LIMIT 1"
+		scan := func(row *row) Access { return Access{row.time(v.zone), row.text(), row.text(), row.bool(), 0} }
+		for next := slices.Collect(scanned(r.rows(fmt.Sprintf(latest, "")), scan)); len(next) > 0; {
+			e := next[0]
+			e.Calls = r.int("SELECT sum(calls) FROM access_log WHERE client = ? AND tool = ? AND failed = ? AND time >= ?",
+				e.Client, e.Tool, e.Failed, since)
+			entries = append(entries, e)
+			rest := r.rows(fmt.Sprintf(latest, "WHERE (client, tool, failed) < (?, ?, ?)"), e.Client, e.Tool, e.Failed)
+			next = slices.Collect(scanned(rest, scan))
 		}
 		spilled, _ := spillsOf(path).unwritten(r)
 		for _, c := range spilled {

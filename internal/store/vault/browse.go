@@ -42,8 +42,9 @@ func (r *Reader) CalledByAnyBut(one, other string) bool {
 // one client, or with others set, those of all the rest. Unlike [Vault.Accesses],
 // it leaves out spill files, which the next entry brings in.
 func (r *Reader) LatestAccesses(n int, client string, others bool) []Access {
-	const query = "SELECT time, client, tool, failed, calls FROM access_log WHERE (client != ?) = ? ORDER BY num DESC LIMIT ?"
-	entries := slices.Collect(scanned(r.rows(query, client, others, n), func(row *row) Access {
+	query := "SELECT time, client, tool, failed, calls FROM access_log WHERE client " + when(others, "!") +
+		"= ? ORDER BY num DESC LIMIT ?"
+	entries := slices.Collect(scanned(r.rows(query, client, n), func(row *row) Access {
 		return Access{row.time(r.vault.zone), row.text(), row.text(), row.bool(), row.int()}
 	}))
 	slices.SortStableFunc(entries, func(a, b Access) int { return b.Time.Compare(a.Time) })

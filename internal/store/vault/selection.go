@@ -2,6 +2,7 @@ package vault
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -57,9 +58,39 @@ func (r *Reader) Select(s Selection) (items []Handle) {
 		}
 	}
 	phrase := plainWords(s.Matching)
+	holds := func(text string) bool { return mayHold(text, phrase) && holdsWords(plainWords(text), phrase) }
+	// Messages are many, so they are read in one pass. No index is trusted to find every one.
+	holding, first, last := map[uint32]bool{}, uint32(math.MaxUint32), uint32(0)
+	for _, h := range items {
+		if h.Kind == memory.KindMessage {
+			first, last = min(first, h.Num), max(last, h.Num)
+		}
+	}
+	for row := range r.rows("SELECT num, content, title, metadata FROM messages WHERE num BETWEEN ? AND ?", first, last) {
+		if num := row.num(); holds(row.text()) || holds(row.text()) || holds(row.text()) {
+			holding[num] = true
+		}
+	}
 	return slices.DeleteFunc(items, func(h Handle) bool {
-		return !slices.ContainsFunc(r.texts(h), func(text string) bool { return holdsWords(plainWords(text), phrase) })
+		if h.Kind == memory.KindMessage {
+			return !holding[h.Num]
+		}
+		return !slices.ContainsFunc(r.texts(h), holds)
 	})
+}
+
+// mayHold is a quick test that is false only if text cannot hold a folded phrase.
+func mayHold(text, phrase string) bool {
+	first, _, _ := strings.Cut(phrase, " ")
+	lower := []byte(text)
+	for i, b := range lower {
+		if b >= utf8.RuneSelf {
+			return strings.Contains(fold(text), first)
+		} else if 'A' <= b && b <= 'Z' {
+			lower[i] += 'a' - 'A'
+		}
+	}
+	return strings.Contains(string(lower), first)
 }
 
 // speakersNamed returns those with exactly this source and author, or nil if both are empty.

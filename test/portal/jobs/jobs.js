@@ -139,6 +139,14 @@ export async function takingBack(me) {
   assert.doesNotMatch(await found(me, names[0]), /\[message:/);
   assert.match(await found(me, names[2]), /\[message:/);
 
+  await me.open(`/takeback?matching=${names[2]}`);
+  await me.press("[data-preview-of] [name=sensitive]", "Mark sensitive");
+  await me.agree("1 message");
+  await me.sees("[data-preview-of] .badge", "Sensitive");
+  await me.press("[data-preview-of] [name=sensitive]", "Not sensitive");
+  await me.agree("1 message");
+  await me.told("No longer sensitive.");
+
   await me.open("/import");
   await me.press(".grant .danger", `${me.name}.json`);
   await me.agree("This removes 1 message");

@@ -121,7 +121,7 @@ export function poll() {
   if (!url) return;
   pollTimer = window.setTimeout(() => {
     const selector = `[data-region="${region}"]`, focused = document.activeElement?.closest(selector);
-    if (document.hidden || document.querySelector(`${selector} :active`)) return poll();
+    if (Number(every) > 0 && (document.hidden || document.querySelector(`${selector} :active`))) return poll();
     swap(selector, url).then(() => focused && all(`${selector} button`)[0]?.focus(), () => toast(unreachable));
   }, Number(every));
 }
