@@ -78,6 +78,8 @@ type Import struct {
 	Files    []string    `json:"files"` // the files and folders that were named
 	Flags    ImportFlags `json:"flags"`
 	Counts   Counts      `json:"counts"`
+	// LeftOut counts what its files held and it did not take, by kind, such as "notices".
+	LeftOut map[string]int `json:"leftOut,omitzero"`
 }
 
 // Check implements [Record].

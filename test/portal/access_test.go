@@ -35,7 +35,7 @@ func TestAClientsGrantIsEditedAndHoldsAtOnce(t *testing.T) {
 
 	harness.Check(t, editor.Session.Close())
 	s.With("MYCELIUM_CLIENT=editor").Must("call", "listTasks")
-	expect(t, s.page(page), "except the source “home, old”", `value="home, old" checked`, "read 1 conversation.")
+	expect(t, s.page(page), "except the source “home, old”", `value="home, old" checked`, "reach: 1 conversation.")
 	expect(t, s.page("/access"), "Never gets anything sensitive", "Search memory")
 }
 

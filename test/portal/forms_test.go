@@ -120,12 +120,12 @@ func TestABulkChangeReachesOnlyWhatWasShown(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	const page = "/takeback?matching=ada+lark&now=1"
-	s.call("captureMessage", args{"content": "Met Ada Lark."})
+	s.call("captureMessage", args{"content": strings.Repeat("A long day. ", 200) + "Met ADA\nLark."})
 	s.call("captureMessage", args{"content": "Met a lark."})
 	s.call("remember", args{"category": "a", "key": "b", "value": "Ada Lark rows"})
-	expect(t, s.page(page), "1 message and 1 fact", "!Met a lark")
+	expect(t, s.page(page), "1 message and 1 fact", "Ada Lark rows", "!Met a lark")
 	mark := s.form(page, "markMany")
-	s.call("captureMessage", args{"content": "Ada Lark again."})
+	s.call("captureMessage", args{"content": "“Ada Lark” again."})
 	expect(t, mark(args{"sensitive": true}), "stale")
 	expect(t, s.form(page, "markMany")(args{"sensitive": true}), "!error")
 	expect(t, s.call("searchMindscape", args{"query": "lark"}), "Met a lark", "!Ada")
@@ -152,13 +152,16 @@ func TestSharing(t *testing.T) {
 func TestAnImportIsCorrectedInThePagesWords(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, "MYCELIUM_TZ=UTC")
-	const chat = "01/02/2025, 10:00 - Ada: Plums?\n01/02/2025, 10:01 - Bo: Sloes.\n"
+	const chat = "01/02/2025, 09:59 - Messages and calls are end-to-end encrypted.\n" +
+		"01/02/2025, 10:00 - Ada: Plums?\n01/02/2025, 10:01 - Bo: Sloes.\n"
 	s.upload("WhatsApp Chat with Bo.txt", chat, 0, "me", "Nobody")
 	expect(t, s.importReport(), "under Options", "!--me", "!--date-order", "!--tz")
 	expect(t, s.upload("chat.txt", chat, 0, "zone", "Mars/Olympus"), "time zone is not known")
 	s.upload("WhatsApp Chat with Bo.txt", chat, 0, "me", "Ada", "zone", "Asia/Tokyo", "dateOrder", "dmy")
-	expect(t, s.importReport(), "You are Ada", "Finished")
+	expect(t, s.importReport(), "You are Ada", "Finished", "Left out: ")
 	expect(t, s.page("/timeline?day=2025-02-01"), "Plums?", "01:00", "2 messages on 1 day")
+	expect(t, s.page("/timeline?day=2025-01-02"), "!Plums?")
+	expect(t, s.page("/search?q=plums&role=user"), "<mark>Plums</mark>")
 }
 
 func TestHealthDataIsRemovedAfterAPreview(t *testing.T) {

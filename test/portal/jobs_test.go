@@ -18,7 +18,7 @@ func TestExternalWholeJobs(t *testing.T) {
 	for name, find := range map[string]func(testing.TB) string{"chromium": harness.Chromium, "firefox": harness.Firefox} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			program, s := find(t), newSite(t)
+			program, s := find(t), newSite(t, "MYCELIUM_TZ=UTC")
 			// Each way of working has a client, a question and a file under its own name.
 			for _, person := range []string{"deszor", "phozor", "keyzor"} {
 				s.Must("token", "create", person, "--scope", "write")

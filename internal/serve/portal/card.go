@@ -5,6 +5,7 @@ import (
 	"html/template"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -109,6 +110,9 @@ func spelling(ref memory.Ref) string {
 // roleNames stand in for speakers who have no name.
 var roleNames = map[string]string{memory.RoleUser: "You", memory.RoleAssistant: "Assistant", memory.RoleOther: "Someone"}
 
+// emptyDetails would tell the owner nothing.
+var emptyDetails = []string{"", "between user / assistant", "between assistant / user"}
+
 func cardOf(item memory.Item) card {
 	c := card{
 		Kind: item.Ref.Kind, ID: spelling(item.Ref), Marks: item.Marks, Time: item.When.Start,
@@ -133,7 +137,7 @@ func cardOf(item memory.Item) card {
 	}
 	c.Heading = reply.Short(item.Title, 200)
 	for _, detail := range details {
-		if detail != "" {
+		if !slices.Contains(emptyDetails, detail) {
 			c.Details = append(c.Details, reply.Short(detail, 120))
 		}
 	}

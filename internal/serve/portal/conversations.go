@@ -72,3 +72,13 @@ func conversationCard(r *vault.Reader, h vault.Handle) (card, memory.Conversatio
 		Notes: []string{c.Source, count(c.Messages, "message"), reply.Short(c.Project, 60)}, Outside: outside, Marks: c.Marks,
 	}), c
 }
+
+// titleOf returns what the list calls a conversation, or "" if there is none of that id.
+func titleOf(r *vault.Reader, id string) string {
+	h, ok := r.Lookup(memory.KindConversation, id)
+	if !ok {
+		return ""
+	}
+	c, _ := r.ConversationOutline(h)
+	return c.Title
+}

@@ -27,6 +27,11 @@ func (p *Portal) previewHealth(ctx context.Context, args healthArgs) (result out
 	err = p.Read(ctx, func(r *vault.Reader) error {
 		found, err := p.PreviewForgetHealth(r, service.ForgetHealthArgs(args))
 		if err == nil && found.Days == 0 {
+			args.Source = ""
+			if others, _ := p.PreviewForgetHealth(r, service.ForgetHealthArgs(args)); len(others.Sources) > 0 {
+				return memory.Errorf(memory.NotFound, "none of that data is from this device or app. It came from %s",
+					series(others.Sources))
+			}
 			return memory.Errorf(memory.NotFound, "no health data meets all of these conditions")
 		}
 		var names []string

@@ -14,6 +14,9 @@ import (
 	"mycelium/internal/store/vault"
 )
 
+// othersShown is how many items that are not messages a preview shows, besides its sample.
+const othersShown = 12
+
 type takeBackView struct {
 	Query   url.Values
 	Sources []string
@@ -49,8 +52,17 @@ func takeBack(r *vault.Reader, q url.Values) (any, error) {
 	}
 	preview := service.PreviewOf(r, chosen)
 	v.Reach, v.Digest, v.Titles = reach(preview), digestOf(chosen), len(chosen.Titles)
+	// A document or a person must not go unseen among a thousand messages.
+	for _, ref := range chosen.Items {
+		if ref.Kind != memory.KindMessage && len(v.Sample) < othersShown {
+			h, _ := r.Exactly(ref) // it was chosen in this view
+			v.Sample = append(v.Sample, cardOf(r.Item(h)))
+		}
+	}
 	for _, item := range preview.Sample {
-		v.Sample = append(v.Sample, cardOf(item))
+		if c := cardOf(item); !slices.ContainsFunc(v.Sample, func(shown card) bool { return shown.Key() == c.Key() }) {
+			v.Sample = append(v.Sample, c)
+		}
 	}
 	return v, nil
 }

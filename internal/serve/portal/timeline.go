@@ -71,7 +71,7 @@ func timeline(r *vault.Reader, q url.Values) (any, error) {
 		m := r.Message(h)
 		if i == 0 || m.Conversation != conversation {
 			conversation = m.Conversation
-			v.Runs = append(v.Runs, run{Title: r.ConversationTitle(conversation), Link: cardOf(r.Item(h)).Link()})
+			v.Runs = append(v.Runs, run{Title: titleOf(r, conversation), Link: cardOf(r.Item(h)).Link()})
 		}
 		last := &v.Runs[len(v.Runs)-1]
 		last.Cards = append(last.Cards, cardOf(r.Item(h)))

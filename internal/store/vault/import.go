@@ -91,6 +91,7 @@ func (v *Vault) WriteImport(ctx context.Context, viewer memory.Viewer, run *Impo
 		w.restoreUndoneMarks(w.importing.added)
 		record.Counts.Add(counts)
 		record.Updated, record.Finished = w.Now, run.Finished
+		record.LeftOut = run.LeftOut
 		w.saveImport(num, record)
 		run.ID = record.ID
 		return nil
@@ -147,18 +148,18 @@ func (r *Reader) importNamed(id string) uint32 {
 // saveImport stores a record under its number, or under a new one if that is 0.
 func (w *Writer) saveImport(num uint32, i *memory.Import) uint32 {
 	return w.insert(`INSERT OR REPLACE INTO imports
-		(num, id, via, client, within, started, updated, finished, flags, counts, files)
-		VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, num, i.ID, string(i.Via), i.Client, i.Within,
-		i.Started, i.Updated, i.Finished, toJSON(i.Flags), toJSON(i.Counts), toJSON(i.Files))
+		(num, id, via, client, within, started, updated, finished, flags, counts, files, left_out)
+		VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, num, i.ID, string(i.Via), i.Client, i.Within,
+		i.Started, i.Updated, i.Finished, toJSON(i.Flags), toJSON(i.Counts), toJSON(i.Files), toJSON(i.LeftOut))
 }
 
 func (r *Reader) importRecord(num uint32) *memory.Import {
 	i := &memory.Import{}
-	for row := range r.rows(`SELECT id, via, client, within, started, updated, finished, flags, counts, files
+	for row := range r.rows(`SELECT id, via, client, within, started, updated, finished, flags, counts, files, left_out
 		FROM imports WHERE num = ?`, num) {
 		i.ID, i.Via, i.Client, i.Within = row.text(), memory.Via(row.text()), row.text(), row.text()
 		i.Started, i.Updated, i.Finished = row.time(r.vault.zone), row.time(r.vault.zone), row.bool()
-		for _, field := range []any{&i.Flags, &i.Counts, &i.Files} {
+		for _, field := range []any{&i.Flags, &i.Counts, &i.Files, &i.LeftOut} {
 			r.fail(json.Unmarshal(row.bytes(), field))
 		}
 	}

@@ -66,8 +66,9 @@ func (r *Reader) Select(s Selection) (items []Handle) {
 			first, last = min(first, h.Num), max(last, h.Num)
 		}
 	}
-	for row := range r.rows("SELECT num, content, title, metadata FROM messages WHERE num BETWEEN ? AND ?", first, last) {
-		if num := row.num(); holds(row.text()) || holds(row.text()) || holds(row.text()) {
+	const query = "SELECT num, content, packed, title, metadata FROM messages WHERE num BETWEEN ? AND ?"
+	for row := range r.rows(query, first, last) {
+		if num := row.num(); slices.ContainsFunc([]string{r.messageText(row), row.text(), row.text()}, holds) {
 			holding[num] = true
 		}
 	}

@@ -83,6 +83,26 @@ func (n Note) OrFile(subject string) string { return cmp.Or(n.Place, subject) + 
 // the import is incomplete.
 func (r Report) Damaged() bool { return r.Total().Damage != nil }
 
+// NotTaken counts all that was left out, skipped or ignored, by kind. It is nil if nothing was.
+func (r Report) NotTaken() (counts map[string]int) {
+	total := r.Total()
+	add := func(kind string, n int) {
+		if n > 0 && counts == nil {
+			counts = map[string]int{}
+		}
+		if n > 0 {
+			counts[kind] += n
+		}
+	}
+	for kind, n := range total.LeftOut {
+		add(kind, n)
+	}
+	add("empty conversations", total.Empty)
+	add("bad records", total.Skipped)
+	add("files that are not exports", len(r.Ignored)+r.MoreIgnored)
+	return counts
+}
+
 // Total sums up the files. Its notes and damage name the file in their place.
 func (r Report) Total() FileReport {
 	var total FileReport

@@ -182,7 +182,7 @@ func (s *sink) finish(err error) (Report, error) {
 		err = s.flush()
 	}
 	if err = cmp.Or(s.wait(), err); err == nil && s.run.ID != "" && !s.run.Finished {
-		s.run.Finished = !s.files.Damaged()
+		s.run.Finished, s.run.LeftOut = !s.files.Damaged(), s.files.NotTaken()
 		err = s.store(new(batch))
 	}
 	return s.report(), err

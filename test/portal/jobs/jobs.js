@@ -125,8 +125,7 @@ export async function takingBack(me) {
   writeFileSync(file, JSON.stringify(names.map((name) =>
     ({ uuid: name, name, created_at, chat_messages: [{ uuid: `m ${name}`, sender: "human", text: name, created_at }] }))));
   await me.open("/import");
-  if (me.way.by === "keyboard") await me.tabTo("[type=file]");
-  await (await me.page.$("[type=file]")).uploadFile(file);
+  await me.choose(file);
   await me.sees(".report", `${me.name}.json`).finally(() => rmSync(folder, { recursive: true }));
 
   await me.open(`/conversations?q=${me.name}x`);
@@ -152,6 +151,21 @@ export async function takingBack(me) {
   await me.agree("This removes 1 message");
   await me.told("undone");
   assert.doesNotMatch(await found(me, names[2]), /\[message:/);
+}
+
+export async function correcting(me) {
+  const folder = mkdtempSync(join(tmpdir(), "export-")), file = join(folder, `WhatsApp Chat with ${me.name}.txt`);
+  writeFileSync(file, `13/02/2025, 10:00 - Ada${me.name}: Gages, ${me.name}?\n13/02/2025, 10:01 - ${me.name}: Yes.\n`);
+  await me.open("/import");
+  await me.choose(file);
+  await me.sees(".report", `with ${me.name}.txt`);
+  await me.follow(".grant a.button", `with ${me.name}.txt`);
+  await me.write("[name=me]", `Ada${me.name}`);
+  await me.write("[name=zone]", "Asia/Tokyo");
+  await me.inspect();
+  await me.choose(file);
+  await me.sees(".report", "2 updated").finally(() => rmSync(folder, { recursive: true }));
+  assert.match(await me.call("searchMindscape", { query: `gages ${me.name}`, role: "user" }), /2025-02-13 01:00/);
 }
 
 export async function clients(me) {

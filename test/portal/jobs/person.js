@@ -105,6 +105,12 @@ export class Person {
     await (text ? this.page.keyboard.type(text) : this.page.keyboard.press("Backspace"));
   }
 
+  /** Chooses a file to upload. */
+  async choose(file) {
+    if (this.way.by === "keyboard") await this.tabTo("[type=file]");
+    await (await this.page.$("[type=file]")).uploadFile(file);
+  }
+
   /** Agrees to the open question, which must hold some text. */
   async agree(text) {
     await this.sees("dialog[open]", text);
