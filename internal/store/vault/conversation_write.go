@@ -84,13 +84,19 @@ func (c *growingConversation) add(m *messageRow, postdated bool) {
 	} else {
 		c.cover(m.Time)
 	}
-	if c.Project == "" && !c.foreign && strings.Contains(m.Metadata, `"folder"`) {
-		var metadata struct{ Folder string }
-		if json.Unmarshal([]byte(m.Metadata), &metadata) == nil && memory.CheckName("folder", metadata.Folder) == nil {
-			c.Project = metadata.Folder
-		}
+	if c.Project == "" && !c.foreign {
+		c.Project = projectIn(m.Metadata)
 	}
 	c.Messages, c.changed = c.Messages+1, true
+}
+
+// projectIn returns the folder that a message's metadata names, or "".
+func projectIn(metadata string) string {
+	var fields struct{ Folder string }
+	if !strings.Contains(metadata, `"folder"`) || json.Unmarshal([]byte(metadata), &fields) != nil {
+		return ""
+	}
+	return when(memory.CheckName("folder", fields.Folder) == nil, fields.Folder)
 }
 
 func (g growingConversations) save() {
@@ -165,6 +171,7 @@ func (w *Writer) recountConversations(nums []uint32) {
 			empty = append(empty, h)
 			continue
 		} else if c.Messages == 0 {
+			w.forgetTitledFiles([]uint32{num})
 			c.Title, c.Project = "", ""
 			w.dropSavedTitles(h)
 		}

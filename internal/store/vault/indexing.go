@@ -76,7 +76,10 @@ const deriveBatch = 10_000
 func (w *Writer) derive(embed bool, progress Progress) (done int) {
 	for _, h := range w.handles(memory.KindConversation, "SELECT num FROM conversations") {
 		c := w.conversationRow(h)
-		w.recount(c)
+		if w.recount(c); c.Project == "" {
+			const opening = "SELECT metadata FROM messages WHERE conversation = ? ORDER BY position, num LIMIT 1"
+			c.Project = projectIn(w.text(opening, h.Num))
+		}
 		w.updateRow(h, c.columns())
 	}
 	w.exec("DELETE FROM search_index")

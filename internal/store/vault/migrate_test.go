@@ -18,7 +18,7 @@ func formatOne(t *testing.T) (path string) {
 			INSERT INTO conversations VALUES (1, 'given'), (2, 'made'), (3, 'private');
 			INSERT INTO messages VALUES
 				(1, 'a', 1, 1, 1000, 1000, 0, 0, 'Kiln repair', '{"folder":"/src/kiln"}', 'It cracked'),
-				(2, 'b', 2, 1, 2000, 2000, 0, 0, 'My door code…', '', 'My door code is 4471'),
+				(2, 'b', 2, 1, 2000, 2000, 0, 0, 'My door code…', '', char(10) || 'My door' || char(10) || 'code is 4471'),
 				(3, 'c', 3, 1, 3000, 3000, 0, 1, 'Biopsy', '', 'The results'),
 				(4, 'd', 0, 2, 4000, 4000, 0, 0, '', '', 'From a stranger');
 			INSERT INTO facts VALUES

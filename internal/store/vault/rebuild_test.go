@@ -1,6 +1,7 @@
 package vault
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -137,4 +138,52 @@ func TestRebuildMendsAnIndexAndKeepsTheVectors(t *testing.T) {
 	if found := problems(t, path); len(found) > 0 || !maps.EqualFunc(before, rowsOf(t, path), slices.Equal) {
 		t.Errorf("%v, %+v", found, result)
 	}
+}
+
+// An index holds the keys of these rows, but not their titles, projects and outsideness.
+func TestRebuildKeepsWhatItCanOfConversationsAndSpeakers(t *testing.T) {
+	t.Parallel()
+	const chats = 200
+	path, damaged := newPath(t), []int{}
+	v := open(t, path)
+	write(t, v, func(w *Writer) {
+		messages := make([]memory.Message, chats)
+		for i := range messages {
+			messages[i] = memory.Message{
+				ID: fmt.Sprint(i), Conversation: fmt.Sprint("chat", i), Title: fmt.Sprint("A title, number ", i), Time: w.Now,
+				Role: memory.RoleOther, Author: fmt.Sprint("A stranger, number ", i), Outside: true,
+				Content: "Hello", Metadata: `{"folder":"/src/kiln"}`,
+			}
+		}
+		_, err := w.AddMessages(messages)
+		ok(t, err)
+	})
+	ok(t, v.Close())
+	file, err := sealedfs.Open(path, testOptions.Keys, false)
+	ok(t, err)
+	const tableLeaf = 13
+	ok(t, file.Pages(func(p sealedfs.Page) error {
+		if len(p.Data) > 0 && p.Data[0] == tableLeaf && bytes.Contains(p.Data, []byte(", number 199")) {
+			damaged = append(damaged, int(p.Number))
+		}
+		return p.Err
+	}))
+	ok(t, file.Close())
+	data, err := os.ReadFile(path)
+	ok(t, err)
+	for _, page := range damaged {
+		data[(page+1)*4096+2000] ^= 4
+	}
+	path, result, err := rebuilt(t, placed(t, data))
+	if ok(t, err); !slices.Equal(result.Partial, []string{"conversations", "speakers"}) {
+		t.Errorf("the losses are given as %v", result.Partial)
+	}
+	write(t, open(t, path), func(w *Writer) {
+		titled := w.int("SELECT count(*) FROM conversations WHERE title != ''")
+		placed := w.int("SELECT count(*) FROM conversations WHERE project = '/src/kiln'")
+		outside := w.int("SELECT count(*) FROM speakers WHERE outside")
+		if titled < chats/2 || placed != chats || outside != chats {
+			t.Errorf("%d titles, %d projects and %d strangers are left", titled, placed, outside)
+		}
+	})
 }

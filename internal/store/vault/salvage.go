@@ -17,10 +17,23 @@ type salvage struct {
 }
 
 // spares are other ways to all of a table's rows. Every message depends on these
-// small tables, and an index happens to hold what matters of each.
+// small tables, and an index happens to hold all that format 1 knew of each.
 var spares = map[string]string{
-	"speakers":      "SELECT num, source, role, author, agent, 0 AS messages FROM speakers INDEXED BY sqlite_autoindex_speakers_1 ORDER BY source, role, author, agent",
+	"speakers": `SELECT num, source, role, author, agent, 0 AS messages FROM speakers
+		INDEXED BY sqlite_autoindex_speakers_1 ORDER BY source, role, author, agent`,
 	"conversations": "SELECT num, id FROM conversations INDEXED BY sqlite_autoindex_conversations_1 ORDER BY id",
+}
+
+// copySpares adds the rows of a table that only its spare still has, and reports whether they are whole.
+func (s salvage) copySpares(name string) (whole bool) {
+	whole = s.copy(name, spares[name], nil)
+	if s.to.int("SELECT 1 FROM pragma_table_info(?) WHERE name IN ('outside', 'title')", name) == 0 {
+		return whole
+	}
+	if name == "speakers" { // only the added rows count no messages, and any named one may be a stranger
+		s.to.exec("UPDATE speakers SET outside = true WHERE messages = 0 AND role != 'user' AND author != ''")
+	}
+	return false
 }
 
 // table copies a table, and reports whether every row could be read.
@@ -28,7 +41,7 @@ func (s salvage) table(name string) (whole bool) {
 	if s.to.int("SELECT wr FROM pragma_table_list WHERE name = ?", name) == 0 {
 		whole = s.byRowid(name)
 		if !whole && spares[name] != "" {
-			whole = s.copy(name, spares[name], nil)
+			whole = s.copySpares(name)
 		}
 		return whole
 	}
@@ -64,8 +77,8 @@ func (s salvage) byRowid(name string) (whole bool) {
 	return false
 }
 
-// copy inserts the rows of a query, and reports whether it reached their end. If
-// last is set, the final column is not inserted but left there.
+// copy inserts those rows of a query that are not there yet, and reports whether it
+// reached their end. If last is set, the final column is not inserted but left there.
 func (s salvage) copy(table, query string, last *int64, args ...any) (ended bool) {
 	err := s.from.transact(s.ctx, "BEGIN", func(t *tx) error {
 		var insert string
@@ -88,7 +101,7 @@ func (s salvage) copy(table, query string, last *int64, args ...any) (ended bool
 				for i := range names {
 					names[i] = row.stmt.ColumnName(i)
 				}
-				insert = "INSERT OR REPLACE INTO " + table + " (" + strings.Join(names, ", ") +
+				insert = "INSERT OR IGNORE INTO " + table + " (" + strings.Join(names, ", ") +
 					") VALUES (?" + strings.Repeat(", ?", len(values)-1) + ")"
 			}
 			if s.to.exec(insert, values...); s.to.err != nil {

@@ -12,15 +12,14 @@ ALTER TABLE conversations ADD COLUMN project TEXT NOT NULL DEFAULT '';
 -- that came on a sensitive message, is in that message's row and goes with it.
 ALTER TABLE conversations ADD COLUMN title TEXT NOT NULL DEFAULT '';
 
+-- A title that is made from a message has its words on one line, so spaces are not compared.
 UPDATE conversations SET title = given.title FROM (
-  SELECT conversation, title, min(position) FROM messages
-  WHERE title != '' AND NOT sensitive AND instr(ltrim(content), rtrim(title, '.… ')) != 1 GROUP BY conversation
+  SELECT conversation, title, min(position) FROM messages WHERE title != '' AND NOT sensitive AND instr(
+    replace(replace(replace(replace(content, ' ', ''), char(9), ''), char(10), ''), char(13), ''),
+    replace(replace(replace(replace(rtrim(title, '.… '), ' ', ''), char(9), ''), char(10), ''), char(13), '')
+  ) != 1 GROUP BY conversation
 ) AS given WHERE given.conversation = num;
 UPDATE messages SET title = '' WHERE title != '' AND title = (SELECT title FROM conversations WHERE num = conversation);
-
-UPDATE conversations SET project = coalesce((
-  SELECT CASE WHEN json_valid(metadata) AND json_type(metadata, '$.folder') = 'text' THEN metadata ->> '$.folder' END
-  FROM messages WHERE conversation = conversations.num ORDER BY position LIMIT 1), '');
 
 CREATE INDEX conversations_by_time ON conversations (last);
 CREATE INDEX conversations_pinned ON conversations (last) WHERE pinned;
