@@ -196,7 +196,7 @@ exec "`+harness.Binary+`" bridge answer "$(basename "$1" .json)" Awake`)
 	if got := read(t, filepath.Join(m.home.Dir, "woken")); got != want {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
-	holds(t, m.status(ids[0], 0), `"status":"error"`, "answering program failed")
+	holds(t, m.status(ids[0], 0)["error"], "answering program failed")
 	holds(t, read(t, filepath.Join(m.home.Dir, "environment")), "MYCELIUM_ANSWERER=1")
 	holds(t, m.daemon.Log(), ids[0]+" failed", "exit status 3")
 	lacks(t, read(t, filepath.Join(m.home.Dir, "environment")), token, harness.Key)
@@ -241,7 +241,7 @@ func TestQuestionsCanBeDeclinedAndCallsAreLogged(t *testing.T) {
 	same(t, m.status(byCommand, 0), `{"status":"error","error":"the question was declined"}`)
 	same(t, m.status(byTool, 0), `{"status":"error","error":"the question was declined: That is private."}`)
 	holds(t, home.Run("", "bridge", "answer", byTool, "Nobody").Stderr, "already answered")
-	holds(t, m.status("unknown", 0), "unknown id")
+	holds(t, m.status("unknown", 0)["error"], "unknown id")
 	m.daemon.Stop()
 	holds(t, home.Must("audit", "--client", "muse bridge"), "ask_muse", "muse_status")
 	holds(t, home.Must("audit", "--failed"), "muse_status")

@@ -55,7 +55,9 @@ func TestExternalOfficialClients(t *testing.T) {
 // inspect lists a server's tools with the Inspector's strict check. That exits
 // 0 on warnings, so inspect returns whatever was written to stderr.
 func inspect(t *testing.T, inspector, era string, server ...string) (warnings string) {
-	vault := harness.NewHome(t).Env
+	home := harness.NewHome(t)
+	home.Must("init")
+	vault := home.Env
 	command := append([]string{inspector, "--cli"}, server...)
 	command = append(command, "--method", "tools/list", "--strict", "--protocol-era", era)
 	for _, setting := range vault {

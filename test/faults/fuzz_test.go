@@ -26,7 +26,7 @@ func FuzzEveryTool(f *testing.F) {
 		check(t, err)
 		reply, err := tools.Call(t.Context(), called.Name, arguments)
 		switch memory.CodeOf(err) {
-		case "", memory.Invalid, memory.NotFound, memory.TooLarge:
+		case "", memory.Invalid, memory.NotFound, memory.TooLarge, memory.Conflict:
 			if len(reply) <= memory.MaxReply {
 				return
 			}

@@ -79,7 +79,7 @@ func TestSensitiveItemsAreNeverSentOutside(t *testing.T) {
 	expect(t, h.call("searchMindscape", harness.Args{"relatedTo": "puppy physician"}), "Nothing related")
 }
 
-func TestTheMapSaysWhyItLacksASensitiveMessage(t *testing.T) {
+func TestTheMapCountsASensitiveMessageThatWasNotEmbedded(t *testing.T) {
 	h, _ := served(t)
 	h.call("mark", harness.Args{"type": "message", "id": "dog", "sensitive": true})
 	var messages []harness.Args
@@ -88,7 +88,7 @@ func TestTheMapSaysWhyItLacksASensitiveMessage(t *testing.T) {
 	}
 	h.call("importMessages", harness.Args{"messages": messages})
 	h.Must("enrich")
-	expect(t, h.call("mindscape", harness.Args{}), "omits 1 message that", "sensitive", "!brings it up to date")
+	expect(t, h.call("mindscape", harness.Args{}), "from 63 messages", "No topic: ", "!brings it up to date")
 }
 
 func TestChangesDuringEmbeddingAreHonoured(t *testing.T) {

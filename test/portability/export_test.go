@@ -198,7 +198,7 @@ func TestADamagedExportGivesWhatItCanAndSaysWhere(t *testing.T) {
 
 	write(t, filepath.Join(sound, "mycelium-export.json"), `{"myceliumExport":1}`)
 	fails(t, h.Run("", "import", sound), "never finished")
-	write(t, filepath.Join(sound, "mycelium-export.json"), `{"myceliumExport":2,"records":"changed"}`)
+	write(t, filepath.Join(sound, "mycelium-export.json"), `{"myceliumExport":999,"records":"changed"}`)
 	fails(t, h.Run("", "import", sound), "newer Mycelium")
 }
 

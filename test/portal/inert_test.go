@@ -104,7 +104,8 @@ func TestExternalMarkupStaysInert(t *testing.T) {
 	}
 	// The script, too, puts stored text on the page.
 	b.Open(s.url + "/conversation?id=" + url.QueryEscape(markup))
-	b.Until(`document.querySelector(".assistant [data-code=html]").scrollIntoView() ?? document.querySelector("math") && document.querySelector(".hljs-tag")`)
+	b.Until(`document.querySelector(".assistant [data-code=html]").scrollIntoView(),
+		document.querySelector("math") && document.querySelector(".hljs-tag")`)
 	if harness.Eval[bool](b.Tab, live) {
 		t.Error("markup is live in code or a formula")
 	}

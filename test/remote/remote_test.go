@@ -200,9 +200,8 @@ func TestListingAndRevoking(t *testing.T) {
 	first, second := s.connect("Twin"), s.connect("Twin\x1b\n")
 	s.rpc(early, "tools/call", listTasks).is(200)
 	listing := s.Must("clients", "list")
-	twin := regexp.MustCompile(`(?m)^(\w+) +Twin +write +assistant\.example .* never$`).FindAllStringSubmatch(listing,
-		-1)
-	if len(twin) != 2 || !regexp.MustCompile(`(?m)phone +write +token .*\d$`).MatchString(listing) {
+	twin := regexp.MustCompile(`(?m)^(\w+) +Twin +assistant\.example +- +read, write `).FindAllStringSubmatch(listing, -1)
+	if len(twin) != 2 || !regexp.MustCompile(`phone +token +\d.* read, write `).MatchString(listing) {
 		t.Fatal(listing)
 	}
 
