@@ -149,9 +149,9 @@ func (r *Records) resolveOwn(own *feed) (Table, map[groupDay]claim) {
 		}
 		key, e := groupDay{at.date, GroupOf(at.metric)}, figure.from
 		sampled, has := own.days[at.date][at.metric]
-		later, whole := e.Arrival >= own.last[key], e.Arrival == 0 || at.date < e.PartialFrom
+		later, fullDay := e.Arrival >= own.last[key], e.Arrival == 0 || at.date < e.PartialFrom
 		switch {
-		case !has || later && (whole || !Accumulates(at.metric)):
+		case !has || later && (fullDay || !Accumulates(at.metric)):
 			days.set(at.date, at.metric, figure.value)
 		case Accumulates(at.metric):
 			days.set(at.date, at.metric, max(figure.value, sampled))

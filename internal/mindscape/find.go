@@ -17,8 +17,8 @@ type Match struct {
 	*Cluster
 	// Words counts the query's words in its name or essence, and Named those in its name.
 	Words, Named int
-	// Whole is set when it holds them all.
-	Whole bool
+	// AllWords is set when it holds them all.
+	AllWords bool
 }
 
 // Search returns the clusters of a level whose name or essence holds any of
@@ -47,7 +47,7 @@ func (m *Map) Search(level Level, stems map[string]bool) []Match {
 				match.Words++
 			}
 		}
-		if match.Whole = match.Words == len(stems); match.Words > 0 {
+		if match.AllWords = match.Words == len(stems); match.Words > 0 {
 			matches = append(matches, match)
 		}
 	}

@@ -151,8 +151,8 @@ func (f *finder) isRareName(term int) bool {
 
 // isTelling reports whether a token may say something of a text's subject.
 func isTelling(t terms.Token) bool {
-	whole := t.Class == terms.Word || t.Class == terms.Joined || t.Class == terms.CharPair
-	return whole && len(t.Term) > 1 && !commonTerms()[t.Term]
+	isWord := t.Class == terms.Word || t.Class == terms.Joined || t.Class == terms.CharPair
+	return isWord && len(t.Term) > 1 && !commonTerms()[t.Term]
 }
 
 func tellingTermsIn(text string) (n int) {

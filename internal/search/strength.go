@@ -37,7 +37,7 @@ type subject struct {
 func (f *finder) newSubject() (s subject) {
 	s.byFeature = make([]float64, len(f.gains))
 	rarest := f.scores.Rarest()
-	var whole float64
+	var total float64
 	for _, strict := range []bool{true, false} {
 		for i, term := range f.terms {
 			if strict && (term.Weight < 1 || commonTerms()[term.Text]) {
@@ -48,14 +48,14 @@ func (f *finder) newSubject() (s subject) {
 				s.byFeature[i] = 1 + rarest
 			}
 			s.terms++
-			whole += s.byFeature[i]
+			total += s.byFeature[i]
 		}
-		if whole > 0 {
+		if total > 0 {
 			break
 		}
 	}
 	for i, term := range f.terms {
-		s.byFeature[i] /= whole
+		s.byFeature[i] /= total
 		s.byFlag.add(term.Flags, s.byFeature[i])
 	}
 	s.known = f.query.knownShare()
@@ -108,8 +108,8 @@ func (f *finder) strength(num uint32) float32 {
 // strengthBy is strength with a way to measure cover.
 func (f *finder) strengthBy(num uint32, coverOf func(num uint32) float32) (strength float32) {
 	cover, l := f.evidence(num, coverOf)
-	const whole = 0.99 // allows for rounding
-	if cover < whole { // or else each unknown word was matched by its start or a near spelling
+	const full = 0.99 // allows for rounding
+	if cover < full { // or else each unknown word was matched by its start or a near spelling
 		cover *= f.subject.known * float32(math.Sqrt(max(1, float64(f.subject.terms)/plainTerms)))
 	}
 	switch {

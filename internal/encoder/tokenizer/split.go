@@ -23,7 +23,7 @@ type splitterDef struct {
 
 func (d *splitterDef) build() (splitter, error) {
 	if d == nil {
-		return whole, nil
+		return unsplit, nil
 	}
 	switch d.Type {
 	case "BertPreTokenizer":
@@ -39,7 +39,7 @@ func (d *splitterDef) build() (splitter, error) {
 		if len(d.Steps) > maxSteps || slices.ContainsFunc(d.Steps, func(s *splitterDef) bool { return s != nil && s.Steps != nil }) {
 			return nil, fmt.Errorf("the pre-tokenizers must be a flat list of %d at most", maxSteps)
 		}
-		all := whole
+		all := unsplit
 		for _, def := range d.Steps {
 			before := all
 			step, err := def.build()
@@ -53,7 +53,7 @@ func (d *splitterDef) build() (splitter, error) {
 	return nil, fmt.Errorf("the pre-tokenizer %.30q is not supported", d.Type)
 }
 
-func whole(text string, emit func(string)) {
+func unsplit(text string, emit func(string)) {
 	if text != "" {
 		emit(text)
 	}
@@ -70,11 +70,11 @@ func splitBert(text string, emit func(string)) {
 	splitSpaces(text, func(word string) {
 		for i := strings.IndexFunc(word, isPunctuation); i >= 0; i = strings.IndexFunc(word, isPunctuation) {
 			_, size := utf8.DecodeRuneInString(word[i:])
-			whole(word[:i], emit)
+			unsplit(word[:i], emit)
 			emit(word[i : i+size])
 			word = word[i+size:]
 		}
-		whole(word, emit)
+		unsplit(word, emit)
 	})
 }
 

@@ -33,9 +33,9 @@ func (m inside) embed(ctx context.Context, texts []string, task Task, threads in
 
 // split cuts again any passage that has more tokens than the model reads.
 func (m inside) split(text string) (spans []Span) {
-	for _, whole := range splitBytes(text) {
-		for _, part := range m.Passages(text[whole.Start:whole.End]) {
-			spans = append(spans, Span{whole.Start + part.Start, whole.Start + part.End})
+	for _, piece := range splitBytes(text) {
+		for _, part := range m.Passages(text[piece.Start:piece.End]) {
+			spans = append(spans, Span{piece.Start + part.Start, piece.Start + part.End})
 		}
 	}
 	return spans

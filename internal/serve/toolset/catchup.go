@@ -70,7 +70,7 @@ func (s *set) nextBatch(ctx context.Context, ask service.AskArg) (text string, e
 func batchText(backlog service.Backlog, ask service.AskArg) string {
 	known := reply.List{Count: backlog.Known.Count, Line: func(i int) reply.Line {
 		fact := backlog.Known.At(i)
-		return line("- "+fact.Ref.String(), reply.Short(fact.Text, knownSize), wholeSize)
+		return line("- "+fact.Ref.String(), reply.Short(fact.Text, knownSize), uncutSize)
 	}}
 	facts := listSection("", 1, known, `searchMindscape with scope "facts" lists all`).render(knownRoom)
 	// A turn is never cut to make room for another, since it is handed over only once.

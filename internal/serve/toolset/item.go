@@ -85,7 +85,7 @@ func relatedLines(related memory.Listing) reply.List {
 
 // neighbours renders the messages on one side in order, given nearest first.
 func neighbours(messages memory.Listing, before bool) string {
-	lines := linesOf(messages, wholeSize).Take(0, messages.Count, neighbourRoom)
+	lines := linesOf(messages, uncutSize).Take(0, messages.Count, neighbourRoom)
 	if before {
 		slices.Reverse(lines)
 	}

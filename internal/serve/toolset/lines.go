@@ -19,7 +19,7 @@ const (
 	titleSize   = 200 // a title, or a note such as an entity's aliases
 	summarySize = 200 // a document's opening, standing in for its summary
 	briefSize   = 600 // a text that is context for something else
-	wholeSize   = memory.MaxReply
+	uncutSize   = memory.MaxReply
 )
 
 func stamp(t time.Time) string { return t.Format(memory.Minute) }

@@ -71,7 +71,7 @@ func (s *set) getDailyMessages() *tool.Tool {
 			return "No messages on " + day(start) + when(args.Channel+args.Agent != "", " match channel and agent") + ". " + zoneNote(r.Now), err
 		}
 		return titled(start.Format("Monday 2006-01-02")+": "+count(messages.Count, "message"), r.Now,
-			linesOf(messages, wholeSize).Page(args.Page, dailyPageSize, reply.Budget)), nil
+			linesOf(messages, uncutSize).Page(args.Page, dailyPageSize, reply.Budget)), nil
 	})
 }
 

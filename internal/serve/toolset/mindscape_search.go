@@ -32,7 +32,7 @@ func clusterHits(r *vault.Reader, args *service.SearchArgs) (text string) {
 	}
 	stems := queryStems(args)
 	for _, level := range slices.Backward(mindscape.Levels) {
-		matches := slices.DeleteFunc(a.matching(level, stems, args), func(m mindscape.Match) bool { return !m.Whole && (m.Words < 2 || m.Named == 0) })
+		matches := slices.DeleteFunc(a.matching(level, stems, args), func(m mindscape.Match) bool { return !m.AllWords && (m.Words < 2 || m.Named == 0) })
 		if len(matches) > 0 {
 			text += levelHeading(level) + "\n" + reply.Render(a.hitList(matches, args).Take(0, args.Limit, mapBudget), mapBudget) + "\n"
 		}

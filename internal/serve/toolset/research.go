@@ -197,20 +197,20 @@ func inFull(d memory.Detail) string {
 
 // partAsJSON encodes as much of a source's text, from offset, as fits a reply.
 // Escapes can make it six times longer, so the encoding is what is measured.
-func partAsJSON(whole source, offset int) (string, error) {
-	longest, err := reply.PartOf(whole.Text, offset, memory.MaxReply)
+func partAsJSON(item source, offset int) (string, error) {
+	longest, err := reply.PartOf(item.Text, offset, memory.MaxReply)
 	if err != nil {
 		return "", err
 	}
 	encode := func(size int) string {
 		part, _ := reply.PartOf(longest.Text, 0, size) // no text ends before 0
 		part.Start, part.End, part.Total = offset, offset+part.End, longest.Total
-		s := whole
+		s := item
 		if s.Text = part.Warning() + part.Text; part.Warning() != "" {
 			s.Metadata = map[string]string{"part": fmt.Sprintf("characters %d to %d of %d", part.Start, part.End, part.Total)}
 		}
 		if part.End < part.Total {
-			s.Metadata["next"] = whole.ID + offsetMark + strconv.Itoa(part.End)
+			s.Metadata["next"] = item.ID + offsetMark + strconv.Itoa(part.End)
 			s.Text += "\n\n(For the rest, call fetch with id " + s.Metadata["next"] + ")"
 		}
 		return asJSON(s)

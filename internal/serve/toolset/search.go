@@ -53,7 +53,7 @@ func (s *set) searchMindscape() *tool.Tool {
 				return "No " + args.Scope + " found." + hint, nil
 			}
 			return fmt.Sprintf("## %s (%d)\n%s\n\n%s", capital(args.Scope), found.Listing.Count, zoneNote(r.Now),
-				linesOf(found.Listing, wholeSize).Page(args.Page, args.Limit, reply.Budget)), nil
+				linesOf(found.Listing, uncutSize).Page(args.Page, args.Limit, reply.Budget)), nil
 		})
 	})
 }
@@ -150,7 +150,7 @@ fill:
 				continue
 			}
 			hit := g.At(g.shown)
-			block := []reply.Line{line("- "+hitHead(hit, weak)+offsetNote(hit), hit.Text, wholeSize)}
+			block := []reply.Line{line("- "+hitHead(hit, weak)+offsetNote(hit), hit.Text, uncutSize)}
 			if hit.Partner != nil && g.shown < hitsWithPartners && !weak {
 				block = append(block, partnerLine(hit.Partner()))
 			}
@@ -191,7 +191,7 @@ func partnerLine(hit service.Hit) reply.Line {
 	if len(hit.Excerpt.Matches()) == 0 {
 		hit.Text = reply.Short(hit.Text, partnerTextSize)
 	}
-	return line("  - "+headOf(hit.Item)+offsetNote(hit), hit.Text, wholeSize)
+	return line("  - "+headOf(hit.Item)+offsetNote(hit), hit.Text, uncutSize)
 }
 
 // linkLines shows the latest items linked to an entity, indented beneath it.

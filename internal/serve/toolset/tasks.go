@@ -32,7 +32,7 @@ func (s *set) listTasks() *tool.Tool {
 		if tasks.Count == 0 {
 			return "No " + noun + "s" + when(args.Project != "", " in that project") + ".", nil
 		}
-		return titled(count(tasks.Count, noun), r.Now, linesOf(tasks, wholeSize).Page(args.Page, args.Limit, reply.Budget)), nil
+		return titled(count(tasks.Count, noun), r.Now, linesOf(tasks, uncutSize).Page(args.Page, args.Limit, reply.Budget)), nil
 	})
 }
 

@@ -174,12 +174,12 @@ func (r *Reader) DocumentRevision(h Handle, number int) (memory.Document, error)
 	if number == d.Revision {
 		return d, nil
 	}
-	const nextWhole = `SELECT content FROM revisions
+	const nextFullText = `SELECT content FROM revisions
 		WHERE document = ? AND revision >= ? AND content IS NOT NULL ORDER BY revision LIMIT 1`
 	for found := range r.rows("SELECT saved, size FROM revisions WHERE document = ? AND revision = ?", h.Num, number) {
 		saved, size := found.time(r.vault.zone), found.int()
-		if whole, ok := first(scanned(r.rows(nextWhole, h.Num, number), (*row).text)); ok {
-			d.Content = whole
+		if text, ok := first(scanned(r.rows(nextFullText, h.Num, number), (*row).text)); ok {
+			d.Content = text
 		}
 		d.Revision, d.Updated, d.Content = number, saved, d.Content[:min(size, len(d.Content))]
 		return d, nil

@@ -53,7 +53,7 @@ const insertTopicName = `INSERT INTO topic_names (message, level, name, named) V
 
 // NameTopic gives a cluster of the mindscape a name. An empty name brings back the one that was found.
 func (w *Writer) NameTopic(level mindscape.Level, id int, name string) (*mindscape.Cluster, error) {
-	m, members := w.storedMap(), w.wholeMembers()
+	m, members := w.storedMap(), w.allMembers()
 	if m == nil || m.Cluster(level, id) == nil {
 		return nil, cmp.Or(w.err, memory.Errorf(memory.NotFound,
 			"that topic is no longer on the map, which has been drawn again; look for it on the new one"))
@@ -146,7 +146,7 @@ func (r *Reader) planTopicName(t *memory.TopicName) plan {
 			w.exec(insertTopicName, num, t.Level, t.Name, t.Named)
 		}
 		if m := w.storedMap(); m != nil {
-			w.saveClusters(m, w.wholeMembers())
+			w.saveClusters(m, w.allMembers())
 		}
 	})}
 }

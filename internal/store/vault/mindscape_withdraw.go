@@ -22,20 +22,20 @@ func (w *Writer) withdrawFromMap(nums []uint32, destroyed bool) {
 // withdrawTitles removes from the mindscape the words of titles that are about to go.
 func (w *Writer) withdrawTitles(conversations ...uint32) { w.withdraw(nil, conversations, false) }
 
-// wholeMembers returns all that is on the map, whoever is writing.
-func (w *Writer) wholeMembers() mindscape.Membership { return w.everything().MapMembers() }
+// allMembers returns all that is on the map, whoever is writing.
+func (w *Writer) allMembers() mindscape.Membership { return w.everything().MapMembers() }
 
 // returnToMap follows the removal of a sensitive mark, after which messages may be counted and named again.
 func (w *Writer) returnToMap(messages int) {
 	if m := w.storedMap(); m != nil {
 		m.Withdrawn += messages
-		w.saveClusters(m, w.wholeMembers())
+		w.saveClusters(m, w.allMembers())
 	}
 }
 
 func (w *Writer) withdraw(nums, conversations []uint32, destroyed bool) {
 	w.exec("UPDATE map SET withdrawals = withdrawals + 1")
-	members := w.wholeMembers()
+	members := w.allMembers()
 	if len(members) == 0 {
 		return
 	}
@@ -85,7 +85,7 @@ func (w *Writer) withdraw(nums, conversations []uint32, destroyed bool) {
 			w.exec("DELETE FROM topic_names WHERE message = ?", num)
 		}
 	} else {
-		members = w.wholeMembers()
+		members = w.allMembers()
 	}
 	if m.Points == 0 {
 		w.exec("DELETE FROM map_figures")

@@ -55,18 +55,18 @@ type namesakes struct {
 // Resolver returns a resolver, which remembers what it has looked up.
 func (r *Reader) Resolver() Resolver { return Resolver{r, map[[3]string]namesakes{}} }
 
-func (s Resolver) called(role, key, whole string) namesakes {
-	all, known := s.found[[3]string{role, key, whole}]
+func (s Resolver) called(role, key, fullName string) namesakes {
+	all, known := s.found[[3]string{role, key, fullName}]
 	if known {
 		return all
 	}
 	const condition = "num IN (SELECT document FROM note_keys WHERE (role, key, target) = (?, ?, ?)) ORDER BY path"
-	for h, verdict := range s.r.verdicts(memory.KindDocument, condition, role, key, whole) {
+	for h, verdict := range s.r.verdicts(memory.KindDocument, condition, role, key, fullName) {
 		if verdict != hidden {
 			all.documents, all.paths = append(all.documents, h), append(all.paths, fold(s.r.keyOf(h)))
 		}
 	}
-	s.found[[3]string{role, key, whole}] = all
+	s.found[[3]string{role, key, fullName}] = all
 	return all
 }
 

@@ -85,18 +85,18 @@ var errBeyondRepair = memory.Errorf(memory.Damaged,
 
 // replace copies a table over the rows that a new vault starts with. Those stay
 // if nothing of it can be read.
-func (s salvage) replace(name string) (whole bool) {
+func (s salvage) replace(name string) (complete bool) {
 	s.to.exec("SAVEPOINT salvage")
 	defer s.to.exec("RELEASE salvage")
 	s.to.exec("DELETE FROM " + name)
-	if whole = s.table(name); !whole && s.to.int("SELECT 1 FROM "+name+" LIMIT 1") == 0 {
+	if complete = s.table(name); !complete && s.to.int("SELECT 1 FROM "+name+" LIMIT 1") == 0 {
 		s.to.exec("ROLLBACK TO salvage")
 	}
-	return whole
+	return complete
 }
 
 // replaceAll copies every one of these tables whole, or changes nothing.
-func (s salvage) replaceAll(names []string) (whole bool) {
+func (s salvage) replaceAll(names []string) (complete bool) {
 	s.to.exec("SAVEPOINT together")
 	defer s.to.exec("RELEASE together")
 	if slices.ContainsFunc(names, func(name string) bool { return !s.replace(name) }) {

@@ -25,10 +25,10 @@ var spares = map[string]string{
 }
 
 // copySpares adds the rows of a table that only its spare still has, and reports whether they are whole.
-func (s salvage) copySpares(name string) (whole bool) {
-	whole = s.copy(name, spares[name], nil)
+func (s salvage) copySpares(name string) (complete bool) {
+	complete = s.copy(name, spares[name], nil)
 	if s.to.int("SELECT 1 FROM pragma_table_info(?) WHERE name IN ('outside', 'title')", name) == 0 {
-		return whole
+		return complete
 	}
 	if name == "speakers" { // only the added rows count no messages, and any named one may be a stranger
 		s.to.exec("UPDATE speakers SET outside = true WHERE messages = 0 AND role != 'user' AND author != ''")
@@ -37,25 +37,25 @@ func (s salvage) copySpares(name string) (whole bool) {
 }
 
 // table copies a table, and reports whether every row could be read.
-func (s salvage) table(name string) (whole bool) {
+func (s salvage) table(name string) (complete bool) {
 	if s.to.int("SELECT wr FROM pragma_table_list WHERE name = ?", name) == 0 {
-		whole = s.byRowid(name)
-		if !whole && spares[name] != "" {
-			whole = s.copySpares(name)
+		complete = s.byRowid(name)
+		if !complete && spares[name] != "" {
+			complete = s.copySpares(name)
 		}
-		return whole
+		return complete
 	}
 	key := slices.Collect(scanned(s.to.rows("SELECT name FROM pragma_table_info(?) WHERE pk ORDER BY pk", name), (*row).text))
 	query := "SELECT * FROM " + name + " NOT INDEXED ORDER BY "
-	if whole = s.copy(name, query+strings.Join(key, ", "), nil); !whole {
+	if complete = s.copy(name, query+strings.Join(key, ", "), nil); !complete {
 		s.copy(name, query+strings.Join(key, " DESC, ")+" DESC", nil)
 	}
-	return whole
+	return complete
 }
 
 // byRowid reads up to each damaged stretch, probes in growing steps for its far
 // side, and reads back from there as well as on.
-func (s salvage) byRowid(name string) (whole bool) {
+func (s salvage) byRowid(name string) (complete bool) {
 	query := "SELECT *, rowid FROM " + name + " NOT INDEXED WHERE rowid BETWEEN ? AND ? ORDER BY rowid"
 	unread := int64(0) // the least rowid that may be neither copied nor given up
 	for from := unread; s.to.err == nil; {

@@ -72,7 +72,7 @@ func (s *sink) flush() error {
 func (s *sink) send(b *batch) error {
 	if err := s.wait(); err != nil {
 		return err
-	} else if s.whole != nil {
+	} else if s.vaultReport != nil {
 		return s.store(b)
 	}
 	done := make(chan error, 1)
@@ -118,7 +118,7 @@ func (s *sink) storeItems(w *vault.Writer, b *batch, counts memory.Counts) error
 		counts[section] = counts[section].Plus(tallyOf(s.once(section, key, outcome)))
 	}
 	storeMessages := w.ImportMessages
-	if s.whole != nil {
+	if s.vaultReport != nil {
 		storeMessages = w.MergeMessages
 	}
 	outcomes, err := storeMessages(b.messages)

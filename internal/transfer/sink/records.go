@@ -6,8 +6,8 @@ import (
 	"mycelium/internal/transfer/importer"
 )
 
-// wholeReport is the report of one export or V1 vault, while it is read.
-type wholeReport struct {
+// vaultReport is the report of one export or V1 vault, while it is read.
+type vaultReport struct {
 	importer.FileReport
 	conversations map[string]bool
 	published     int
@@ -18,20 +18,20 @@ type placed struct {
 	memory.Record
 }
 
-func (s *sink) Note(remark string) { s.whole.AddNote(importer.Note{Reason: remark}) }
+func (s *sink) Note(remark string) { s.vaultReport.AddNote(importer.Note{Reason: remark}) }
 
 func (s *sink) Skip(place, reason string) {
-	s.whole.Skipped++
-	s.whole.AddNote(importer.Note{Place: place, Reason: reason})
+	s.vaultReport.Skipped++
+	s.vaultReport.AddNote(importer.Note{Place: place, Reason: reason})
 }
 
 func (s *sink) Lose(place, reason string) {
-	if s.whole.Damage != nil {
+	if s.vaultReport.Damage != nil {
 		s.Skip(place, reason)
 		return
 	}
-	s.whole.Skipped++
-	s.whole.Damage = &importer.Note{Place: place, Reason: reason}
+	s.vaultReport.Skipped++
+	s.vaultReport.Damage = &importer.Note{Place: place, Reason: reason}
 }
 
 func (s *sink) Put(place string, record memory.Record) error {
@@ -40,8 +40,8 @@ func (s *sink) Put(place string, record memory.Record) error {
 		return nil
 	}
 	if m, ok := record.(*memory.Message); ok {
-		s.whole.Messages++
-		s.whole.conversations[m.Conversation] = true
+		s.vaultReport.Messages++
+		s.vaultReport.conversations[m.Conversation] = true
 		return s.Message(*m)
 	}
 	s.current.others = append(s.current.others, placed{place, record})
@@ -79,9 +79,9 @@ func (s *sink) merge(w *vault.Writer, p placed, counts memory.Counts) error {
 	}
 	switch r := p.Record.(type) {
 	case *memory.Document:
-		s.whole.Documents++
+		s.vaultReport.Documents++
 		if v := r.Publication.Visibility; outcome == vault.Added && (v == memory.Public || v == memory.ByLink) {
-			s.whole.published++
+			s.vaultReport.published++
 		}
 	case *memory.Tombstone:
 		if r.ID != "" && r.Kind == memory.KindMessage {

@@ -117,8 +117,8 @@ type sink struct {
 	current *batch
 	folders map[string]string // the names of folders of notes, by their place on disk
 	storing chan error        // set while a batch is being stored
-	// whole is the report of the whole vault that is being read.
-	whole *wholeReport
+	// vaultReport is the report of the whole vault that is being read.
+	vaultReport *vaultReport
 
 	// These belong to whichever goroutine is storing a batch.
 	counts    memory.Counts

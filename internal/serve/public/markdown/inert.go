@@ -17,13 +17,13 @@ import (
 type inert struct{ showComments bool }
 
 func (i inert) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
-	r.Register(ast.KindHTMLBlock, whole(i.htmlBlock))
-	r.Register(ast.KindRawHTML, whole(i.inlineHTML))
-	r.Register(ast.KindImage, whole(image))
+	r.Register(ast.KindHTMLBlock, replacedBy(i.htmlBlock))
+	r.Register(ast.KindRawHTML, replacedBy(i.inlineHTML))
+	r.Register(ast.KindImage, replacedBy(image))
 }
 
-// whole adapts a function that renders a node and all its children.
-func whole[N ast.Node](render func(N, []byte) string) renderer.NodeRendererFunc {
+// replacedBy adapts a function that renders a node and all its children.
+func replacedBy[N ast.Node](render func(N, []byte) string) renderer.NodeRendererFunc {
 	return func(w util.BufWriter, source []byte, node ast.Node, entering bool) (_ ast.WalkStatus, err error) {
 		if entering {
 			_, err = w.WriteString(render(node.(N), source))

@@ -90,19 +90,19 @@ func codeBlock(language, code string) string {
 type forOwner struct{}
 
 func (forOwner) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
-	r.Register(kindRendered, whole(func(n *rendered, _ []byte) string { return n.html }))
-	r.Register(kindMathBlock, whole((*mathBlock).render))
-	r.Register(ast.KindCodeBlock, whole(func(n *ast.CodeBlock, source []byte) string {
+	r.Register(kindRendered, replacedBy(func(n *rendered, _ []byte) string { return n.html }))
+	r.Register(kindMathBlock, replacedBy((*mathBlock).render))
+	r.Register(ast.KindCodeBlock, replacedBy(func(n *ast.CodeBlock, source []byte) string {
 		return codeBlock("", string(n.Lines().Value(source)))
 	}))
-	r.Register(ast.KindFencedCodeBlock, whole(func(n *ast.FencedCodeBlock, source []byte) string {
+	r.Register(ast.KindFencedCodeBlock, replacedBy(func(n *ast.FencedCodeBlock, source []byte) string {
 		var info []byte
 		if n.Info != nil {
 			info = n.Info.Value(source)
 		}
 		return codeBlock(string(info), string(n.Lines().Value(source)))
 	}))
-	r.Register(ast.KindLinkReferenceDefinition, whole(func(n *ast.LinkReferenceDefinition, _ []byte) string {
+	r.Register(ast.KindLinkReferenceDefinition, replacedBy(func(n *ast.LinkReferenceDefinition, _ []byte) string {
 		definition := "[" + string(n.Label) + "]: " + string(n.Destination) + " " + string(n.Title)
 		return `<p class="definition">` + html.EscapeString(strings.TrimSpace(definition)) + "</p>\n"
 	}))

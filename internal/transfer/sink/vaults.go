@@ -28,9 +28,9 @@ type WholeVaultOptions struct {
 // readWholeVaults imports the paths that are V1 vaults or Mycelium exports, and returns the others.
 func (s *sink) readWholeVaults(paths []string) (others []string, err error) {
 	for _, path := range paths {
-		if isWhole, err := s.readWholeVault(path); err != nil {
+		if isVault, err := s.readWholeVault(path); err != nil {
 			return nil, err
-		} else if !isWhole {
+		} else if !isVault {
 			others = append(others, path)
 		}
 	}
@@ -38,7 +38,7 @@ func (s *sink) readWholeVaults(paths []string) (others []string, err error) {
 }
 
 // readWholeVault imports path if it is a whole vault. The path may not exist.
-func (s *sink) readWholeVault(path string) (isWhole bool, err error) {
+func (s *sink) readWholeVault(path string) (isVault bool, err error) {
 	ctx, o := s.ctx, s.opts.WholeVault
 	if o.Progress == nil {
 		o.Progress = func(int64, int64) {}
@@ -48,7 +48,7 @@ func (s *sink) readWholeVault(path string) (isWhole bool, err error) {
 		dir = filepath.Dir(path)
 	}
 	var read func(memory.RecordSink) error
-	file := &wholeReport{FileReport: importer.FileReport{Name: dir}, conversations: map[string]bool{}}
+	file := &vaultReport{FileReport: importer.FileReport{Name: dir}, conversations: map[string]bool{}}
 	switch {
 	case exists(filepath.Join(dir, export.Manifest)):
 		root, err := os.OpenRoot(dir)
@@ -73,8 +73,8 @@ func (s *sink) readWholeVault(path string) (isWhole bool, err error) {
 		err := misplaced(path)
 		return err != nil, err
 	}
-	s.whole = file
-	defer func() { s.whole = nil }()
+	s.vaultReport = file
+	defer func() { s.vaultReport = nil }()
 	if err = read(s); err == nil {
 		err = s.flush()
 	}
