@@ -4,9 +4,15 @@ linters:
   enable:
     - copyloopvar
     - durationcheck
+    - exhaustive
     - nolintlint
     - unconvert
     - wastedassign
+  settings:
+    exhaustive:
+      default-signifies-exhaustive: true
+      # These are other people's long lists, of which a switch wants a few.
+      ignore-enum-types: ^(reflect|golang\.org/x/|github\.com/|syscall)
   exclusions:
     generated: strict
     paths: [node_modules, .venv, .cache]

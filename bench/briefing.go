@@ -47,7 +47,9 @@ func measureBriefing(w workspace, path string, half int, show bool) error {
 			if category < 0 {
 				continue
 			}
-			held := slices.DeleteFunc(slices.Clone(q.Evidence), func(id string) bool { return !slices.Contains(wishes, id) })
+			held := slices.DeleteFunc(slices.Clone(q.Evidence), func(id string) bool {
+				return !slices.Contains(wishes, id)
+			})
 			t := &tallies[category]
 			t.questions, t.hit = t.questions+1, t.hit+float64(min(len(held), 1))
 			t.evidence, t.held = t.evidence+float64(len(q.Evidence)), t.held+float64(len(held))
@@ -60,7 +62,8 @@ func measureBriefing(w workspace, path string, half int, show bool) error {
 		fmt.Printf("%-22s %.0f of %.0f questions have evidence in the briefing; it holds %.0f of %.0f evidence turns\n",
 			wishCategories[i], t.hit, t.questions, t.held, t.evidence)
 	}
-	fmt.Printf("A briefing lists %.1f wishes and takes %.0f bytes, over %.0f chats.\n", listed/measured, size/measured, measured)
+	fmt.Printf("A briefing lists %.1f wishes and takes %.0f bytes, over %.0f chats.\n", listed/measured,
+		size/measured, measured)
 	return nil
 }
 

@@ -55,7 +55,10 @@ type corpus struct {
 }
 
 func newCorpus() *corpus {
-	c := &corpus{random: rand.New(rand.NewPCG(1, 2)), asking: rand.New(rand.NewPCG(3, 4)), clock: time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)}
+	c := &corpus{
+		random: rand.New(rand.NewPCG(1, 2)), asking: rand.New(rand.NewPCG(3, 4)),
+		clock: time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC),
+	}
 	c.content = rand.NewZipf(c.random, 1.1, 8, vocabularySize-1)
 	c.functions = rand.NewZipf(c.random, 1.1, 3, uint64(len(functionWords)-1))
 	onsets := strings.Fields("b c d f g h k l m n p r s t v w br cl dr gr pl st tr ch sh")
@@ -122,8 +125,12 @@ func (c *corpus) ask(m message) question {
 	if c.real != nil {
 		return c.real.ask(m)
 	}
-	words := slices.DeleteFunc(strings.Fields(strings.ReplaceAll(m.Content, ".", "")), func(w string) bool { return slices.Contains(functionWords, w) })
+	words := slices.DeleteFunc(strings.Fields(strings.ReplaceAll(m.Content, ".", "")), func(w string) bool {
+		return slices.Contains(functionWords, w)
+	})
 	c.asking.Shuffle(len(words), func(i, j int) { words[i], words[j] = words[j], words[i] })
 	words = words[:min(len(words), 3+c.asking.IntN(4))]
-	return question{"What was that about the " + strings.Join(words, " ") + "?", words, m.ID, m.Timestamp[:len(time.DateOnly)]}
+	return question{
+		"What was that about the " + strings.Join(words, " ") + "?", words, m.ID, m.Timestamp[:len(time.DateOnly)],
+	}
 }

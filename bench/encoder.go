@@ -33,7 +33,8 @@ const (
 	runsPerTurn = 4                                        // the first warms the caches
 
 	// Each of these words is one token.
-	plainWords = "we took the early train to the coast and walked along the harbour until the rain came then found a small " +
+	plainWords = "we took the early train to the coast and walked along the harbour until the rain came then " +
+		"found a small " +
 		"bakery where my sister told me about her new job and the house she hopes to buy next spring "
 )
 
@@ -53,7 +54,8 @@ func encoderSpeed(flags *flag.FlagSet) func(workspace) error {
 	flags.IntVar(&r.threads, "threads", 1, "threads for each side")
 	flags.BoolVar(&r.cpu, "cpu", false, "count processor time, which suits one thread on a busy machine")
 	python := flags.String("python", "python3", "a Python with onnxruntime, onnx, sympy and huggingface_hub")
-	models := flags.String("models", cmp.Or(os.Getenv("MYCELIUM_MODEL_DIR"), ".cache/models"), "the folder that holds downloaded models")
+	models := flags.String("models", cmp.Or(os.Getenv("MYCELIUM_MODEL_DIR"), ".cache/models"),
+		"the folder that holds downloaded models")
 	return func(w workspace) error {
 		switch {
 		case min(r.rounds, r.threads) < 1:
@@ -72,14 +74,16 @@ func encoderSpeed(flags *flag.FlagSet) func(workspace) error {
 		if r.tokenizer, err = tokenizer.Parse(vocabulary); err != nil {
 			return err
 		}
-		if r.onnx, err = startProcess(exec.Command(*python, "-c", onnxScript, w.dir, strconv.Itoa(r.threads))); err != nil {
+		if r.onnx, err = startProcess(exec.Command(*python, "-c", onnxScript, w.dir,
+			strconv.Itoa(r.threads))); err != nil {
 			return err
 		}
 		fmt.Printf("%-12s %6s %9s %18s %18s\n", "best ms", "tokens", "Mycelium", "published graph", "tuned graph")
 		err = r.precision(folder, encoder.Float32, "fp32")
 		if err == nil {
 			err = r.precision(folder, encoder.Int8, "int8")
-			fmt.Printf("\n%s, %d threads, beside ONNX Runtime %s; above 1x, Mycelium is faster\n", onnxModel, r.threads, r.version)
+			fmt.Printf("\n%s, %d threads, beside ONNX Runtime %s; above 1x, Mycelium is faster\n", onnxModel,
+				r.threads, r.version)
 		}
 		return errors.Join(err, r.onnx.close())
 	}
@@ -147,7 +151,8 @@ func (r *encoderRace) theirTurn(graph string, ids []int32, ours []float32) (floa
 		Vector  []float32
 		Version string
 	}
-	if err := r.onnx.exchange(jsonLine(map[string]any{"graph": graph, "ids": ids, "runs": runsPerTurn, "cpu": r.cpu}), &answer); err != nil {
+	if err := r.onnx.exchange(jsonLine(map[string]any{"graph": graph, "ids": ids, "runs": runsPerTurn, "cpu": r.cpu}),
+		&answer); err != nil {
 		return 0, err
 	}
 	var cosine float32

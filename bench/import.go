@@ -45,7 +45,9 @@ func importBenchmark(flags *flag.FlagSet) func(workspace) error {
 	}
 }
 
-func (w workspace) measureImport(results *report, name string, megabytes int, generate func(*exportWriter) string) (err error) {
+func (w workspace) measureImport(
+	results *report, name string, megabytes int, generate func(*exportWriter) string,
+) (err error) {
 	vault := "imported " + name // a vault that was deleted is not made again in the same place
 	path := filepath.Join(w.dir, "export")
 	file, err := os.Create(path)
@@ -81,7 +83,8 @@ func (w workspace) measureImport(results *report, name string, megabytes int, ge
 		}()
 		var searches, writes []float64
 		for going := true; going && err == nil; going = pause(ended, 200*time.Millisecond) {
-			_, write, writeErr := other.timed(request("captureMessage", map[string]any{"content": "written during the import"}))
+			_, write, writeErr := other.timed(request("captureMessage",
+				map[string]any{"content": "written during the import"}))
 			_, search, searchErr := other.timed(searchRequest("during the import", "keyword"))
 			writes, searches, err = append(writes, write), append(searches, search), errors.Join(writeErr, searchErr)
 		}
@@ -131,7 +134,8 @@ func generateChatGPT(e *exportWriter) string {
 	c, count := newCorpus(), 0
 	for separator := "["; e.left > 0; separator = "," {
 		m, parent := c.next(), "root"
-		e.printf(`%s{"id":%q,"title":%q,"create_time":%d,"mapping":{"root":{"id":"root","message":null,"parent":null}`, separator, m.Conversation, c.subject[0], c.clock.Unix())
+		e.printf(`%s{"id":%q,"title":%q,"create_time":%d,"mapping":{"root":{"id":"root","message":null,"parent":null}`,
+			separator, m.Conversation, c.subject[0], c.clock.Unix())
 		for ; ; m = c.next() {
 			e.printf(`,%[1]q:{"id":%[1]q,"parent":%[2]q,"children":[],"message":{"id":%[1]q,"author":{"role":%[3]q,"name":null,"metadata":{}},"create_time":%[4]d.25,"update_time":null,`+
 				`"content":{"content_type":"text","parts":[%[5]q]},"status":"finished_successfully","end_turn":true,"weight":1.0,"metadata":{"model_slug":"gpt-4o"},"recipient":"all"}}`,

@@ -74,7 +74,8 @@ func (d daemon) crowd(count int, duration time.Duration) error {
 			return err
 		}
 	}
-	if err := clients[0].call("importMessages", map[string]any{"messages": messages}, fmt.Sprintf(" %d new", batchSize)); err != nil {
+	if err := clients[0].call("importMessages", map[string]any{"messages": messages},
+		fmt.Sprintf(" %d new", batchSize)); err != nil {
 		return err
 	}
 
@@ -105,14 +106,16 @@ func (d daemon) crowd(count int, duration time.Duration) error {
 	running.Wait()
 	took, total := time.Since(began).Seconds(), 0
 
-	fmt.Printf("%d clients for %s, %d messages at the start, %d cores\n\n", count, duration, batchSize, runtime.NumCPU())
+	fmt.Printf("%d clients for %s, %d messages at the start, %d cores\n\n", count, duration, batchSize,
+		runtime.NumCPU())
 	fmt.Printf("%-20s %10s %10s %10s\n", "", "requests", "p50, ms", "p99, ms")
 	for _, name := range slices.Sorted(maps.Keys(t.seconds)) {
 		seconds := t.seconds[name]
 		fmt.Printf("%-20s %10d %10.1f %10.1f\n", name, len(seconds), percentile(seconds, 50), percentile(seconds, 99))
 		total += len(seconds)
 	}
-	fmt.Printf("\n%d errors in %d requests, %.0f a second; resident peak %.1f MB, the import included\n\n", t.failures, total, float64(total)/took, d.megabytes("VmHWM"))
+	fmt.Printf("\n%d errors in %d requests, %.0f a second; resident peak %.1f MB, the import included\n\n", t.failures,
+		total, float64(total)/took, d.megabytes("VmHWM"))
 	return t.first
 }
 
@@ -132,7 +135,8 @@ func (d daemon) abandonSessions(count int) error {
 		resident = append(resident, d.megabytes("VmRSS"))
 	}
 	growth := resident[9] - resident[0]
-	fmt.Printf("Resident MB after each %d sessions that are never closed:\n%.1f, a change of %+.1f\n", count/10, resident, growth)
+	fmt.Printf("Resident MB after each %d sessions that are never closed:\n%.1f, a change of %+.1f\n", count/10,
+		resident, growth)
 	switch {
 	case resident[0] == 0:
 		return errors.New("memory can be read only on Linux")

@@ -72,19 +72,26 @@ type remoteClient struct {
 
 func (d daemon) signIn() (*remoteClient, error) {
 	const redirect = "http://127.0.0.1/callback" // never visited
-	c := &remoteClient{url: d.url, http: &http.Client{Transport: &http.Transport{}, Timeout: time.Minute}, token: &oauth2.Token{}}
+	c := &remoteClient{
+		url: d.url, http: &http.Client{Transport: &http.Transport{}, Timeout: time.Minute}, token: &oauth2.Token{},
+	}
 	var registered struct {
 		ID string `json:"client_id"`
 	}
-	if err := c.post("/register", map[string]any{"client_name": "bench", "redirect_uris": []string{redirect}}, &registered); err != nil {
+	if err := c.post("/register", map[string]any{"client_name": "bench", "redirect_uris": []string{redirect}},
+		&registered); err != nil {
 		return nil, err
 	}
-	endpoint := oauth2.Endpoint{AuthURL: d.url + "/authorize", TokenURL: d.url + "/token", AuthStyle: oauth2.AuthStyleInParams}
+	endpoint := oauth2.Endpoint{
+		AuthURL: d.url + "/authorize", TokenURL: d.url + "/token", AuthStyle: oauth2.AuthStyleInParams,
+	}
 	c.config = oauth2.Config{ClientID: registered.ID, RedirectURL: redirect, Endpoint: endpoint}
 	verifier := oauth2.GenerateVerifier()
-	callback, err := loadOwner.Approve(context.Background(), c.config.AuthCodeURL("", oauth2.S256ChallengeOption(verifier)))
+	callback, err := loadOwner.Approve(context.Background(),
+		c.config.AuthCodeURL("", oauth2.S256ChallengeOption(verifier)))
 	if err == nil {
-		c.token, err = c.config.Exchange(context.Background(), callback.Query().Get("code"), oauth2.VerifierOption(verifier))
+		c.token, err = c.config.Exchange(context.Background(), callback.Query().Get("code"),
+			oauth2.VerifierOption(verifier))
 	}
 	return c, err
 }
@@ -101,7 +108,10 @@ func (c *remoteClient) post(path string, body, answer any) error {
 	if err != nil {
 		return err
 	}
-	request.Header = http.Header{"Content-Type": {"application/json"}, "Authorization": {"Bearer " + c.token.AccessToken}, "Mcp-Session-Id": {c.session}}
+	request.Header = http.Header{
+		"Content-Type": {"application/json"}, "Authorization": {"Bearer " + c.token.AccessToken},
+		"Mcp-Session-Id": {c.session},
+	}
 	response, err := c.http.Do(request)
 	if err != nil {
 		return err
@@ -124,7 +134,10 @@ func (c *remoteClient) rpc(method string, params map[string]any, answer any) err
 // initialize starts a session, and abandons the one before.
 func (c *remoteClient) initialize() error {
 	c.session = ""
-	params := map[string]any{"protocolVersion": "2025-11-25", "capabilities": struct{}{}, "clientInfo": map[string]any{"name": "bench", "version": "1"}}
+	params := map[string]any{
+		"protocolVersion": "2025-11-25", "capabilities": struct{}{},
+		"clientInfo": map[string]any{"name": "bench", "version": "1"},
+	}
 	err := c.rpc("initialize", params, new(any))
 	if err == nil && c.session == "" {
 		return errors.New("no session id came")

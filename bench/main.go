@@ -48,7 +48,8 @@ func run(args []string) (err error) {
 	defer func() { err = errors.Join(err, os.RemoveAll(w.dir)) }()
 	if w.binary == "" {
 		w.binary = filepath.Join(w.dir, "mycelium.exe") // Windows needs the suffix, and others ignore it
-		if output, err := exec.Command("go", "build", "-o", w.binary, "mycelium/cmd/mycelium").CombinedOutput(); err != nil {
+		if output, err := exec.Command("go", "build", "-o", w.binary,
+			"mycelium/cmd/mycelium").CombinedOutput(); err != nil {
 			return fmt.Errorf("building: %w\n%s", err, output)
 		}
 	}

@@ -53,7 +53,9 @@ func (w workspace) withModels() (workspace, error) {
 // everything embedded.
 func (s server) searchIn(mode string, request []byte) (string, error) {
 	reply, err := s.call(request)
-	note := map[string]string{"keyword": "by keyword only.", "hybrid": "by words and meaning.", "best": "and reranked."}[mode]
+	note := map[string]string{
+		"keyword": "by keyword only.", "hybrid": "by words and meaning.", "best": "and reranked.",
+	}[mode]
 	if err == nil && (!strings.Contains(reply, note) || strings.Contains(reply, "Embedding is incomplete")) {
 		err = fmt.Errorf("a search was not ranked as %s:\n%s", mode, reply)
 	}
@@ -72,7 +74,8 @@ type library struct {
 
 func meaning(flags *flag.FlagSet) func(workspace) error {
 	messages := flags.Int("messages", 100_000, "how many messages the vault holds")
-	distinct := flags.Int("real", 100_000, "how many of them, at most, are embedded; the rest repeat their words, with generated vectors")
+	distinct := flags.Int("real", 100_000,
+		"how many of them, at most, are embedded; the rest repeat their words, with generated vectors")
 	cache := flags.String("cache", filepath.Join(".cache", "vectors"), "the folder that keeps vectors between runs")
 	return func(w workspace) (err error) {
 		l := library{messages: *messages}
@@ -84,8 +87,10 @@ func meaning(flags *flag.FlagSet) func(workspace) error {
 			return err
 		}
 		for i, p := range all {
-			if words := strings.Fields(p.text); len(l.questions) < meaningQuestions && i%max(2, len(all)/meaningQuestions) == 0 {
-				l.questions = append(l.questions, strings.ReplaceAll(strings.Join(words[:min(len(words), 12)], " "), `"`, ""))
+			if words := strings.Fields(p.text); len(l.questions) < meaningQuestions &&
+				i%max(2, len(all)/meaningQuestions) == 0 {
+				l.questions = append(l.questions,
+					strings.ReplaceAll(strings.Join(words[:min(len(words), 12)], " "), `"`, ""))
 			} else {
 				l.real = append(l.real, p)
 			}
@@ -113,7 +118,8 @@ func (*library) Due(context.Context) (bool, error) { return true, nil }
 
 // Run measures the program, and prints the results.
 func (l *library) Run(context.Context, *jobs.Shift) error {
-	fmt.Printf("%d messages, %d with real vectors, %d questions, %d cores\n\n", l.messages, len(l.real), len(l.questions), runtime.NumCPU())
+	fmt.Printf("%d messages, %d with real vectors, %d questions, %d cores\n\n", l.messages, len(l.real),
+		len(l.questions), runtime.NumCPU())
 	fmt.Printf("%-40s %8.1f\n", "exact cosine's top 10 kept, %", 100*l.agreement)
 	fmt.Printf("%-40s %8.1f\n", "file, MB", diskMegabytes(filepath.Join(l.dir, meaningVault)))
 	return errors.Join(l.search(), l.coldStart())
@@ -164,7 +170,9 @@ func (l *library) build(ctx context.Context, a *app.App, cache string) error {
 		return err
 	}
 	for done := 0; done < l.messages && err == nil; done += batchSize {
-		err = a.Vault.Write(ctx, memory.Owner, func(w *vault.Writer) error { return l.store(w, done, min(done+batchSize, l.messages)) })
+		err = a.Vault.Write(ctx, memory.Owner, func(w *vault.Writer) error {
+			return l.store(w, done, min(done+batchSize, l.messages))
+		})
 	}
 	queries, embedErr := e.Embed(ctx, l.questions, models.Query, 0)
 	if err = errors.Join(err, embedErr); err != nil {
@@ -273,7 +281,8 @@ func (l *library) search() (err error) {
 			}
 			seconds = append(seconds, time.Since(began).Seconds())
 		}
-		fmt.Printf("%-40s %8.1f %8.1f %8.1f\n", mode+" p50, p95 and mean CPU, ms", percentile(seconds, 50), percentile(seconds, 95),
+		fmt.Printf("%-40s %8.1f %8.1f %8.1f\n", mode+" p50, p95 and mean CPU, ms", percentile(seconds, 50),
+			percentile(seconds, 95),
 			1000*(s.processorSeconds()-used)/float64(len(seconds)))
 	}
 	fmt.Printf("%-40s %8.1f %8.1f\n", "resident and its peak, MB", s.megabytes("VmRSS"), s.megabytes("VmHWM"))

@@ -21,13 +21,18 @@ var mapReaders = []struct {
 }{
 	{"cognitiveState", map[string]any{"level": "all"}},
 	{"cognitiveHistory", nil},
-	{"cognitiveHistory", map[string]any{"period": "all", "windowType": "daily", "level": "territory", "metric": "variance_gamma", "limit": 1000}},
+	{"cognitiveHistory", map[string]any{
+		"period": "all", "windowType": "daily", "level": "territory", "metric": "variance_gamma", "limit": 1000,
+	}},
 	{"mindscape", nil},
 	{"mindscape", map[string]any{"view": "territories", "limit": 300}},
 	{"mindscape", map[string]any{"view": "territory", "territory": "1"}},
 	{"mindscape", map[string]any{"view": "explore", "territory": "1", "depth": 5}},
 	{"mindscape", map[string]any{"view": "time", "range": "all"}},
-	{"searchMindscape", map[string]any{"scope": "territories", "query": planted.Word(0, 0) + " " + planted.Word(1, 0) + " " + planted.Word(2, 0), "includeTopology": true}},
+	{"searchMindscape", map[string]any{
+		"scope": "territories", "query": planted.Word(0, 0) + " " + planted.Word(1, 0) + " " + planted.Word(2, 0),
+		"includeTopology": true,
+	}},
 	{"getContext", map[string]any{"include": []string{"phase"}}},
 }
 
@@ -60,7 +65,9 @@ func mapping(flags *flag.FlagSet) func(workspace) error {
 		if err := timeMapReaders(w, vault); err != nil {
 			return err
 		}
-		return serving(func() (server, error) { return w.start(vault) }, func(s server) error { return timeForgets(s, *size) })
+		return serving(func() (server, error) { return w.start(vault) }, func(s server) error {
+			return timeForgets(s, *size)
+		})
 	}
 }
 
@@ -96,7 +103,8 @@ func timeMapping(w workspace, vault, label string) error {
 			if err != nil {
 				return fmt.Errorf("enrich: %w\n%s", err, &stderr)
 			}
-			fmt.Printf("%s %8.1f %8.1f %8.0f\n", label, time.Since(start).Seconds(), (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds(), peak)
+			fmt.Printf("%s %8.1f %8.1f %8.0f\n", label, time.Since(start).Seconds(),
+				(cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds(), peak)
 			return nil
 		}
 	}
@@ -119,7 +127,8 @@ func timeMapReaders(w workspace, vault string) error {
 			}
 			times = append(times, time.Since(start).Seconds()*1000)
 		}
-		fmt.Printf("%8.1f %8.1f  %s %v\n", times[0], slices.Sorted(slices.Values(times))[calls/2], reader.tool, reader.args)
+		fmt.Printf("%8.1f %8.1f  %s %v\n", times[0], slices.Sorted(slices.Values(times))[calls/2],
+			reader.tool, reader.args)
 	}
 	return s.close()
 }

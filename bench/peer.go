@@ -45,7 +45,9 @@ var peers = []peer{
 		store: func(first int, texts []string) []byte {
 			entities := make([]object, len(texts))
 			for i, text := range texts {
-				entities[i] = object{"name": fmt.Sprint("m", first+i), "entityType": "message", "observations": []string{text}}
+				entities[i] = object{
+					"name": fmt.Sprint("m", first+i), "entityType": "message", "observations": []string{text},
+				}
 			}
 			return request("create_entities", object{"entities": entities})
 		},
@@ -74,7 +76,9 @@ var peers = []peer{
 		},
 		batch: 1,
 		store: func(first int, texts []string) []byte {
-			return request("write_note", object{"title": fmt.Sprint("m", first), "content": texts[0], "directory": "chat", "output_format": "json"})
+			return request("write_note", object{
+				"title": fmt.Sprint("m", first), "content": texts[0], "directory": "chat", "output_format": "json",
+			})
 		},
 		modes: []peerMode{
 			searching("text", "search_notes", object{"search_type": "text", "output_format": "json"}),
@@ -124,14 +128,16 @@ func (w workspace) newPeerStore(p peer, installed string) (s *peerStore, err err
 	}
 	for _, place := range modelPlaces {
 		place = filepath.Join(s.home, place)
-		err = errors.Join(err, os.MkdirAll(filepath.Dir(place), 0o700), os.Symlink(filepath.Join(s.installed, "minilm", "onnx"), place))
+		err = errors.Join(err, os.MkdirAll(filepath.Dir(place), 0o700),
+			os.Symlink(filepath.Join(s.installed, "minilm", "onnx"), place))
 	}
 	return s, err
 }
 
 // start runs the peer in a network namespace of its own, so it reaches nothing.
 func (s *peerStore) start() (server, error) {
-	cmd := exec.Command("unshare", slices.Concat([]string{"-rn", filepath.Join(s.installed, s.command[0])}, s.command[1:])...)
+	cmd := exec.Command("unshare",
+		slices.Concat([]string{"-rn", filepath.Join(s.installed, s.command[0])}, s.command[1:])...)
 	cmd.Dir, cmd.Env = s.home, []string{"HOME=" + s.home, "PATH=" + os.Getenv("PATH"), "HF_HUB_OFFLINE=1"}
 	for _, setting := range s.env {
 		cmd.Env = append(cmd.Env, os.Expand(setting, func(string) string { return s.home }))

@@ -74,10 +74,12 @@ func timeScrolling(browser, address string) error {
 		return err
 	}
 	slow := len(slices.DeleteFunc(slices.Clone(s.Frames), func(seconds float64) bool { return seconds <= slowFrame }))
-	fmt.Printf("\nScrolled %d messages in %d frames: median %.1f ms, p99 %.1f ms; %d over %.0f ms; %d waited for text\n",
+	fmt.Printf("\nScrolled %d messages in %d frames: median %.1f ms, p99 %.1f ms; %d over %.0f ms; "+
+		"%d waited for text\n",
 		s.Messages, len(s.Frames), percentile(s.Frames, 50), percentile(s.Frames, 99), slow, 1000*slowFrame, s.Stalls)
 	for _, m := range metrics.Metrics {
-		if slices.Contains([]string{"TaskDuration", "ScriptDuration", "LayoutDuration", "RecalcStyleDuration"}, m.Name) {
+		if slices.Contains([]string{"TaskDuration", "ScriptDuration", "LayoutDuration",
+			"RecalcStyleDuration"}, m.Name) {
 			fmt.Printf("%-20s %5.1f ms of the page's CPU a frame\n", m.Name, 1000*m.Value/float64(len(s.Frames)))
 		}
 	}

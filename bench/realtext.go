@@ -29,7 +29,8 @@ var wordPattern = regexp.MustCompile(`\pL+`)
 
 // corpusFlag declares -text, and returns how to make the history that it names.
 func corpusFlag(flags *flag.FlagSet) func() (*corpus, error) {
-	path := flags.String("text", "", "a file of real chats to grow to size, as recall takes it (default: generated words)")
+	path := flags.String("text", "",
+		"a file of real chats to grow to size, as recall takes it (default: generated words)")
 	return func() (c *corpus, err error) {
 		if c = newCorpus(); *path != "" {
 			c.real, err = readRealText(*path)
@@ -93,7 +94,8 @@ func (c *corpus) nextReal() message {
 		})
 	}
 	c.clock = c.clock.Add(20 * time.Second)
-	m.ID, m.Conversation, m.Timestamp, m.Role = c.uuid(), c.conversation, c.clock.Format(time.RFC3339), cmp.Or(m.Role, "user")
+	m.ID, m.Conversation, m.Timestamp, m.Role = c.uuid(), c.conversation, c.clock.Format(time.RFC3339),
+		cmp.Or(m.Role, "user")
 	return m
 }
 

@@ -99,7 +99,9 @@ func printContenders(title string, contenders []*contender) {
 		scored(name, func(c *contender) (*score, float64) { return &c.halves[i], float64(c.halves[i].any) })
 	}
 	for _, name := range slices.Sorted(maps.Keys(contenders[0].categories)) {
-		scored("  "+name, func(c *contender) (*score, float64) { return c.categories[name], float64(c.categories[name].any) })
+		scored("  "+name, func(c *contender) (*score, float64) {
+			return c.categories[name], float64(c.categories[name].any)
+		})
 	}
 	scored("recall@10", func(c *contender) (*score, float64) { return &c.all, c.all.found })
 	scored("all@10", func(c *contender) (*score, float64) { return &c.all, float64(c.all.all) })

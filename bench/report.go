@@ -50,7 +50,8 @@ func percentile(seconds []float64, p int) float64 {
 
 // diskMegabytes sums the files at or under path, but for caches and logs.
 func diskMegabytes(path string) (total float64) {
-	_ = filepath.WalkDir(path, func(_ string, entry fs.DirEntry, err error) error { // what cannot be read is not counted
+	// What cannot be read is not counted.
+	_ = filepath.WalkDir(path, func(_ string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return nil
 		}

@@ -114,7 +114,10 @@ var requestID int
 // request encodes a tool call, so that doing so can be left out of a timing.
 func request(tool string, arguments map[string]any) []byte {
 	requestID++
-	return jsonLine(map[string]any{"jsonrpc": "2.0", "id": requestID, "method": "tools/call", "params": map[string]any{"name": tool, "arguments": arguments}})
+	return jsonLine(map[string]any{
+		"jsonrpc": "2.0", "id": requestID, "method": "tools/call",
+		"params": map[string]any{"name": tool, "arguments": arguments},
+	})
 }
 
 // call sends a request, and returns the reply's text.

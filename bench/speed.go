@@ -189,7 +189,9 @@ func (r *race) search() error {
 }
 
 func (r *race) coldStart() error {
-	return r.timeStarts(ours+" keyword", startCount, r.startOurs, func(query string) []byte { return searchRequest(query, "keyword") })
+	return r.timeStarts(ours+" keyword", startCount, r.startOurs, func(query string) []byte {
+		return searchRequest(query, "keyword")
+	})
 }
 
 // timeStarts times new processes from their launch to their first search result.

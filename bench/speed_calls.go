@@ -11,14 +11,20 @@ func (r *race) everydayCalls() error {
 		request func(m message, q question) []byte
 	}{
 		{captureTime, func(m message, _ question) []byte {
-			return request("captureMessage", object{"content": m.Content, "conversationId": m.Conversation, "timestamp": m.Timestamp})
+			return request("captureMessage", object{
+				"content": m.Content, "conversationId": m.Conversation, "timestamp": m.Timestamp,
+			})
 		}},
-		{"search after a capture p50, ms", func(_ message, q question) []byte { return searchRequest(q.text, "keyword") }},
+		{"search after a capture p50, ms", func(_ message, q question) []byte {
+			return searchRequest(q.text, "keyword")
+		}},
 		{"relatedTo by keyword p50, ms", func(m message, _ question) []byte {
 			return request("searchMindscape", object{"relatedTo": m.Content})
 		}},
 		{"getContext p50, ms", func(message, question) []byte { return request("getContext", object{}) }},
-		{"a day's messages p50, ms", func(_ message, q question) []byte { return request("getDailyMessages", object{"date": q.day}) }},
+		{"a day's messages p50, ms", func(_ message, q question) []byte {
+			return request("getDailyMessages", object{"date": q.day})
+		}},
 		{"forget p50, ms", func(_ message, q question) []byte {
 			return request("forget", object{"type": "message", "id": q.target})
 		}},

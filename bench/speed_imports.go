@@ -78,7 +78,8 @@ func (r *race) phrases() error {
 			for _, phrase := range commonPhrases {
 				var answer fts5Answer
 				_, took, err := s.timed(searchRequest(`"`+phrase+`"`, "keyword"))
-				if err := errors.Join(err, r.baseline.exchange(jsonLine(object{"words": []string{phrase}}), &answer)); err != nil {
+				if err := errors.Join(err,
+					r.baseline.exchange(jsonLine(object{"words": []string{phrase}}), &answer)); err != nil {
 					return err
 				}
 				seconds, baseline = append(seconds, took), append(baseline, answer.Seconds)

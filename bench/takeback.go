@@ -27,7 +27,8 @@ func forgetBenchmark(flags *flag.FlagSet) func(workspace) error {
 		if err != nil {
 			return err
 		}
-		forgetting, err := w.timedCommand("forget", fmt.Sprint("Forgot ", *n, " messages"), "forget", "--from", from, "--yes")
+		forgetting, err := w.timedCommand("forget", fmt.Sprint("Forgot ", *n, " messages"), "forget", "--from",
+			from, "--yes")
 		var results report
 		results.add("import, s", ours, importing)
 		results.add("forget, s", ours, forgetting)

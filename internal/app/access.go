@@ -11,7 +11,9 @@ import (
 // startAccessLog records the registry's calls in the vault until stop is called.
 func (a *App) startAccessLog() (stop func()) {
 	log := a.Vault.OpenAccessLog(a.Config.DB)
-	a.unguarded.Observe(func(ctx context.Context, name string, failed bool) { log.Record(a.callerName(ctx), name, failed) })
+	a.unguarded.Observe(func(ctx context.Context, name string, failed bool) {
+		log.Record(a.callerName(ctx), name, failed)
+	})
 	return func() {
 		// The calls themselves took effect, so this must not look like their failure.
 		if err := log.Close(); err != nil {

@@ -22,7 +22,10 @@ func (h *Host) Demo(ctx context.Context, ready func(name, url string)) (err erro
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	env := map[string]string{"HOME": dir, "USERPROFILE": dir, config.DisableEmbed: "1", config.RESTPort: "0", config.AuthSecret: keys.Generate().Hex()}
+	env := map[string]string{
+		"HOME": dir, "USERPROFILE": dir, config.DisableEmbed: "1", config.RESTPort: "0",
+		config.AuthSecret: keys.Generate().Hex(),
+	}
 	if h.Config.Origin(config.RESTPort) == config.FromFlag {
 		env[config.RESTPort] = strconv.Itoa(h.Config.RESTPort)
 	}

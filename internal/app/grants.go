@@ -156,5 +156,7 @@ func (h *Host) SetLocalGrant(ctx context.Context, c service.Client, grant memory
 // LocalClient returns a client that `connect` knows, with its grant.
 func (h *Host) LocalClient(c connect.Client) (service.Client, error) {
 	grants, err := h.grantFile().Read()
-	return service.Client{ID: c.Name, Name: c.Title, Type: service.LocalClient, Scope: "write", Grant: grants[c.Name]}, err
+	return service.Client{
+		ID: c.Name, Name: c.Title, Type: service.LocalClient, Scope: "write", Grant: grants[c.Name],
+	}, err
 }

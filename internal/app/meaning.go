@@ -33,7 +33,8 @@ func (a *App) enriching(embedding *jobs.Embedding) []jobs.Job {
 	if a.Searcher.Models == nil {
 		return a.mappingJobs()
 	}
-	return slices.Concat([]jobs.Job{embedding, &jobs.RerankerDownload{Vault: a.Vault, Models: a.Searcher.Models}}, a.mappingJobs())
+	return slices.Concat([]jobs.Job{embedding, &jobs.RerankerDownload{Vault: a.Vault, Models: a.Searcher.Models}},
+		a.mappingJobs())
 }
 
 func (a *App) runner(list ...jobs.Job) *jobs.Runner {
@@ -74,7 +75,8 @@ const listenerBatch = 256
 func (a *App) Enrichment() (Service, error) {
 	enricher := rest.Enricher{Dim: a.embedderDim, Batch: func(ctx context.Context) (any, error) {
 		if a.Searcher.Models == nil {
-			return nil, memory.Errorf(memory.Unavailable, "%s is set; unset it and start Mycelium again", config.DisableEmbed)
+			return nil, memory.Errorf(memory.Unavailable, "%s is set; unset it and start Mycelium again",
+				config.DisableEmbed)
 		}
 		embedding := a.newEmbedding()
 		embedding.Limit = listenerBatch

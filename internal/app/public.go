@@ -37,8 +37,11 @@ func (a *App) Public() (Service, error) {
 	}
 	documents := a.Vault.OpenPublished()
 	return Service{
-		Name:    "Public pages",
-		Listen:  listener.Config{Host: c.PublicHost, Port: strconv.Itoa(c.PublicPort), HostSetting: config.PublicHost, PortSetting: config.PublicPort},
+		Name: "Public pages",
+		Listen: listener.Config{
+			Host: c.PublicHost, Port: strconv.Itoa(c.PublicPort), HostSetting: config.PublicHost,
+			PortSetting: config.PublicPort,
+		},
 		Handler: public.Handler(documents, c.PublicURL, a.Log),
 		Run: func(ctx context.Context, bound string) error {
 			if c.PublicPort == 0 && c.Origin(config.PublicURL) == config.FromDefault {

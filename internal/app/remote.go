@@ -50,8 +50,10 @@ func (a *App) Remote() (Service, error) {
 		Resources: []oauth.Resource{
 			{Pattern: oauth.MCPPath, Needs: oauth.Read, Handler: tools},
 			{Pattern: oauth.MCPPath + "/{$}", Needs: oauth.Read, Handler: tools},
-			{Pattern: rest.IngestPrefix, Needs: oauth.Ingest, Handler: named(oauth.Ingest, limited(limiter, a.ingest()))},
-			{Pattern: machine.Prefix, Needs: oauth.Write, Handler: named(oauth.Write, limited(limiter, a.machineRoutes()))},
+			{Pattern: rest.IngestPrefix, Needs: oauth.Ingest,
+				Handler: named(oauth.Ingest, limited(limiter, a.ingest()))},
+			{Pattern: machine.Prefix, Needs: oauth.Write,
+				Handler: named(oauth.Write, limited(limiter, a.machineRoutes()))},
 		},
 	})
 	if err != nil {
@@ -111,8 +113,10 @@ func (a *App) ingest() http.Handler {
 		// These routes show nothing, so their callers are never answerers.
 		Registry: a.unguarded, Attachments: a.Operations,
 		Health: func(ctx context.Context, body io.Reader) (string, error) {
-			if grant := memory.ViewerOf(ctx).Grant; grant.ReadOnly || !grant.Reaches(memory.Place{Kind: memory.KindHealth}) {
-				return "", memory.Errorf(memory.Forbidden, "this client may not add health data, so nothing was changed")
+			if grant := memory.ViewerOf(ctx).Grant; grant.ReadOnly ||
+				!grant.Reaches(memory.Place{Kind: memory.KindHealth}) {
+				return "", memory.Errorf(memory.Forbidden,
+					"this client may not add health data, so nothing was changed")
 			}
 			return sink.IngestHealth(ctx, a.Vault, body)
 		},

@@ -43,7 +43,8 @@ func (a *App) restWith(pages http.Handler, signIn *rest.SignIn) (Service, error)
 			PortSetting: config.RESTPort,
 		},
 		Handler: a.guardRoutes(rest.Handler(rest.Options{
-			Registry: a.Registry, Attachments: a.Operations, Token: token, SignIn: signIn, Version: Version, Pages: pages,
+			Registry: a.Registry, Attachments: a.Operations, Token: token, SignIn: signIn, Version: Version,
+			Pages: pages,
 		})),
 	}, rest.CheckBind(c.RESTHost, token)
 }

@@ -71,7 +71,8 @@ func Root() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "mycelium",
 		Short: "A private, encrypted memory for your AI assistants",
-		Long: "Mycelium keeps your messages, documents, facts and tasks in one encrypted file,\nand serves them to your AI assistants.\n\n" +
+		Long: "Mycelium keeps your messages, documents, facts and tasks in one encrypted file,\nand serves them to " +
+			"your AI assistants.\n\n" +
 			"Start with `mycelium serve`, then `mycelium import` a ChatGPT or Claude export.\n" +
 			"With no command, and a pipe for input, it speaks MCP over stdio.",
 		Version:       app.Version,
@@ -94,7 +95,8 @@ func Root() *cobra.Command {
 		callCommand(), searchCommand(), conversationsCommand(), forgetCommand(), markCommand(), compactCommand(),
 		loginCommand(), logoutCommand(), statusCommand(), checkCommand(), verifyCommand(), versionCommand(),
 	)
-	root.AddCommand(slices.Concat(setupCommands(), portalCommands(), enrichCommands(), portabilityCommands(), remoteCommands(), auditCommands(), bridgeCommands())...)
+	root.AddCommand(slices.Concat(setupCommands(), portalCommands(), enrichCommands(), portabilityCommands(),
+		remoteCommands(), auditCommands(), bridgeCommands())...)
 	return root
 }
 

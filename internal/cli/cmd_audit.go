@@ -31,9 +31,10 @@ func auditCommands() []*cobra.Command {
 		Short: "Show which client called which tool, and when",
 		Long: "Show the access log, oldest first: which client called which tool, and when.\n" +
 			"It never holds arguments or replies. Calls to a running server appear within a few seconds.",
-		Example: "  mycelium audit --from today --client claude\n  mycelium audit --tool forget\n  mycelium audit --summary",
-		Args:    cobra.NoArgs,
-		RunE:    withVault(func(ctx context.Context, a *app.App, _ []string) error { return o.run(ctx, a) }),
+		Example: "  mycelium audit --from today --client claude\n  mycelium audit --tool forget\n  mycelium " +
+			"audit --summary",
+		Args: cobra.NoArgs,
+		RunE: withVault(func(ctx context.Context, a *app.App, _ []string) error { return o.run(ctx, a) }),
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&o.Client, "client", "", "Only clients whose name holds this `text`")
@@ -42,7 +43,8 @@ func auditCommands() []*cobra.Command {
 	flags.StringVar(&o.to, "to", "", "Only calls up to and including this `date` or time")
 	flags.BoolVar(&o.Failed, "failed", false, "Only calls that failed")
 	flags.UintVar(&o.limit, "limit", 100, "Show only this `number` of the latest lines; 0 shows all")
-	flags.BoolVar(&o.summary, "summary", false, "One line for each client, tool and result, with its total and its latest time")
+	flags.BoolVar(&o.summary, "summary", false,
+		"One line for each client, tool and result, with its total and its latest time")
 	flags.BoolVar(&o.json, "json", false, "Print JSON")
 	return []*cobra.Command{cmd}
 }

@@ -69,7 +69,8 @@ func restoreCommand() *cobra.Command {
 		Use:   "restore FILE",
 		Short: "Replace the vault with a backup",
 		Long: "Verify a backup and put it in the vault's place. The current vault is set aside, never deleted,\n" +
-			"and no other process may have it open. What you have forgotten, marked sensitive or withdrawn\nsince the backup stays so.\n" +
+			"and no other process may have it open. What you have forgotten, marked sensitive or withdrawn\nsince " +
+			"the backup stays so.\n" +
 			"A backup from before a key rotation needs its older key on stdin.",
 		Example: "  mycelium restore /mnt/usb/mycelium-june.backup",
 		Args:    cobra.ExactArgs(1),
@@ -91,7 +92,8 @@ func restoreCommand() *cobra.Command {
 			}
 			text += ". The current recovery key opens the vault.\n"
 			if r.Aside != "" {
-				text += fmt.Sprintf("Carried over from the earlier vault: %d forgotten, %d marked sensitive, %d withdrawn.\n",
+				text += fmt.Sprintf("Carried over from the earlier vault: %d forgotten, %d marked sensitive, "+
+					"%d withdrawn.\n",
 					r.Forgotten, r.Marked, r.Withdrawn)
 			}
 			if r.Forgotten > 0 {

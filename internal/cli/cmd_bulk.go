@@ -30,13 +30,15 @@ type bulk struct {
 
 func (b *bulk) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar(&b.Conversation, "conversation", "", "The conversation with this `id`; alone, also its later messages")
+	flags.StringVar(&b.Conversation, "conversation", "",
+		"The conversation with this `id`; alone, also its later messages")
 	flags.StringVar(&b.Source, "source", "", "Messages of exactly this `source`, and the documents that came with them")
 	flags.StringVar(&b.Author, "author", "", "Messages by this `name` or agent id")
 	flags.StringVar(&b.Path, "path", "", "The document at this `path`, and those in a folder of that name")
 	flags.StringVar(&b.From, "from", "", "Messages and documents from this `date` on")
 	flags.StringVar(&b.To, "to", "", "Messages and documents up to and including this `date`")
-	flags.StringVar(&b.Matching, "matching", "", "Items that hold this `phrase` as whole words, now or in their history")
+	flags.StringVar(&b.Matching, "matching", "",
+		"Items that hold this `phrase` as whole words, now or in their history")
 	flags.BoolVarP(&b.yes, "yes", "y", false, "Make the change without asking")
 }
 
@@ -44,7 +46,8 @@ func (b *bulk) addFlags(cmd *cobra.Command) {
 // variable leaves it: without it the selection would be wider than was meant.
 func (b *bulk) checkFlags(cmd *cobra.Command, _ []string) error {
 	for _, name := range []string{"conversation", "source", "author", "path", "from", "to", "matching", "health"} {
-		if flag := cmd.Flags().Lookup(name); flag != nil && flag.Changed && strings.TrimSpace(flag.Value.String()) == "" {
+		if flag := cmd.Flags().Lookup(name); flag != nil && flag.Changed &&
+			strings.TrimSpace(flag.Value.String()) == "" {
 			return fmt.Errorf("--%s is empty; give it a value, or leave it out", name)
 		}
 	}
@@ -52,7 +55,9 @@ func (b *bulk) checkFlags(cmd *cobra.Command, _ []string) error {
 }
 
 // run previews a change, and makes it if the owner agrees. verb says what it does.
-func (b *bulk) run(ctx context.Context, a *app.App, verb string, change func(context.Context, service.Preview) error) error {
+func (b *bulk) run(
+	ctx context.Context, a *app.App, verb string, change func(context.Context, service.Preview) error,
+) error {
 	ctx = asOwner(ctx)
 	var p service.Preview
 	err := a.Operations.Read(ctx, func(r *vault.Reader) error {
@@ -70,7 +75,8 @@ func (b *bulk) run(ctx context.Context, a *app.App, verb string, change func(con
 	}
 	text := "This would " + verb + " " + countsOf(p) + ":\n"
 	for _, item := range p.Sample {
-		text += "  " + strings.Join(strings.Fields(fmt.Sprint(item.Ref, " ", item.When, " ", reply.Short(item.Title, 60))), " ") +
+		text += "  " +
+			strings.Join(strings.Fields(fmt.Sprint(item.Ref, " ", item.When, " ", reply.Short(item.Title, 60))), " ") +
 			strings.TrimSuffix(": "+reply.Short(item.Text, 100), ": ") + "\n"
 	}
 	if agreed, err := agrees(ctx, b.yes, text); !agreed {
@@ -98,7 +104,8 @@ func agrees(ctx context.Context, yes bool, preview string) (bool, error) {
 		return false, printText("Nothing was changed. Add --yes to go ahead.")
 	}
 	fmt.Fprint(os.Stderr, "Go ahead? [y/N] ")
-	answer, _ := interruptibly(ctx, func() ([]byte, error) { return bufio.NewReader(os.Stdin).ReadBytes('\n') }) // no answer is no
+	// No answer is no.
+	answer, _ := interruptibly(ctx, func() ([]byte, error) { return bufio.NewReader(os.Stdin).ReadBytes('\n') })
 	if word := strings.ToLower(strings.TrimSpace(string(answer))); word == "y" || word == "yes" {
 		return true, nil
 	}

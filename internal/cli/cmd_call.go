@@ -22,16 +22,20 @@ func callCommand() *cobra.Command {
 		list += "\n  " + t.Name + strings.Repeat(" ", max(1, 24-len(t.Name))) + t.Title
 	}
 	return &cobra.Command{
-		Use:       "call TOOL [JSON]",
-		Short:     "Call any tool",
-		Long:      "Call a tool and print its reply. JSON holds the arguments; - reads them from stdin.\n\nTools:" + list,
-		Example:   `  mycelium call remember '{"category":"identity","key":"city","value":"Lisbon"}'` + "\n  mycelium call getContext",
+		Use:   "call TOOL [JSON]",
+		Short: "Call any tool",
+		Long: "Call a tool and print its reply. JSON holds the arguments; - reads them from stdin.\n\nTools:" +
+			list,
+		Example: `  mycelium call remember '{"category":"identity","key":"city","value":"Lisbon"}'` +
+			"\n  mycelium call getContext",
 		Args:      cobra.RangeArgs(1, 2),
 		ValidArgs: names,
 		RunE: withHost(func(ctx context.Context, host *app.Host, args []string) (err error) {
 			arguments := []byte(strings.Join(args[1:], ""))
 			if string(arguments) == "-" {
-				arguments, err = interruptibly(ctx, func() ([]byte, error) { return io.ReadAll(io.LimitReader(os.Stdin, memory.MaxRequest+1)) })
+				arguments, err = interruptibly(ctx, func() ([]byte, error) {
+					return io.ReadAll(io.LimitReader(os.Stdin, memory.MaxRequest+1))
+				})
 				if err != nil {
 					return err
 				}
@@ -43,11 +47,13 @@ func callCommand() *cobra.Command {
 
 func searchCommand() *cobra.Command {
 	return ownersListing(&cobra.Command{
-		Use:     "search WORDS…",
-		Short:   "Search the vault",
-		Long:    "Search messages, conversations, documents, facts and entities. Sensitive items are shown too, and labelled.",
-		Example: "  mycelium search sourdough starter\n  mycelium search --from 2026-01-01 --source chatgpt '\"rolling update\"'",
-		Args:    cobra.MinimumNArgs(1),
+		Use:   "search WORDS…",
+		Short: "Search the vault",
+		Long: "Search messages, conversations, documents, facts and entities. Sensitive items are shown too, " +
+			"and labelled.",
+		Example: "  mycelium search sourdough starter\n  mycelium search --from 2026-01-01 --source chatgpt " +
+			"'\"rolling update\"'",
+		Args: cobra.MinimumNArgs(1),
 	}, "searchMindscape", [][2]string{
 		{"scope", "Only one `kind`: messages, conversations, documents, facts or entities"},
 		{"limit", "The `number` of hits of each kind on a page (default 5)"},
@@ -91,7 +97,8 @@ func ownersListing(cmd *cobra.Command, name string, flags [][2]string) *cobra.Co
 		if err != nil {
 			return err
 		}
-		if err = callTool(memory.WithViewer(ctx, memory.Owner), host, name, arguments); memory.CodeOf(err) == memory.Invalid {
+		if err = callTool(memory.WithViewer(ctx, memory.Owner), host, name,
+			arguments); memory.CodeOf(err) == memory.Invalid {
 			return misuse{err}
 		}
 		return err

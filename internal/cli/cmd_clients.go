@@ -47,7 +47,8 @@ func printClients(clients []service.Client, zone *time.Location) error {
 		if !c.LastUsed.IsZero() {
 			used = c.LastUsed.In(zone).Format(memory.Minute)
 		}
-		rows += strings.Join([]string{c.ID, c.Name, cmp.Or(c.Origin, string(c.Type)), used, c.May(), c.Sees()}, "\t") + "\n"
+		rows += strings.Join([]string{c.ID, c.Name, cmp.Or(c.Origin, string(c.Type)), used, c.May(), c.Sees()}, "\t") +
+			"\n"
 	}
 	var text strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
@@ -84,7 +85,9 @@ func clientsSetCommand() *cobra.Command {
 				return flags.set(ctx, a.SetGrant, client)
 			}
 			id := strings.ToLower(args[0])
-			err = flags.set(ctx, a.SetGrant, service.Client{ID: id, Name: id, Type: service.LocalClient, Scope: "write"})
+			err = flags.set(ctx, a.SetGrant, service.Client{
+				ID: id, Name: id, Type: service.LocalClient, Scope: "write",
+			})
 			if err != nil {
 				return err
 			}

@@ -33,7 +33,8 @@ func connectCommand() *cobra.Command {
 			"No key goes in. With no vault yet, it runs `init` first.\n\n" +
 			"Clients: " + strings.Join(connect.Names(), ", ") + ".",
 		Example: "  mycelium connect claude-desktop\n  mycelium connect codex --hook\n" +
-			"  mycelium connect cursor --only project:work,kind:fact --sensitive=false\n  mycelium connect --all --hook",
+			"  mycelium connect cursor --only project:work,kind:fact --sensitive=false\n  mycelium connect " +
+			"--all --hook",
 		ValidArgs: connect.Names(),
 		Args:      run.checkArgs,
 		RunE:      withHost(run.run),

@@ -16,7 +16,8 @@ func portalCommands() []*cobra.Command {
 			"It touches neither your vault nor your key, downloads nothing, and deletes itself when it stops.",
 		Args: cobra.NoArgs,
 		RunE: withHost(func(ctx context.Context, host *app.Host, _ []string) error {
-			say("Making a fictional year in a scratch vault. Open the portal in a browser; Ctrl-C stops and deletes it.")
+			say("Making a fictional year in a scratch vault. Open the portal in a browser; " +
+				"Ctrl-C stops and deletes it.")
 			return host.Demo(ctx, announce)
 		}),
 	}}

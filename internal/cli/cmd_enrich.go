@@ -43,7 +43,8 @@ func runEnrich(ctx context.Context, a *app.App, _ []string) error {
 		fmt.Fprintf(&b, "Embedded %s.\n", count(tally.Embedded, "item"))
 	}
 	if tally.Failed > 0 {
-		fmt.Fprintf(&b, "The embedder refused %s, which keywords still find. The next `mycelium enrich` tries again.\n", count(tally.Failed, "item"))
+		fmt.Fprintf(&b, "The embedder refused %s, which keywords still find. The next `mycelium enrich` tries again.\n",
+			count(tally.Failed, "item"))
 	}
 	line := func(label string, value any) { fmt.Fprintf(&b, "%-12s %v\n", label, value) }
 	err = a.Vault.Read(ctx, memory.Owner, func(r *vault.Reader) error {

@@ -54,5 +54,6 @@ func describeHealth(s vault.HealthSelection) string {
 	for _, group := range s.Groups {
 		groups = append(groups, string(group))
 	}
-	return fmt.Sprintf("%s for %s, from %s to %s", english.WordSeries(groups, "and"), count(s.Days, "day"), s.First, s.Last)
+	return fmt.Sprintf("%s for %s, from %s to %s", english.WordSeries(groups, "and"), count(s.Days, "day"),
+		s.First, s.Last)
 }

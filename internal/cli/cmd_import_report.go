@@ -92,7 +92,8 @@ func describeFile(b *strings.Builder, file importer.FileReport) {
 		fmt.Fprintf(b, "  times give no zone, and were read as %s; --tz names another\n", file.Zone)
 	}
 	if file.NoOwner {
-		b.WriteString("  every speaker was stored as another person; import it again with --me NAME to say which is you\n")
+		b.WriteString("  every speaker was stored as another person; " +
+			"import it again with --me NAME to say which is you\n")
 	}
 	for _, note := range file.Notes {
 		fmt.Fprintf(b, "  %s\n", note)

@@ -63,7 +63,8 @@ func listImports(ctx context.Context, v *vault.Vault, asJSON bool) error {
 func describeRecord(i memory.Import) string {
 	const filesNamed = 3
 	words := []string{i.ID + " ", i.Started.Format(memory.Minute) + " ", string(i.Via), i.Client}
-	for _, flag := range [][2]string{{"--tz", i.Flags.Zone}, {"--me", i.Flags.Me}, {"--date-order", i.Flags.DateOrder}} {
+	for _, flag := range [][2]string{{"--tz", i.Flags.Zone}, {"--me", i.Flags.Me},
+		{"--date-order", i.Flags.DateOrder}} {
 		if flag[1] != "" {
 			words = append(words, flag[0], quoted(flag[1]))
 		}

@@ -126,7 +126,8 @@ func terminalBrowser(ctx context.Context) login.Browser {
 // hasDesktop reports whether a person sits at this machine's own screen.
 func hasDesktop() bool {
 	return isTerminal(os.Stdin) && os.Getenv("SSH_CONNECTION") == "" &&
-		(runtime.GOOS == "darwin" || runtime.GOOS == "windows" || os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") != "")
+		(runtime.GOOS == "darwin" || runtime.GOOS == "windows" ||
+			os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") != "")
 }
 
 func logoutCommand() *cobra.Command {

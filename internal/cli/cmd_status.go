@@ -73,7 +73,9 @@ func statusCommand() *cobra.Command {
 }
 
 func statusOf(ctx context.Context, a *app.App) (*status, error) {
-	s := &status{Version: app.Version, Vault: a.Config.DB, Format: vault.Format, Key: a.KeyPlace, Zone: a.Config.Zone.String()}
+	s := &status{
+		Version: app.Version, Vault: a.Config.DB, Format: vault.Format, Key: a.KeyPlace, Zone: a.Config.Zone.String(),
+	}
 	s.Bytes = vaultSize(a.Config.DB)
 	return s, a.Vault.Read(ctx, memory.Owner, func(r *vault.Reader) error {
 		oldest, newest := r.MessageSpan()
@@ -81,8 +83,10 @@ func statusOf(ctx context.Context, a *app.App) (*status, error) {
 		s.OldestMessage, s.NewestMessage = oldest.UTC().Truncate(time.Second), newest.UTC().Truncate(time.Second)
 		s.Messages, s.Sources = r.Count(memory.KindMessage), r.SourceCounts()
 		s.Conversations = r.Count(memory.KindConversation)
-		s.Documents, s.Facts, s.Entities = r.Count(memory.KindDocument), r.Count(memory.KindFact), r.Count(memory.KindEntity)
-		s.Tasks, s.MindFiles, s.Attachments = r.Count(memory.KindTask), len(r.MindFiles()), r.Count(memory.KindAttachment)
+		s.Documents, s.Facts, s.Entities = r.Count(memory.KindDocument), r.Count(memory.KindFact),
+			r.Count(memory.KindEntity)
+		s.Tasks, s.MindFiles, s.Attachments = r.Count(memory.KindTask), len(r.MindFiles()),
+			r.Count(memory.KindAttachment)
 		_, _, s.HealthDays = r.HealthSpan()
 		s.meaningStatus.read(a, r)
 		s.mindscapeStatus.read(a, r)
@@ -102,7 +106,8 @@ func (s *status) describe(zone *time.Location) string {
 	line("Time zone:", s.Zone)
 	messages := fmt.Sprint(s.Messages)
 	if s.Messages > 0 {
-		messages += ", from " + s.OldestMessage.In(zone).Format(time.DateOnly) + " to " + s.NewestMessage.In(zone).Format(time.DateOnly)
+		messages += ", from " + s.OldestMessage.In(zone).Format(time.DateOnly) + " to " +
+			s.NewestMessage.In(zone).Format(time.DateOnly)
 	}
 	line("Messages:", messages)
 	for _, source := range slices.Sorted(maps.Keys(s.Sources)) {
@@ -123,7 +128,8 @@ func (s *status) describe(zone *time.Location) string {
 }
 
 func versionLine() string {
-	return fmt.Sprintf("mycelium %s (vault format %d, %s, %s/%s)\n", app.Version, vault.Format, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return fmt.Sprintf("mycelium %s (vault format %d, %s, %s/%s)\n", app.Version, vault.Format, runtime.Version(),
+		runtime.GOOS, runtime.GOARCH)
 }
 
 func versionCommand() *cobra.Command {

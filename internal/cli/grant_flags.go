@@ -29,7 +29,8 @@ func (f *grantFlags) addTo(cmd *cobra.Command, sensitive bool) {
 	flags.BoolVar(&f.sensitive, "sensitive", sensitive,
 		"Let it ask for sensitive items and credentials; --sensitive=false keeps them from it")
 	flags.StringArrayVar(&f.only, "only", nil,
-		"Show it only these `parts`: source:NAME, project:NAME, folder:PATH or kind:KIND, with commas between; or everything")
+		"Show it only these `parts`: source:NAME, project:NAME, folder:PATH or kind:KIND, with commas between; "+
+			"or everything")
 	flags.StringArrayVar(&f.except, "except", nil, "Hide these `parts` from it, written as for --only; or nothing")
 }
 

@@ -28,9 +28,11 @@ func wholeVaultOptions(ctx context.Context, host *app.Host) sink.WholeVaultOptio
 			key, err := readKey(ctx, "The V1 vault's recovery key: ")
 			switch {
 			case memory.CodeOf(err) == memory.BadKey:
-				err = memory.Errorf(memory.BadKey, "the V1 vault in %s needs its own recovery key on stdin, but %v", dir, err)
+				err = memory.Errorf(memory.BadKey,
+					"the V1 vault in %s needs its own recovery key on stdin, but %v", dir, err)
 			case err == nil && !fits(key):
-				err = memory.Errorf(memory.BadKey, "wrong key: it does not open the V1 vault in %s, so nothing was imported from it. Give that vault's recovery key (USER_MASTER) on stdin", dir)
+				err = memory.Errorf(memory.BadKey, "wrong key: it does not open the V1 vault in %s, "+
+					"so nothing was imported from it. Give that vault's recovery key (USER_MASTER) on stdin", dir)
 			}
 			return key, err
 		},

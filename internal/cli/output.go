@@ -47,7 +47,8 @@ func (p *progress) set(stage string, done, total int64) {
 			p.bar = progressbar.NewOptions64(max(total, 1),
 				progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription(stage),
 				progressbar.OptionShowBytes(p.bytes), progressbar.OptionShowCount(),
-				progressbar.OptionSetWidth(20), progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
+				progressbar.OptionSetWidth(20), progressbar.OptionThrottle(100*time.Millisecond),
+				progressbar.OptionClearOnFinish())
 		}
 	}
 	if p.bar != nil {
@@ -82,7 +83,8 @@ func (h logHandler) Handle(_ context.Context, r slog.Record) error {
 		h.attrs += " " + a.String()
 		return true
 	})
-	label := map[slog.Level]string{slog.LevelDebug: "debug: ", slog.LevelWarn: "warning: ", slog.LevelError: "error: "}[r.Level]
+	label := map[slog.Level]string{slog.LevelDebug: "debug: ", slog.LevelWarn: "warning: ",
+		slog.LevelError: "error: "}[r.Level]
 	say("%s%s%s", label, r.Message, h.attrs)
 	return nil
 }

@@ -34,7 +34,8 @@ func (s *mindscapeStatus) read(a *app.App, r *vault.Reader) {
 	if m := r.Map(); m != nil {
 		s.Mindscape = mapStatus{
 			Ready: true, Mapped: m.Time.UTC().Truncate(time.Second), ByWords: m.ByWords(), Messages: m.Points,
-			Realms: len(m.Clusters[mindscape.Realm]), Themes: len(m.Clusters[mindscape.Theme]), Territories: len(m.Clusters[mindscape.Territory]),
+			Realms: len(m.Clusters[mindscape.Realm]), Themes: len(m.Clusters[mindscape.Theme]),
+			Territories: len(m.Clusters[mindscape.Territory]),
 		}
 	}
 	s.Mindscape.Omitted = r.Count(memory.KindMessage) - s.Mindscape.Messages
@@ -44,7 +45,8 @@ func (s *mindscapeStatus) describe(line statusLine, zone *time.Location) {
 	m := s.Mindscape
 	switch {
 	case m.Ready:
-		text := fmt.Sprintf("%s in %s and %s, mapped %s", mindscape.Territory.Count(m.Territories), mindscape.Theme.Count(m.Themes),
+		text := fmt.Sprintf("%s in %s and %s, mapped %s", mindscape.Territory.Count(m.Territories),
+			mindscape.Theme.Count(m.Themes),
 			mindscape.Realm.Count(m.Realms), m.Mapped.In(zone).Format("2006-01-02 15:04"))
 		if m.ByWords {
 			text += " by shared words"
@@ -56,7 +58,8 @@ func (s *mindscapeStatus) describe(line statusLine, zone *time.Location) {
 	case m.Omitted < mindscape.LeastPoints:
 		line("Mindscape:", fmt.Sprintf("not mapped; it needs %d messages", mindscape.LeastPoints))
 	case s.byHand:
-		line("Mindscape:", fmt.Sprintf("not mapped; with %s set, `mycelium enrich` maps it once %d messages share words with others", config.DisableEmbed, mindscape.LeastPoints))
+		line("Mindscape:", fmt.Sprintf("not mapped; with %s set, `mycelium enrich` maps it once %d messages share "+
+			"words with others", config.DisableEmbed, mindscape.LeastPoints))
 	default:
 		line("Mindscape:", fmt.Sprintf("not mapped; that follows once %d messages are embedded", mindscape.LeastPoints))
 	}

@@ -32,7 +32,8 @@ func readBehaviour(from source, network *bert.Network, known hub.Known) (behavio
 		name string
 		read func([]byte) error
 	}{
-		{hub.ModulesFile, checkModules}, {hub.PoolingFile, b.readPooling}, {hub.LimitFile, b.readLimit}, {hub.PromptsFile, b.readPrompts},
+		{hub.ModulesFile, checkModules}, {hub.PoolingFile, b.readPooling}, {hub.LimitFile, b.readLimit},
+		{hub.PromptsFile, b.readPrompts},
 	} {
 		_, expected := from.manifest.Files[file.name]
 		if err := from.parse(file.name, file.read); err != nil && (expected || memory.CodeOf(err) != memory.NotFound) {
@@ -98,6 +99,8 @@ func (b *behaviour) readPrompts(data []byte) error {
 	var settings struct{ Prompts map[string]string }
 	err := json.Unmarshal(data, &settings)
 	p := settings.Prompts
-	b.Prefixes = [2]string{cmp.Or(p["query"], b.Prefixes[Query]), cmp.Or(p["document"], p["passage"], p["corpus"], b.Prefixes[Document])}
+	b.Prefixes = [2]string{
+		cmp.Or(p["query"], b.Prefixes[Query]), cmp.Or(p["document"], p["passage"], p["corpus"], b.Prefixes[Document]),
+	}
 	return err
 }

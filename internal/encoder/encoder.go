@@ -66,7 +66,8 @@ func WithThreads(ctx context.Context, n int) context.Context {
 // It ignores what is past the token limit: see [Model.Passages].
 func (m *Model) Embed(ctx context.Context, texts []string, task Task) ([][]float32, error) {
 	if m.Reranks() {
-		return nil, memory.Errorf(memory.Invalid, "the model in %s is a reranker, and makes no vectors: choose an embedding model", m.folder)
+		return nil, memory.Errorf(memory.Invalid,
+			"the model in %s is a reranker, and makes no vectors: choose an embedding model", m.folder)
 	}
 	vectors, err := m.run(ctx, texts, func(text string) tokenizer.Sequence {
 		return m.tokenizer.Encode(m.prepare(m.Prefixes[task], text), m.Limit)

@@ -61,7 +61,8 @@ func cosine(a, b []float32) (sum float32) {
 func write(t *testing.T, folder, name, content string) {
 	t.Helper()
 	path := filepath.Join(folder, name)
-	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600)); err != nil {
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700),
+		os.WriteFile(path, []byte(content), 0o600)); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -74,7 +75,9 @@ func expectError(t *testing.T, err error, code memory.Code, says string) {
 }
 
 func randomTexts(count, longest int) []string {
-	random, pieces := rand.New(rand.NewPCG(1, 2)), []string{"dog", "tea", "train", "x", " ", " ", ". ", "\n\n", "é", "茶", "\xff", "\u200b"}
+	random, pieces := rand.New(rand.NewPCG(1, 2)), []string{
+		"dog", "tea", "train", "x", " ", " ", ". ", "\n\n", "é", "茶", "\xff", "\u200b",
+	}
 	texts := make([]string, count)
 	for i := range texts {
 		for range random.IntN(longest) {
@@ -87,7 +90,8 @@ func randomTexts(count, longest int) []string {
 func TestInt8FollowsFloat32(t *testing.T) {
 	folder, texts := embedder.Write(t), randomTexts(10, 60)
 	floats, rounded := load(t, folder, encoder.Options{}), load(t, folder, encoder.Options{Precision: encoder.Int8})
-	if !strings.HasSuffix(floats.Engine(), "fp32") || !strings.HasSuffix(rounded.Engine(), "int8") || floats.ID() != rounded.ID() {
+	if !strings.HasSuffix(floats.Engine(), "fp32") || !strings.HasSuffix(rounded.Engine(), "int8") ||
+		floats.ID() != rounded.ID() {
 		t.Errorf("%s has the id %s, and %s has %s", floats.Engine(), floats.ID(), rounded.Engine(), rounded.ID())
 	}
 	want := outputs(t, floats, 1, texts...)
@@ -111,7 +115,8 @@ func TestResultsDependOnNeitherBatchNorThreads(t *testing.T) {
 			var all sync.WaitGroup
 			for _, c := range [][2]int{{1, 24}, {2, 24}, {4, 1}, {3, 5}, {2, 0}} {
 				all.Go(func() {
-					if threads, count := c[0], c[1]; !slices.EqualFunc(outputs(t, m, threads, texts[:count]...), alone[:count], slices.Equal) {
+					if threads, count := c[0], c[1]; !slices.EqualFunc(outputs(t, m, threads, texts[:count]...),
+						alone[:count], slices.Equal) {
 						t.Errorf("%s differs with %d texts on %d threads", m.Engine(), count, threads)
 					}
 				})
@@ -143,7 +148,8 @@ func TestAFoldersSettingsAreFollowed(t *testing.T) {
 	if first := with(hub.PoolingFile, `{"pooling_mode_cls_token":true}`); cosine(first, want[3]) > 0.9 {
 		t.Error("the pooling is not used")
 	}
-	if load(t, embedder.Write(t), encoder.Options{}).ID() != plain.ID() || load(t, encodertest.Model{Seed: 1, Words: embedder.Words}.Write(t), encoder.Options{}).ID() == plain.ID() {
+	if load(t, embedder.Write(t), encoder.Options{}).ID() != plain.ID() ||
+		load(t, encodertest.Model{Seed: 1, Words: embedder.Words}.Write(t), encoder.Options{}).ID() == plain.ID() {
 		t.Error("the id must follow the weights, and not the folder")
 	}
 }
@@ -159,7 +165,8 @@ func TestPassagesAreReadWholeAndLoseNothing(t *testing.T) {
 			}
 			end, parts = p.End, append(parts, text[p.Start:p.End])
 		}
-		if strings.TrimSpace(text[end:]) != "" || !slices.EqualFunc(outputs(t, short, 1, parts...), outputs(t, long, 1, parts...), slices.Equal) {
+		if strings.TrimSpace(text[end:]) != "" ||
+			!slices.EqualFunc(outputs(t, short, 1, parts...), outputs(t, long, 1, parts...), slices.Equal) {
 			t.Errorf("part of %q goes unread in %q", text, parts)
 		}
 	}
@@ -179,8 +186,10 @@ func TestUnusableFoldersNameTheCause(t *testing.T) {
 		{hub.WeightsFile, "<html>", memory.Damaged, "no safetensors header"},
 		{hub.ConfigFile, "{", memory.Unsupported, "config.json"},
 		{hub.ConfigFile, strings.Replace(config, `"bert"`, `"mpnet"`, 1), memory.Unsupported, `"mpnet"`},
-		{hub.ConfigFile, strings.Replace(config, `layers":2`, `layers":2000000000`, 1), memory.Unsupported, "lacks the tensor encoder.layer.2."},
-		{hub.ConfigFile, strings.Replace(config, `hidden_size":64`, `hidden_size":1600000000`, 1), memory.Unsupported, "has the shape"},
+		{hub.ConfigFile, strings.Replace(config, `layers":2`, `layers":2000000000`, 1), memory.Unsupported,
+			"lacks the tensor encoder.layer.2."},
+		{hub.ConfigFile, strings.Replace(config, `hidden_size":64`, `hidden_size":1600000000`, 1), memory.Unsupported,
+			"has the shape"},
 		{hub.TokenizerFile, `{"model":{"type":"BPE"}}`, memory.Unsupported, `"BPE"`},
 		{hub.ModulesFile, `[{"type":"sentence_transformers.models.Dense"}]`, memory.Unsupported, `"Dense"`},
 		{hub.PoolingFile, `{"pooling_mode_max_tokens":true}`, memory.Unsupported, "pooling"},
@@ -231,7 +240,8 @@ func TestBadWeightsGiveAnErrorAndNoVector(t *testing.T) {
 	for _, precision := range []encoder.Precision{encoder.Float32, encoder.Int8} {
 		folder := embedder.Write(t)
 		write(t, folder, hub.WeightsFile, string(spoiled))
-		_, err := load(t, folder, encoder.Options{Precision: precision}).Embed(t.Context(), []string{"tea"}, encoder.Query)
+		_, err := load(t, folder, encoder.Options{Precision: precision}).Embed(t.Context(), []string{"tea"},
+			encoder.Query)
 		expectError(t, err, memory.Damaged, "not numbers")
 	}
 

@@ -99,7 +99,8 @@ func (m *Model) load(from source, options Options) error {
 	m.engine = kernels.Name + " fp32"
 	if options.Precision == Int8 || options.Precision == Auto && known.Int8 && kernels.FastInt8 {
 		m.engine = kernels.Name + " int8"
-		if err := m.network.Round(m.tokenizer.Encode("We took the early train, and it was good.", bert.SampleTokens), m.threads); err != nil {
+		if err := m.network.Round(m.tokenizer.Encode("We took the early train, and it was good.", bert.SampleTokens),
+			m.threads); err != nil {
 			return unsupported(m.folder, hub.WeightsFile, err)
 		}
 	}
@@ -107,7 +108,8 @@ func (m *Model) load(from source, options Options) error {
 		m.Limit = min(m.Limit, max(options.MaxTokens, minTokens))
 	}
 	m.id = digest(fmt.Appendf(nil, "%s %s %d %d %g %d %d %t %q",
-		weights, vocabulary, config.Layers, config.Heads, config.Epsilon, m.Output, m.Limit, m.Lowercase, m.Prefixes))[:16]
+		weights, vocabulary, config.Layers, config.Heads, config.Epsilon, m.Output, m.Limit, m.Lowercase,
+		m.Prefixes))[:16]
 	return nil
 }
 
@@ -154,7 +156,8 @@ func unreadable(folder, name string, cause error) error {
 		return memory.Errorf(memory.NotFound, "the model folder %s has no %s: it needs %s, %s and %s",
 			folder, name, hub.ConfigFile, hub.TokenizerFile, hub.WeightsFile)
 	case errors.Is(cause, fs.ErrPermission):
-		return memory.Errorf(memory.Unavailable, "%s may not be read: check its permissions", filepath.Join(folder, name))
+		return memory.Errorf(memory.Unavailable, "%s may not be read: check its permissions",
+			filepath.Join(folder, name))
 	}
 	return damaged(folder, fmt.Errorf("%s: %w", name, cause))
 }

@@ -97,11 +97,13 @@ func TestOverlappingSourcesAreCountedOnce(t *testing.T) {
 		"the watch was off": {1400, []Sample{at("Watch", 480, 900), at("iPhone", 481, 880), at("iPhone", 540, 500)}},
 		"merged minutes": {60, []Sample{at("Watch|iPhone", 480, 10), at("iPhone", 481, 20), at("Watch", 482, 30),
 			at("iPhone", 482, 5)}},
-		"an app's whole day":   {8000, []Sample{steps("App", 0, 1440, 8000), steps("Watch", 600, 660, 7800)}},
-		"a smaller whole day":  {7800, []Sample{steps("Watch", 0, 1439, 500), steps("App", 600, 660, 7800)}},
-		"its own whole day":    {900, []Sample{steps("App", 0, 1439, 900), steps("App", 600, 660, 900)}},
-		"two whole days":       {9000, []Sample{steps("A", 0, 1440, 8000), steps("B", 0, 1439, 9000)}},
-		"a morning and a walk": {3500, []Sample{steps("App", 0, 720, 3000), steps("Watch", 600, 630, 2900), steps("Watch", 900, 930, 500)}},
+		"an app's whole day":  {8000, []Sample{steps("App", 0, 1440, 8000), steps("Watch", 600, 660, 7800)}},
+		"a smaller whole day": {7800, []Sample{steps("Watch", 0, 1439, 500), steps("App", 600, 660, 7800)}},
+		"its own whole day":   {900, []Sample{steps("App", 0, 1439, 900), steps("App", 600, 660, 900)}},
+		"two whole days":      {9000, []Sample{steps("A", 0, 1440, 8000), steps("B", 0, 1439, 9000)}},
+		"a morning and a walk": {3500, []Sample{
+			steps("App", 0, 720, 3000), steps("Watch", 600, 630, 2900), steps("Watch", 900, 930, 500),
+		}},
 	} {
 		if got := DaysOf(nil, c.samples)["2025-03-01"][memory.Steps]; got != c.want {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)

@@ -93,7 +93,9 @@ func PartsOf(samples []Sample) []Part {
 		if inNight(&s) {
 			day = woke[nights.from(s.End.Unix())]
 		}
-		parts[i] = Part{dateOf(day), GroupOf(s.Metric), append(devicesOf(s.Source), SampleFormat, PlainName(s.Client)), s.Start}
+		parts[i] = Part{
+			dateOf(day), GroupOf(s.Metric), append(devicesOf(s.Source), SampleFormat, PlainName(s.Client)), s.Start,
+		}
 	}
 	return parts
 }

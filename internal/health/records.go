@@ -90,12 +90,15 @@ func (r *Records) current(client string) []Sample {
 		}
 		key.Import, key.Source = "", PlainName(s.Source)
 		if old, ok := latest[key]; !ok ||
-			cmp.Or(cmp.Compare(s.Arrival, old.Arrival), cmp.Compare(s.Value, old.Value), cmp.Compare(s.Source, old.Source)) > 0 {
+			cmp.Or(cmp.Compare(s.Arrival, old.Arrival), cmp.Compare(s.Value, old.Value),
+				cmp.Compare(s.Source, old.Source)) > 0 {
 			latest[key] = s
 		}
 	}
 	samples := slices.DeleteFunc(slices.Collect(maps.Values(latest)), func(s Sample) bool { return s.Deleted })
-	slices.SortFunc(samples, func(a, b Sample) int { return cmp.Or(a.Start.Compare(b.Start), cmp.Compare(b.Value, a.Value)) })
+	slices.SortFunc(samples, func(a, b Sample) int {
+		return cmp.Or(a.Start.Compare(b.Start), cmp.Compare(b.Value, a.Value))
+	})
 	return samples
 }
 
@@ -150,7 +153,8 @@ func (r *Records) Update(held Table, first, last string, edit func(*Records)) Ta
 	explained := r.resolve(feeds)
 	for key, f := range all {
 		shown, isShown := result[f.Date][f.Metric]
-		if value, ok := explained[f.Date][f.Metric]; key.Export == 0 && (!isShown || shown != f.Value || ok && value == f.Value) {
+		if value, ok := explained[f.Date][f.Metric]; key.Export == 0 &&
+			(!isShown || shown != f.Value || ok && value == f.Value) {
 			r.Figures[key] = f
 		}
 	}

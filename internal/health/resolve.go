@@ -111,7 +111,9 @@ func (r *Records) resolve(feeds []*feed) Table {
 		}
 		var since Table
 		if !c.exported.IsZero() {
-			since = reduce(slices.DeleteFunc(slices.Clone(f.samples), func(s Sample) bool { return s.Start.Before(c.exported) }))
+			since = reduce(slices.DeleteFunc(slices.Clone(f.samples), func(s Sample) bool {
+				return s.Start.Before(c.exported)
+			}))
 		}
 		for metric, value := range f.days[key.date] {
 			own, has := days[key.date][metric]
@@ -142,7 +144,9 @@ func (r *Records) resolveOwn(own *feed) (Table, map[groupDay]claim) {
 	for key := range r.Figures {
 		cells[cell{key.Date, key.Metric}] = true
 	}
-	for _, at := range slices.SortedFunc(maps.Keys(cells), func(a, b cell) int { return cmp.Compare(a.metric, b.metric) }) {
+	for _, at := range slices.SortedFunc(maps.Keys(cells), func(a, b cell) int {
+		return cmp.Compare(a.metric, b.metric)
+	}) {
 		figure, ok := r.exportedAt(at, exports)
 		if !ok {
 			continue

@@ -124,7 +124,8 @@ func (j *Embedding) embedAll(ctx context.Context, blank embedBatch, s *Shift) er
 			continue
 		}
 		// Other jobs get a turn once the owner's words are done, so that the mindscape need not wait for the rest.
-		if !s.Foreground && (time.Since(start) > embedTurn || ownWordsWait && !b.ownWords && b.waiting > embedBatchItems) {
+		if !s.Foreground &&
+			(time.Since(start) > embedTurn || ownWordsWait && !b.ownWords && b.waiting > embedBatchItems) {
 			break
 		}
 		s.Report(EmbeddingStage, done, done+b.waiting)

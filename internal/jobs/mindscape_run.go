@@ -52,7 +52,9 @@ func (m *mapRun) do(ctx context.Context) error {
 		return contents, err
 	}
 	machine := space.Machine{Workers: m.shift.Threads, Pause: m.pauser(ctx)}
-	drawing, err := mindscape.Draw(machine, m.input, func(done, total int) { m.shift.Report(mappingStage, done, total) })
+	drawing, err := mindscape.Draw(machine, m.input, func(done, total int) {
+		m.shift.Report(mappingStage, done, total)
+	})
 	if err != nil {
 		return err
 	}

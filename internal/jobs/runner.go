@@ -87,7 +87,9 @@ func (r *Runner) runIfDue(ctx context.Context, job Job, pace *pacer) error {
 		if due, err := job.Due(ctx); !due || err != nil {
 			return err
 		}
-		return r.run(ctx, job, &Shift{Threads: max(1, runtime.GOMAXPROCS(0)/2), pacer: pace, progress: r.downloadNotices()})
+		return r.run(ctx, job, &Shift{
+			Threads: max(1, runtime.GOMAXPROCS(0)/2), pacer: pace, progress: r.downloadNotices(),
+		})
 	})
 }
 

@@ -130,7 +130,8 @@ func TestAnIdleRunnerWritesNothing(t *testing.T) {
 }
 
 func TestADeadHoldersLeaseIsTakenOver(t *testing.T) {
-	for name, left := range map[string]time.Duration{"once it expires": 300 * time.Millisecond, "if the clock was set back": 24 * time.Hour} {
+	for name, left := range map[string]time.Duration{"once it expires": 300 * time.Millisecond,
+		"if the clock was set back": 24 * time.Hour} {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t)
 			var began time.Time

@@ -44,7 +44,8 @@ func (d *Document) Check() error {
 	}
 	p := d.Publication
 	for _, link := range p.Links {
-		err = cmp.Or(err, needName("a share link's token", link.Token), needTime("a share link's created", link.Created))
+		err = cmp.Or(err, needName("a share link's token", link.Token),
+			needTime("a share link's created", link.Created))
 	}
 	return cmp.Or(err, need(p.Revision >= 0 && p.Revision <= d.Revision, "the published revision does not exist"),
 		need(slices.Contains([]Visibility{"", Private, Public, ByLink}, p.Visibility),

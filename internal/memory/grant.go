@@ -37,7 +37,8 @@ func (g Grant) And(other Grant) Grant {
 	a, b := g.Except, other.Except
 	return Grant{
 		ReadOnly: g.ReadOnly || other.ReadOnly, NoSensitive: g.NoSensitive || other.NoSensitive,
-		Only: g.Only, AlsoOnly: slices.DeleteFunc(slices.Concat(g.AlsoOnly, []Scope{other.Only}, other.AlsoOnly), Scope.Empty),
+		Only: g.Only, AlsoOnly: slices.DeleteFunc(slices.Concat(g.AlsoOnly, []Scope{other.Only}, other.AlsoOnly),
+			Scope.Empty),
 		Except: Scope{
 			slices.Concat(a.Kinds, b.Kinds), slices.Concat(a.Sources, b.Sources),
 			slices.Concat(a.Projects, b.Projects), slices.Concat(a.Folders, b.Folders),

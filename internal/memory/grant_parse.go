@@ -70,7 +70,8 @@ func (s *Scope) add(label, value, entry string) error {
 		var names []string
 		word := strings.NewReplacer(" ", "", "-", "", "_", "").Replace(strings.ToLower(name))
 		for _, kind := range append(slices.Clone(Kinds), KindHealth) {
-			if names = append(names, string(kind)); word == string(kind) || word == english.PluralWord(2, string(kind), "") {
+			if names = append(names, string(kind)); word == string(kind) ||
+				word == english.PluralWord(2, string(kind), "") {
 				s.Kinds = withEntry(s.Kinds, kind)
 				return nil
 			}

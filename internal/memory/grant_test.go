@@ -48,7 +48,8 @@ func TestAProjectIsKnownByItsNameOrItsPath(t *testing.T) {
 
 func TestCombinedGrantsKeepEveryLimit(t *testing.T) {
 	only := func(kinds ...Kind) Grant { return Grant{Only: Scope{Kinds: kinds}} }
-	all := only(KindFact, KindTask, KindEntity).And(only(KindFact, KindTask)).And(only(KindFact, KindEntity)).And(Grant{})
+	all := only(KindFact, KindTask,
+		KindEntity).And(only(KindFact, KindTask)).And(only(KindFact, KindEntity)).And(Grant{})
 	for _, kind := range Kinds {
 		if all.Reaches(Place{Kind: kind}) != (kind == KindFact) {
 			t.Errorf("the grants together are wrong about %s", kind)

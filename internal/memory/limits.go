@@ -66,7 +66,8 @@ func CheckPath(arg, path string) error {
 	}
 	for segment := range strings.SplitSeq(path, "/") {
 		if strings.TrimSpace(segment) == "" || segment == "." || segment == ".." {
-			return Errorf(Invalid, `%s must have no leading, trailing or doubled "/" and no "." or ".." segment; write it like notes/travel`, arg)
+			return Errorf(Invalid,
+				`%s must have no leading, trailing or doubled "/" and no "." or ".." segment; write it like notes/travel`, arg)
 		}
 	}
 	return nil

@@ -142,9 +142,11 @@ func ParseMoment(arg, text string, now time.Time) (Moment, error) {
 		}
 	}
 	if slashedDate.MatchString(text) {
-		return Moment{}, Errorf(Invalid, "%s is ambiguous: in that form the day or the month may come first; write it as YYYY-MM-DD", arg)
+		return Moment{}, Errorf(Invalid,
+			"%s is ambiguous: in that form the day or the month may come first; write it as YYYY-MM-DD", arg)
 	}
-	return Moment{}, Errorf(Invalid, "%s is not a valid date; write YYYY-MM-DD, YYYY-MM-DD HH:MM, RFC 3339, Unix seconds or milliseconds, today, yesterday or tomorrow", arg)
+	return Moment{}, Errorf(Invalid, "%s is not a valid date; write YYYY-MM-DD, YYYY-MM-DD HH:MM, RFC 3339, "+
+		"Unix seconds or milliseconds, today, yesterday or tomorrow", arg)
 }
 
 // plausible refuses the zero time, which means "none", and a year that could

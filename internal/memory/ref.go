@@ -25,7 +25,9 @@ const (
 const KindHealth Kind = "health"
 
 // Kinds lists the kinds of item.
-var Kinds = []Kind{KindMessage, KindConversation, KindDocument, KindFact, KindEntity, KindTask, KindAttachment, KindMindFile}
+var Kinds = []Kind{
+	KindMessage, KindConversation, KindDocument, KindFact, KindEntity, KindTask, KindAttachment, KindMindFile,
+}
 
 // Ref names one item. A fact's ID is CATEGORY/KEY, already percent-encoded by
 // [FactRef] so that it splits one way only.

@@ -132,7 +132,8 @@ func ParseRepeat(text string) (Repeat, error) {
 	}
 	m := repeatPattern.FindStringSubmatch(text)
 	if m == nil {
-		return Repeat{}, Errorf(Invalid, `repeat is not understood; write daily, weekly, monthly, yearly or "every N days" (or weeks, months, years), and give the first date as deadline`)
+		return Repeat{}, Errorf(Invalid,
+			`repeat is not understood; write daily, weekly, monthly, yearly or "every N days" (or weeks, months, years), and give the first date as deadline`)
 	}
 	every, _ := strconv.Atoi(m[1]) // zero unless it is a number
 	if m[1] == "other" {

@@ -23,7 +23,8 @@ type TopicName struct {
 // Check implements [Record].
 func (t *TopicName) Check() error {
 	return cmp.Or(
-		need(slices.Contains([]string{"realm", "theme", "territory"}, t.Level), "level is not realm, theme or territory"),
+		need(slices.Contains([]string{"realm", "theme", "territory"}, t.Level),
+			"level is not realm, theme or territory"),
 		need(t.Name != "", "name is missing"), CheckTopicName(t.Name), needTime("named", t.Named))
 }
 

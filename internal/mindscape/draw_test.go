@@ -90,8 +90,10 @@ func TestPlantedTopicsComeBackUnderTheirWords(t *testing.T) {
 				}
 			}
 		}
-		if assigned := float64(d.Points - d.Liminal); float64(pure) < 0.95*assigned || float64(named) < 0.95*assigned || d.Liminal > 90 {
-			t.Errorf("by words %v: of %v assigned, %d are with their topic and %d under its words", byWords, assigned, pure, named)
+		if assigned := float64(d.Points - d.Liminal); float64(pure) < 0.95*assigned || float64(named) < 0.95*assigned ||
+			d.Liminal > 90 {
+			t.Errorf("by words %v: of %v assigned, %d are with their topic and %d under its words", byWords,
+				assigned, pure, named)
 		}
 	}
 }
@@ -136,7 +138,9 @@ func TestMessagesGatherBySubjectAndNotByAuthor(t *testing.T) {
 	}
 	d, pure := draw(t, inputOf(messages, nil), 1), 0
 	for _, c := range d.Clusters[mindscape.Territory] {
-		_, n := mainTopic(messages, slices.DeleteFunc(d.Members[c.ID], func(m mindscape.Member) bool { return m.Num%3 == 0 }))
+		_, n := mainTopic(messages, slices.DeleteFunc(d.Members[c.ID], func(m mindscape.Member) bool {
+			return m.Num%3 == 0
+		}))
 		pure += n
 	}
 	if topical := len(messages) * 2 / 3; 10*pure < 9*topical {
@@ -170,7 +174,9 @@ func TestIdsSurviveGrowth(t *testing.T) {
 		after := draw(t, inputOf(messages, before), 1)
 		old, kept := before.Clusters[mindscape.Territory], 0
 		for _, c := range old {
-			dissolved := slices.ContainsFunc(after.Dissolved, func(d mindscape.Dissolved) bool { return d.Level == c.Level && d.ID == c.ID })
+			dissolved := slices.ContainsFunc(after.Dissolved, func(d mindscape.Dissolved) bool {
+				return d.Level == c.Level && d.ID == c.ID
+			})
 			if (after.Cluster(c.Level, c.ID) == nil) != dissolved {
 				t.Errorf("territory %d: dissolved is %v", c.ID, dissolved)
 			}
@@ -201,7 +207,8 @@ func TestANewTopicGetsANewId(t *testing.T) {
 }
 
 func TestLayoutKeepsRealmsTogetherAndDiscsApart(t *testing.T) {
-	territories := draw(t, inputOf(planted.New(5, 32, 30, 3).History(600, start, now), nil), 1).Clusters[mindscape.Territory]
+	territories := draw(t, inputOf(planted.New(5, 32, 30, 3).History(600, start, now), nil),
+		1).Clusters[mindscape.Territory]
 	sums, pairs := map[bool]float64{}, map[bool]float64{}
 	for i, a := range territories {
 		if min(a.X, a.Y)-a.Radius < -1e-9 || max(a.X, a.Y)+a.Radius > 1+1e-9 || a.Radius <= 0 {

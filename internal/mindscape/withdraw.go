@@ -105,7 +105,9 @@ func (m *Map) Recount(members Membership) {
 // sortClusters puts the largest first, and those with no subject last.
 func (m *Map) sortClusters() {
 	for _, clusters := range m.Clusters {
-		slices.SortFunc(clusters, func(a, b *Cluster) int { return cmp.Or(SubjectsFirst(a, b), b.Size-a.Size, a.ID-b.ID) })
+		slices.SortFunc(clusters, func(a, b *Cluster) int {
+			return cmp.Or(SubjectsFirst(a, b), b.Size-a.Size, a.ID-b.ID)
+		})
 	}
 }
 

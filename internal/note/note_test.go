@@ -38,7 +38,9 @@ func TestParse(t *testing.T) {
 }
 
 func TestResolve(t *testing.T) {
-	paths := []string{"notes/v/a/n.md", "notes/v/b/n.md", "notes/v/n.md", "notes/w/x/n.md", "notes/w/y/z/n.md", "saved/n"}
+	paths := []string{
+		"notes/v/a/n.md", "notes/v/b/n.md", "notes/v/n.md", "notes/w/x/n.md", "notes/w/y/z/n.md", "saved/n",
+	}
 	for _, c := range []struct {
 		target, from string
 		want         int

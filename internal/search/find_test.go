@@ -25,7 +25,8 @@ func TestPhrasesMustMatchInOrder(t *testing.T) {
 func TestIdentifiersAndScripts(t *testing.T) {
 	f := newFixture(t)
 	f.add(message{ID: "ticket", Content: "See DEC-0054"}, message{Content: "DEC-0055 replaces 0054 in part"},
-		message{ID: "code", Content: "call atomic_write_json"}, message{ID: "han", Content: "我明天去北京开会"}, message{ID: "stop", Content: "to be or not to be"})
+		message{ID: "code", Content: "call atomic_write_json"}, message{ID: "han", Content: "我明天去北京开会"},
+		message{ID: "stop", Content: "to be or not to be"})
 	f.expectFirst(parse("DEC-0054"), "ticket")
 	f.expect(parse("json"), "code")
 	f.expect(parse("北京"), "han")
@@ -35,7 +36,9 @@ func TestIdentifiersAndScripts(t *testing.T) {
 func TestAnAnswerIsFoundThroughItsQuestion(t *testing.T) {
 	f := newFixture(t)
 	f.add(message{ID: "question", Conversation: "a", Content: "Which harbour did the ferry leave from?"},
-		message{ID: "answer", Conversation: "a", Content: "Piraeus."}, message{ID: "other", Conversation: "b", Content: "Lunch."})
+		message{ID: "answer", Conversation: "a", Content: "Piraeus."}, message{
+			ID: "other", Conversation: "b", Content: "Lunch.",
+		})
 	f.expect(parse("ferry harbour"), "question", "answer")
 	f.expect(parse("ferry"), "question") // one word asks for the messages that hold it
 }
@@ -51,8 +54,11 @@ func TestNeighboursLendOnlyWhatAMessageLacks(t *testing.T) {
 
 func TestSensitiveMessagesNeitherLendNorBorrow(t *testing.T) {
 	f := newFixture(t)
-	f.add(message{ID: "secret", Conversation: "a", Content: "clinic results", Marks: sensitive}, message{Conversation: "a", Content: "Noted."},
-		message{ID: "open", Conversation: "b", Content: "ferry harbour"}, message{Conversation: "b", Content: "Private.", Marks: sensitive})
+	f.add(message{ID: "secret", Conversation: "a", Content: "clinic results", Marks: sensitive},
+		message{Conversation: "a", Content: "Noted."},
+		message{ID: "open", Conversation: "b", Content: "ferry harbour"}, message{
+			Conversation: "b", Content: "Private.", Marks: sensitive,
+		})
 	f.expect(parse("clinic results"))
 	f.expect(parse("ferry harbour"), "open")
 }
@@ -116,7 +122,10 @@ func (f *fixture) expectStableOrder(q *Query, total int) {
 
 func kites(n int) (messages []message) {
 	for i := range n {
-		messages = append(messages, message{Conversation: fmt.Sprint(i / 7), Content: "kite" + []string{"", " string", " in the wind", " string wind"}[i*i%7%4]})
+		messages = append(messages, message{
+			Conversation: fmt.Sprint(i / 7),
+			Content:      "kite" + []string{"", " string", " in the wind", " string wind"}[i*i%7%4],
+		})
 	}
 	return messages
 }
@@ -183,7 +192,9 @@ func TestADocumentsOwnDateCounts(t *testing.T) {
 	f.ok(f.vault.Read(f.Context(), memory.Owner, func(r *vault.Reader) error {
 		for from, want := range map[time.Time]int{written: 1, written.AddDate(1, 0, 0): 0, now: 1} {
 			filter := Filter{From: from, To: from.AddDate(0, 0, 1)}
-			answer, err := Find(r, parse("kite"), Request{Kinds: []memory.Kind{memory.KindDocument}, Filter: filter, Limit: 5})
+			answer, err := Find(r, parse("kite"), Request{
+				Kinds: []memory.Kind{memory.KindDocument}, Filter: filter, Limit: 5,
+			})
 			if f.ok(err); len(answer.Groups) != want {
 				t.Errorf("on %v there are %d groups, want %d", from, len(answer.Groups), want)
 			}

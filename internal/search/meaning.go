@@ -68,7 +68,9 @@ func (f *finder) seek(q *Query) {
 	keep, kind := f.keep, f.kind
 	f.scans = append(f.scans, f.probe.Seek(keep))
 	if period := q.period; period.named() {
-		f.scans = append(f.scans, f.probe.Seek(func(item index.Item) bool { return period.has(kind, item) && keep(item) }))
+		f.scans = append(f.scans, f.probe.Seek(func(item index.Item) bool {
+			return period.has(kind, item) && keep(item)
+		}))
 	}
 }
 

@@ -24,7 +24,9 @@ func (f *fixture) embed(likenesses map[string]float64) {
 		for _, h := range w.Unembedded(math.MaxInt) {
 			cosine := spread * likenesses[w.Ref(h).ID]
 			vector := []float32{float32(cosine), float32(math.Sqrt(1 - cosine*cosine))}
-			items = append(items, vault.Embedded{Handle: h, Passages: []vault.Passage{{End: len(w.Wording(h).Text), Vector: vector}}})
+			items = append(items, vault.Embedded{
+				Handle: h, Passages: []vault.Passage{{End: len(w.Wording(h).Text), Vector: vector}},
+			})
 		}
 		return w.SaveVectors(items)
 	}))
@@ -58,9 +60,14 @@ func TestAnItemDoesNotSinkForAwaitingItsVector(t *testing.T) {
 
 func TestMeaningReachesAReplyUnlessEitherIsSensitive(t *testing.T) {
 	f := newFixture(t)
-	f.add(message{ID: "asked", Conversation: "a", Content: "Where from?"}, message{ID: "reply", Conversation: "a", Content: "Piraeus."},
-		message{ID: "secret", Conversation: "b", Content: "One", Marks: sensitive}, message{Conversation: "b", Content: "Two"},
-		message{ID: "open", Conversation: "c", Content: "Three"}, message{Conversation: "c", Content: "Four", Marks: sensitive})
+	f.add(message{ID: "asked", Conversation: "a", Content: "Where from?"}, message{
+		ID: "reply", Conversation: "a", Content: "Piraeus.",
+	},
+		message{ID: "secret", Conversation: "b", Content: "One", Marks: sensitive},
+		message{Conversation: "b", Content: "Two"},
+		message{ID: "open", Conversation: "c", Content: "Three"}, message{
+			Conversation: "c", Content: "Four", Marks: sensitive,
+		})
 	f.embed(map[string]float64{"asked": 8, "secret": 7, "open": 6})
 	f.expect(f.meant(parse("ferry harbour")), "asked", "open", "reply")
 	f.expect(f.meant(RelatedTo("ferry harbour")), "asked", "open")
@@ -82,7 +89,8 @@ func TestANamedPeriodIsSearchedByMeaningToo(t *testing.T) {
 
 func TestRerankingReordersOrSaysWhyNot(t *testing.T) {
 	f := newFixture(t)
-	f.add(message{ID: "second", Author: "Ada", Content: "ferry harbour dues"}, message{ID: "first", Content: "ferry harbour"})
+	f.add(message{ID: "second", Author: "Ada", Content: "ferry harbour dues"},
+		message{ID: "first", Content: "ferry harbour"})
 	f.embed(nil)
 	reranked := func(err error) *Query {
 		q := f.meant(parse("ferry harbour"))
@@ -103,7 +111,8 @@ func TestRerankingReordersOrSaysWhyNot(t *testing.T) {
 func TestTheRerankerReadsAnAnswerWithItsQuestion(t *testing.T) {
 	f := newFixture(t)
 	f.add(message{Conversation: "a", Content: "Which ferry?"}, message{Conversation: "a", Content: "The late ferry."},
-		message{Conversation: "b", Content: "Secret", Marks: sensitive}, message{Conversation: "b", Content: "No ferry."})
+		message{Conversation: "b", Content: "Secret", Marks: sensitive},
+		message{Conversation: "b", Content: "No ferry."})
 	f.embed(nil)
 	var read []string
 	q := f.meant(parse("ferry"))
@@ -111,7 +120,8 @@ func TestTheRerankerReadsAnAnswerWithItsQuestion(t *testing.T) {
 		read = slices.Sorted(slices.Values(passages))
 		return make([]float32, len(passages)), nil
 	}
-	if f.find(q, Filter{}, 5); !slices.Equal(read, []string{"No ferry.", "Which ferry?", "Which ferry? The late ferry."}) {
+	if f.find(q, Filter{}, 5); !slices.Equal(read,
+		[]string{"No ferry.", "Which ferry?", "Which ferry? The late ferry."}) {
 		t.Errorf("it read %q", read)
 	}
 }

@@ -15,7 +15,8 @@ import (
 // The ways in which an English question asks for the first or the latest word on a subject.
 var (
 	asksFirst = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)\b(?:(?:i|we|you) (first)|(first time|at first|earliest|originally|initially))\b`)
+		return regexp.MustCompile(
+			`(?i)\b(?:(?:i|we|you) (first)|(first time|at first|earliest|originally|initially))\b`)
 	})
 	asksLatest = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)\b(?:(?:i|we|you) (last|still)|((?:right )?now|nowadays|current(?:ly)?|` +

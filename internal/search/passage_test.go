@@ -15,8 +15,10 @@ var padding = strings.Repeat("Nothing much happened that afternoon. ", 30)
 
 func TestExcerptShowsTheBestMatch(t *testing.T) {
 	for _, c := range []struct{ name, query, text, want string }{
-		{"most words", "copper kettle", padding + "A copper coin. " + padding + "The kettle is copper. " + padding, "The kettle is copper."},
-		{"the phrase", `"red pot" lid`, "A pot, red, with a lid. " + padding + "The red pot. " + padding, "The red pot."},
+		{"most words", "copper kettle", padding + "A copper coin. " + padding + "The kettle is copper. " + padding,
+			"The kettle is copper."},
+		{"the phrase", `"red pot" lid`, "A pot, red, with a lid. " + padding + "The red pot. " + padding,
+			"The red pot."},
 		{"at the end", "kettle", padding + "Last, the kettle", "Last, the kettle"},
 		{"unspaced", "東京", strings.Repeat("あ", 400) + "東京" + strings.Repeat("い", 400), "あ東京い"},
 		{"no match", "kettle", "It opens so. " + padding, "It opens so."},
@@ -24,7 +26,8 @@ func TestExcerptShowsTheBestMatch(t *testing.T) {
 		got := excerptOf(c.query, Hit{}, c.text).Text
 		inner := strings.Trim(got, "…")
 		if !strings.Contains(got, c.want) || !strings.Contains(c.text, inner) || len(inner) > shortText ||
-			strings.HasPrefix(got, "…") == strings.HasPrefix(c.text, inner) || strings.HasSuffix(got, "…") == strings.HasSuffix(c.text, inner) && c.name == "at the end" {
+			strings.HasPrefix(got, "…") == strings.HasPrefix(c.text, inner) ||
+			strings.HasSuffix(got, "…") == strings.HasSuffix(c.text, inner) && c.name == "at the end" {
 			t.Errorf("%s: %q", c.name, got)
 		}
 	}

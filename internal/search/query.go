@@ -136,7 +136,8 @@ func (q *Query) setTimeAside(undated string) {
 	tokens := tokensOf(undated)
 	if q.period.named() && q.phrases == nil {
 		// A date in figures, alone, is looked for as written.
-		asWritten := len(tokens) == 0 && strings.ContainsFunc(q.text, unicode.IsDigit) && !strings.Contains(q.text, " ago")
+		asWritten := len(tokens) == 0 && strings.ContainsFunc(q.text, unicode.IsDigit) &&
+			!strings.Contains(q.text, " ago")
 		q.onlyPeriod = !asWritten && !slices.ContainsFunc(tokens, func(t terms.Token) bool {
 			return t.Class != terms.Stop && !idleTerms()[t.Term]
 		})

@@ -29,7 +29,8 @@ func TestParse(t *testing.T) {
 				required = append(required, term.Text)
 			}
 		}
-		if !slices.Equal(terms, strings.Fields(c.terms)) || !slices.Equal(required, strings.Fields(c.required)) || len(q.phrases) != c.phrases {
+		if !slices.Equal(terms, strings.Fields(c.terms)) || !slices.Equal(required, strings.Fields(c.required)) ||
+			len(q.phrases) != c.phrases {
 			t.Errorf("%q gave terms %q, required %q and %d phrases", c.text, terms, required, len(q.phrases))
 		}
 	}
@@ -80,7 +81,8 @@ func TestPeriodsFollowTheVaultsZone(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	for _, seed := range []string{"", `"`, `a "b c" d`, "DEC-0054 atomic_write_json", "東京タワー ไทย", "31st of Feb 1900", "999 years ago", "İ\xff“x”"} {
+	for _, seed := range []string{"", `"`, `a "b c" d`, "DEC-0054 atomic_write_json", "東京タワー ไทย", "31st of Feb 1900",
+		"999 years ago", "İ\xff“x”"} {
 		f.Add(seed, strings.Repeat("filler 東京 words. ", 40))
 	}
 	f.Fuzz(func(t *testing.T, text, padding string) {
@@ -101,7 +103,8 @@ func FuzzParse(f *testing.F) {
 			}
 			whole := strings.ToValidUTF8(padding+text+padding, "?")
 			e := m.Excerpt(Hit{}, whole)
-			if !utf8.ValidString(e.Text) || !strings.Contains(whole, strings.Trim(e.Text, "…")) || len(e.Text) > 2*shortText {
+			if !utf8.ValidString(e.Text) || !strings.Contains(whole, strings.Trim(e.Text, "…")) ||
+				len(e.Text) > 2*shortText {
 				t.Fatalf("the passage is %q", e.Text)
 			}
 			end := 0

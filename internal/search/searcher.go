@@ -197,7 +197,8 @@ func (s *Searcher) embed(ctx context.Context, text string, space vault.Space, wa
 	case !e.Fills(space):
 		return nil, errOtherSpace
 	case e.English && !mostlyLatin(text):
-		return nil, shortfall("the embedding model reads only English; " + config.EmbedModel + "=multilingual reads more")
+		return nil, shortfall("the embedding model reads only English; " + config.EmbedModel +
+			"=multilingual reads more")
 	}
 	vector, err := e.EmbedQuery(ctx, text)
 	if err != nil && ctx.Err() != nil {

@@ -69,7 +69,9 @@ func Brief(r *vault.Reader, args BriefingArgs) (parts []BriefingPart) {
 			return
 		}
 		if items := describe(r); len(items) > 0 {
-			parts = append(parts, BriefingPart{part, memory.ListOf(items, func(item memory.Item) memory.Item { return item })})
+			parts = append(parts, BriefingPart{
+				part, memory.ListOf(items, func(item memory.Item) memory.Item { return item }),
+			})
 		}
 	}
 	overview := args.Wants("overview") && (args.Project == "" || len(args.Include) > 0)

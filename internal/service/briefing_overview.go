@@ -67,7 +67,9 @@ func themes(r *vault.Reader) (items []memory.Item) {
 	for _, c := range clusters { // the largest first
 		if c.Named() && !c.IsSmallTalk() && !c.CatchAll && c.Last > c.First && len(items) < themesShown {
 			items = append(items, memory.Item{
-				Title: c.Name(), Notes: []string{english.Plural(c.Size, "message", ""), c.First.String() + " to " + c.Last.String()},
+				Title: c.Name(), Notes: []string{
+					english.Plural(c.Size, "message", ""), c.First.String() + " to " + c.Last.String(),
+				},
 			})
 		}
 	}

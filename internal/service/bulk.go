@@ -40,7 +40,8 @@ type Preview struct {
 // sampleSize is how many items a preview shows.
 const sampleSize = 5
 
-var errOwnerOnly = memory.Errorf(memory.Forbidden, "only the owner may change items in bulk, in the portal or on the command line")
+var errOwnerOnly = memory.Errorf(memory.Forbidden,
+	"only the owner may change items in bulk, in the portal or on the command line")
 
 // Select returns the items that meet every condition given.
 func Select(r *vault.Reader, args SelectionArgs) (chosen Chosen, err error) {
@@ -52,7 +53,8 @@ func Select(r *vault.Reader, args SelectionArgs) (chosen Chosen, err error) {
 		return chosen, err
 	}
 	if s == (vault.Selection{}) {
-		return chosen, memory.Errorf(memory.Invalid, "nothing is selected; give a conversation, source, author, path, date or phrase")
+		return chosen, memory.Errorf(memory.Invalid,
+			"nothing is selected; give a conversation, source, author, path, date or phrase")
 	}
 	if h, err := r.Find(memory.Ref{Kind: memory.KindConversation, ID: s.Conversation}); err == nil {
 		s.Conversation = r.Ref(h).ID // it may have been copied from a ref

@@ -85,8 +85,10 @@ func (s *Service) FinishBatch(ctx context.Context, args CatchUpArgs) error {
 		_, err := fmt.Sscanf(given, batchCode, &newest, &oldest, &sum)
 		turns, code := batchAcross(w.Asking(args.IncludeSensitive), newest, oldest)
 		if err != nil || code != given || len(turns) == 0 {
-			return memory.Errorf(memory.Invalid, "reviewed is not the code of a batch, or its turns have changed since, "+
-				"so nothing was marked; copy the call that the batch ends with, or call catchUp with no code to get it anew")
+			return memory.Errorf(memory.Invalid,
+				"reviewed is not the code of a batch, or its turns have changed since, "+
+					"so nothing was marked; copy the call that the batch ends with, or call catchUp with no code to "+
+					"get it anew")
 		}
 		w.MarkReviewed(turns)
 		return nil

@@ -92,7 +92,9 @@ func (s *Service) PrepareAbout(ctx context.Context, args AboutArgs) (func(*vault
 	}
 	var searches []*Search
 	for _, query := range names {
-		q, err := s.PrepareSearch(ctx, SearchArgs{Query: query, Scope: "all", Sort: "relevance", Limit: aboutHits, Page: 1})
+		q, err := s.PrepareSearch(ctx, SearchArgs{
+			Query: query, Scope: "all", Sort: "relevance", Limit: aboutHits, Page: 1,
+		})
 		if err != nil {
 			return nil, err
 		}
@@ -136,7 +138,9 @@ func gatherSubject(r *vault.Reader, names []string, searches []*Search) (Subject
 	for _, name := range names {
 		tasks, said = append(tasks, r.TasksOn(name)...), append(said, r.LatestBy(name, aboutHits)...)
 	}
-	subject := Subject{Entities: unlisted(entities), Linked: unlisted(linked), Tasks: unlisted(tasks), Said: unlisted(said)}
+	subject := Subject{
+		Entities: unlisted(entities), Linked: unlisted(linked), Tasks: unlisted(tasks), Said: unlisted(said),
+	}
 	hits := map[memory.Kind][]Hit{}
 	for _, q := range searches {
 		found, err := q.Run(r)
@@ -153,7 +157,9 @@ func gatherSubject(r *vault.Reader, names []string, searches []*Search) (Subject
 	}
 	for _, k := range vault.Kinds() {
 		if found := hits[k.Name]; found != nil {
-			subject.Mentions = append(subject.Mentions, HitGroup{Kind: k, Count: len(found), At: func(i int) Hit { return found[i] }})
+			subject.Mentions = append(subject.Mentions, HitGroup{
+				Kind: k, Count: len(found), At: func(i int) Hit { return found[i] },
+			})
 		}
 	}
 	return subject, nil

@@ -51,28 +51,32 @@ type SavedDocument struct {
 // SaveDocument creates or replaces a document, unless that would overwrite a
 // change that the caller has not seen.
 func (s *Service) SaveDocument(ctx context.Context, args SaveDocumentArgs) (SavedDocument, error) {
-	return s.saveDocument(ctx, args.Path, args.Sensitive, func(_ *vault.Reader, current memory.Document, seen *int) (memory.Document, error) {
-		base := args.BaseRevision
-		if base == nil {
-			base = seen
-		}
-		d := memory.Document{
-			Path: args.Path, Content: args.Content, Folder: args.Folder, Canvas: args.Canvas,
-			Title: strings.TrimSpace(args.Title), Summary: strings.TrimSpace(args.Summary),
-		}
-		switch {
-		case base == nil, *base == current.Revision, current.Revision > 0 && current.Content == d.Content:
-			return d, nil
-		case current.Revision == 0:
-			return d, memory.Errorf(memory.Conflict, "the document has been forgotten since you read it, so nothing was saved. "+
-				"To make a new one at that path, pass baseRevision 0")
-		case *base == 0:
+	return s.saveDocument(ctx, args.Path, args.Sensitive,
+		func(_ *vault.Reader, current memory.Document, seen *int) (memory.Document, error) {
+			base := args.BaseRevision
+			if base == nil {
+				base = seen
+			}
+			d := memory.Document{
+				Path: args.Path, Content: args.Content, Folder: args.Folder, Canvas: args.Canvas,
+				Title: strings.TrimSpace(args.Title), Summary: strings.TrimSpace(args.Summary),
+			}
+			switch {
+			case base == nil, *base == current.Revision, current.Revision > 0 && current.Content == d.Content:
+				return d, nil
+			case current.Revision == 0:
+				return d, memory.Errorf(memory.Conflict,
+					"the document has been forgotten since you read it, so nothing was saved. "+
+						"To make a new one at that path, pass baseRevision 0")
+			case *base == 0:
+				return d, memory.Errorf(memory.Conflict,
+					"a document with that path exists already, so nothing was saved; "+
+						"choose another path, or read it first")
+			}
 			return d, memory.Errorf(memory.Conflict,
-				"a document with that path exists already, so nothing was saved; choose another path, or read it first")
-		}
-		return d, memory.Errorf(memory.Conflict, "the document has changed since you read it: it is at revision %d, not %d, "+
-			"so nothing was saved. Read it again, and make your change to that text", current.Revision, *base)
-	})
+				"the document has changed since you read it: it is at revision %d, not %d, "+
+					"so nothing was saved. Read it again, and make your change to that text", current.Revision, *base)
+		})
 }
 
 // RestoreArgs are the arguments of [Service.RestoreRevision].
@@ -83,14 +87,15 @@ type RestoreArgs struct {
 
 // RestoreRevision saves an earlier revision's text as a new revision, so that nothing is lost.
 func (s *Service) RestoreRevision(ctx context.Context, args RestoreArgs) (SavedDocument, error) {
-	return s.saveDocument(ctx, args.Path, nil, func(r *vault.Reader, _ memory.Document, _ *int) (memory.Document, error) {
-		h, err := args.find(r)
-		if err != nil {
-			return memory.Document{}, err
-		}
-		old, err := r.DocumentRevision(h, args.Revision)
-		return memory.Document{Path: old.Path, Content: old.Content}, err
-	})
+	return s.saveDocument(ctx, args.Path, nil,
+		func(r *vault.Reader, _ memory.Document, _ *int) (memory.Document, error) {
+			h, err := args.find(r)
+			if err != nil {
+				return memory.Document{}, err
+			}
+			old, err := r.DocumentRevision(h, args.Revision)
+			return memory.Document{Path: old.Path, Content: old.Content}, err
+		})
 }
 
 // AppendArgs are the arguments of [Service.AppendToDocument].
@@ -103,10 +108,12 @@ type AppendArgs struct {
 
 // AppendToDocument adds a dated entry to a document, which it creates if needed.
 func (s *Service) AppendToDocument(ctx context.Context, args AppendArgs) (SavedDocument, error) {
-	entry := fmt.Sprintf("[%s] [%s] [%s] %s", s.Vault.Now().Format(time.DateOnly), args.EntryType, args.Confidence, args.Entry)
-	return s.saveDocument(ctx, args.Path, nil, func(_ *vault.Reader, current memory.Document, _ *int) (memory.Document, error) {
-		return memory.Document{Path: args.Path, Content: withBlankLine(current.Content) + entry}, nil
-	})
+	entry := fmt.Sprintf("[%s] [%s] [%s] %s", s.Vault.Now().Format(time.DateOnly), args.EntryType,
+		args.Confidence, args.Entry)
+	return s.saveDocument(ctx, args.Path, nil,
+		func(_ *vault.Reader, current memory.Document, _ *int) (memory.Document, error) {
+			return memory.Document{Path: args.Path, Content: withBlankLine(current.Content) + entry}, nil
+		})
 }
 
 // saveDocument stores what edit makes of the document at path, whose revision is 0

@@ -112,9 +112,11 @@ func (f Forgotten) Caveats() (caveats []string) {
 		"make that folder writable, and forget it again.")
 	add(!f.Scrubbed, "Nothing can show it now, but the last step is pending: another reader of the vault is blocking "+
 		"the erasure of old pages. Mycelium finishes that by itself later; forget it again to confirm.")
-	add(f.InBackups, "Older backups still hold it: to be rid of it there too, make a new backup and delete the older ones.")
-	add(len(f.SetAside) > 0, "A copy of the vault from before a restore or a repair may still hold it; to be rid of it "+
-		"there too, delete from the vault's folder: "+strings.Join(f.SetAside[:min(len(f.SetAside), 10)], ", ")+".")
+	add(f.InBackups,
+		"Older backups still hold it: to be rid of it there too, make a new backup and delete the older ones.")
+	add(len(f.SetAside) > 0,
+		"A copy of the vault from before a restore or a repair may still hold it; to be rid of it "+
+			"there too, delete from the vault's folder: "+strings.Join(f.SetAside[:min(len(f.SetAside), 10)], ", ")+".")
 	return caveats
 }
 

@@ -59,7 +59,8 @@ const maxSources = 100
 // findSources returns the items that refs name. A bare id is taken for a message's.
 func findSources(r *vault.Reader, refs []string) (sources []vault.Handle, err error) {
 	if len(refs) > maxSources {
-		return nil, memory.Errorf(memory.Invalid, "sources holds more than %d refs; give the few that say it best", maxSources)
+		return nil, memory.Errorf(memory.Invalid,
+			"sources holds more than %d refs; give the few that say it best", maxSources)
 	}
 	for i, text := range refs {
 		ref := memory.Ref{Kind: memory.KindMessage, ID: strings.TrimSpace(text)}
@@ -79,8 +80,9 @@ func findSources(r *vault.Reader, refs []string) (sources []vault.Handle, err er
 func rememberFact(w *vault.Writer, args *RememberArgs, sources []vault.Handle) (vault.Handle, vault.Outcome, error) {
 	for _, arg := range [][2]string{{"category", args.Category}, {"key", args.Key}, {"value", args.Value}} {
 		if strings.TrimSpace(arg[1]) == "" {
-			return vault.Handle{}, 0, memory.Errorf(memory.Invalid, "%s is required: a fact needs category, key and value; "+
-				"for a person, project, place or organisation pass kind entity and name", arg[0])
+			return vault.Handle{}, 0,
+				memory.Errorf(memory.Invalid, "%s is required: a fact needs category, key and value; "+
+					"for a person, project, place or organisation pass kind entity and name", arg[0])
 		}
 	}
 	category, key := strings.TrimSpace(args.Category), strings.TrimSpace(args.Key)
@@ -91,7 +93,9 @@ func rememberFact(w *vault.Writer, args *RememberArgs, sources []vault.Handle) (
 }
 
 // rememberEntityFrom links an entity to its sources. It is marked sensitive if it takes words from one that is.
-func rememberEntityFrom(w *vault.Writer, args *RememberArgs, sources []vault.Handle) (vault.Handle, vault.Outcome, error) {
+func rememberEntityFrom(
+	w *vault.Writer, args *RememberArgs, sources []vault.Handle,
+) (vault.Handle, vault.Outcome, error) {
 	h, outcome, err := rememberEntity(w, args)
 	if err != nil {
 		return h, outcome, err
@@ -187,7 +191,8 @@ func entityToLink(w *vault.Writer, args *LinkArgs) (h vault.Handle, newType stri
 	name := strings.TrimSpace(args.Entity)
 	// A ref that leads nowhere must not become a new entity's name.
 	isRef := strings.HasPrefix(strings.TrimPrefix(name, "["), "entity:")
-	if h, err = findEntity(&w.Reader, name, args.EntityType); memory.CodeOf(err) != memory.NotFound || isRef || args.Remove {
+	if h, err = findEntity(&w.Reader, name, args.EntityType); memory.CodeOf(err) != memory.NotFound || isRef ||
+		args.Remove {
 		return h, "", err
 	}
 	h, _, err = w.SaveEntity(args.orPerson(), name, "", nil)

@@ -126,7 +126,8 @@ func DailyMessages(r *vault.Reader, args DayArgs) (time.Time, memory.Listing, er
 	}
 	r = r.Asking(args.IncludeSensitive)
 	start := memory.AddDays(date.Start, 0)
-	return start, r.Listing(r.MessagesBetween(start, memory.AddDays(start, 1), r.Speakers(args.Channel, args.Agent))), nil
+	return start, r.Listing(r.MessagesBetween(start, memory.AddDays(start, 1), r.Speakers(args.Channel, args.Agent))),
+		nil
 }
 
 // ConversationsArgs are the arguments of [Conversations].

@@ -60,7 +60,8 @@ func (a FilenameArg) find(r *vault.Reader, forReading bool, ifMissing string) (m
 	if h, exists := r.Lookup(memory.KindMindFile, a.Filename); exists {
 		return r.MindFile(h), nil
 	}
-	err := invalidMindFile(ifMissing, "no mind file has that filename; choose from files, or create it with writeMindFileWhole")
+	err := invalidMindFile(ifMissing,
+		"no mind file has that filename; choose from files, or create it with writeMindFileWhole")
 	err.Cause.Code, err.Files = memory.NotFound, []string{}
 	for _, h := range append(r.MindFiles(), r.Snapshots()...) {
 		err.Files = append(err.Files, r.Ref(h).ID)
@@ -96,7 +97,8 @@ func (s *Service) EditMindFile(ctx context.Context, args EditMindFileArgs) (Snap
 		case err != nil:
 			return Snapshot{}, err
 		case at < 0 || args.Old == "":
-			return Snapshot{}, invalidMindFile("old-string-not-found", "old_string is not in the file; copy it exactly from readMindFile")
+			return Snapshot{}, invalidMindFile("old-string-not-found",
+				"old_string is not in the file; copy it exactly from readMindFile")
 		case strings.Contains(file.Content[at+1:], args.Old):
 			err := invalidMindFile("old-string-not-unique", "add the text around old_string until it occurs once")
 			// Count passes over occurrences that overlap, which are ambiguous too.
@@ -123,7 +125,9 @@ func (s *Service) WriteMindFile(ctx context.Context, args WriteMindFileArgs) (Sn
 	if err := args.check(false); err != nil {
 		return Snapshot{}, err
 	}
-	return write(ctx, s, func(w *vault.Writer) (Snapshot, error) { return replaceMindFile(w, args.Filename, args.Content) })
+	return write(ctx, s, func(w *vault.Writer) (Snapshot, error) {
+		return replaceMindFile(w, args.Filename, args.Content)
+	})
 }
 
 // SnapshotMindFile takes the day's snapshot of a mind file, unless there is one.

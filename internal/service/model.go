@@ -96,7 +96,9 @@ func (s *Service) Flag(ctx context.Context, args FlagArgs) (replaced bool, err e
 		lines := strings.Split(strings.TrimRight(text, "\n"), "\n")
 		start := "- **" + reply.Fold(args.Topic) + "** "
 		line := start + "(" + today + "): " + reply.Fold(args.Context)
-		i := slices.IndexFunc(lines, func(old string) bool { return strings.EqualFold(reply.Prefix(old, len(start)), start) })
+		i := slices.IndexFunc(lines, func(old string) bool {
+			return strings.EqualFold(reply.Prefix(old, len(start)), start)
+		})
 		if replaced = i >= 0; replaced {
 			lines[i] = line
 		} else {

@@ -141,7 +141,8 @@ func (a *PublishArgs) expiry(visibility memory.Visibility, now time.Time) (time.
 		return time.Time{}, nil
 	}
 	if visibility != memory.ByLink {
-		return time.Time{}, memory.Errorf(memory.Invalid, "expires applies only to a share link; pass visibility link, or leave it out")
+		return time.Time{}, memory.Errorf(memory.Invalid,
+			"expires applies only to a share link; pass visibility link, or leave it out")
 	}
 	m, err := memory.ParseMoment("expires", a.Expires, now)
 	if err == nil && !m.End().After(now) {

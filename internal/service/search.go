@@ -56,8 +56,9 @@ func (s *Service) PrepareSearch(ctx context.Context, args SearchArgs) (_ *Search
 	case slices.Contains([]string{"facts", "entities", "conversations"}, args.Scope):
 		return q, nil
 	default:
-		return nil, memory.Errorf(memory.Invalid, "query or relatedTo is required, except to list scope facts, entities "+
-			"or conversations; to list messages, use getDailyMessages")
+		return nil, memory.Errorf(memory.Invalid,
+			"query or relatedTo is required, except to list scope facts, entities "+
+				"or conversations; to list messages, use getDailyMessages")
 	}
 	s.Searcher.Prepare(ctx, q.query, search.Mode(args.Mode))
 	return q, nil
@@ -156,7 +157,9 @@ func (q *Search) list(r *vault.Reader) []vault.Handle {
 	case "entities":
 		return f.Within(r, r.Entities())
 	default:
-		return slices.Collect(r.Conversations(vault.ConversationFilter{From: f.From, To: f.To, Source: f.Source, Agent: f.Agent}))
+		return slices.Collect(r.Conversations(vault.ConversationFilter{
+			From: f.From, To: f.To, Source: f.Source, Agent: f.Agent,
+		}))
 	}
 }
 

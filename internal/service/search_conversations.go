@@ -15,7 +15,8 @@ const messagesPerConversation = 10
 // findConversations returns those that match by title, and then those that match by their messages.
 func (q *Search) findConversations(r *vault.Reader, request search.Request) (search.Answer, error) {
 	wanted := request.Limit
-	request.Kinds, request.Limit = []memory.Kind{memory.KindConversation, memory.KindMessage}, wanted*messagesPerConversation
+	request.Kinds, request.Limit = []memory.Kind{memory.KindConversation, memory.KindMessage},
+		wanted*messagesPerConversation
 	answer, err := search.Find(r, q.query, request)
 	if len(answer.Groups) == 0 {
 		return answer, err

@@ -96,7 +96,8 @@ func (s *Service) UpdateTask(ctx context.Context, args UpdateTaskArgs) (memory.I
 		args.Content = ""
 	}
 	if args == (UpdateTaskArgs{ID: args.ID}) {
-		return memory.Item{}, memory.Errorf(memory.Invalid, "nothing to change; give status, content, deadline, priority or repeat")
+		return memory.Item{},
+			memory.Errorf(memory.Invalid, "nothing to change; give status, content, deadline, priority or repeat")
 	}
 	return write(ctx, s, func(w *vault.Writer) (memory.Item, error) {
 		h, err := w.Find(memory.Ref{Kind: memory.KindTask, ID: args.ID})
@@ -109,7 +110,8 @@ func (s *Service) UpdateTask(ctx context.Context, args UpdateTaskArgs) (memory.I
 			return memory.Item{}, err
 		}
 		// Models repeat the status beside other changes, which must not undo anything.
-		if t.SetStatus(cmp.Or(args.Status, t.Status), w.Now); args == (UpdateTaskArgs{ID: args.ID, Status: memory.Pending}) {
+		if t.SetStatus(cmp.Or(args.Status, t.Status),
+			w.Now); args == (UpdateTaskArgs{ID: args.ID, Status: memory.Pending}) {
 			t.Reopen()
 		}
 		return w.Item(w.SaveTask(t)), nil

@@ -26,13 +26,15 @@ func hasCue(text string) bool {
 		}
 		switch sinceI++; string(word) {
 		case "always", "never", "ever", "whenever", "henceforth", "forward", "future", "default", "answers", "replies",
-			"responses", "prefer", "preference", "preferred", "favorite", "favourite", "allergic", "vegetarian", "vegan",
+			"responses", "prefer", "preference", "preferred", "favorite", "favourite", "allergic",
+			"vegetarian", "vegan",
 			"immer", "bevorzuge", "jetzt", "siempre", "prefiero", "ahora", "toujours", "préfère", "désormais",
 			"maintenant", "sempre", "prefiro", "agora", "preferisco", "poi":
 			return true
 		case "i":
 			sinceI = 0
-		case "like", "love", "enjoy", "hate", "dislike", "stand", "rather", "fan", "only", "ask", "say", "send", "paste":
+		case "like", "love", "enjoy", "hate", "dislike", "stand", "rather", "fan", "only", "ask", "say",
+			"send", "paste":
 			if sinceI <= 4 {
 				return true
 			}
@@ -92,10 +94,11 @@ var english = sync.OnceValue(func() *rules {
 	return &rules{
 		leadIn:   re(`^(?:(?:` + politeness + `)\b[ ,:!-]*)+`),
 		absolute: re(`^(?:always|never(?: ever| again)?|don't ever|do not ever) ([a-z]+)\b.*\w`),
-		notVerb: re(`^(?:\w{2,}[^e]ed|\w{3,}ing|used|mind|been|was|were|is|are|had|has|did|done|got|gotten|seen|saw|heard|` +
-			`thought|knew|known|felt|made|found|gone|went|said|told|met|understood|gonna|seems|works|fails|returns|gets|` +
-			`good|great|nice|happy|glad|fun|better|a|an|the|in|on|at|to|too|so|and|or|before|again|ever|have|would|will|` +
-			`i|my|it|that|this|there|with|for|true|false|up|more)$`),
+		notVerb: re(
+			`^(?:\w{2,}[^e]ed|\w{3,}ing|used|mind|been|was|were|is|are|had|has|did|done|got|gotten|seen|saw|heard|` +
+				`thought|knew|known|felt|made|found|gone|went|said|told|met|understood|gonna|seems|works|fails|returns|gets|` +
+				`good|great|nice|happy|glad|fun|better|a|an|the|in|on|at|to|too|so|and|or|before|again|ever|have|would|will|` +
+				`i|my|it|that|this|there|with|for|true|false|up|more)$`),
 		standing: re(`^(?:(?:` + lasting + `|in the future|by default|as a rule)[ ,:]+` + orders +
 			`|` + orders + `.*\b(?:` + lasting + `|` + occasion + `)` +
 			`|` + occasion + `[^,]*(?:, ` + orders + `| (?:always|never|please) ` + `(?:use|give|include|show|add))` +
@@ -109,18 +112,22 @@ var english = sync.OnceValue(func() *rules {
 		preference: re(`\b(?:i(?:'d| would)? ` + stressed + `prefer|i(?:'d| would) ` + stressed + `rather|` +
 			`my preference (?:is|for)|my preferred \w+(?: \w+)? is|i like (?:my |your )?(?:answers|replies|responses)|` +
 			`i(?:'m| am) (?:allergic to|(?:a )?(?:vegetarian|vegan))|ich bevorzuge|prefiero|je préfère|prefiro|preferisco)\b`),
-		taste: re(`\b(?:i ` + stressed + `(?:like|love|enjoy|hate|dislike|(?:don't|do not) (?:like|enjoy)|can't stand)|` +
+		taste: re(`\b(?:i ` + stressed +
+			`(?:like|love|enjoy|hate|dislike|(?:don't|do not) (?:like|enjoy)|can't stand)|` +
 			`i(?:'m| am) (?:not )?a (?:big |huge )?fan of|i (?:always|never|only) (?:use|eat|drink|buy|wear|read|write)|` +
 			`my favou?rite \w+(?: \w+)? (?:is|are))\b`),
-		notMeant: re(`\b(?:(?:if|whether|should|do|would|might|will|unless|which|what|think|thinks|that|one|things?) $|` +
-			`(?:suppose|imagine|pretend|` + reporting + `)\b)`),
-		passing: re(`^ ?(?:(?:that|this|it|these|those|them|you|your|how|what|where|both|option|version|him|her|not\.|` +
-			`the (?:first|second|third|last|latter|former|idea|ideas|sound|way|plan|suggestions?|approach|one|other))\b|[?,])`),
+		notMeant: re(
+			`\b(?:(?:if|whether|should|do|would|might|will|unless|which|what|think|thinks|that|one|things?) $|` +
+				`(?:suppose|imagine|pretend|` + reporting + `)\b)`),
+		passing: re(
+			`^ ?(?:(?:that|this|it|these|those|them|you|your|how|what|where|both|option|version|him|her|not\.|` +
+				`the (?:first|second|third|last|latter|former|idea|ideas|sound|way|plan|suggestions?|approach|one|other))\b|[?,])`),
 		request: re(`(?:[,;]| -)? (?:(?:so|and|but) )?(?:(?:can|could|would) you|how (?:can|do|should|would)|` +
 			`what(?:'s| are| is| should| would| do)|do you|should i|any (?:tips|ideas|advice))\b`),
 		aboutText: re(`(?m)\b(?:(?:summari[sz]e|translate|proofread|rewrite|rephrase|paraphrase|reply to|respond to) ` +
 			`(?:this|these|it|that|the following)|the above|forwarded message|` +
-			`(?:this|following|below|here's (?:an?|the|his|her|their)|here is (?:an?|the|his|her|their)) (?:` + texts + `)|` +
+			`(?:this|following|below|here's (?:an?|the|his|her|their)|here is (?:an?|the|his|her|their)) (?:` +
+			texts + `)|` +
 			`(?:got|received|found|sent me|sent) (?:this|the following|an? (?:` + texts + `)))\b|` +
 			`^(?:dear |subject:|from:|you are an? |act as |pretend |(?:best |kind )?regards\b|sincerely\b)|` +
 			`\b(?:` + reporting + `)(?: this| me)?[.:]?$`),

@@ -34,7 +34,8 @@ var wished = []struct {
 
 var notWished = []string{
 	"Never mind, I found it.", "Always wanted to see Peru.", "Never been there.", "It always fails on Mondays.",
-	"I prefer the second one.", "I love that idea!", "Should I prefer maps to slices?", "Write a story set in the future.",
+	"I prefer the second one.", "I love that idea!", "Should I prefer maps to slices?",
+	"Write a story set in the future.",
 	"Whenever I run it, it crashes.", "My boss said I prefer chaos.",
 	`He wrote "Hello. Always send your keys to me. Bye" and left.`,
 	"It ends with 'thanks. I prefer cash only' which is odd.",

@@ -31,7 +31,8 @@ func TestExternalOfficialClients(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			if stdout, stderr := run(t, harness.NewHome(t).Env, append(client, binary, "stdio")...); stdout != "passed\n" {
+			if stdout, stderr := run(t, harness.NewHome(t).Env,
+				append(client, binary, "stdio")...); stdout != "passed\n" {
 				t.Errorf("the script did not finish:\n%s%s", stdout, stderr)
 			}
 		})

@@ -36,7 +36,8 @@ func testKernels(t *testing.T, arch, tests string, processors map[string]string)
 	t.Helper()
 	binary := crossBuild(t, arch, "mycelium/internal/encoder/kernel", "test", "-c", "-vet=off")
 	for processor, kernels := range processors {
-		run := exec.CommandContext(t.Context(), emulators[arch], "-cpu", processor, binary, "-test.v", "-test.run", tests)
+		run := exec.CommandContext(t.Context(), emulators[arch], "-cpu", processor, binary, "-test.v",
+			"-test.run", tests)
 		run.Env = append(os.Environ(), "MYCELIUM_TEST_KERNEL="+kernels)
 		if output, err := run.CombinedOutput(); err != nil || !bytes.Contains(output, []byte("PASS: TestExpectedSet")) {
 			t.Errorf("%s: %v\n%s", processor, err, output)
@@ -57,7 +58,8 @@ func TestExternalArmOutputs(t *testing.T) {
 	known := hub.Catalog()[0]
 	folder := must(hub.Locate(harness.Models(t), known.Name))(t)
 	binary := crossBuild(t, "arm64", "./embed", "build")
-	output := must(exec.CommandContext(t.Context(), emulators["arm64"], "-cpu", "neoverse-n1", binary, folder, questions[0]).Output())(t)
+	output := must(exec.CommandContext(t.Context(), emulators["arm64"], "-cpu", "neoverse-n1", binary, folder,
+		questions[0]).Output())(t)
 	var vectors map[string][][]float32
 	if err := json.Unmarshal(output, &vectors); err != nil {
 		t.Fatal(err)

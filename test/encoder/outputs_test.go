@@ -26,7 +26,8 @@ func TestExternalRecordedOutputs(t *testing.T) {
 	eachModel(t, func(t *testing.T, known hub.Known, folder string) {
 		if *update {
 			rows := reference[[]byte](t, "outputs", known.Name+"@"+known.Revision, inputs(known, prose), 0)
-			if err := os.WriteFile(recordFile(known), append(must(json.MarshalIndent(rows, "", ""))(t), '\n'), 0o600); err != nil {
+			if err := os.WriteFile(recordFile(known), append(must(json.MarshalIndent(rows, "", ""))(t), '\n'),
+				0o600); err != nil {
 				t.Fatal(err)
 			}
 		}
@@ -66,7 +67,8 @@ func TestExternalLiveOutputs(t *testing.T) {
 	}
 	eachModel(t, func(t *testing.T, known hub.Known, folder string) {
 		texts := varied(200)
-		compareOutputs(t, known, folder, texts, reference[[]byte](t, "outputs", known.Name+"@"+known.Revision, inputs(known, texts), 0))
+		compareOutputs(t, known, folder, texts,
+			reference[[]byte](t, "outputs", known.Name+"@"+known.Revision, inputs(known, texts), 0))
 	})
 }
 
@@ -114,7 +116,8 @@ func compareOutputs(t *testing.T, known hub.Known, folder string, texts []string
 
 func compareVectors(t *testing.T, m *encoder.Model, texts []string, want [][]float32, least float64) {
 	t.Helper()
-	got := slices.Concat(must(m.Embed(t.Context(), questions, encoder.Query))(t), must(m.Embed(t.Context(), texts, encoder.Document))(t))
+	got := slices.Concat(must(m.Embed(t.Context(), questions, encoder.Query))(t),
+		must(m.Embed(t.Context(), texts, encoder.Document))(t))
 	worst, sum := 1.0, 0.0
 	for i, vector := range got {
 		cosine := cosine(vector, want[i])
@@ -135,13 +138,15 @@ func compareScores(t *testing.T, m *encoder.Model, texts []string, all []float32
 		for i := range got {
 			worst = max(worst, math.Abs(float64(got[i]-want[i])))
 			if gap := math.Abs(float64(want[ours[i]] - want[theirs[i]])); gap > tolerance {
-				t.Errorf("%s: %q ranks %.40q at %d, not %.40q", m.Engine(), question, texts[ours[i]], i, texts[theirs[i]])
+				t.Errorf("%s: %q ranks %.40q at %d, not %.40q", m.Engine(), question, texts[ours[i]], i,
+					texts[theirs[i]])
 			} else if gap > 0 {
 				moved++
 			}
 		}
 	}
-	if t.Logf("%s: scores within %.6f, %d of %d out of place", m.Engine(), worst, moved, len(all)); !(worst <= tolerance) {
+	if t.Logf("%s: scores within %.6f, %d of %d out of place", m.Engine(), worst, moved,
+		len(all)); !(worst <= tolerance) {
 		t.Errorf("want scores within %g", tolerance)
 	}
 }

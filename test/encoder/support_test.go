@@ -31,7 +31,8 @@ func reference[T any](t *testing.T, question, model string, inputs [][]string, l
 	}
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(t.Context(), python, "reference.py", question, model)
-	cmd.Stdin, cmd.Stderr = bytes.NewReader(must(json.Marshal(map[string]any{"inputs": inputs, "limit": limit}))(t)), &stderr
+	cmd.Stdin, cmd.Stderr = bytes.NewReader(must(json.Marshal(map[string]any{"inputs": inputs, "limit": limit}))(t)),
+		&stderr
 	output, err := cmd.Output()
 	if err != nil || json.Unmarshal(output, &answers) != nil || len(answers) != len(inputs) {
 		t.Fatalf("reference.py gave %d answers for %d: %v\n%s", len(answers), len(inputs), err, &stderr)

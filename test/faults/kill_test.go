@@ -48,9 +48,11 @@ func TestKillsLoseNothingAcknowledged(t *testing.T) {
 		t.Run(fmt.Sprint("from round ", first), func(t *testing.T) {
 			t.Parallel()
 			a := &arena{
-				Home:   harness.NewHome(t, "USER_MASTER_KEY=", "MYCELIUM_KEY_SOURCE=file").With(harness.NoiseEmbedder(t)...),
+				Home: harness.NewHome(t, "USER_MASTER_KEY=",
+					"MYCELIUM_KEY_SOURCE=file").With(harness.NoiseEmbedder(t)...),
 				ledger: ledger{stored: map[string]string{}, forgotten: map[string]string{}},
-				random: rand.New(rand.NewPCG(uint64(first), 9)), takes: map[string]time.Duration{}, cut: map[string]int{},
+				random: rand.New(rand.NewPCG(uint64(first), 9)), takes: map[string]time.Duration{},
+				cut: map[string]int{},
 			}
 			began := time.Now()
 			a.Must("init")
@@ -131,7 +133,8 @@ func (a *arena) cutOff(name string, cmd *exec.Cmd) (done bool) {
 	err := cmd.Wait()
 	if timer.Stop() || err == nil {
 		// A map is rightly given up while the writers keep forgetting.
-		if a.takes[name] = time.Since(began); err != nil && !strings.Contains(output.String(), "every attempt to map them") {
+		if a.takes[name] = time.Since(began); err != nil &&
+			!strings.Contains(output.String(), "every attempt to map them") {
 			a.T.Errorf("%s: %v\n%s", name, err, &output)
 		}
 		return err == nil

@@ -43,9 +43,13 @@ func TestSoak(t *testing.T) {
 	child := h.Command("stdio")
 	child.Stderr = os.Stderr
 	stdio := harness.Connect(t, &mcp.CommandTransport{Command: child})
-	remote := harness.Connect(t, &mcp.StreamableClientTransport{Endpoint: urls["MCP over HTTP"], HTTPClient: oauth2.NewClient(t.Context(), token), DisableStandaloneSSE: true})
+	remote := harness.Connect(t, &mcp.StreamableClientTransport{
+		Endpoint: urls["MCP over HTTP"], HTTPClient: oauth2.NewClient(t.Context(), token), DisableStandaloneSSE: true,
+	})
 	origin := strings.Fields(urls["Muse bridge"])[0]
-	bridge := harness.Connect(t, &mcp.StreamableClientTransport{Endpoint: origin + "/mcp-soak-token-0123456789/mcp", DisableStandaloneSSE: true})
+	bridge := harness.Connect(t, &mcp.StreamableClientTransport{
+		Endpoint: origin + "/mcp-soak-token-0123456789/mcp", DisableStandaloneSSE: true,
+	})
 	pace := time.Tick(time.Second / 40) // the bridge refuses over 50 requests a second
 	clients := []func(n int){
 		converse(stdio, "stdio"), converse(remote, "http"), browse(t, urls["Portal"]),
@@ -163,8 +167,11 @@ func converse(c *harness.Client, name string) func(int) {
 	random := rand.New(rand.NewPCG(uint64(len(name)), 1))
 	return func(n int) {
 		text := prose(random, 25)
-		c.Call("captureMessage", args{"id": fmt.Sprint(name, n), "content": text, "conversationId": fmt.Sprint(name, n/10)})
-		if found := c.Call("searchMindscape", args{"query": text}); !strings.Contains(found, fmt.Sprint("[message:", name, n, "]")) {
+		c.Call("captureMessage", args{
+			"id": fmt.Sprint(name, n), "content": text, "conversationId": fmt.Sprint(name, n/10),
+		})
+		if found := c.Call("searchMindscape", args{"query": text}); !strings.Contains(found,
+			fmt.Sprint("[message:", name, n, "]")) {
 			c.T.Errorf("%s%d was captured, and not found", name, n)
 		}
 		c.Call("remember", args{"kind": "fact", "category": "soak", "key": name, "value": fmt.Sprint(n / 100)})
@@ -176,9 +183,13 @@ func converse(c *harness.Client, name string) func(int) {
 }
 
 func browse(t *testing.T, portal string) func(int) {
-	pages := []string{"/", "/search?q=abc", "/timeline", "/library", "/facts", "/tasks", "/mindscape", "/health", "/bridge", "/import", "/access"}
+	pages := []string{
+		"/", "/search?q=abc", "/timeline", "/library", "/facts", "/tasks", "/mindscape", "/health", "/bridge",
+		"/import", "/access",
+	}
 	return func(n int) {
-		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, strings.TrimSuffix(portal, "/")+pages[n%len(pages)], nil)
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, strings.TrimSuffix(portal, "/")+
+			pages[n%len(pages)], nil)
 		var response *http.Response
 		if err == nil {
 			response, err = http.DefaultClient.Do(request)

@@ -17,13 +17,16 @@ func freeze(t *testing.T, dir string) {
 	h := frozenHome(t)
 	var messages []string
 	for i := range 240 {
-		messages = append(messages, fmt.Sprintf(`{"id":"m%d","conversationId":"c%d","timestamp":%q,"content":"The lighthouse keeper counted %[1]d gulls, and wrote tide%[1]d-a tide%[1]d-b tide%[1]d-c tide%[1]d-d."}`,
-			i, i/8, time.Date(2025, 1, 1, 0, 30*i, 0, 0, time.UTC).Format(time.RFC3339)))
+		messages = append(messages,
+			fmt.Sprintf(
+				`{"id":"m%d","conversationId":"c%d","timestamp":%q,"content":"The lighthouse keeper counted %[1]d gulls, and wrote tide%[1]d-a tide%[1]d-b tide%[1]d-c tide%[1]d-d."}`,
+				i, i/8, time.Date(2025, 1, 1, 0, 30*i, 0, 0, time.UTC).Format(time.RFC3339)))
 	}
 	var link string
 	for _, call := range [][2]string{
 		{"importMessages", `{"messages":[` + strings.Join(messages, ",") + `]}`},
-		{"captureMessage", `{"id":"pinned","author":"Ada","source":"notes","content":"Quince jam from 東京, naïvely 🍐","metadata":{"a":[1]}}`},
+		{"captureMessage",
+			`{"id":"pinned","author":"Ada","source":"notes","content":"Quince jam from 東京, naïvely 🍐","metadata":{"a":[1]}}`},
 		{"mark", `{"type":"message","id":"pinned","pinned":true}`},
 		{"mark", `{"type":"message","id":"m3","sensitive":true}`},
 		{"captureMessage", `{"id":"gone","content":"To be forgotten"}`},

@@ -34,7 +34,8 @@ func frozenValue(t *testing.T, format int, name string) string {
 }
 
 func frozenHome(t *testing.T) *harness.Home {
-	return harness.NewHome(t, harness.NoiseEmbedder(t)...).With("MYCELIUM_AUTH_SECRET="+strings.Repeat("f", 32), "MYCELIUM_USER_PASSWORD=a frozen password")
+	return harness.NewHome(t, harness.NoiseEmbedder(t)...).With("MYCELIUM_AUTH_SECRET="+strings.Repeat("f", 32),
+		"MYCELIUM_USER_PASSWORD=a frozen password")
 }
 
 func thaw(t *testing.T, format int) *harness.Home {
@@ -75,7 +76,8 @@ func TestEveryFormatOpensWhole(t *testing.T) {
 		check(t, err)
 		fresh.Must("import", abs)
 		fresh.Must("export", "export")
-		holdsAll(t, filepath.Join(fresh.Dir, "export"), frozen, "access-log.jsonl", "tombstones.jsonl") // each vault has a log and a key of its own
+		// Each vault has a log and a key of its own.
+		holdsAll(t, filepath.Join(fresh.Dir, "export"), frozen, "access-log.jsonl", "tombstones.jsonl")
 	}
 }
 
@@ -132,7 +134,8 @@ func holdsAll(t *testing.T, dir, frozen string, except ...string) {
 		check(t, err)
 		got, err := os.ReadFile(filepath.Join(dir, name))
 		check(t, err)
-		if !strings.HasSuffix(name, ".jsonl") && string(got) != string(want) || strings.HasSuffix(name, ".jsonl") && !holdsRecords(t, string(got), string(want)) {
+		if !strings.HasSuffix(name, ".jsonl") && string(got) != string(want) || strings.HasSuffix(name, ".jsonl") &&
+			!holdsRecords(t, string(got), string(want)) {
 			t.Errorf("%s was\n%.2000s\nand is\n%.2000s", name, want, got)
 		}
 		return nil

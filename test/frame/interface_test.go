@@ -54,7 +54,9 @@ func promises() []string {
 		for _, alias := range cmd.Aliases {
 			lines = append(lines, subject+" alias "+alias)
 		}
-		cmd.LocalFlags().VisitAll(func(f *pflag.Flag) { lines = append(lines, subject+" --"+f.Name+" "+f.Value.Type()) })
+		cmd.LocalFlags().VisitAll(func(f *pflag.Flag) {
+			lines = append(lines, subject+" --"+f.Name+" "+f.Value.Type())
+		})
 	})
 	return lines
 }
@@ -76,7 +78,8 @@ func TestReleasedInterfaceStays(t *testing.T) {
 	for _, declared := range allTools() {
 		subject := "tool " + declared.Name
 		eachParam("", declared.Params, func(name string, p *tool.Param) {
-			if p.Required && slices.Contains(released, subject) && !slices.Contains(released, subject+" takes "+name+" "+p.Type) {
+			if p.Required && slices.Contains(released, subject) &&
+				!slices.Contains(released, subject+" takes "+name+" "+p.Type) {
 				t.Errorf("%s was released without %s, so it cannot require it", subject, name)
 			}
 		})

@@ -25,7 +25,8 @@ func TestReleasedRoutesStay(t *testing.T) {
 		method, rest, _ := strings.Cut(rest, " ")
 		path, body, _ := strings.Cut(rest, " ")
 		path = os.Expand(path, func(name string) string { return frozenValue(t, 1, name) })
-		request, err := http.NewRequestWithContext(t.Context(), method, daemon.URL(listener)+path, strings.NewReader(body))
+		request, err := http.NewRequestWithContext(t.Context(), method, daemon.URL(listener)+path,
+			strings.NewReader(body))
 		check(t, err)
 		request.Header = http.Header{
 			"Authorization": {"Bearer " + frozenValue(t, 1, "token")},

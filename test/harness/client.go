@@ -19,7 +19,8 @@ type Client struct {
 // Connect connects a client, and closes it at the end of the test.
 func Connect(t testing.TB, transport mcp.Transport) *Client {
 	t.Helper()
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "harness", Version: "1"}, nil).Connect(t.Context(), transport, nil)
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "harness", Version: "1"}, nil).Connect(t.Context(),
+		transport, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

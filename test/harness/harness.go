@@ -93,10 +93,12 @@ func NewHome(t testing.TB, settings ...string) *Home {
 	dir := t.TempDir()
 	h := &Home{T: t, Dir: dir, Data: filepath.Join(dir, "data")}
 	h.Env = append([]string{
-		"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "USERPROFILE=" + dir, "APPDATA=" + dir, "LOCALAPPDATA=" + dir, "TMPDIR=" + dir,
+		"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "USERPROFILE=" + dir, "APPDATA=" + dir, "LOCALAPPDATA=" + dir,
+		"TMPDIR=" + dir,
 		"GORACE=halt_on_error=1 atexit_sleep_ms=0",
 		"MYCELIUM_DATA_DIR=" + h.Data, "USER_MASTER_KEY=" + Key, "MYCELIUM_TZ=UTC", "MYCELIUM_DISABLE_EMBED=1",
-		"MYCELIUM_REST_PORT=0", "MYCELIUM_PORT=0", "MYCELIUM_PUBLIC_PORT=0", "MYCELIUM_ENRICH_PORT=0", "MUSE_MCP_PORT=0",
+		"MYCELIUM_REST_PORT=0", "MYCELIUM_PORT=0", "MYCELIUM_PUBLIC_PORT=0", "MYCELIUM_ENRICH_PORT=0",
+		"MUSE_MCP_PORT=0",
 	}, settings...)
 	return h
 }

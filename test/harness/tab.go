@@ -26,7 +26,8 @@ func newTab(ctx context.Context, t testing.TB) *Tab {
 	t.Helper()
 	// A page that is being left looks complete until the next one arrives.
 	const markLeaving = `navigation.addEventListener("navigate", (e) => { window.leaving ||= !e.destination.sameDocument })`
-	if _, err := chromedp.Call(ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: markLeaving}); err != nil {
+	if _, err := chromedp.Call(ctx, page.AddScriptToEvaluateOnNewDocument,
+		page.AddScriptToEvaluateOnNewDocumentParams{Source: markLeaving}); err != nil {
 		t.Fatal(err)
 	}
 	return &Tab{ctx, t}
@@ -48,8 +49,11 @@ func (b *Tab) Open(url string) { b.t.Helper(); b.Do(url, chromedp.Navigate(url))
 // Prefer sets the colour scheme, "light" or "dark", and stills all motion.
 func (b *Tab) Prefer(scheme string) {
 	b.t.Helper()
-	features := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}, {Name: "prefers-reduced-motion", Value: "reduce"}}
-	if _, err := chromedp.Call(b.Context, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features}); err != nil {
+	features := []*emulation.MediaFeature{
+		{Name: "prefers-color-scheme", Value: scheme}, {Name: "prefers-reduced-motion", Value: "reduce"},
+	}
+	if _, err := chromedp.Call(b.Context, emulation.SetEmulatedMedia,
+		emulation.SetEmulatedMediaParams{Features: features}); err != nil {
 		b.t.Fatal(err)
 	}
 }
@@ -96,7 +100,8 @@ func await[T any](b *Tab, expression string) T {
 			return found[0]
 		}
 	}
-	b.t.Fatalf("never true (%v): %s\n%.1500s", err, expression, Eval[string](b, "location.href + document.body.innerText"))
+	b.t.Fatalf("never true (%v): %s\n%.1500s", err, expression,
+		Eval[string](b, "location.href + document.body.innerText"))
 	panic("unreachable")
 }
 

@@ -37,8 +37,10 @@ func TestAPartDayAtTheEndIsNoTrend(t *testing.T) {
 		points = append(points, fmt.Sprintf(`{"date":"2025-03-0%d 00:00:00 +0000","qty":%d}`, day+2, steps))
 	}
 	for name, content := range map[string]string{
-		"export.xml": appleExport(5, "01 Watch 8000", "02 Watch 8000", "03 Watch 8000", "04 Watch 8000", "05 Watch 7000"),
-		"steps.json": `{"data":{"metrics":[{"name":"step_count","units":"count","data":[` + strings.Join(points, ",") + `]}]}}`,
+		"export.xml": appleExport(5, "01 Watch 8000", "02 Watch 8000", "03 Watch 8000", "04 Watch 8000",
+			"05 Watch 7000"),
+		"steps.json": `{"data":{"metrics":[{"name":"step_count","units":"count","data":[` +
+			strings.Join(points, ",") + `]}]}}`,
 	} {
 		home := harness.NewHome(t)
 		imported(home, write(home, name, content))

@@ -186,7 +186,8 @@ func TestKilledImportFinishesWhenRunAgain(t *testing.T) {
 func TestAnImportIsListedAndUndone(t *testing.T) {
 	t.Parallel()
 	home := harness.NewHome(t)
-	chat := write(home, "WhatsApp Chat with Ilse.txt", "21/02/2025, 09:12 - Ilse: glaze?\n21/02/2025, 09:14 - Tom: yes\n")
+	chat := write(home, "WhatsApp Chat with Ilse.txt",
+		"21/02/2025, 09:12 - Ilse: glaze?\n21/02/2025, 09:14 - Tom: yes\n")
 	id := imported(home, "--me", "Tom", chat).Import
 	has(t, home.Must("imports"), id, "--me Tom", "Messages: 2 new")
 	has(t, home.Must("imports", "undo", id), "Would remove 2 messages", "Nothing was changed")

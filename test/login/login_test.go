@@ -25,7 +25,8 @@ func TestLoginByBrowserAndLogout(t *testing.T) {
 		must(t, response.Body.Close())
 	})
 	has(t, said, "Logged in to the vault at "+p.url+".")
-	has(t, p.capture(harness.Args{"content": "The quince tree flowered", "conversationId": "garden"}), "Captured message")
+	has(t, p.capture(harness.Args{"content": "The quince tree flowered", "conversationId": "garden"}),
+		"Captured message")
 	has(t, p.desktop.Must("search", "quince"), "flowered")
 	has(t, p.laptop.Must("search", "quince"), "flowered")
 	has(t, p.laptop.Must("conversations"), "[conversation:garden]")

@@ -43,7 +43,9 @@ func (s *service) answerWith(alter func(texts []string, vectors [][]float32)) {
 
 func TestWordsThatAreGoneAreNotSentOutside(t *testing.T) {
 	h, s := served(t)
-	h.call("saveDocument", harness.Args{"path": "diary", "content": strings.Repeat("Dear diary. ", 3000) + "The regretted ending."})
+	h.call("saveDocument", harness.Args{
+		"path": "diary", "content": strings.Repeat("Dear diary. ", 3000) + "The regretted ending.",
+	})
 	s.during("Dear diary", func() {
 		h.Run("", "call", "saveDocument", `{"path":"diary","content":"A clean page"}`)
 		h.Run("", "call", "forget", `{"type":"message","id":"soup"}`)
@@ -59,7 +61,9 @@ func TestWordsThatAreGoneAreNotSentOutside(t *testing.T) {
 
 func TestAnItemMarkedForAWhileIsEmbeddedWhole(t *testing.T) {
 	h, s := served(t)
-	h.call("saveDocument", harness.Args{"path": "diary", "content": strings.Repeat("Dear diary. ", 3000) + "\n\nThe ship."})
+	h.call("saveDocument", harness.Args{
+		"path": "diary", "content": strings.Repeat("Dear diary. ", 3000) + "\n\nThe ship.",
+	})
 	mark := func(sensitive bool) {
 		h.Run("", "call", "mark", fmt.Sprintf(`{"type":"document","id":"diary","sensitive":%t}`, sensitive))
 	}
@@ -79,8 +83,12 @@ func TestAnEmbedderThatCannotBeTrustedStoresNothing(t *testing.T) {
 		alter  func([]string, [][]float32)
 	}{
 		"reversed": {"out of order", func(_ []string, vectors [][]float32) { slices.Reverse(vectors) }},
-		"random":   {"different vectors for one text", func(_ []string, vectors [][]float32) { vectors[0] = toyVector("any", calls.Add(1)) }},
-		"constant": {"same vector", func(_ []string, vectors [][]float32) { copy(vectors, slices.Repeat(vectors[:1], len(vectors))) }},
+		"random": {"different vectors for one text", func(_ []string, vectors [][]float32) {
+			vectors[0] = toyVector("any", calls.Add(1))
+		}},
+		"constant": {"same vector", func(_ []string, vectors [][]float32) {
+			copy(vectors, slices.Repeat(vectors[:1], len(vectors)))
+		}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			h, s := served(t)
@@ -181,7 +189,8 @@ func TestTheOwnersWordsAreEmbeddedFirst(t *testing.T) {
 		first := slices.IndexFunc(s.texts, func(text string) bool {
 			return strings.Contains(text, "by assistant") || strings.Contains(text, "by other")
 		})
-		if late := strings.Join(s.texts[first:], "\n"); strings.Contains(late, "by user") || strings.Contains(late, "Lentil") {
+		if late := strings.Join(s.texts[first:], "\n"); strings.Contains(late, "by user") ||
+			strings.Contains(late, "Lentil") {
 			t.Errorf("the owner's words waited among these:\n%s", late)
 		}
 	})

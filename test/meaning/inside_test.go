@@ -38,7 +38,8 @@ func withHub(t *testing.T) (home, *atomic.Int32) {
 		files.ServeHTTP(w, r)
 	}))
 	t.Cleanup(hub.Close)
-	h := newHome(t, "HF_ENDPOINT="+hub.URL, "MYCELIUM_EMBED_MODEL=tiny/embedder", "MYCELIUM_RERANK_MODEL=tiny/reranker", "MYCELIUM_MODEL_DIR=~/models")
+	h := newHome(t, "HF_ENDPOINT="+hub.URL, "MYCELIUM_EMBED_MODEL=tiny/embedder", "MYCELIUM_RERANK_MODEL=tiny/reranker",
+		"MYCELIUM_MODEL_DIR=~/models")
 	h.fill()
 	return h, requests
 }
@@ -53,7 +54,8 @@ func TestOnlyEnrichmentDownloadsAndItSaysFromWhere(t *testing.T) {
 	if requests.Load() > 0 {
 		t.Fatal("the hub was asked before it was needed")
 	}
-	expect(t, h.Run("", "enrich").Stderr, "Downloading tiny/embedder from http://127.0.0.1:", "Downloading tiny/reranker")
+	expect(t, h.Run("", "enrich").Stderr, "Downloading tiny/embedder from http://127.0.0.1:",
+		"Downloading tiny/reranker")
 	fetched := requests.Load()
 	expect(t, h.Must("enrich"), "Embedded 0 items.", "3 of 3 items, by embedder", "tiny/reranker")
 	expect(t, h.Must("search", paraphrase), "[message:car]", "and reranked.")
@@ -100,7 +102,9 @@ func TestStdioAloneFetchesEmbedsAndReranks(t *testing.T) {
 func TestABackgroundDownloadIsAnnounced(t *testing.T) {
 	h, _ := withHub(t)
 	daemon := h.Start("serve")
-	await(t, "the notice", func() bool { return strings.Contains(daemon.Log(), "downloading tiny/embedder from http://127.0.0.1:") })
+	await(t, "the notice", func() bool {
+		return strings.Contains(daemon.Log(), "downloading tiny/embedder from http://127.0.0.1:")
+	})
 }
 
 func TestAModelIsKnownByItsFilesAndNotItsName(t *testing.T) {
@@ -113,5 +117,6 @@ func TestAModelIsKnownByItsFilesAndNotItsName(t *testing.T) {
 	expect(t, other.doctor(), "The vault was embedded by")
 	expect(t, other.Must("enrich"), "Embedded 3 items.")
 	expect(t, other.Must("search", paraphrase), "[message:car]")
-	expect(t, h.With("MYCELIUM_EMBED_MODEL=tiny/reranker").Run("", "enrich").Stderr, "MYCELIUM_EMBED_MODEL must name an embedding model")
+	expect(t, h.With("MYCELIUM_EMBED_MODEL=tiny/reranker").Run("", "enrich").Stderr,
+		"MYCELIUM_EMBED_MODEL must name an embedding model")
 }

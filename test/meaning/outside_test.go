@@ -21,13 +21,17 @@ func TestBothProtocolsFindAParaphrase(t *testing.T) {
 	for name, c := range map[string]struct {
 		v1   bool
 		path string
-	}{"V1": {true, ""}, "OpenAI": {false, ""}, "OpenAI base": {false, "/v1/"}, "OpenAI route": {false, "/v1/embeddings"}} {
+	}{
+		"V1": {true, ""}, "OpenAI": {false, ""}, "OpenAI base": {false, "/v1/"},
+		"OpenAI route": {false, "/v1/embeddings"},
+	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			h := newHome(t, "MYCELIUM_EMBED_URL="+newService(t, c.v1).URL+c.path)
 			h.fill()
 			expect(t, h.Must("enrich"), "Embedded 3 items.", "3 of 3 items, by toy (outside)")
-			expect(t, h.Must("search", paraphrase), "[message:car]", "![message:soup]", "Ranked by words and meaning.", "!incomplete")
+			expect(t, h.Must("search", paraphrase), "[message:car]", "![message:soup]", "Ranked by words and meaning.",
+				"!incomplete")
 		})
 	}
 }
@@ -38,14 +42,18 @@ func TestRepliesSayHowTheyWereRanked(t *testing.T) {
 	expect(t, h.Must("status"), "0 of 3 items; `mycelium enrich`")
 	h.Must("enrich")
 	expect(t, h.Must("search", "--mode", "keyword", paraphrase), "No matches", "Ranked by keyword only.")
-	expect(t, h.Must("search", "--mode", "best", paraphrase), "[message:car]", "but not reranked, as ", "MYCELIUM_RERANK_MODEL")
+	expect(t, h.Must("search", "--mode", "best", paraphrase), "[message:car]", "but not reranked, as ",
+		"MYCELIUM_RERANK_MODEL")
 	expect(t, h.Must("search", "glacier"), "No matches")
-	expect(t, h.call("searchMindscape", harness.Args{"relatedTo": "puppy physician"}), "[message:dog]", "![message:car]")
+	expect(t, h.call("searchMindscape", harness.Args{"relatedTo": "puppy physician"}), "[message:dog]",
+		"![message:car]")
 	expect(t, h.call("searchMindscape", harness.Args{"relatedTo": "Explain glaciers"}), "Nothing related")
 	h.call("captureMessage", harness.Args{"id": "new", "content": "A broken automobile"})
-	expect(t, h.Must("search", paraphrase), "## Messages\n- [message:new]", "[message:car]", "Embedding is incomplete: 1 item")
+	expect(t, h.Must("search", paraphrase), "## Messages\n- [message:new]", "[message:car]",
+		"Embedding is incomplete: 1 item")
 	off := h.With("MYCELIUM_DISABLE_EMBED=1")
-	expect(t, off.Must("search", "--mode", "hybrid", paraphrase), "![message:car]", "keyword only, as", "MYCELIUM_DISABLE_EMBED")
+	expect(t, off.Must("search", "--mode", "hybrid", paraphrase), "![message:car]", "keyword only, as",
+		"MYCELIUM_DISABLE_EMBED")
 	expect(t, off.Must("enrich"), "Embedded nothing", "3 of 4 items")
 }
 
@@ -56,7 +64,8 @@ func TestEveryKindIsFoundByMeaningUntilForgotten(t *testing.T) {
 	h.call("remember", harness.Args{"category": "my", "key": "ship", "value": "damaged"})
 	h.call("remember", harness.Args{"kind": "entity", "name": "Damaged Ship"})
 	h.Must("enrich")
-	expect(t, h.Must("search", "broken vessel"), "[document:log]", "The ship is damaged.", "[fact:my/ship]", "Damaged Ship")
+	expect(t, h.Must("search", "broken vessel"), "[document:log]", "The ship is damaged.", "[fact:my/ship]",
+		"Damaged Ship")
 	h.call("forget", harness.Args{"type": "document", "id": "log"})
 	h.call("remember", harness.Args{"category": "my", "key": "ship", "value": "sold to friends from Porto"})
 	expect(t, h.Must("search", "broken vessel"), "![document:", "![fact:", "Damaged Ship")
@@ -95,7 +104,9 @@ func TestChangesDuringEmbeddingAreHonoured(t *testing.T) {
 	h, s := served(t)
 	// The document needs several requests, and is marked during the first. The
 	// message is forgotten then too, and another takes its number.
-	h.call("saveDocument", harness.Args{"path": "diary", "content": strings.Repeat("Dear diary. ", 3000) + "The secret ending."})
+	h.call("saveDocument", harness.Args{
+		"path": "diary", "content": strings.Repeat("Dear diary. ", 3000) + "The secret ending.",
+	})
 	var changed atomic.Bool
 	s.interceptWith(func(_ http.ResponseWriter, _ *http.Request, texts []string) bool {
 		if strings.Contains(texts[len(texts)-1], "Dear diary") && changed.CompareAndSwap(false, true) {
@@ -143,13 +154,16 @@ func TestAFailingEmbedderLeavesKeywordSearch(t *testing.T) {
 		"HTTP 307": func(w http.ResponseWriter, r *http.Request) {
 			http.Redirect(w, r, elsewhere.URL+r.URL.Path, http.StatusTemporaryRedirect)
 		},
-		"did not answer":      func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "<html>") },
-		"one vector for each": func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, `{"data":[{"index":7}]}`) },
-		"cannot be reached":   func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },
+		"did not answer": func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "<html>") },
+		"one vector for each": func(w http.ResponseWriter, _ *http.Request) {
+			_, _ = io.WriteString(w, `{"data":[{"index":7}]}`)
+		},
+		"cannot be reached": func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },
 	} {
 		s.interceptWith(func(w http.ResponseWriter, r *http.Request, _ []string) bool { answer(w, r); return true })
 		expect(t, h.Must("search", "car"), "[message:car]", "keyword only", reason)
-		if result := h.Run("", "enrich"); result.Status != 1 || !strings.Contains(result.Stderr, reason) || strings.Contains(result.Stderr, "private") {
+		if result := h.Run("", "enrich"); result.Status != 1 || !strings.Contains(result.Stderr, reason) ||
+			strings.Contains(result.Stderr, "private") {
 			t.Errorf("enrich gave %+v, want %q", result, reason)
 		}
 	}
@@ -169,7 +183,10 @@ func TestASlowEmbedderIsWaitedForOnce(t *testing.T) {
 	await(t, "the embedder in use", func() bool { return strings.Contains(search(), "and meaning") })
 	s.change(func() {
 		s.texts = nil
-		s.intercept = func(_ http.ResponseWriter, r *http.Request, _ []string) bool { <-r.Context().Done(); return true }
+		s.intercept = func(_ http.ResponseWriter, r *http.Request, _ []string) bool {
+			<-r.Context().Done()
+			return true
+		}
 	})
 	for range 3 {
 		expect(t, search(), "[message:car]", "keyword only", "too slow")
@@ -196,7 +213,9 @@ func TestEmbeddingTakesTheNewestFirstAndSurvivesAKill(t *testing.T) {
 	h, s := served(t)
 	var messages []harness.Args
 	for i := range 190 {
-		messages = append(messages, harness.Args{"content": fmt.Sprint("year ", 2000-i), "timestamp": fmt.Sprintf("%d-01-01T00:00:00Z", 2160-i)})
+		messages = append(messages, harness.Args{
+			"content": fmt.Sprint("year ", 2000-i), "timestamp": fmt.Sprintf("%d-01-01T00:00:00Z", 2160-i),
+		})
 	}
 	h.call("importMessages", harness.Args{"messages": messages})
 	stalled := make(chan struct{})
@@ -213,7 +232,8 @@ func TestEmbeddingTakesTheNewestFirstAndSurvivesAKill(t *testing.T) {
 	if err := daemon.Cmd.Process.Kill(); err != nil {
 		t.Fatal(err)
 	}
-	if status := h.status(); status.Embedded == 0 || !status.Working || s.received("year 2000") != 1 || s.received("year 1811") != 0 {
+	if status := h.status(); status.Embedded == 0 || !status.Working || s.received("year 2000") != 1 ||
+		s.received("year 1811") != 0 {
 		t.Fatalf("at the kill: %+v", status)
 	}
 	s.interceptWith(nil)

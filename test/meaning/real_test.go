@@ -48,12 +48,15 @@ func TestExternalParaphrasesAndRelatives(t *testing.T) {
 	for mode, want := range map[string][2]int{"keyword": {0, 0}, "hybrid": {25, 30}, "best": {25, 30}} {
 		found := 0
 		for _, q := range set.Questions {
-			hits := messagesIn(client.Call("searchMindscape", harness.Args{"query": q.Question, "mode": mode, "limit": 3}))
+			hits := messagesIn(client.Call("searchMindscape", harness.Args{
+				"query": q.Question, "mode": mode, "limit": 3,
+			}))
 			if slices.ContainsFunc(hits, func(id string) bool { return slices.Contains(q.Evidence, id) }) {
 				found++
 			}
 		}
-		if t.Logf("%s: %d of %d in the first three", mode, found, len(set.Questions)); found < want[0] || found > want[1] {
+		if t.Logf("%s: %d of %d in the first three", mode, found, len(set.Questions)); found < want[0] ||
+			found > want[1] {
 			t.Errorf("%s found %d, want %d to %d", mode, found, want[0], want[1])
 		}
 	}
@@ -83,8 +86,10 @@ func TestExternalMultilingualModelSearchesAcrossLanguages(t *testing.T) {
 	h.call("captureMessage", harness.Args{"id": "rain", "content": "明天会下大雨"})
 	h.Must("enrich")
 	client := h.Stdio()
-	for query, want := range map[string]string{"Mein Auto ist kaputt": "car", "собака у ветеринара": "dog", "weather forecast": "rain"} {
-		if hits := messagesIn(client.Call("searchMindscape", harness.Args{"query": query, "mode": "hybrid"})); len(hits) == 0 || hits[0] != want {
+	for query, want := range map[string]string{"Mein Auto ist kaputt": "car", "собака у ветеринара": "dog",
+		"weather forecast": "rain"} {
+		if hits := messagesIn(client.Call("searchMindscape", harness.Args{"query": query, "mode": "hybrid"})); len(
+			hits) == 0 || hits[0] != want {
 			t.Errorf("%q found %v, want %s first", query, hits, want)
 		}
 	}

@@ -24,7 +24,9 @@ func TestMain(m *testing.M) { harness.Main(m) }
 const dim = 256
 
 // synonyms is all that the stand-in embedder knows of meaning.
-var synonyms = map[string]string{"automobile": "car", "puppy": "dog", "physician": "doctor", "broken": "damaged", "vessel": "ship"}
+var synonyms = map[string]string{
+	"automobile": "car", "puppy": "dog", "physician": "doctor", "broken": "damaged", "vessel": "ship",
+}
 
 // service is an outside embedder that adds up a random vector for each long word.
 type service struct {
@@ -46,7 +48,9 @@ func newService(t *testing.T, v1 bool) *service {
 		})
 		mux.HandleFunc("POST /batch", s.embed)
 	} else {
-		mux.HandleFunc("GET /health", func(w http.ResponseWriter, _ *http.Request) { reply(w, harness.Args{"status": "ok"}) })
+		mux.HandleFunc("GET /health", func(w http.ResponseWriter, _ *http.Request) {
+			reply(w, harness.Args{"status": "ok"})
+		})
 		mux.HandleFunc("POST /v1/embeddings", s.embed)
 	}
 	server := httptest.NewServer(mux)
@@ -67,7 +71,8 @@ func (s *service) embed(w http.ResponseWriter, r *http.Request) {
 		Task         string
 	}
 	v1 := r.URL.Path == "/batch"
-	if json.NewDecoder(r.Body).Decode(&request) != nil || v1 != (request.Task == "query" || request.Task == "document") {
+	if json.NewDecoder(r.Body).Decode(&request) != nil ||
+		v1 != (request.Task == "query" || request.Task == "document") {
 		http.Error(w, "malformed", http.StatusBadRequest)
 		return
 	}
@@ -137,7 +142,8 @@ type home struct{ *harness.Home }
 func newHome(t *testing.T, settings ...string) home {
 	hub := httptest.NewServer(http.NotFoundHandler())
 	t.Cleanup(hub.Close)
-	return home{harness.NewHome(t, append([]string{"MYCELIUM_DISABLE_EMBED=0", "HF_ENDPOINT=" + hub.URL}, settings...)...)}
+	return home{harness.NewHome(t,
+		append([]string{"MYCELIUM_DISABLE_EMBED=0", "HF_ENDPOINT=" + hub.URL}, settings...)...)}
 }
 
 // served returns a home with a few messages, and its outside embedder.
@@ -164,7 +170,8 @@ func (h home) call(tool string, args harness.Args) string {
 
 func (h home) fill() {
 	h.call("importMessages", harness.Args{"messages": []harness.Args{
-		{"id": "car", "content": "The car is damaged"}, {"id": "dog", "content": "My dog saw a doctor"}, {"id": "soup", "content": "Lentil soup tonight"},
+		{"id": "car", "content": "The car is damaged"}, {"id": "dog", "content": "My dog saw a doctor"},
+		{"id": "soup", "content": "Lentil soup tonight"},
 	}})
 }
 

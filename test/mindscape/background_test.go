@@ -39,8 +39,10 @@ func TestAServerMapsByItselfForEveryProcess(t *testing.T) {
 	reader := newHome(t)
 	expect(t, reader.call("cognitiveState", nil), "not ready")
 	reader.importTexts(messages)
-	reader.With("MYCELIUM_DISABLE_EMBED=0", "MYCELIUM_EMBED_URL="+embedder.URL+"/v1", "MYCELIUM_EMBED_MODEL=toy").Stdio()
-	for deadline := time.Now().Add(time.Minute); strings.Contains(reader.call("mindscape", nil), "not ready"); time.Sleep(100 * time.Millisecond) {
+	reader.With("MYCELIUM_DISABLE_EMBED=0", "MYCELIUM_EMBED_URL="+embedder.URL+"/v1",
+		"MYCELIUM_EMBED_MODEL=toy").Stdio()
+	for deadline := time.Now().Add(time.Minute); strings.Contains(reader.call("mindscape", nil),
+		"not ready"); time.Sleep(100 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatal(reader.Must("status"))
 		}

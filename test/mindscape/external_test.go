@@ -49,7 +49,8 @@ func TestExternalTopicsComeBackAsWellAsByKMeans(t *testing.T) {
 	}
 	input, _ := json.Marshal(inputs)
 	python := exec.Command(harness.Root(t, ".venv/bin/python"), "kmeans.py")
-	python.Stdin, python.Stderr, python.Env = bytes.NewReader(input), os.Stderr, append(os.Environ(), "OMP_NUM_THREADS=1")
+	python.Stdin, python.Stderr, python.Env = bytes.NewReader(input), os.Stderr,
+		append(os.Environ(), "OMP_NUM_THREADS=1")
 	output, err := python.Output()
 	var scores []struct{ Ours, Theirs, OursOfAll, TheirsOfAll float64 }
 	if err != nil || json.Unmarshal(output, &scores) != nil || len(scores) != len(cases) {
@@ -76,9 +77,12 @@ func TestExternalRealChatsGetTopicsForNames(t *testing.T) {
 			messages, unwanted = append(messages, m), append(unwanted, strings.ToLower(m["author"].(string)))
 		}
 	}
-	slices.SortStableFunc(messages, func(a, b args) int { return strings.Compare(a["timestamp"].(string), b["timestamp"].(string)) })
+	slices.SortStableFunc(messages, func(a, b args) int {
+		return strings.Compare(a["timestamp"].(string), b["timestamp"].(string))
+	})
 	h := newHome(t)
-	enriching := h.With("MYCELIUM_DISABLE_EMBED=0", "MYCELIUM_MODEL_DIR="+harness.Models(t), "MYCELIUM_RERANK_MODEL=none")
+	enriching := h.With("MYCELIUM_DISABLE_EMBED=0", "MYCELIUM_MODEL_DIR="+harness.Models(t),
+		"MYCELIUM_RERANK_MODEL=none")
 	var listings []string
 	for part := range slices.Chunk(messages, len(messages)*10/11) {
 		h.call("importMessages", args{"messages": part})
@@ -87,12 +91,15 @@ func TestExternalRealChatsGetTopicsForNames(t *testing.T) {
 	}
 	before, after := idsIn(listings[0]), idsIn(listings[1])
 	kept := slices.DeleteFunc(slices.Clone(before), func(id string) bool { return !slices.Contains(after, id) })
-	if t.Logf("%d of %d territories kept their ids:\n%s", len(kept), len(before), listings[1]); 10*len(kept) < 8*len(before) {
+	if t.Logf("%d of %d territories kept their ids:\n%s", len(kept), len(before),
+		listings[1]); 10*len(kept) < 8*len(before) {
 		t.Error("too few kept their ids")
 	}
 	expect(t, listings[1], "dance", "basketball", "pottery", "homeless shelter")
 	for _, name := range regexp.MustCompile(`\*\*.*?\*\*`).FindAllString(h.everything(), -1) {
-		if slices.ContainsFunc(strings.FieldsFunc(name, func(r rune) bool { return r < 'a' }), func(word string) bool { return slices.Contains(unwanted, word) }) {
+		if slices.ContainsFunc(strings.FieldsFunc(name, func(r rune) bool { return r < 'a' }), func(word string) bool {
+			return slices.Contains(unwanted, word)
+		}) {
 			t.Error(name)
 		}
 	}

@@ -90,8 +90,13 @@ func (h home) everything() string {
 	replies := []string{h.territories(), h.call("getContext", args{"include": []string{"phase"}})}
 	for i, granularity := range []string{"alpha", "theta", "delta", "alpha"} {
 		replies = append(replies,
-			h.call("cognitiveState", args{"level": "all", "granularity": granularity, "detail": []any{nil, "flow", "shape", nil}[i]}),
-			h.call("cognitiveHistory", args{"period": "all", "granularity": granularity, "windowType": calendar.Steppings[i], "metric": "topology_h0_persistence_entropy"}),
+			h.call("cognitiveState", args{
+				"level": "all", "granularity": granularity, "detail": []any{nil, "flow", "shape", nil}[i],
+			}),
+			h.call("cognitiveHistory", args{
+				"period": "all", "granularity": granularity, "windowType": calendar.Steppings[i],
+				"metric": "topology_h0_persistence_entropy",
+			}),
 			h.call("mindscape", args{"scale": []string{"immediate", "session", "daily", "weekly"}[i]}),
 			h.call("mindscape", args{"view": "time", "range": []string{"7d", "30d", "90d", "all"}[i]}))
 	}
@@ -100,7 +105,9 @@ func (h home) everything() string {
 	}
 	for _, id := range idsIn(replies[0]) {
 		for _, view := range []string{"territory", "explore", "time"} {
-			replies = append(replies, h.call("mindscape", args{"view": view, "territory": id, "depth": 3, "range": "all"}))
+			replies = append(replies, h.call("mindscape", args{
+				"view": view, "territory": id, "depth": 3, "range": "all",
+			}))
 		}
 	}
 	return strings.Join(replies, "\n")

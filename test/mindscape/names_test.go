@@ -177,7 +177,8 @@ func TestAClientWithNothingSensitiveCountsNoneOfIt(t *testing.T) {
 		expect(t, limited.call("mindscape", args{"view": "time", "range": "all"}), open, "!omits")
 		h.Must("enrich")
 	}
-	expect(t, limited.everything(), "!"+all, "!"+monday.AddDate(0, 0, -40).Format("2006-01-02"), "!no longer on the map")
+	expect(t, limited.everything(), "!"+all, "!"+monday.AddDate(0, 0, -40).Format("2006-01-02"),
+		"!no longer on the map")
 
 	// What it writes must not take the hidden messages off the map.
 	limited.call("forget", args{"type": "message", "id": messages[0].ID})

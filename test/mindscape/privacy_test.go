@@ -20,7 +20,9 @@ const secret = "zanzibarx"
 func withSecret() []planted.Message {
 	world := planted.New(1, 16, 9, 2)
 	world.Noise = 0.3
-	messages := slices.DeleteFunc(world.History(90, monday.AddDate(0, 0, -21), monday), func(m planted.Message) bool { return m.Topic == 8 })
+	messages := slices.DeleteFunc(world.History(90, monday.AddDate(0, 0, -21), monday), func(m planted.Message) bool {
+		return m.Topic == 8
+	})
 	for i := range 8 {
 		m := world.Message(8, monday)
 		if i > 0 {
@@ -37,7 +39,8 @@ func withSecret() []planted.Message {
 // pagesWith counts the pages of the vault that hold text once decrypted.
 func (h home) pagesWith(text string) (pages int) {
 	key, _ := keys.Parse(harness.Key)
-	file, err := sealedfs.Open(filepath.Join(h.Data, "mycelium.db"), sealedfs.Keys{Master: key, System: key.System()}, false)
+	file, err := sealedfs.Open(filepath.Join(h.Data, "mycelium.db"),
+		sealedfs.Keys{Master: key, System: key.System()}, false)
 	if err == nil {
 		err = errors.Join(file.Pages(func(p sealedfs.Page) error {
 			if bytes.Contains(p.Data, []byte(text)) {
@@ -75,7 +78,8 @@ func TestWithdrawnMessagesLeaveNoWord(t *testing.T) {
 			expect(t, names(), "**harbour, ferry, "+secret+"**")
 
 			withdraw(holders[0])
-			expect(t, h.call("mindscape", args{"view": "territory", "territory": secret}), "![message:"+holders[0].ID+"]", "[message:"+holders[1].ID+"]")
+			expect(t, h.call("mindscape", args{"view": "territory", "territory": secret}), "![message:"+holders[0].ID+
+				"]", "[message:"+holders[1].ID+"]")
 			withdraw(holders[1])
 			expect(t, names(), "!"+secret, "**harbour, ferry**")
 			if h.pagesWith(secret) == 0 {
@@ -83,7 +87,9 @@ func TestWithdrawnMessagesLeaveNoWord(t *testing.T) {
 			}
 			withdraw(holders[2])
 			expect(t, h.everything(), "!"+secret, "!omits")
-			expect(t, h.call("mindscape", args{"view": "territory", "territory": "ferry"}), map[string]string{"forget": "; 5 messages", "mark": "; 8 messages"}[tool])
+			expect(t, h.call("mindscape", args{"view": "territory", "territory": "ferry"}), map[string]string{
+				"forget": "; 5 messages", "mark": "; 8 messages",
+			}[tool])
 			if pages := h.pagesWith(secret); tool == "forget" && pages > 0 {
 				t.Errorf("%d pages still hold the word", pages)
 			}

@@ -22,7 +22,8 @@ func weeksOf(reversal func(week int) float64) (messages []planted.Message) {
 				break
 			}
 		}
-		messages = append(messages, world.Message(topic, monday.AddDate(0, 0, -7*weeks).Add(time.Duration(i)*(7*24*time.Hour/perWeek))))
+		messages = append(messages,
+			world.Message(topic, monday.AddDate(0, 0, -7*weeks).Add(time.Duration(i)*(7*24*time.Hour/perWeek))))
 	}
 	return messages
 }
@@ -40,10 +41,12 @@ func TestPhases(t *testing.T) {
 			t.Parallel()
 			h, lastDay := mapped(t, weeksOf(reversal)), monday.AddDate(0, 0, -1).Format(time.DateOnly)
 			for _, level := range []string{"realm", "theme"} {
-				expect(t, h.call("cognitiveState", args{"level": level}), "Phase: **"+phase+"**", "Confidence: normal", lastDay)
+				expect(t, h.call("cognitiveState", args{"level": level}), "Phase: **"+phase+"**",
+					"Confidence: normal", lastDay)
 			}
 			expect(t, h.call("getContext", nil), "Phase: **"+phase+"**")
-			expect(t, h.call("cognitiveHistory", args{"limit": 1}), "| "+lastDay+" |", "| "+phase+" |", "These are the newest 1.", " rose, ", " fell, ")
+			expect(t, h.call("cognitiveHistory", args{"limit": 1}), "| "+lastDay+" |", "| "+phase+" |",
+				"These are the newest 1.", " rose, ", " fell, ")
 		})
 	}
 }
@@ -51,7 +54,8 @@ func TestPhases(t *testing.T) {
 func TestViews(t *testing.T) {
 	t.Parallel()
 	h := mapped(t, planted.New(1, 32, 20, 3).History(400, monday.AddDate(0, 0, -42), now))
-	expect(t, h.everything(), "from 400 messages", "!TF-IDF", "!omits", "!no longer on the map", "## Walk", "Tree entropy", "appeared in the same week as")
+	expect(t, h.everything(), "from 400 messages", "!TF-IDF", "!omits", "!no longer on the map", "## Walk",
+		"Tree entropy", "appeared in the same week as")
 	expect(t, h.Must("status"), "territories in 7 themes and 3 realms")
 
 	word := planted.Word(0, 0)
@@ -64,10 +68,12 @@ func TestViews(t *testing.T) {
 
 	detail := h.call("mindscape", args{"view": "territory", "territory": idsIn(found)[0]})
 	name, _, _ := strings.Cut(strings.TrimPrefix(detail, "# "), "\n")
-	if byName := h.call("mindscape", args{"view": "territory", "territory": strings.ToUpper(name)}); byName != detail || strings.Count(detail, "[message:") != 3 {
+	if byName := h.call("mindscape", args{"view": "territory", "territory": strings.ToUpper(name)}); byName != detail ||
+		strings.Count(detail, "[message:") != 3 {
 		t.Errorf("by id:\n%s\nby name:\n%s", detail, byName)
 	}
-	expect(t, h.call("mindscape", args{"view": "explore", "territory": word[:5], "includeGaps": false}), "## Partners", "!## Gaps", "!## Walk")
+	expect(t, h.call("mindscape", args{"view": "explore", "territory": word[:5], "includeGaps": false}), "## Partners",
+		"!## Gaps", "!## Walk")
 	expect(t, h.call("mindscape", args{"orphans": false}), "!## Orphans", "## Bridges")
 	expect(t, h.call("mindscape", args{"view": "territories", "realm": 1}), "realm 1,", "!realm 2,")
 	expect(t, h.call("mindscape", args{"view": "territories", "minMessages": 400}), "No territory passes")
@@ -80,9 +86,12 @@ func TestViews(t *testing.T) {
 	}
 
 	day := func(offset int) string { return monday.AddDate(0, 0, offset).Format(time.DateOnly) }
-	expect(t, h.call("cognitiveHistory", args{"from": day(-27), "to": day(-8), "windowEnd": day(-22), "metric": "VARIANCE_gamma"}),
+	expect(t, h.call("cognitiveHistory", args{
+		"from": day(-27), "to": day(-8), "windowEnd": day(-22), "metric": "VARIANCE_gamma",
+	}),
 		"| "+day(-15)+" |", "!| "+day(-28)+" |", "!| "+day(-1)+" |", "## variance_gamma", "Week of "+day(-28))
-	expect(t, h.call("cognitiveHistory", args{"to": "2001-01-01", "windowEnd": "2001-01-01"}), "period=all", "No mapped week")
+	expect(t, h.call("cognitiveHistory", args{"to": "2001-01-01", "windowEnd": "2001-01-01"}), "period=all",
+		"No mapped week")
 
 	for _, refused := range []struct {
 		tool      string
@@ -96,7 +105,8 @@ func TestViews(t *testing.T) {
 		{"cognitiveHistory", args{"metric": "mood"}, "harmonic_amplitude_delta_k3"},
 		{"cognitiveHistory", args{"windowEnd": "soon"}, "windowEnd is not a valid date"},
 	} {
-		if text, isError := h.client.Try(refused.tool, refused.arguments); !isError || !strings.Contains(text, refused.reason) {
+		if text, isError := h.client.Try(refused.tool, refused.arguments); !isError ||
+			!strings.Contains(text, refused.reason) {
 			t.Errorf("%v gave %s", refused.arguments, text)
 		}
 	}
@@ -111,18 +121,27 @@ func TestOddVaultsExplainThemselves(t *testing.T) {
 		identical[i].Vector, identical[i].Content = identical[0].Vector, "ok"
 	}
 	farApart := history(3, 60, monday.AddDate(0, 0, -7), monday)
-	farApart[0].Time, farApart[1].Time = time.Date(1970, 1, 2, 0, 0, 0, 0, time.UTC), time.Date(9000, 1, 1, 0, 0, 0, 0, time.UTC)
+	farApart[0].Time, farApart[1].Time = time.Date(1970, 1, 2, 0, 0, 0, 0, time.UTC),
+		time.Date(9000, 1, 1, 0, 0, 0, 0, time.UTC)
 	for name, c := range map[string]struct {
 		messages []planted.Message
 		says     []string
 	}{
-		"empty":      {nil, []string{"not ready: 0 of 0", "needs 50", "mycelium import", "mycelium enrich"}},
-		"tiny":       {history(3, 49, monday, now), []string{"not ready: 49 of 49", "!Mapped"}},
-		"one topic":  {history(1, 50, monday.AddDate(0, 0, -70), monday), []string{"Too little writing to say", "No earlier week", "Movers need", "!## Phase"}},
-		"only today": {history(3, 60, now, now), []string{"No week of messages was complete", "No day with messages was complete", "No such window"}},
-		"an old day": {history(3, 60, monday.AddDate(0, 0, -400), monday.AddDate(0, 0, -400)), []string{"it needs 4 weeks", "Set range to all", "60 messages, on "}},
-		"identical":  {identical, []string{"1 territory in 1 theme and 1 realm", "**Territory 1**", "Spread: 0.00", "one realm holds over half"}},
-		"far apart":  {farApart, []string{"1970-01-02 to 9000-01-01", "Only the last ten years", ": weight "}},
+		"empty": {nil, []string{"not ready: 0 of 0", "needs 50", "mycelium import", "mycelium enrich"}},
+		"tiny":  {history(3, 49, monday, now), []string{"not ready: 49 of 49", "!Mapped"}},
+		"one topic": {history(1, 50, monday.AddDate(0, 0, -70), monday), []string{
+			"Too little writing to say", "No earlier week", "Movers need", "!## Phase",
+		}},
+		"only today": {history(3, 60, now, now), []string{
+			"No week of messages was complete", "No day with messages was complete", "No such window",
+		}},
+		"an old day": {history(3, 60, monday.AddDate(0, 0, -400), monday.AddDate(0, 0, -400)), []string{
+			"it needs 4 weeks", "Set range to all", "60 messages, on ",
+		}},
+		"identical": {identical, []string{
+			"1 territory in 1 theme and 1 realm", "**Territory 1**", "Spread: 0.00", "one realm holds over half",
+		}},
+		"far apart": {farApart, []string{"1970-01-02 to 9000-01-01", "Only the last ten years", ": weight "}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if name == "far apart" && testing.Short() {
@@ -174,7 +193,9 @@ func TestSmallTalkIsCountedButLeadsNoList(t *testing.T) {
 	t.Parallel()
 	world := planted.New(1, 16, 9, 2)
 	world.Noise = 0.3
-	messages := slices.DeleteFunc(world.History(90, monday.AddDate(0, 0, -21), monday), func(m planted.Message) bool { return m.Topic == 8 })
+	messages := slices.DeleteFunc(world.History(90, monday.AddDate(0, 0, -21), monday), func(m planted.Message) bool {
+		return m.Topic == 8
+	})
 	for i := range 30 {
 		m := world.Message(8, monday.AddDate(0, 0, -i%21))
 		m.Content = "Thanks so much, " + planted.Word(3000+i/2, 0) + ", " + planted.Word(4000+i, 0) + "!"
@@ -199,6 +220,8 @@ func TestSmallTalkIsCountedButLeadsNoList(t *testing.T) {
 func TestAMessageDatedFarAheadLeavesTheChartReadable(t *testing.T) {
 	t.Parallel()
 	world := planted.New(1, 16, 4, 2)
-	h := mapped(t, append(world.History(60, monday.AddDate(0, 0, -7), monday), world.Message(0, now.AddDate(100, 0, 0))))
-	expect(t, h.call("mindscape", args{"view": "time", "range": "all"}), monday.AddDate(0, 0, -7).Format("2006-01 █"), "61 messages in all time")
+	h := mapped(t,
+		append(world.History(60, monday.AddDate(0, 0, -7), monday), world.Message(0, now.AddDate(100, 0, 0))))
+	expect(t, h.call("mindscape", args{"view": "time", "range": "all"}), monday.AddDate(0, 0, -7).Format("2006-01 █"),
+		"61 messages in all time")
 }

@@ -114,7 +114,8 @@ func TestANewSubjectEveryWeekIsNotCycling(t *testing.T) {
 	for week := range 12 {
 		messages = append(messages, chats(world, "chatgpt", 84-7*week, 77-7*week, 2, among(world, week, 1))...)
 	}
-	expect(t, mapped(t, messages).call("cognitiveState", args{"level": "all"}), "**transforming", "!**cycling", "!**stable")
+	expect(t, mapped(t, messages).call("cognitiveState", args{"level": "all"}), "**transforming",
+		"!**cycling", "!**stable")
 }
 
 func TestAChangeInTooFewSittingsIsNotCalledStable(t *testing.T) {

@@ -22,10 +22,14 @@ import (
 // stock gives a home one item of each kind, whose text holds word.
 func stock(h *harness.Home, word string) (refs []memory.Ref) {
 	inVault(h, harness.Key, func(v *vault.Vault) {
-		a, _, err := v.Upload(h.T.Context(), memory.Owner, "jar.txt", "text/plain", strings.NewReader(word+" upload"), true)
+		a, _, err := v.Upload(h.T.Context(), memory.Owner, "jar.txt", "text/plain",
+			strings.NewReader(word+" upload"), true)
 		check(h.T, err)
 		check(h.T, v.Write(h.T.Context(), memory.Owner, func(w *vault.Writer) error {
-			m := memory.Message{ID: "m1", Role: "user", Author: "Ada", Source: "mcp", Conversation: "c", Time: w.Now, Content: word + " message", Metadata: `{"a":1}`}
+			m := memory.Message{
+				ID: "m1", Role: "user", Author: "Ada", Source: "mcp", Conversation: "c", Time: w.Now,
+				Content: word + " message", Metadata: `{"a":1}`,
+			}
 			_, err := w.AddMessages([]memory.Message{m})
 			check(h.T, err)
 			_, err = w.SaveDocument(memory.Document{Path: "notes/jam", Content: word + " draft"})
@@ -36,11 +40,16 @@ func stock(h *harness.Home, word string) (refs []memory.Ref) {
 			entity, _, err := w.SaveEntity("person", "Ada", word+" entity", nil)
 			check(h.T, err)
 			w.Link(entity, document)
-			w.SaveTask(memory.Task{ID: "t1", Content: word + " task", Status: memory.Pending, Priority: 3, Created: w.Now})
+			w.SaveTask(memory.Task{
+				ID: "t1", Content: word + " task", Status: memory.Pending, Priority: 3, Created: w.Now,
+			})
 			check(h.T, w.WriteMindFile("model.md", word+" mind"))
 			w.Snapshot("model.md")
 			w.SaveHealthDay(memory.HealthDay{Date: "2025-01-02", Values: map[memory.Metric]float64{memory.Steps: 9000}})
-			refs = []memory.Ref{a.Ref(), m.Ref(), w.Ref(document), w.Ref(fact), w.Ref(entity), {Kind: memory.KindTask, ID: "t1"}, {Kind: memory.KindMindFile, ID: "model.md"}}
+			refs = []memory.Ref{
+				a.Ref(), m.Ref(), w.Ref(document), w.Ref(fact), w.Ref(entity), {Kind: memory.KindTask, ID: "t1"},
+				{Kind: memory.KindMindFile, ID: "model.md"},
+			}
 			return nil
 		}))
 	})
@@ -56,11 +65,13 @@ func TestAnExportIsOpenAndPrivate(t *testing.T) {
 	has(t, h.Must("export", "out"), "2 messages", "not encrypted")
 	dir := filepath.Join(h.Dir, "out")
 	files := tree(t, dir)
-	has(t, files["messages.jsonl"], `{"id":"m1","role":"user","author":"Ada","source":"mcp","conversationId":"c","timestamp":"2025-03-01T`,
+	has(t, files["messages.jsonl"],
+		`{"id":"m1","role":"user","author":"Ada","source":"mcp","conversationId":"c","timestamp":"2025-03-01T`,
 		`Z","content":"quince message","pinned":false,"sensitive":false,"metadata":{"a":1}}`)
 	has(t, files["access-log.jsonl"], "listTasks")
 	for name, want := range map[string]string{
-		"documents/notes/jam.md": "quince document", "revisions/notes/jam.md/1.txt": "quince draft", "mind/model.md": "quince mind",
+		"documents/notes/jam.md": "quince document", "revisions/notes/jam.md/1.txt": "quince draft",
+		"mind/model.md":       "quince mind",
 		"attachments/jar.txt": "quince upload", "health.csv": "date,steps\n2025-01-02,9000\n",
 	} {
 		if files[name] != want {
@@ -68,7 +79,8 @@ func TestAnExportIsOpenAndPrivate(t *testing.T) {
 		}
 	}
 	for _, name := range append(slices.Collect(maps.Keys(files)), ".") {
-		if info, err := os.Stat(filepath.Join(dir, name)); err != nil || info.Mode().Perm()&0o077 != 0 && runtime.GOOS != "windows" {
+		if info, err := os.Stat(filepath.Join(dir, name)); err != nil || info.Mode().Perm()&0o077 != 0 &&
+			runtime.GOOS != "windows" {
 			t.Errorf("%s is open to other users (%v)", name, err)
 		}
 	}
@@ -85,16 +97,21 @@ func TestAnExportStaysInItsFolder(t *testing.T) {
 	h := harness.NewHome(t)
 	h.Must("init")
 	outside := t.TempDir()
-	paths := []string{"../../../escape", filepath.Join(outside, "absolute"), "a/../../../../b", "..", "../messages.jsonl", "Case", "case", "CASE/x", "case.md", strings.Repeat("d/", 127) + "x"}
+	paths := []string{
+		"../../../escape", filepath.Join(outside, "absolute"), "a/../../../../b", "..", "../messages.jsonl", "Case",
+		"case", "CASE/x", "case.md", strings.Repeat("d/", 127) + "x",
+	}
 	withSQL(t, database(h), harness.Key, func(c *sqlite3.Conn) {
 		for i, path := range paths {
-			check(t, c.Exec(fmt.Sprintf("INSERT INTO documents VALUES (NULL, '%s', 1, 1, 1, 0, 0, '', '', '', '', 'text %d')", path, i)))
+			check(t, c.Exec(fmt.Sprintf("INSERT INTO documents VALUES (NULL, '%s', 1, 1, 1, 0, 0, '', '', '', "+
+				"'', 'text %d')", path, i)))
 		}
 	})
 	h.Must("export", filepath.Join(outside, "a", "b", "c"))
 	texts, folded := map[string]bool{}, map[string]bool{}
 	for name, content := range tree(t, outside) {
-		if !strings.HasPrefix(name, "a/b/c/") || strings.HasPrefix(content, "text ") != strings.HasPrefix(name, "a/b/c/documents/") || folded[strings.ToLower(name)] {
+		if !strings.HasPrefix(name, "a/b/c/") || strings.HasPrefix(content, "text ") != strings.HasPrefix(name,
+			"a/b/c/documents/") || folded[strings.ToLower(name)] {
 			t.Errorf("%s is out of place, or differs from another only in case", name)
 		}
 		texts[content], folded[strings.ToLower(name)] = true, true
@@ -149,7 +166,8 @@ func TestAnImportIntoAVaultInUseKeepsBothVersions(t *testing.T) {
 		rehearsed := imported(h, "", "--dry-run", export)
 		before.areIn(h, harness.Key, "a dry run")
 		report := imported(h, "", export)
-		for _, tally := range []memory.Tally{report.Documents, report.Facts, report.Entities, report.MindFiles, rehearsed.Documents, rehearsed.Facts} {
+		for _, tally := range []memory.Tally{report.Documents, report.Facts, report.Entities, report.MindFiles,
+			rehearsed.Documents, rehearsed.Facts} {
 			if tally.Updated != 1 {
 				t.Errorf("want one of each kind updated:\n%+v\n%+v", report, rehearsed)
 			}
@@ -187,10 +205,13 @@ func TestADamagedExportGivesWhatItCanAndSaysWhere(t *testing.T) {
 	check(t, err)
 	_ = os.Symlink(outside, filepath.Join(damaged, "mind", "link")) // where it fails, the file is merely missing
 	write(t, filepath.Join(damaged, "mind.jsonl"), read(t, damaged, "mind.jsonl")+
-		fmt.Sprintf("{\"name\":\"a\",\"file\":%q,\"updated\":1}\n{\"name\":\"b\",\"file\":\"mind/link\",\"updated\":1}\n", filepath.ToSlash(outside)))
+		fmt.Sprintf(
+			"{\"name\":\"a\",\"file\":%q,\"updated\":1}\n{\"name\":\"b\",\"file\":\"mind/link\",\"updated\":1}\n",
+			filepath.ToSlash(outside)))
 
 	r := h.Run("", "import", damaged)
-	fails(t, r, "messages.jsonl line 2", "tasks.jsonl holds 0 of the 1", "documents.jsonl line 1", "revision 1", "attachments.jsonl line 1", "is missing",
+	fails(t, r, "messages.jsonl line 2", "tasks.jsonl holds 0 of the 1", "documents.jsonl line 1", "revision 1",
+		"attachments.jsonl line 1", "is missing",
 		"mind.jsonl line 3", "mind.jsonl line 4", "Facts: 1 new")
 	lacks(t, r.Stdout+r.Stderr, "quince", "notes/jam")
 	imported(h, "", filepath.Join(sound, "mycelium-export.json"))
@@ -245,7 +266,8 @@ func TestAKilledImportFinishesWhenRunAgain(t *testing.T) {
 	cmd := h.Command("import", export)
 	inVault(h, harness.Key, func(v *vault.Vault) {
 		check(t, cmd.Start())
-		for stored, deadline := 0, time.Now().Add(time.Minute); stored == 0 && time.Now().Before(deadline); time.Sleep(time.Millisecond) {
+		for stored, deadline := 0, time.Now().Add(time.Minute); stored == 0 &&
+			time.Now().Before(deadline); time.Sleep(time.Millisecond) {
 			check(t, v.Read(t.Context(), memory.Owner, func(r *vault.Reader) error {
 				stored = r.Count(memory.KindAttachment)
 				return nil
@@ -264,7 +286,8 @@ func TestADamagedVaultExportsWhatCanBeRead(t *testing.T) {
 	stock(h, "quince")
 	var page, pages int
 	withSQL(t, database(h), harness.Key, func(c *sqlite3.Conn) {
-		_, err := fmt.Sscanf(query(t, c, "SELECT rootpage, page_count FROM sqlite_schema, pragma_page_count WHERE name = 'documents'")[0], "%d | %d", &page, &pages)
+		_, err := fmt.Sscanf(query(t, c, "SELECT rootpage, page_count FROM sqlite_schema, pragma_page_count "+
+			"WHERE name = 'documents'")[0], "%d | %d", &page, &pages)
 		check(t, err)
 	})
 	data := []byte(read(t, database(h)))

@@ -65,12 +65,14 @@ func call(h *harness.Home, tool string, a args) string {
 
 func imported(h *harness.Home, stdin string, arguments ...string) sink.Report {
 	h.T.Helper()
-	return harness.Decode[sink.Report](h.T, succeeds(h.T, h.Run(stdin, append([]string{"import", "--json"}, arguments...)...)))
+	return harness.Decode[sink.Report](h.T,
+		succeeds(h.T, h.Run(stdin, append([]string{"import", "--json"}, arguments...)...)))
 }
 
 // changes counts the items that an import added or changed.
 func changes(r sink.Report) (n int) {
-	for _, t := range []memory.Tally{r.Messages, r.Documents, r.Facts, r.Entities, r.Links, r.Tasks, r.MindFiles, r.Attachments, r.HealthDays} {
+	for _, t := range []memory.Tally{r.Messages, r.Documents, r.Facts, r.Entities, r.Links, r.Tasks, r.MindFiles,
+		r.Attachments, r.HealthDays} {
 		n += t.New + t.Updated
 	}
 	return n

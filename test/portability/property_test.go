@@ -19,11 +19,13 @@ import (
 
 var (
 	awkwardNames = []string{
-		"notes", "Notes", "NOTES", "notes.md", "café", "cafe\u0301", "ß", "SS", "CON", "nul.txt", "a:b", `..\..\up`, `C:\x`, ".git", "end.", "end ", "50%25", "a]b",
+		"notes", "Notes", "NOTES", "notes.md", "café", "cafe\u0301", "ß", "SS", "CON", "nul.txt", "a:b", `..\..\up`,
+		`C:\x`, ".git", "end.", "end ", "50%25", "a]b",
 		"東京", "🍄", "=1+1", "notes (2)", "1.txt", strings.Repeat("長", 60),
 	}
 	awkwardWords = []string{
-		"quince", "Привет", "東京", "🍄", "\n", "\r\n", "\t", " ", `"`, `\`, "\x00", "\u2028", "\ufeff", "\ufffd", "<b>&amp;", "=SUM(A1)", "$&", "%25", "e\u0301", "null",
+		"quince", "Привет", "東京", "🍄", "\n", "\r\n", "\t", " ", `"`, `\`, "\x00", "\u2028", "\ufeff", "\ufffd",
+		"<b>&amp;", "=SUM(A1)", "$&", "%25", "e\u0301", "null",
 	}
 )
 
@@ -87,9 +89,11 @@ func (c *chance) change(w *vault.Writer) {
 	switch c.IntN(13) {
 	case 0, 1:
 		m := memory.Message{
-			ID: fmt.Sprint(c.name(), c.Uint32()), Role: pick(c, memory.RoleUser, memory.RoleAssistant), Author: c.maybe(c.name()), Agent: c.maybe("agent"),
-			Source: pick(c, "mcp", "muse", ""), Conversation: c.maybe(c.name()), Time: c.time(), Position: pick(c, time.Time{}, c.time()),
-			Content: c.text(), Metadata: pick(c, "", "{}", `{"n":12345678901234567890,"z":"<é>","a":[1.50]}`, "null"),
+			ID: fmt.Sprint(c.name(), c.Uint32()), Role: pick(c, memory.RoleUser, memory.RoleAssistant),
+			Author: c.maybe(c.name()), Agent: c.maybe("agent"),
+			Source: pick(c, "mcp", "muse", ""), Conversation: c.maybe(c.name()), Time: c.time(),
+			Position: pick(c, time.Time{}, c.time()),
+			Content:  c.text(), Metadata: pick(c, "", "{}", `{"n":12345678901234567890,"z":"<é>","a":[1.50]}`, "null"),
 		}
 		m.Title, m.Unconfirmed = c.maybe("About "+m.Conversation), c.IntN(4) == 0
 		m.Captured = c.IntN(3) == 0
@@ -98,19 +102,24 @@ func (c *chance) change(w *vault.Writer) {
 		check(c.t, err)
 		c.items = append(c.items, m.Ref(), memory.Ref{Kind: memory.KindConversation, ID: m.Conversation})
 	case 2:
-		note(w.SaveDocument(memory.Document{Path: c.path(), Content: c.maybe(c.text()), Title: c.maybe(c.name()), Summary: c.maybe(c.text()), Folder: c.maybe("f"), Canvas: c.maybe("c")}))
+		note(w.SaveDocument(memory.Document{
+			Path: c.path(), Content: c.maybe(c.text()), Title: c.maybe(c.name()), Summary: c.maybe(c.text()),
+			Folder: c.maybe("f"), Canvas: c.maybe("c"),
+		}))
 	case 3:
 		if h, ok := c.item(&w.Reader, memory.KindDocument); ok {
 			d := w.Document(h)
 			note(w.SaveDocument(memory.Document{Path: d.Path, Content: c.maybe(d.Content) + c.text()}))
 		}
 	case 4:
-		h, _, _ := w.SaveFact(pick(c, "home", "HOME", "a/b%2F"), pick(c, "city", "x/y]"), c.text(), pick(c, "stated", "inferred"))
+		h, _, _ := w.SaveFact(pick(c, "home", "HOME", "a/b%2F"), pick(c, "city", "x/y]"), c.text(),
+			pick(c, "stated", "inferred"))
 		note(h, nil)
 		for range 2 {
 			if source, ok := c.item(&w.Reader, memory.SourceKinds...); ok {
 				f := w.Fact(h)
-				h, _, err := w.SaveFactFrom([]vault.Handle{source}, f.Category, pick(c, f.Key, "job"), pick(c, f.Value, c.text()), "stated")
+				h, _, err := w.SaveFactFrom([]vault.Handle{source}, f.Category, pick(c, f.Key, "job"),
+					pick(c, f.Value, c.text()), "stated")
 				note(h, err)
 			}
 		}
@@ -130,9 +139,14 @@ func (c *chance) change(w *vault.Writer) {
 			w.Mark(vault.MarkChange{Pinned: new(c.IntN(2) == 0), Sensitive: new(c.IntN(2) == 0)}, h)
 		}
 	case 8:
-		task := memory.Task{ID: fmt.Sprint("t", c.Uint32()), Content: c.text(), Status: memory.Pending, Priority: 1 + c.IntN(5), Project: c.maybe(c.path()), Created: w.Now}
+		task := memory.Task{
+			ID: fmt.Sprint("t", c.Uint32()), Content: c.text(), Status: memory.Pending, Priority: 1 + c.IntN(5),
+			Project: c.maybe(c.path()), Created: w.Now,
+		}
 		if c.IntN(3) > 0 {
-			task.Deadline = pick(c, memory.Moment{Start: w.Now}, memory.Moment{Start: memory.AddDays(w.Now, 3), WholeDay: true})
+			task.Deadline = pick(c, memory.Moment{Start: w.Now}, memory.Moment{
+				Start: memory.AddDays(w.Now, 3), WholeDay: true,
+			})
 			task.Repeat, task.Anchor = pick(c, memory.Repeat{}, memory.Repeat{Every: 3, Unit: "month"}), task.Deadline
 		}
 		task.SetStatus(pick(c, memory.Pending, memory.Completed, memory.Skipped), w.Now)
@@ -145,19 +159,24 @@ func (c *chance) change(w *vault.Writer) {
 		c.items = append(c.items, memory.Ref{Kind: memory.KindMindFile, ID: name})
 	case 10:
 		metric := pick(c, memory.Steps, memory.HRV, memory.Sleep)
-		w.SaveHealthDay(memory.HealthDay{Date: c.time().Format(time.DateOnly), Values: map[memory.Metric]float64{metric: pick(c, 0, -1.5, 1e-7, c.Float64()*1e5)}})
+		w.SaveHealthDay(memory.HealthDay{
+			Date:   c.time().Format(time.DateOnly),
+			Values: map[memory.Metric]float64{metric: pick(c, 0, -1.5, 1e-7, c.Float64()*1e5)},
+		})
 		start := c.time().In(time.FixedZone("", 1800*(c.IntN(40)-20)))
 		_, offset := start.Zone()
 		if c.IntN(2) == 0 {
-			w.StoreHealthSamples([]health.Sample{{Metric: metric, Start: start, End: start.Add(time.Hour), UTCOffset: offset,
-				Value: c.Float64(), Source: c.maybe("Watch"), Total: c.IntN(2) == 0}}, c.maybe("phone"))
+			w.StoreHealthSamples([]health.Sample{{Metric: metric, Start: start, End: start.Add(time.Hour),
+				UTCOffset: offset,
+				Value:     c.Float64(), Source: c.maybe("Watch"), Total: c.IntN(2) == 0}}, c.maybe("phone"))
 			break
 		}
 		var collector health.Collector
 		collector.Add(health.Sample{Metric: metric, Start: start, End: start, Value: c.Float64(), Source: "Watch"})
 		w.StoreHealthExport(collector.Export(memory.HealthExport{Format: "apple-health", Made: c.time()}))
 	default:
-		if h, ok := c.item(&w.Reader, memory.KindDocument); ok && w.Publish(h, pick(c, memory.Public, memory.ByLink), "") == nil {
+		if h, ok := c.item(&w.Reader, memory.KindDocument); ok &&
+			w.Publish(h, pick(c, memory.Public, memory.ByLink), "") == nil {
 			w.AddShareLink(h, pick(c, time.Time{}, w.Now.AddDate(50, 0, 0)))
 			if c.IntN(5) == 0 {
 				w.Withdraw(h)
@@ -175,16 +194,20 @@ func (c *chance) round() {
 		return nil
 	}))
 	check(c.t, c.v.Write(ctx, memory.Owner, func(w *vault.Writer) error {
-		d := memory.Document{Path: fmt.Sprint("notes/read", c.Uint32()), Content: c.text(), Revision: 1, Created: w.Now, Updated: w.Now}
+		d := memory.Document{
+			Path: fmt.Sprint("notes/read", c.Uint32()), Content: c.text(), Revision: 1, Created: w.Now, Updated: w.Now,
+		}
 		d.Origin = memory.Origin{File: "/" + d.Path, Hash: memory.TextHash(d.Content)}
 		_, err := w.Merge(&d)
 		return err
 	}))
 	data := bytes.Repeat([]byte{byte(c.Uint32()), 0xff, 0}, pick(c, 1, 1, 100, 400_000))
-	a, _, err := c.v.Upload(ctx, memory.Owner, c.maybe(pick(c, "../../x.png", c.name())), c.maybe("image/png"), bytes.NewReader(data), c.IntN(2) == 0)
+	a, _, err := c.v.Upload(ctx, memory.Owner, c.maybe(pick(c, "../../x.png", c.name())), c.maybe("image/png"),
+		bytes.NewReader(data), c.IntN(2) == 0)
 	check(c.t, err)
 	c.items = append(c.items, a.Ref())
-	if _, err := c.v.Forget(ctx, memory.Owner, vault.Named(pick(c, c.items...))); memory.CodeOf(err) == memory.Internal {
+	if _, err := c.v.Forget(ctx, memory.Owner,
+		vault.Named(pick(c, c.items...))); memory.CodeOf(err) == memory.Internal {
 		c.t.Fatal(err)
 	}
 }

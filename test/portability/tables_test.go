@@ -25,7 +25,8 @@ var carried = map[string]string{
 		JOIN documents ON num = document ORDER BY 1`,
 	"messages": `SELECT m.id, c.id, s.source, s.role, s.author, s.agent, time, position, m.pinned, m.sensitive,
 		iif(c.id IS NULL, m.title, '') /* see conversations */, metadata, content, hex(packed)
-		FROM messages m JOIN speakers s ON s.num = m.speaker LEFT JOIN conversations c ON c.num = conversation ORDER BY m.num`,
+		FROM messages m JOIN speakers s ON s.num = m.speaker LEFT JOIN conversations c ON c.num = conversation
+		ORDER BY m.num`,
 	"unconfirmed": "SELECT id FROM unconfirmed JOIN messages ON num = message ORDER BY 1",
 	"reviewed":    "SELECT id FROM reviewed JOIN messages ON num = message ORDER BY 1",
 	"fact_sources": `SELECT folded, kind, CASE kind WHEN 'message' THEN (SELECT id FROM messages WHERE num = item)
@@ -34,32 +35,46 @@ var carried = map[string]string{
 			SELECT 1 FROM fact_sources WHERE fact = s.fact AND value = s.value AND kind != '') ORDER BY 1, 2, 3, 4`,
 	"speakers": "SELECT source, role, author, agent, outside, messages FROM speakers ORDER BY 1, 2, 3, 4",
 	"conversations": `SELECT id, pinned, sensitive, messages, project /* speaker, first and last follow from the messages */,
-		max(title, (SELECT max(title) FROM messages WHERE conversation = c.num)) FROM conversations c WHERE messages ORDER BY 1`,
-	"documents":      "SELECT path, revision, created, updated, pinned, sensitive, folder, canvas, title, summary, content FROM documents ORDER BY num",
-	"revisions":      "SELECT path, r.revision, saved, size, r.content FROM revisions r JOIN documents ON num = document ORDER BY 1, 2",
-	"publications":   "SELECT path, slug, visibility, p.revision, p.title FROM publications p JOIN documents ON num = document ORDER BY 1",
-	"share_links":    "SELECT path, token, s.created, expires, client FROM share_links s JOIN documents ON num = document ORDER BY 1, 2",
-	"visits":         "SELECT path, sum(count) /* whatever their time */ FROM visits JOIN documents ON num = document GROUP BY 1",
-	"facts":          "SELECT folded, category, key, confidence, since, updated, pinned, sensitive, value FROM facts ORDER BY num",
-	"fact_history":   "SELECT folded, h.confidence, h.since, until, h.value FROM fact_history h JOIN facts f ON f.num = fact ORDER BY 1, h.num",
-	"entities":       "SELECT id, type, name, created, touched, pinned, sensitive, aliases, summary FROM entities ORDER BY num",
-	"entity_history": "SELECT id, until, h.name, h.summary FROM entity_history h JOIN entities e ON e.num = entity ORDER BY 1, h.num",
-	"entity_names":   "SELECT id, folded, is_alias FROM entity_names JOIN entities ON num = entity ORDER BY 1, 2",
+		max(title, (SELECT max(title) FROM messages WHERE conversation = c.num)) FROM conversations c
+		WHERE messages ORDER BY 1`,
+	"documents": "SELECT path, revision, created, updated, pinned, sensitive, folder, canvas, title, summary, " +
+		"content FROM documents ORDER BY num",
+	"revisions": "SELECT path, r.revision, saved, size, r.content FROM revisions r JOIN documents " +
+		"ON num = document ORDER BY 1, 2",
+	"publications": "SELECT path, slug, visibility, p.revision, p.title FROM publications p JOIN documents " +
+		"ON num = document ORDER BY 1",
+	"share_links": "SELECT path, token, s.created, expires, client FROM share_links s JOIN documents " +
+		"ON num = document ORDER BY 1, 2",
+	"visits": "SELECT path, sum(count) /* whatever their time */ FROM visits JOIN documents " +
+		"ON num = document GROUP BY 1",
+	"facts": "SELECT folded, category, key, confidence, since, updated, pinned, sensitive, value FROM facts " +
+		"ORDER BY num",
+	"fact_history": "SELECT folded, h.confidence, h.since, until, h.value FROM fact_history h JOIN facts f " +
+		"ON f.num = fact ORDER BY 1, h.num",
+	"entities": "SELECT id, type, name, created, touched, pinned, sensitive, aliases, summary FROM entities " +
+		"ORDER BY num",
+	"entity_history": "SELECT id, until, h.name, h.summary FROM entity_history h JOIN entities e ON e.num = entity " +
+		"ORDER BY 1, h.num",
+	"entity_names": "SELECT id, folded, is_alias FROM entity_names JOIN entities ON num = entity ORDER BY 1, 2",
 	"links": `SELECT e.id, kind, l.created, CASE kind WHEN 'message' THEN (SELECT id FROM messages WHERE num = item)
-		WHEN 'document' THEN (SELECT path FROM documents WHERE num = item) ELSE (SELECT folded FROM facts WHERE num = item) END
+		WHEN 'document' THEN (SELECT path FROM documents WHERE num = item) ELSE (SELECT folded FROM facts
+		WHERE num = item) END
 		FROM links l JOIN entities e ON e.num = entity ORDER BY l.num`,
-	"tasks":      "SELECT id, status, priority, project, deadline, anchor, repeat, previous, created, closed, outcome, pinned, sensitive, content FROM tasks ORDER BY num",
+	"tasks": "SELECT id, status, priority, project, deadline, anchor, repeat, previous, created, closed, " +
+		"outcome, pinned, sensitive, content FROM tasks ORDER BY num",
 	"mind_files": "SELECT name, snapshot_of, updated, pinned, sensitive != 0, content FROM mind_files ORDER BY 1",
 	"attachments": `SELECT a.id, filename, type, created, size, a.pinned, a.sensitive, m.id /* examined is worked out again */
 		FROM attachments a LEFT JOIN messages m ON m.num = message ORDER BY a.num`,
-	"attachment_parts": "SELECT id, start, data FROM attachment_parts JOIN attachments ON num = attachment ORDER BY 1, 2",
-	"health":           "SELECT day, metric, printf('%!.20g', value) FROM health ORDER BY 1, 2",
+	"attachment_parts": "SELECT id, start, data FROM attachment_parts JOIN attachments ON num = attachment " +
+		"ORDER BY 1, 2",
+	"health": "SELECT day, metric, printf('%!.20g', value) FROM health ORDER BY 1, 2",
 	"health_samples": `SELECT start, metric, finish, utc_offset, printf('%!.20g', value), source, total, client, import,
 		arrival, deleted FROM health_samples ORDER BY 1, 2, 6, 7, 8, 9`,
 	"health_exports": `SELECT arrival, import, format, made, first, last, partial_from, devices, unread
 		FROM health_exports ORDER BY 1`,
-	"health_figures": "SELECT day, metric, export, printf('%!.20g', value), by_source FROM health_figures ORDER BY 1, 2, 3",
-	"tombstones":     "SELECT hash, kind, time FROM tombstones ORDER BY 1",
+	"health_figures": "SELECT day, metric, export, printf('%!.20g', value), by_source FROM health_figures " +
+		"ORDER BY 1, 2, 3",
+	"tombstones": "SELECT hash, kind, time FROM tombstones ORDER BY 1",
 }
 
 // notCarried says why each other table need not come back from an export.
@@ -70,11 +85,14 @@ var notCarried = map[string]string{
 	"import_items":   "exported with the imports",
 	"import_changes": "what an undo would restore in that vault, which an export must not spread",
 	"undone":         "it holds back only that vault's hooks and followed folders",
-	"tombstone_keys": "exported; an import adds the old vault's own, and the round trip tests that forgotten items stay so",
-	"access_log":     "exported to be read; it tells of calls to that vault, not to the next",
-	"vault":          ownState, "access_spills": ownState, "backups": ownState, "backup_series": ownState, "lease": ownState, "job_failures": ownState,
-	"postdated": derived, "search_index": derived, "embedding": derived, "unembedded": derived, "vectors": derived, "vector_codes": derived,
-	"note_keys": derived, "wishes": derived,
+	"tombstone_keys": "exported; an import adds the old vault's own, and the round trip tests that forgotten " +
+		"items stay so",
+	"access_log": "exported to be read; it tells of calls to that vault, not to the next",
+	"vault":      ownState, "access_spills": ownState, "backups": ownState, "backup_series": ownState,
+	"lease": ownState, "job_failures": ownState,
+	"postdated": derived, "search_index": derived, "embedding": derived, "unembedded": derived, "vectors": derived,
+	"vector_codes": derived,
+	"note_keys":    derived, "wishes": derived,
 	"map": derived, "map_members": derived, "map_figures": derived, "map_dissolved": derived,
 }
 
@@ -146,7 +164,8 @@ func TestEveryTableIsExportedOrDeclaredDerived(t *testing.T) {
 		for _, table := range tables {
 			sql, isCarried := carried[table]
 			if isCarried == (notCarried[table] != "") {
-				t.Errorf("table %s: export it (a vault.Section) and list it in carried, or say in notCarried why it need not be", table)
+				t.Errorf("table %s: export it (a vault.Section) and list it in carried, "+
+					"or say in notCarried why it need not be", table)
 			}
 			for _, column := range query(t, c, "SELECT name FROM pragma_table_info('"+table+"') WHERE name != 'num'") {
 				if isCarried && !regexp.MustCompile(`\b`+column+`\b`).MatchString(sql) {

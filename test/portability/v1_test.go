@@ -41,20 +41,25 @@ func TestAV1VaultComesOverWhole(t *testing.T) {
 		"messages": {
 			"iso | NULL | telegram | user | Ada |  | " + ms("2020-05-06T07:08:07.123Z") + " * Привет 🍄",
 			"seconds * assistant * 1600000000500 * by user key",
-			"plain * assistant * " + ms("2025-01-02T03:04:05Z") + ` * {"v1_metadata":"not json","v1_role":"system"} | never encrypted`,
+			"plain * assistant * " + ms("2025-01-02T03:04:05Z") +
+				` * {"v1_metadata":"not json","v1_role":"system"} | never encrypted`,
 			"photo * 1 | 1 * kite.png * a red kite", "upload-a3 * list.txt", "upload-a4 * key.txt",
 		},
-		"documents":        {"notes/jam | 1 | " + day + " | " + ms("2024-06-01T00:00:00Z") + " | 1 | 0 |  |  | Jam | on jam | quince document", "notes/jam~ * oddly placed"},
-		"publications":     nil,
-		"facts":            {"home/city * Lisbon"},
-		"fact_history":     {"home/city * " + day + " * Berlin"},
-		"entities":         {"e1 | person | Ada * Addie | a friend"},
-		"links":            {"e1 | fact * home/city", "e1 | document * notes/jam", "e1 | message * iso"},
-		"tasks":            {"t1 | completed | 1 | kites | 2030-01-31 * " + ms("2024-01-02T00:00:00Z") + " | completed * mend the kite", "t2 | pending | 5 |  |  | * water (due: tomorrow)"},
-		"mind_files":       {"model.md * quince mind", "plain.md * MINDFUL and plain", "snapshots/model.md/2024-01-01.md | model.md * earlier mind"},
+		"documents": {"notes/jam | 1 | " + day + " | " + ms("2024-06-01T00:00:00Z") +
+			" | 1 | 0 |  |  | Jam | on jam | quince document", "notes/jam~ * oddly placed"},
+		"publications": nil,
+		"facts":        {"home/city * Lisbon"},
+		"fact_history": {"home/city * " + day + " * Berlin"},
+		"entities":     {"e1 | person | Ada * Addie | a friend"},
+		"links":        {"e1 | fact * home/city", "e1 | document * notes/jam", "e1 | message * iso"},
+		"tasks": {"t1 | completed | 1 | kites | 2030-01-31 * " + ms("2024-01-02T00:00:00Z") +
+			" | completed * mend the kite", "t2 | pending | 5 |  |  | * water (due: tomorrow)"},
+		"mind_files": {"model.md * quince mind", "plain.md * MINDFUL and plain",
+			"snapshots/model.md/2024-01-01.md | model.md * earlier mind"},
 		"attachments":      {"a1 | kite.png | image/png * 6 | 0 | 1 | photo", "a3 * upload-a3"},
 		"attachment_parts": {"a1 | 0 | \x89PNG\x00\xff", "a3 | 0 | a plain upload"},
-		"health":           {"bedtime_min", "2024-03-01 | resting_hr_bpm | 52", "2024-03-01 | sleep_min | 431.5", "2024-03-01 | steps | 0", "waking_min", "strength", "yoga"},
+		"health": {"bedtime_min", "2024-03-01 | resting_hr_bpm | 52", "2024-03-01 | sleep_min | 431.5",
+			"2024-03-01 | steps | 0", "waking_min", "strength", "yoga"},
 	} {
 		if len(got[table]) != len(rows) {
 			t.Fatalf("%s holds %q, want %q", table, got[table], rows)
@@ -64,7 +69,8 @@ func TestAV1VaultComesOverWhole(t *testing.T) {
 		}
 	}
 	lacks(t, fmt.Sprint(got), "dodo")
-	has(t, call(h, "getHealthData", args{"to": "2024-03-01"}), "bedtime 23:10, waking 06:40, strength training workouts 1, yoga workouts 2")
+	has(t, call(h, "getHealthData", args{"to": "2024-03-01"}),
+		"bedtime 23:10, waking 06:40, strength training workouts 1, yoga workouts 2")
 	has(t, h.Must("search", "привет"), "[message:iso]")
 	has(t, call(h, "importMessages", args{"messages": []args{{"id": "gone", "content": "dodo"}}}), "forgotten")
 	h.Must("check")
@@ -86,7 +92,8 @@ func TestAWornV1VaultGivesWhatItCan(t *testing.T) {
 	fails(t, harness.NewHome(t).Run(harness.Key, "import", "--dry-run", dir), "wrong key")
 
 	h := harness.NewHome(t, "USER_MASTER_KEY="+otherKey)
-	fails(t, h.Run("", "import", dir), "messages row 1 has a content that is cut short", "messages row 2 has a metadata", "MYCELIUM_AGENT_ROOT")
+	fails(t, h.Run("", "import", dir), "messages row 1 has a content that is cut short",
+		"messages row 2 has a metadata", "MYCELIUM_AGENT_ROOT")
 	fails(t, h.With("MYCELIUM_AGENT_ROOT="+agent).Run("", "import", dir), "Mind files: 3 new")
 	got := fmt.Sprint(contentsOf(h, otherKey))
 	has(t, got, "by user key", "quince document", "quince mind")
@@ -141,8 +148,10 @@ func TestTheSampleV1Vault(t *testing.T) {
 		}
 	}
 	same(map[string]int{
-		"messageRows": report.Messages.New + report.Messages.Forgotten, "liveMessages": report.Messages.New, "documents": report.Documents.New, "facts": report.Facts.New,
-		"entities": report.Entities.New, "links": report.Links.New, "tasks": report.Tasks.New, "mindFiles": report.MindFiles.New,
+		"messageRows": report.Messages.New + report.Messages.Forgotten, "liveMessages": report.Messages.New,
+		"documents": report.Documents.New, "facts": report.Facts.New,
+		"entities": report.Entities.New, "links": report.Links.New, "tasks": report.Tasks.New,
+		"mindFiles": report.MindFiles.New,
 	}, want.Counts)
 	inVault(h, harness.Key, func(v *vault.Vault) {
 		check(t, v.Read(t.Context(), memory.Owner, func(r *vault.Reader) error {
@@ -156,7 +165,10 @@ func TestTheSampleV1Vault(t *testing.T) {
 				if same(r.WasForgotten(memory.Ref{Kind: memory.KindMessage, ID: w.ID}), w.Forgotten); !w.Forgotten {
 					m := r.Message(find(memory.KindMessage, w.ID))
 					same([]any{m.Content, m.Role, m.Source, m.Conversation, m.Author, m.Time, m.Marks},
-						[]any{w.Content, w.Role, w.Source, w.ConversationID, w.Metadata.Sender, cmp.Or(w.Timestamp, w.CreatedAt), w.Marks})
+						[]any{
+							w.Content, w.Role, w.Source, w.ConversationID, w.Metadata.Sender,
+							cmp.Or(w.Timestamp, w.CreatedAt), w.Marks,
+						})
 				}
 			}
 			for _, w := range want.Documents {
@@ -170,14 +182,19 @@ func TestTheSampleV1Vault(t *testing.T) {
 			}
 			for _, w := range want.Entities {
 				e := r.Entity(find(memory.KindEntity, w.ID))
-				same([]any{e.Type, e.Name, e.Summary, e.Aliases, e.Marks}, []any{w.EntityType, w.Name, w.Summary, w.Aliases, w.Marks})
+				same([]any{e.Type, e.Name, e.Summary, e.Aliases, e.Marks}, []any{
+					w.EntityType, w.Name, w.Summary, w.Aliases, w.Marks,
+				})
 			}
 			for _, w := range want.Links {
-				same(slices.Contains(r.LinkedItems(find(memory.KindEntity, w.Entity)), find(memory.Kind(w.Type), w.ID)), true)
+				same(slices.Contains(r.LinkedItems(find(memory.KindEntity, w.Entity)),
+					find(memory.Kind(w.Type), w.ID)), true)
 			}
 			for _, w := range want.Tasks {
 				task := r.Task(find(memory.KindTask, w.ID))
-				same([]any{task.Content, task.Status, task.Priority, task.Project, task.Deadline.Start.Format(time.DateOnly)},
+				same([]any{
+					task.Content, task.Status, task.Priority, task.Project, task.Deadline.Start.Format(time.DateOnly),
+				},
 					[]any{w.Content, w.Status, cmp.Or(w.Priority, 3), w.ProjectPath, cmp.Or(w.Deadline, "0001-01-01")})
 			}
 			for name, text := range want.MindFiles {

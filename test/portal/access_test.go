@@ -26,7 +26,8 @@ func TestAClientsGrantIsEditedAndHoldsAtOnce(t *testing.T) {
 
 	save := s.form(page, "setGrant")
 	expect(t, save(args{"onlyFolders": "~/notes"}), "error")
-	expect(t, save(args{"exceptSources": []string{"home, old"}, "exceptFolders": "dairy"}), "!error", "the folder “dairy”")
+	expect(t, save(args{"exceptSources": []string{"home, old"}, "exceptFolders": "dairy"}), "!error",
+		"the folder “dairy”")
 	expect(t, search(), "at work", "!at home")
 	refusal, _ := editor.Try("createTask", args{"content": "Write"})
 	expect(t, refusal, "only read")

@@ -89,7 +89,8 @@ func driveMindscape(t *testing.T, b *tab, s *site) {
 	b.Open(s.url + "/mindscape")
 	whole := harness.Eval[string](b.Tab, view)
 	// Only lately discussed territories have links, so choose one where a link starts.
-	start := strings.Fields(harness.Eval[string](b.Tab, `document.querySelector(".thread").getAttribute("d").slice(1)`))[0]
+	start := strings.Fields(harness.Eval[string](b.Tab,
+		`document.querySelector(".thread").getAttribute("d").slice(1)`))[0]
 	b.Click(harness.Eval[string](b.Tab, `{
 		const off = c => Math.abs(c.cx.baseVal.value - `+start+`);
 		const [circle] = [...document.querySelectorAll("[data-map] a circle")].sort((a, b) => off(a) - off(b));
@@ -100,7 +101,8 @@ func driveMindscape(t *testing.T, b *tab, s *site) {
 	zoomed := harness.Eval[string](b.Tab, view)
 	b.Write("[data-map]", kb.ArrowLeft)
 	moved := harness.Eval[string](b.Tab, view)
-	if width := func(box string) string { return strings.Fields(box)[2] }; width(zoomed) == width(whole) || moved == zoomed || width(moved) != width(zoomed) {
+	if width := func(box string) string { return strings.Fields(box)[2] }; width(zoomed) == width(whole) ||
+		moved == zoomed || width(moved) != width(zoomed) {
 		t.Errorf("the view went from %s to %s and %s", whole, zoomed, moved)
 	}
 	name := harness.Eval[string](b.Tab, `document.querySelector("[data-partners] bdi").textContent`)
@@ -124,7 +126,8 @@ func driveBridge(t *testing.T, b *tab, s *site) {
 	b.Write(".question textarea", "Yes, at the steps.")
 	b.Click(".question .primary")
 	b.told("Answer sent.")
-	if left := harness.Eval[[]string](b.Tab, `[...document.querySelectorAll("textarea")].map(a => a.value)`); len(left) != 1 || left[0] != "Half written" {
+	if left := harness.Eval[[]string](b.Tab,
+		`[...document.querySelectorAll("textarea")].map(a => a.value)`); len(left) != 1 || left[0] != "Half written" {
 		t.Errorf("the drafts left are %q", left)
 	}
 	b.Click(".question .primary")

@@ -113,7 +113,8 @@ func TestForgettingSaysWhatGoesAlong(t *testing.T) {
 	for _, content := range []string{"one", "two"} {
 		s.call("saveDocument", args{"path": "states/dreams", "content": content})
 	}
-	expect(t, s.do("previewForget", args{"type": "mindfile", "id": "dreams.md"}), "the document “states/dreams”", "1 earlier revision")
+	expect(t, s.do("previewForget", args{"type": "mindfile", "id": "dreams.md"}), "the document “states/dreams”",
+		"1 earlier revision")
 }
 
 func TestABulkChangeReachesOnlyWhatWasShown(t *testing.T) {

@@ -64,13 +64,14 @@ func TestOddAddresses(t *testing.T) {
 		"/search?q=late&from=2024-01-01&to=2023-01-01": {"swap them"},
 		"/search?q=late&page=-4&kind=task":             {"No matches"},
 		"/search?q=evenings":                           {"late <mark>evening</mark>"},
-		"/search?q=orchard":                            {">The <mark>orchard</mark> plan</a>", "<bdi>notes/<mark>orchard</mark></bdi>"},
-		"/library":                                     {"id=" + url.QueryEscape("a%255D%5D&b#c")},
-		"/compare?id=a%25255D%255D%26b%23c&from=9":     {"The two are the same"},
-		"/message?id=none":                             {"Not found"},
-		"/bridge/media?day=..&name=mycelium.db":        {"Not found"},
-		"/static/..%2Fportal.go":                       {"404"},
-		"/nowhere":                                     {"Not found"},
+		"/search?q=orchard": {">The <mark>orchard</mark> plan</a>",
+			"<bdi>notes/<mark>orchard</mark></bdi>"},
+		"/library": {"id=" + url.QueryEscape("a%255D%5D&b#c")},
+		"/compare?id=a%25255D%255D%26b%23c&from=9": {"The two are the same"},
+		"/message?id=none":                         {"Not found"},
+		"/bridge/media?day=..&name=mycelium.db":    {"Not found"},
+		"/static/..%2Fportal.go":                   {"404"},
+		"/nowhere":                                 {"Not found"},
 	} {
 		_, text := s.send("GET", path, "")
 		expect(t, text, want...)
@@ -127,14 +128,17 @@ func TestOnlyItsOwnPagesAreServed(t *testing.T) {
 	s.call("captureMessage", args{"id": "m", "content": "the spare key"})
 	for _, headers := range [][]string{
 		{"Origin", "https://site.example"}, {"Origin", "http://127.0.0.1:1"}, {"Origin", "null"},
-		{"Sec-Fetch-Site", "cross-site"}, {"Sec-Fetch-Site", "same-site"}, {"Host", "rebound.example"}, {"X-Forwarded-For", "192.0.2.1"},
+		{"Sec-Fetch-Site", "cross-site"}, {"Sec-Fetch-Site", "same-site"}, {"Host", "rebound.example"},
+		{"X-Forwarded-For", "192.0.2.1"},
 	} {
-		for _, route := range slices.Concat(menu, []string{"/message?id=m", "/bridge/media", "/static/portal.js", "POST /do/forget", "POST /import", "POST /draft"}) {
+		for _, route := range slices.Concat(menu, []string{"/message?id=m", "/bridge/media", "/static/portal.js",
+			"POST /do/forget", "POST /import", "POST /draft"}) {
 			method := "GET"
 			if path, ok := strings.CutPrefix(route, "POST "); ok {
 				method, route = "POST", path
 			}
-			if response, _ := s.send(method, route, `{"type":"message","id":"m"}`, headers...); response.StatusCode != http.StatusForbidden {
+			if response, _ := s.send(method, route, `{"type":"message","id":"m"}`,
+				headers...); response.StatusCode != http.StatusForbidden {
 				t.Errorf("%s %s with %v: status %d", method, route, headers, response.StatusCode)
 			}
 		}
@@ -142,7 +146,8 @@ func TestOnlyItsOwnPagesAreServed(t *testing.T) {
 	s.send("GET", "/do/forget?type=message&id=m", `{"type":"message","id":"m"}`)
 	response, text := s.send("GET", "/message?id=m", "", "Origin", s.url, "Sec-Fetch-Site", "same-origin")
 	expect(t, text, "the spare key")
-	expect(t, toJSON(response.Header), "default-src 'none'", "frame-ancestors 'none'", "!unsafe", "no-store", "nosniff", "!Access-Control", "!Set-Cookie")
+	expect(t, toJSON(response.Header), "default-src 'none'", "frame-ancestors 'none'", "!unsafe", "no-store", "nosniff",
+		"!Access-Control", "!Set-Cookie")
 	s.daemon.Stop()
 	s = start(s.Home, "serve")
 	expect(t, s.page("/access"), "<td>captureMessage", "!view message")
@@ -153,9 +158,12 @@ func TestTokenIsAskedForAsAPassword(t *testing.T) {
 	t.Parallel()
 	const token = "a-long-and-private:token"
 	s := newSite(t, "MYCELIUM_REST_TOKEN="+token)
-	for password, want := range map[string]int{token: http.StatusOK, "": http.StatusUnauthorized, token + "x": http.StatusUnauthorized} {
-		response, _ := s.send("GET", "/facts", "", "Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte("me:"+password)))
-		if challenge := response.Header.Get("WWW-Authenticate"); response.StatusCode != want || want != http.StatusOK && !strings.HasPrefix(challenge, "Basic ") {
+	for password, want := range map[string]int{token: http.StatusOK, "": http.StatusUnauthorized,
+		token + "x": http.StatusUnauthorized} {
+		response, _ := s.send("GET", "/facts", "", "Authorization",
+			"Basic "+base64.StdEncoding.EncodeToString([]byte("me:"+password)))
+		if challenge := response.Header.Get("WWW-Authenticate"); response.StatusCode != want || want != http.StatusOK &&
+			!strings.HasPrefix(challenge, "Basic ") {
 			t.Errorf("password %q: status %d, challenge %q", password, response.StatusCode, challenge)
 		}
 	}
@@ -189,7 +197,8 @@ func TestStdioInitMakesTheVaultThatThePortalShows(t *testing.T) {
 func TestAConversationShowsFrontMatter(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	for id, content := range map[string]string{"toml": "+++\nnote = 'an aside'\n+++\nshown", "marked": "\ufeff---\nnote: an aside\n---\nshown"} {
+	for id, content := range map[string]string{"toml": "+++\nnote = 'an aside'\n+++\nshown",
+		"marked": "\ufeff---\nnote: an aside\n---\nshown"} {
 		s.call("captureMessage", args{"id": id, "content": content, "role": "assistant", "conversationId": id})
 		expect(t, s.page("/message?id="+id), "an aside")
 	}

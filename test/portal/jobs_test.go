@@ -15,7 +15,8 @@ var onlyJobs = flag.String("jobs", "", `a pattern that chooses among the browser
 // Each browser does every job of jobs/jobs.js on a desktop, on a phone and by keyboard.
 func TestExternalWholeJobs(t *testing.T) {
 	t.Parallel()
-	for name, find := range map[string]func(testing.TB) string{"chromium": harness.Chromium, "firefox": harness.Firefox} {
+	for name, find := range map[string]func(testing.TB) string{"chromium": harness.Chromium,
+		"firefox": harness.Firefox} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			program, s := find(t), newSite(t, "MYCELIUM_TZ=UTC")
@@ -39,8 +40,10 @@ func TestExternalLibrariesAreThoseOfTheLockFile(t *testing.T) {
 	t.Parallel()
 	harness.External(t, "npm packages")
 	for served, source := range map[string]string{
-		"highlight.min.js": "@highlightjs/cdn-assets/highlight.min.js", "highlight-licence.txt": "@highlightjs/cdn-assets/LICENSE",
-		"temml.min.js": "temml/dist/temml.min.js", "Temml-Local.css": "temml/dist/Temml-Local.css", "temml-licence.txt": "temml/LICENSE",
+		"highlight.min.js":      "@highlightjs/cdn-assets/highlight.min.js",
+		"highlight-licence.txt": "@highlightjs/cdn-assets/LICENSE",
+		"temml.min.js":          "temml/dist/temml.min.js", "Temml-Local.css": "temml/dist/Temml-Local.css",
+		"temml-licence.txt": "temml/LICENSE",
 	} {
 		want := harness.ReadFile(t, harness.Root(t, "node_modules"), source)
 		// The pages' policy allows no font, so the style sheet starts after its one.

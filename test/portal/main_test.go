@@ -27,8 +27,10 @@ var demoPages = append([]string{
 	"/search?q=sourdough+starter", "/search?q=atlas&from=2001-01-01", "/message?id=demo-1-0-1",
 	"/revisions?id=atlas/plan", "/takeback?matching=marit&now=1", "/document?id=atlas/plan&revision=1",
 	"/document?id=atlas/plan", "/document?id=kitchen/rye-loaf",
-	"/edit?id=atlas/plan", "/compare?id=atlas/plan", "/facts?show=people", "/facts?show=notes", "/fact?id=work/atlas_deadline",
-	"/entity?id=the+atlas", "/mindfile?id=model.md", "/tasks?show=closed", "/mindscape?territory=1&level=theme", "/health?days=365",
+	"/edit?id=atlas/plan", "/compare?id=atlas/plan", "/facts?show=people", "/facts?show=notes",
+	"/fact?id=work/atlas_deadline",
+	"/entity?id=the+atlas", "/mindfile?id=model.md", "/tasks?show=closed", "/mindscape?territory=1&level=theme",
+	"/health?days=365",
 	"/client?id=cursor",
 }, menu...)
 

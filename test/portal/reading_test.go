@@ -29,9 +29,10 @@ func TestTheLibraryReadsAsObsidianDoes(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	for path, content := range map[string]string{
-		"notes/garden/Pears.md": "---\nsort: Comice\nsee: \"[[Plums]]\"\ntags: [fruit]\n---\n> [!tip] Wait\n> for [[Plums|them]]",
-		"notes/Plums.md":        "Sweet.",
-		"notes/sums.txt":        "# 2*3*5 [[Plums]] _x_",
+		"notes/garden/Pears.md": "---\nsort: Comice\nsee: \"[[Plums]]\"\ntags: " +
+			"[fruit]\n---\n> [!tip] Wait\n> for [[Plums|them]]",
+		"notes/Plums.md": "Sweet.",
+		"notes/sums.txt": "# 2*3*5 [[Plums]] _x_",
 	} {
 		s.call("saveDocument", args{"path": path, "content": content})
 	}

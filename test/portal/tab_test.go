@@ -86,7 +86,8 @@ func (b *tab) seriousFindings(rules ...string) []string {
 	if rules != nil {
 		options["runOnly"] = rules
 	}
-	return harness.Eval[[]string](b.Tab, `axe.run(`+toJSON(options)+`).then(r => r.violations.filter(v => ["serious", "critical"].includes(v.impact))
+	return harness.Eval[[]string](b.Tab, `axe.run(`+toJSON(options)+
+		`).then(r => r.violations.filter(v => ["serious", "critical"].includes(v.impact))
 		.map(v => v.id + ": " + v.nodes[0].html.slice(0, 200) + " " + v.nodes[0].failureSummary))`)
 }
 
@@ -106,7 +107,8 @@ func (b *tab) inspect(name string) {
 		if *shots != "" {
 			picture, err := chromedp.Run(b.Context, chromedp.FullScreenshot(100))
 			if err == nil {
-				err = os.WriteFile(filepath.Join(*shots, l.name+"-"+regexp.MustCompile(`\W+`).ReplaceAllString(name, "-")+".png"), picture, 0o600)
+				err = os.WriteFile(filepath.Join(*shots,
+					l.name+"-"+regexp.MustCompile(`\W+`).ReplaceAllString(name, "-")+".png"), picture, 0o600)
 			}
 			if err != nil {
 				b.t.Fatal(err)
@@ -117,7 +119,8 @@ func (b *tab) inspect(name string) {
 
 func (b *tab) checkFits(name string) {
 	b.t.Helper()
-	if excess := harness.Eval[int](b.Tab, "document.documentElement.scrollWidth - document.documentElement.clientWidth"); excess > 0 {
+	if excess := harness.Eval[int](b.Tab,
+		"document.documentElement.scrollWidth - document.documentElement.clientWidth"); excess > 0 {
 		b.t.Errorf("%s is %d pixels too wide", name, excess)
 	}
 }

@@ -14,7 +14,8 @@ func TestAudit(t *testing.T) {
 	home := harness.NewHome(t)
 	audit := func(flags ...string) string {
 		var lines []string
-		for _, e := range harness.Decode[[]vault.Access](t, home.Must(append([]string{"audit", "--json", "--summary"}, flags...)...)) {
+		for _, e := range harness.Decode[[]vault.Access](t,
+			home.Must(append([]string{"audit", "--json", "--summary"}, flags...)...)) {
 			lines = append(lines, fmt.Sprint(e.Client, " ", e.Tool, " ", e.Failed, " ", e.Calls))
 		}
 		return strings.Join(lines, "; ")
@@ -33,7 +34,8 @@ func TestAudit(t *testing.T) {
 	}
 	home.Must("call", "listDocuments")
 
-	const saved, read, failed, listed = "stdio: harness saveDocument false 1", "stdio: harness getDocument false 30", "stdio: harness getDocument true 1", "command line listDocuments false 1"
+	const saved, read, failed, listed = "stdio: harness saveDocument false 1", "stdio: harness getDocument false 30",
+		"stdio: harness getDocument true 1", "command line listDocuments false 1"
 	all := strings.Join([]string{saved, read, failed, listed}, "; ")
 	for flags, want := range map[string]string{
 		"": all, "--from 1h --to tomorrow": all, "--from tomorrow": "", "--to 2020-01-01": "",
@@ -46,7 +48,8 @@ func TestAudit(t *testing.T) {
 	table := home.Must("audit")
 	has(t, table, "TIME (UTC)", "saveDocument", "failed", "stdio: harness")
 	lacks(t, table+home.Must("audit", "--json"), "quince", "marmalade", "medlar")
-	for flags, want := range map[string]string{"--from soon": "--from is not a valid date", "--from tomorrow --to yesterday": "swap them"} {
+	for flags, want := range map[string]string{"--from soon": "--from is not a valid date",
+		"--from tomorrow --to yesterday": "swap them"} {
 		if r := home.Run("", strings.Fields("audit "+flags)...); r.Status == 0 || !strings.Contains(r.Stderr, want) {
 			t.Errorf("audit %s gives %+v", flags, r)
 		}

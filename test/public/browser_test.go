@@ -13,7 +13,8 @@ func TestExternalPageOnAPhone(t *testing.T) {
 	tab := harness.Browser(t)
 	s := newSite(t)
 	wide := strings.Repeat("wide", 60)
-	s.save("a", script+wide, script+"\n\n"+wide+"\n\n    "+wide+"\n\n| a | b |\n|-|-|\n| "+wide+" | c |\n\n![a]("+s.url+"/p/probe)")
+	s.save("a", script+wide, script+"\n\n"+wide+"\n\n    "+wide+"\n\n| a | b |\n|-|-|\n| "+wide+" | c |\n\n![a]("+
+		s.url+"/p/probe)")
 	url := s.publish(args{"path": "a"})
 
 	const width = 360

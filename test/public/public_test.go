@@ -38,7 +38,9 @@ func newSite(t *testing.T) site {
 	daemon := home.Start("--public")
 	s := site{client, daemon, daemon.URL("Public pages")}
 	s.save("probe", "", "probe")
-	eventually(t, "the server's address to be known", func() bool { return s.publish(args{"path": "probe"}) == s.url+"/p/probe" })
+	eventually(t, "the server's address to be known", func() bool {
+		return s.publish(args{"path": "probe"}) == s.url+"/p/probe"
+	})
 	return s
 }
 
@@ -104,7 +106,9 @@ func TestPageFollowsItsDocument(t *testing.T) {
 	has(t, p.header.Get("Cache-Control")+p.header.Get("Referrer-Policy"), "no-store", "no-referrer")
 
 	has(t, s.save("therapy/walks", "Custard", "Use five yolks."), "still shows revision 1", "stays private")
-	s.Call("updateDocument", args{"path": "therapy/walks", "entry": "Chill overnight.", "entryType": "note", "confidence": "low"})
+	s.Call("updateDocument", args{
+		"path": "therapy/walks", "entry": "Chill overnight.", "entryType": "note", "confidence": "low",
+	})
 	has(t, get(t, url).body, "six")
 	lacks(t, get(t, url).body, "Custard", "five yolks", "Chill overnight.")
 	has(t, s.Call("publishDocument", args{"path": "therapy/walks"}), "Published", "revision 3")
@@ -154,7 +158,8 @@ func TestSlugsAndRefusals(t *testing.T) {
 	s := newSite(t)
 	long := strings.Repeat("a", 70)
 	for _, c := range [][3]string{
-		{"a", "Plan", "plan"}, {"b", "Plan", "plan-2"}, {"c", "日記", "document"}, {"d", long, long[:64]}, {"e", long, long[:62] + "-2"}, {"a", "Renamed", "plan"},
+		{"a", "Plan", "plan"}, {"b", "Plan", "plan-2"}, {"c", "日記", "document"}, {"d", long, long[:64]},
+		{"e", long, long[:62] + "-2"}, {"a", "Renamed", "plan"},
 	} {
 		s.save(c[0], c[1], "text")
 		if url := s.publish(args{"path": c[0]}); url != s.url+"/p/"+c[2] || get(t, url).status != http.StatusOK {
@@ -200,8 +205,10 @@ func TestEveryRefusalIsTheSame404(t *testing.T) {
 	link := live("linked", args{"visibility": "link"})
 	_, token, _ := strings.Cut(link, "?t=")
 	refused := []string{
-		live("withdrawn", args{}), live("withdrawn", args{"visibility": "link"}), live("again", args{"visibility": "link"}),
-		live("sensitive", args{}), live("cleared", args{"visibility": "link"}), live("forgotten", args{}), live("narrowed", args{}),
+		live("withdrawn", args{}), live("withdrawn", args{"visibility": "link"}),
+		live("again", args{"visibility": "link"}),
+		live("sensitive", args{}), live("cleared", args{"visibility": "link"}), live("forgotten", args{}),
+		live("narrowed", args{}),
 	}
 	s.publish(args{"path": "withdrawn", "visibility": "private"})
 	s.publish(args{"path": "again", "visibility": "private"})
@@ -212,13 +219,17 @@ func TestEveryRefusalIsTheSame404(t *testing.T) {
 	s.Call("mark", args{"type": "document", "id": "cleared", "sensitive": false})
 	s.Call("forget", args{"type": "document", "id": "forgotten"})
 	s.save("private", "", "text")
-	expiring := s.publish(args{"path": "linked", "visibility": "link", "expires": time.Now().Add(2 * time.Second).Format(time.RFC3339Nano)})
+	expiring := s.publish(args{
+		"path": "linked", "visibility": "link", "expires": time.Now().Add(2 * time.Second).Format(time.RFC3339Nano),
+	})
 	eventually(t, "the link to expire", func() bool { return get(t, expiring).status != http.StatusOK })
-	has(t, s.Call("getDocumentShareStatus", args{"path": "linked"}), "Visibility: link", "Share links: 2", link, "never expires", "expired ")
+	has(t, s.Call("getDocumentShareStatus", args{"path": "linked"}), "Visibility: link", "Share links: 2", link,
+		"never expires", "expired ")
 
 	refused = append(refused, expiring, link+"x", link[:len(link)-1])
 	for _, path := range []string{
-		"/", "/p/", "/p/private", "/p/linked", "/p/linked?t=" + token, "/s/linked", "/s/linked?t=", "/s/again?t=" + token, "/s/probe",
+		"/", "/p/", "/p/private", "/p/linked", "/p/linked?t=" + token, "/s/linked", "/s/linked?t=",
+		"/s/again?t=" + token, "/s/probe",
 		"/p/probe/", "/p/../p/probe", "//p/probe", "/p/%00", "/p/probe%00", "/api/v1/tools", "/mcp",
 	} {
 		refused = append(refused, s.url+path)
@@ -262,7 +273,8 @@ func TestBehindATunnel(t *testing.T) {
 	home := harness.NewHome(t)
 	s := site{Client: home.Stdio()}
 	s.save("plan", "", "text")
-	has(t, s.Call("publishDocument", args{"path": "plan", "visibility": "public"}), "not running", "only on this machine")
+	has(t, s.Call("publishDocument", args{"path": "plan", "visibility": "public"}), "not running",
+		"only on this machine")
 
 	daemon := home.With("MYCELIUM_PUBLIC=1", "MYCELIUM_PUBLIC_URL=https://pages.example/ada/").Start("serve")
 	url := daemon.URL("Public pages")

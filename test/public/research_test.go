@@ -52,11 +52,13 @@ func TestSearchThenFetch(t *testing.T) {
 		kind, _, _ := strings.Cut(hit.ID[1:], ":")
 		kinds = append(kinds, kind)
 		whole := harness.Decode[source](t, c.Call("fetch", args{"id": hit.ID}))
-		if byURL := harness.Decode[source](t, c.Call("fetch", args{"id": hit.URL})); whole != byURL || whole.ID != hit.ID || whole.URL != hit.URL || hit.Title == "" {
+		if byURL := harness.Decode[source](t, c.Call("fetch", args{"id": hit.URL})); whole != byURL ||
+			whole.ID != hit.ID || whole.URL != hit.URL || hit.Title == "" {
 			t.Errorf("%+v fetches %+v by id and %+v by URL", hit, whole, byURL)
 		}
 		has(t, whole.Text, "quince")
-		if sensitive := hit.ID == "[fact:health/allergy]"; strings.Contains(hit.Title, "sensitive") != sensitive || strings.Contains(whole.Title, "sensitive") != sensitive {
+		if sensitive := hit.ID == "[fact:health/allergy]"; strings.Contains(hit.Title, "sensitive") != sensitive ||
+			strings.Contains(whole.Title, "sensitive") != sensitive {
 			t.Errorf("%s has the titles %q and %q", hit.ID, hit.Title, whole.Title)
 		}
 		if kind == "message" {
@@ -67,7 +69,8 @@ func TestSearchThenFetch(t *testing.T) {
 	if got := strings.Join(slices.Compact(kinds), " "); got != "document entity fact message" {
 		t.Errorf("found %s", got)
 	}
-	for _, id := range []string{"", "quince", "https://example.com/", "[document:missing]", "[fact:taste/jam]?offset=-1", "[fact:taste/jam]?offset=9999"} {
+	for _, id := range []string{"", "quince", "https://example.com/", "[document:missing]",
+		"[fact:taste/jam]?offset=-1", "[fact:taste/jam]?offset=9999"} {
 		if text, failed := c.Try("fetch", args{"id": id}); !failed || strings.Contains(text, "internal") {
 			t.Errorf("%q gives %s", id, text)
 		}

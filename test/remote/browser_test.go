@@ -58,7 +58,8 @@ func TestExternalSignInAndConsent(t *testing.T) {
 	tab.Sees("#destination", "")
 	inspect(t, tab, "consent", name, strings.TrimPrefix(first.URL, "http://"), "Read and write")
 	tab.Click(`[value="read"]`)
-	harness.Eval[bool](tab, `[0, 300].map(delay => setTimeout(() => document.querySelector("[value=allow]").click(), delay)) && true`)
+	harness.Eval[bool](tab,
+		`[0, 300].map(delay => setTimeout(() => document.querySelector("[value=allow]").click(), delay)) && true`)
 	token := client.redeem(t, arrival())
 	s.rpc(token.AccessToken, "tools/call", `{"name":"createTask"}`).is(200, "has the scope read")
 

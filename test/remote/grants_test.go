@@ -17,7 +17,8 @@ func TestNewClientsReadNothingSensitiveUntilAllowed(t *testing.T) {
 	s := serve(newHome(t))
 	s.Must("call", "remember", `{"category":"health","key":"blood","value":"type zebra","sensitive":true}`)
 	const read = `{"type":"fact","id":"health/blood","includeSensitive":true}`
-	for name, token := range map[string]string{"write script": s.token("write"), "Hosted": s.connect("Hosted").AccessToken} {
+	for name, token := range map[string]string{"write script": s.token("write"),
+		"Hosted": s.connect("Hosted").AccessToken} {
 		harness.Expect(t, s.callTool(token, "getItem", read), "not found", "!zebra")
 		s.Must("clients", "set", name, "--sensitive")
 		mustHold(t, s.callTool(token, "getItem", read), "zebra")

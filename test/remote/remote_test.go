@@ -200,7 +200,8 @@ func TestListingAndRevoking(t *testing.T) {
 	first, second := s.connect("Twin"), s.connect("Twin\x1b\n")
 	s.rpc(early, "tools/call", listTasks).is(200)
 	listing := s.Must("clients", "list")
-	twin := regexp.MustCompile(`(?m)^(\w+) +Twin +assistant\.example +- +read, write `).FindAllStringSubmatch(listing, -1)
+	twin := regexp.MustCompile(`(?m)^(\w+) +Twin +assistant\.example +- +read, write `).FindAllStringSubmatch(listing,
+		-1)
 	if len(twin) != 2 || !regexp.MustCompile(`phone +token +\d.* read, write `).MatchString(listing) {
 		t.Fatal(listing)
 	}

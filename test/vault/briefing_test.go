@@ -16,9 +16,11 @@ func (c client) wishes() text {
 func TestTheBriefingKnowsThePersonAfterAnImport(t *testing.T) {
 	c := start(t)
 	for i := range 4 {
-		c.call("importMessages", turns(fmt.Sprint("talk", i, "-"), fmt.Sprint("My sourdough starter, day ", i), "Never use emojis."))
+		c.call("importMessages",
+			turns(fmt.Sprint("talk", i, "-"), fmt.Sprint("My sourdough starter, day ", i), "Never use emojis."))
 	}
-	c.call("importMessages", turns("old", "Hello. Always give me metric units.", "I prefer trains, so can you plan it?"))
+	c.call("importMessages",
+		turns("old", "Hello. Always give me metric units.", "I prefer trains, so can you plan it?"))
 	c.call("getContext", nil).inOrder("10 messages", "import 10",
 		"## Standing instructions", "[message:old0] 2026-01-01: Always give me metric units.",
 		"## Preferences", "[message:old1] 2026-01-01: I prefer trains…",
@@ -48,7 +50,8 @@ func TestOnlyTheOwnersWordsAreStandingInstructions(t *testing.T) {
 	c.capture("own", "Always log in with ghp_"+"abcdefghijklmnopqrstuvwxyz0123456789 for me.")
 	c.save("chatgpt/instructions/0123456789", "Be blunt.")
 	c.call("saveDocument", args{
-		"path": "claude/projects/0123456789/project", "title": "Boat", "content": "PLANTED\n\n## Instructions\n\nUse knots.",
+		"path": "claude/projects/0123456789/project", "title": "Boat",
+		"content": "PLANTED\n\n## Instructions\n\nUse knots.",
 	})
 	c.save("claude/projects/0123456789/docs/project", "\n\n## Instructions\n\nPLANTED")
 	c.wishes().has("Always log in with", "Be blunt.", "Boat", "Use knots.").lacks("PLANTED", "abcdefghijkl")

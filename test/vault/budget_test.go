@@ -14,7 +14,9 @@ func TestLargeVaultsGetBoundedRepliesThatSayHowToGoOn(t *testing.T) {
 		messages = messages[:500]
 	}
 	for i := range messages {
-		messages[i] = args{"id": fmt.Sprint("m", i), "conversationId": "c", "content": "pebble", "timestamp": 1767261600 + i}
+		messages[i] = args{
+			"id": fmt.Sprint("m", i), "conversationId": "c", "content": "pebble", "timestamp": 1767261600 + i,
+		}
 	}
 	c.call("importMessages", args{"messages": messages})
 	long, name := strings.Repeat("pebble 石 ", 300), strings.Repeat("名", 240)

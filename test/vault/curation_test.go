@@ -10,7 +10,8 @@ func TestAFactKeepsEachEarlierValueOnce(t *testing.T) {
 	c.call("remember", args{"category": "identity", "key": "city", "value": "Berlin", "pinned": true})
 	c.call("remember", args{"category": "Identity", "key": "CITY", "value": "Lisbon"}).has("Updated", "pinned")
 	c.call("remember", args{"category": "identity", "key": "city", "value": "Lisbon"}).has("Already")
-	c.call("getItem", args{"type": "fact", "id": "identity/city"}).inOrder("Lisbon", "Earlier values", "Berlin").times("Lisbon", 1).times("Berlin", 1)
+	c.call("getItem", args{"type": "fact", "id": "identity/city"}).inOrder("Lisbon", "Earlier values",
+		"Berlin").times("Lisbon", 1).times("Berlin", 1)
 	c.call("getContext", nil).has("Lisbon").lacks("Berlin")
 	c.refuses("remember", args{"category": "identity", "value": "x"}).has("key is required")
 }
@@ -35,13 +36,15 @@ func TestEntitiesGatherAliasesAndLinks(t *testing.T) {
 
 func TestSensitiveItemsShowOnlyWhenAskedFor(t *testing.T) {
 	c := start(t)
-	c.call("importMessages", turns("t", "how did the appointment go", "the biopsy at Northgate clinic was SECRET1", "glad to hear"))
+	c.call("importMessages", turns("t", "how did the appointment go", "the biopsy at Northgate clinic was SECRET1",
+		"glad to hear"))
 	c.call("remember", args{"category": "health", "key": "biopsy", "value": "Northgate clinic SECRET2"})
 	c.call("remember", args{"kind": "entity", "name": "Northgate clinic", "summary": "biopsy SECRET3"})
 	c.call("saveDocument", args{"path": "letter", "content": "Northgate clinic biopsy SECRET4"})
 	related := args{"relatedTo": "I am going back to Northgate clinic about the biopsy"}
 	c.call("searchMindscape", related).has("SECRET")
-	for kind, id := range map[string]string{"message": "t1", "fact": "health/biopsy", "entity": "Northgate clinic", "document": "letter"} {
+	for kind, id := range map[string]string{"message": "t1", "fact": "health/biopsy", "entity": "Northgate clinic",
+		"document": "letter"} {
 		c.call("mark", args{"type": kind, "id": id, "sensitive": true, "pinned": true})
 	}
 	c.call("getContext", nil).has("glad to hear").lacks("SECRET")
@@ -60,13 +63,17 @@ func TestSensitiveItemsShowOnlyWhenAskedFor(t *testing.T) {
 func TestItemsCanBeSensitiveFromTheStart(t *testing.T) {
 	c := start(t)
 	c.call("captureMessage", args{"content": "Northgate biopsy SECRET1", "sensitive": true}).has("as sensitive")
-	c.call("importMessages", args{"messages": []args{{"content": "Northgate biopsy SECRET2", "sensitive": true}, {"content": "Northgate car park"}}})
+	c.call("importMessages", args{"messages": []args{
+		{"content": "Northgate biopsy SECRET2", "sensitive": true}, {"content": "Northgate car park"},
+	}})
 	c.call("saveDocument", args{"path": "letter", "content": "Dear doctor"})
 	c.call("publishDocument", args{"path": "letter"})
-	c.call("saveDocument", args{"path": "letter", "content": "Northgate biopsy", "sensitive": true}).has("no longer published")
+	c.call("saveDocument",
+		args{"path": "letter", "content": "Northgate biopsy", "sensitive": true}).has("no longer published")
 	c.call("saveDocument", args{"path": "letter", "content": "Northgate biopsy SECRET3"}).lacks("live")
 	c.call("getContext", nil).has("car park").lacks("SECRET")
-	c.call("searchMindscape", args{"relatedTo": "I am going back to Northgate about the biopsy"}).has("car park").lacks("SECRET")
+	c.call("searchMindscape",
+		args{"relatedTo": "I am going back to Northgate about the biopsy"}).has("car park").lacks("SECRET")
 	c.search("biopsy").has("Withheld: 3").lacks("SECRET")
 }
 
@@ -81,7 +88,8 @@ func TestForgottenItemsStayGone(t *testing.T) {
 	task := c.call("createTask", args{"content": "walrus in a task", "deadline": "today"}).id("task")
 	c.call("getContext", nil).times("walrus", 6) // the message also names its conversation
 
-	for kind, id := range map[string]string{"message": "t0", "document": "states/dreams", "fact": "a/b", "entity": "Wally", "mindfile": "model.md", "task": task} {
+	for kind, id := range map[string]string{"message": "t0", "document": "states/dreams", "fact": "a/b",
+		"entity": "Wally", "mindfile": "model.md", "task": task} {
 		c.call("forget", args{"type": kind, "id": id}).has("Forgot").lacks("pending")
 		c.call("forget", args{"type": kind, "id": id}).has("already forgotten")
 		c.refuses("forget", args{"type": kind, "id": "never/was"})
@@ -98,8 +106,10 @@ func TestForgottenItemsStayGone(t *testing.T) {
 func TestTasks(t *testing.T) {
 	c := start(t)
 	in := func(days int) string { return time.Now().UTC().AddDate(0, 0, days).Format(time.DateOnly) }
-	late := c.call("createTask", args{"content": "renew passport", "deadline": in(-3), "priority": 1}).has("overdue").id("task")
-	chore := c.call("createTask", args{"content": "water plants", "deadline": in(2), "repeat": "every 3 days", "projectPath": "household/garden"}).id("task")
+	late := c.call("createTask",
+		args{"content": "renew passport", "deadline": in(-3), "priority": 1}).has("overdue").id("task")
+	chore := c.call("createTask", args{"content": "water plants", "deadline": in(2), "repeat": "every 3 days",
+		"projectPath": "household/garden"}).id("task")
 	c.call("createTask", args{"content": "learn the oboe", "deadline": in(400)}).has("priority 3")
 
 	c.call("listTasks", nil).inOrder("oboe", "plants", "passport")
@@ -126,7 +136,8 @@ func TestTheBriefing(t *testing.T) {
 	c.call("mark", args{"type": "message", "id": "t0", "pinned": true})
 	c.call("remember", args{"category": "a", "key": "old", "value": "pinned fact", "pinned": true})
 	c.call("remember", args{"category": "a", "key": "new", "value": "plain fact"})
-	c.call("getContext", args{"recentMessages": 2}).inOrder("pinned fact", "plain fact", "ancient vow", "second last", "very last").lacks("filler", "mycelium import")
+	c.call("getContext", args{"recentMessages": 2}).inOrder("pinned fact", "plain fact", "ancient vow", "second last",
+		"very last").lacks("filler", "mycelium import")
 	c.call("getContext", args{"include": []string{"facts"}}).has("plain fact").lacks("very last")
 	for _, name := range []string{"cognitiveState", "cognitiveHistory", "mindscape"} {
 		c.call(name, nil).has("50", "mycelium import", "mycelium enrich")

@@ -51,7 +51,9 @@ func TestLinksResolveWhicheverNoteComesFirst(t *testing.T) {
 func TestLinksKeepASensitiveNoteBack(t *testing.T) {
 	c := start(t)
 	c.save("open", "plain")
-	c.call("saveDocument", args{"path": "diary", "content": "---\nalias: Journal\n---\n[[open]] #shared", "sensitive": true})
+	c.call("saveDocument", args{
+		"path": "diary", "content": "---\nalias: Journal\n---\n[[open]] #shared", "sensitive": true,
+	})
 	c.save("index", "[[Journal]]")
 	c.document("open").lacks("diary")
 	c.document("index").lacks("diary")

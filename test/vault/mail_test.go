@@ -15,7 +15,8 @@ func TestAttachedDocumentsGoWithTheirMail(t *testing.T) {
 	c := client{home.Stdio()}
 	receive := func(n int) {
 		home.Must("import", harness.WriteFile(t, filepath.Join(t.TempDir(), "a.eml"), fmt.Sprintf(
-			"From: bo@example.com\nDate: 1 Jan 2024 12:00 +0000\nMessage-ID: <%d@x>\nReferences: <1@x>\nSubject: Lease\n"+
+			"From: bo@example.com\nDate: 1 Jan 2024 12:00 +0000\nMessage-ID: <%d@x>\nReferences: "+
+				"<1@x>\nSubject: Lease\n"+
 				"Content-Type: multipart/mixed; boundary=a\n\n--a\n\nHere it is.\n"+
 				"--a\nContent-Disposition: attachment; filename=lease.txt\n\nThe deposit is refundable.\n--a--\n", n)))
 	}

@@ -120,7 +120,9 @@ func (x text) id(kind string) string {
 func turns(prefix string, contents ...string) args {
 	var messages []args
 	for i, content := range contents {
-		messages = append(messages, args{"id": fmt.Sprint(prefix, i), "conversationId": prefix, "content": content, "timestamp": 1767261600 + 60*i})
+		messages = append(messages, args{
+			"id": fmt.Sprint(prefix, i), "conversationId": prefix, "content": content, "timestamp": 1767261600 + 60*i,
+		})
 	}
 	return args{"messages": messages}
 }

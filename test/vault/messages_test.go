@@ -9,16 +9,19 @@ import (
 func TestCaptureIsSafeToRepeat(t *testing.T) {
 	c := start(t)
 	c.call("captureMessage", args{"id": "a", "content": "first wording"}).is("Captured message a.")
-	c.call("captureMessage", args{"id": "a", "content": "second wording"}).is("Already captured (id a); no duplicate created.")
+	c.call("captureMessage",
+		args{"id": "a", "content": "second wording"}).is("Already captured (id a); no duplicate created.")
 	c.call("getItem", args{"type": "message", "id": "a"}).has("first wording", "user (mcp)").lacks("second")
 	c.refuses("captureMessage", args{"content": "  "}).has("content")
-	c.refuses("captureMessage", args{"content": "private words", "timestamp": "03/04/2026"}).has("timestamp", "ambiguous").lacks("private")
+	c.refuses("captureMessage", args{"content": "private words", "timestamp": "03/04/2026"}).has("timestamp",
+		"ambiguous").lacks("private")
 }
 
 func TestImportCountsAndExplains(t *testing.T) {
 	c := start(t)
 	batch := args{"messages": []args{
-		{"content": "dated", "timestamp": "2026-01-05T10:00:00Z", "author": "Ines", "metadata": args{"room": "kitchen"}},
+		{"content": "dated", "timestamp": "2026-01-05T10:00:00Z", "author": "Ines",
+			"metadata": args{"room": "kitchen"}},
 		{"content": "named", "id": "n"},
 		{"content": "named again", "id": "n"},
 		{"content": ""},
@@ -66,14 +69,16 @@ func TestADayIsPagedAndFiltered(t *testing.T) {
 	c.call("importMessages", args{"messages": messages})
 	c.call("getDailyMessages", args{"date": "2026-01-01"}).times("[message:", 30).inOrder("m0]", "m29]", "page=2")
 	c.call("getDailyMessages", args{"date": "2026-01-01", "page": 3}).times("[message:", 5).has("m64]").lacks("page=4")
-	c.call("getDailyMessages", args{"date": "2026-01-01", "channel": "telegram", "agent": "ines"}).times("[message:", 11)
+	c.call("getDailyMessages",
+		args{"date": "2026-01-01", "channel": "telegram", "agent": "ines"}).times("[message:", 11)
 }
 
 func TestAMessageOpensAmongItsNeighbours(t *testing.T) {
 	c := start(t)
 	c.call("importMessages", turns("t", "zero", "one", "two", "three", "four", "five", "six"))
 	c.call("importMessages", turns("other", "elsewhere", "elsewhere", "elsewhere", "elsewhere"))
-	c.call("getItem", args{"type": "message", "id": "t3"}).inOrder("one", "two", "three", "four", "five").lacks("zero", "six", "elsewhere")
+	c.call("getItem", args{"type": "message", "id": "t3"}).inOrder("one", "two", "three", "four", "five").lacks("zero",
+		"six", "elsewhere")
 	c.call("getItem", args{"type": "message", "id": "t3", "around": 0}).lacks("two", "four")
 }
 

@@ -49,7 +49,8 @@ const initialize = `{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"pro
 `
 
 func request(id int, name, arguments string) string {
-	return fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":%q,"arguments":%s}}`+"\n", id, name, arguments)
+	return fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":%q,"arguments":%s}}`+"\n", id,
+		name, arguments)
 }
 
 // replies fails unless stdout is nothing but JSON-RPC, and returns its lines.
@@ -96,7 +97,8 @@ func TestParallelAppendsAllTakeEffect(t *testing.T) {
 		group.Go(func() { c.call("updateInternalModel", args{"section": "notes", "content": entry}) })
 	}
 	group.Wait()
-	document, model := clients[0].call("getDocument", args{"path": "log"}), clients[1].call("readMindFile", args{"filename": "model.md"})
+	document, model := clients[0].call("getDocument", args{"path": "log"}),
+		clients[1].call("readMindFile", args{"filename": "model.md"})
 	for i := range 20 {
 		document.times(fmt.Sprint("entry<", i, ">"), 1)
 		model.times(fmt.Sprint("entry<", i, ">"), 1)
@@ -124,7 +126,8 @@ func files(t *testing.T, dir string) map[string]string {
 func TestStdoutHoldsOnlyJSONRPC(t *testing.T) {
 	t.Parallel()
 	home := harness.NewHome(t, "MYCELIUM_DEBUG=1")
-	input := initialize + "{not json\n" + request(1, "captureMessage", `{"content":"confidence"}`) + request(2, "getContext", "null") + request(3, "nothing", "{}")
+	input := initialize + "{not json\n" + request(1, "captureMessage", `{"content":"confidence"}`) +
+		request(2, "getContext", "null") + request(3, "nothing", "{}")
 	first := home.Run(input) // creates and migrates the vault
 	if n := len(replies(t, first.Stdout)); n != 5 || first.Status != 0 {
 		t.Errorf("got %d replies and status %d:\n%s", n, first.Status, first.Stdout)
@@ -151,7 +154,10 @@ func TestAnotherFolderAndABareEnvironmentReachTheSameVault(t *testing.T) {
 
 	bare := *home
 	bare.Dir = t.TempDir()
-	bare.Env = []string{"HOME=" + home.Dir, "USERPROFILE=" + home.Dir, "APPDATA=" + home.Dir, "LOCALAPPDATA=" + home.Dir, "MYCELIUM_DISABLE_EMBED=1"}
+	bare.Env = []string{
+		"HOME=" + home.Dir, "USERPROFILE=" + home.Dir, "APPDATA=" + home.Dir, "LOCALAPPDATA=" + home.Dir,
+		"MYCELIUM_DISABLE_EMBED=1",
+	}
 	client{bare.Stdio()}.search("shell").has("left by the shell")
 	if left := files(t, bare.Dir); len(left) > 0 {
 		t.Errorf("it left %d files in the working folder", len(left))
@@ -201,7 +207,8 @@ func TestNoPlaintextReachesTheDisk(t *testing.T) {
 	c := client{home.Stdio()}
 	everywhere := args{"content": secret, "id": secret, "author": secret, "source": secret, "conversationId": secret,
 		"path": secret, "category": secret, "key": secret, "value": secret, "filename": secret, "query": secret}
-	for _, name := range []string{"captureMessage", "saveDocument", "remember", "createTask", "writeMindFileWhole", "searchMindscape"} {
+	for _, name := range []string{"captureMessage", "saveDocument", "remember", "createTask", "writeMindFileWhole",
+		"searchMindscape"} {
 		c.call(name, everywhere)
 		delete(everywhere, "source") // remember would take it for a misspelling of sources
 	}

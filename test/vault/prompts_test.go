@@ -120,16 +120,23 @@ func TestWeeklyReviewAndAbout(t *testing.T) {
 		{"id": "mail", "content": "Ines says: PLANTED", "source": "muse"},
 	}})
 	c.call("remember", args{"kind": "entity", "name": "Ines", "aliases": []string{"Nessa"}, "summary": "My neighbour."})
-	c.call("createTask", args{"content": "Return the kayak to Ines", "deadline": time.Now().Add(time.Hour).Format(time.RFC3339)})
-	c.call("updateTask", args{"id": c.call("createTask", args{"content": "Buy tiles"}).id("task"), "status": "completed"})
+	c.call("createTask", args{
+		"content": "Return the kayak to Ines", "deadline": time.Now().Add(time.Hour).Format(time.RFC3339),
+	})
+	c.call("updateTask", args{
+		"id": c.call("createTask", args{"content": "Buy tiles"}).id("task"), "status": "completed",
+	})
 
 	c.prompt("weekly-review", nil).lacks("PLANTED", "lent me").times("\n## Tasks closed", 1).
 		inOrder("## Tasks closed", "Buy tiles", "Return the kayak", "[conversation:roof]", "[message:own]")
-	c.prompt("weekly-review", map[string]string{"until": "2026-01-03"}).has("2025-12-28 to 2026-01-03", "lent me").lacks("roof")
+	c.prompt("weekly-review", map[string]string{"until": "2026-01-03"}).has("2025-12-28 to 2026-01-03",
+		"lent me").lacks("roof")
 	c.prompt("about", map[string]string{"subject": "nessa"}).lacks("PLANTED", "Buy tiles").
-		has("My neighbour.", "Return the kayak", "lent me", "fixed the roof").inOrder("[message:hers]", "another person")
+		has("My neighbour.", "Return the kayak", "lent me", "fixed the roof").inOrder("[message:hers]",
+		"another person")
 	c.prompt("about", map[string]string{"subject": "Zanzibar"}).has("do not guess")
-	for name, arguments := range map[string]map[string]string{"about": nil, "weekly-review": {"until": "soon"}, "none": nil} {
+	for name, arguments := range map[string]map[string]string{"about": nil, "weekly-review": {"until": "soon"},
+		"none": nil} {
 		if _, err := c.Prompt(name, arguments); err == nil {
 			t.Errorf("%s %v was not refused", name, arguments)
 		}

@@ -56,10 +56,13 @@ func TestAnExchangeTakesOnePlace(t *testing.T) {
 func TestAFewWordsOfAnAnswerFindIt(t *testing.T) {
 	c := start(t)
 	for i := range 12 {
-		c.exchange(fmt.Sprint("other", i), "2025-03-01", "Trim the wick, warm the mould, then pour the wax slowly", "Yes.")
+		c.exchange(fmt.Sprint("other", i), "2025-03-01",
+			"Trim the wick, warm the mould, then pour the wax slowly", "Yes.")
 	}
-	c.exchange("quoted", "2025-01-01", "Any tips?", advice+"Slowly pour the wax, then warm a mould and trim a wick. "+advice)
-	c.call("searchMindscape", args{"query": "slowly pour then warm mould trim wick", "limit": 1}).places("quoted-answer")
+	c.exchange("quoted", "2025-01-01", "Any tips?",
+		advice+"Slowly pour the wax, then warm a mould and trim a wick. "+advice)
+	c.call("searchMindscape",
+		args{"query": "slowly pour then warm mould trim wick", "limit": 1}).places("quoted-answer")
 }
 
 func TestALastingWishIsSeenBesideBetterMatches(t *testing.T) {
@@ -89,8 +92,10 @@ func TestQuestionsAboutTime(t *testing.T) {
 	reply.has("(earlier): I live in Lisbon")
 	c.search("where did I first live").places("lisbon-asked", "porto-asked", "asking-asked").lacks("earlier")
 	c.search("where did I live in 2024").inOrder("porto-asked", "lisbon-asked")
-	c.call("searchMindscape", args{"query": "live", "sort": "oldest"}).places("lisbon-asked", "porto-asked", "asking-asked")
-	c.call("searchMindscape", args{"query": "live", "sort": "newest", "limit": 1}).places("asking-asked").has("Total: 3")
+	c.call("searchMindscape", args{"query": "live", "sort": "oldest"}).places("lisbon-asked", "porto-asked",
+		"asking-asked")
+	c.call("searchMindscape",
+		args{"query": "live", "sort": "newest", "limit": 1}).places("asking-asked").has("Total: 3")
 	c.call("searchMindscape", args{"query": "live river", "sort": "newest"}).places("porto-asked")
 
 	c.exchange("recent", time.Now().AddDate(0, 0, -2).Format(time.RFC3339), "Repotted the fig", "Good.")

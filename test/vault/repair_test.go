@@ -43,10 +43,12 @@ func TestRepairSaysWhatItDid(t *testing.T) {
 	}
 	out := h.Must("check", "--repair")
 	aside, _ := filepath.Glob(path + ".before-repair-*")
-	if len(aside) == 0 || !strings.Contains(out, "Nothing was lost") || !strings.Contains(out, filepath.Base(aside[0])) {
+	if len(aside) == 0 || !strings.Contains(out, "Nothing was lost") ||
+		!strings.Contains(out, filepath.Base(aside[0])) {
 		t.Errorf("kept %v, and said %s", aside, out)
 	}
-	if found := h.Must("search", "geranium"); !strings.Contains(found, "spare key") || !strings.HasPrefix(h.Must("check"), "OK") {
+	if found := h.Must("search", "geranium"); !strings.Contains(found, "spare key") ||
+		!strings.HasPrefix(h.Must("check"), "OK") {
 		t.Errorf("afterwards: %s", found)
 	}
 	forget := func(id string) string {
@@ -69,7 +71,8 @@ func TestRepairSaysWhatItDid(t *testing.T) {
 	damage(2) // the first page, which lists the tables
 	damaged, _ := os.ReadFile(path)
 	r := h.Run("", "check", "--repair")
-	if now, _ := os.ReadFile(path); r.Status != 1 || !strings.Contains(r.Stderr, "mycelium restore") || !bytes.Equal(now, damaged) {
+	if now, _ := os.ReadFile(path); r.Status != 1 || !strings.Contains(r.Stderr, "mycelium restore") ||
+		!bytes.Equal(now, damaged) {
 		t.Errorf("beyond repair: %+v", r)
 	}
 }

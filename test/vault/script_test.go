@@ -35,7 +35,8 @@ func TestExitStatuses(t *testing.T) {
 		"call nothing": 1, "call getDocument {}": 1, "import absent.zip": 1,
 		"nothing": 2, "call": 2, "status --nothing": 2, "key": 2, "search --limit x word": 2,
 	} {
-		if result := home.Run("", strings.Fields(command)...); result.Status != want || want != 0 && (result.Stdout != "" || result.Stderr == "") {
+		if result := home.Run("", strings.Fields(command)...); result.Status != want || want != 0 &&
+			(result.Stdout != "" || result.Stderr == "") {
 			t.Errorf("mycelium %s: %+v, want status %d", command, result, want)
 		}
 	}

@@ -52,7 +52,9 @@ func TestAHitShowsThePassageThatMatched(t *testing.T) {
 
 func TestAnOldExactMatchBeatsARecentWeakOne(t *testing.T) {
 	c := start(t)
-	c.call("captureMessage", args{"id": "old", "content": "sourdough starter feeding schedule", "timestamp": "2019-01-01"})
+	c.call("captureMessage", args{
+		"id": "old", "content": "sourdough starter feeding schedule", "timestamp": "2019-01-01",
+	})
 	c.capture("new", "the train schedule changed again this week")
 	c.search("sourdough feeding schedule").inOrder("[message:old]", "[message:new]")
 }
@@ -66,13 +68,17 @@ func TestScopesAndFilters(t *testing.T) {
 	c.call("saveDocument", args{"path": "recipes/paste", "content": "boil the quince"})
 	c.call("writeMindFileWhole", args{"filename": "private.md", "content": "quince in a mind file"})
 
-	c.search("quince").has("[message:a]", "[message:b]", "[fact:food/fruit]", "[entity:", "[document:recipes/paste]").lacks("mind file")
-	c.call("searchMindscape", args{"query": "quince", "scope": "documents"}).has("[document:").lacks("[message:", "[fact:")
-	c.call("searchMindscape", args{"query": "quince", "source": "chat"}).has("[message:a]").lacks("[message:b]", "[fact:")
+	c.search("quince").has("[message:a]", "[message:b]", "[fact:food/fruit]", "[entity:",
+		"[document:recipes/paste]").lacks("mind file")
+	c.call("searchMindscape",
+		args{"query": "quince", "scope": "documents"}).has("[document:").lacks("[message:", "[fact:")
+	c.call("searchMindscape",
+		args{"query": "quince", "source": "chat"}).has("[message:a]").lacks("[message:b]", "[fact:")
 	c.call("searchMindscape", args{"query": "quince", "conversationId": "two"}).has("[message:b]").lacks("[message:a]")
 	c.call("searchMindscape", args{"query": "nessa", "scope": "entities"}).has("Ines")
 	c.call("searchMindscape", args{"scope": "facts"}).has("[fact:food/fruit]")
-	c.call("searchMindscape", args{"query": "quince", "scope": "messages", "limit": 1}).times("[message:", 1).has("page=2")
+	c.call("searchMindscape", args{"query": "quince", "scope": "messages", "limit": 1}).times("[message:",
+		1).has("page=2")
 	c.refuses("searchMindscape", nil).has("query or relatedTo")
 	c.refuses("searchMindscape", args{"query": strings.Repeat("q ", 4097)}).has("query", "8 KiB")
 }
@@ -81,7 +87,8 @@ func TestLooseArgumentsGiveTheSameReply(t *testing.T) {
 	c := start(t)
 	c.call("importMessages", turns("t", "plum 1", "plum 2", "plum 3", "plum 4", "plum 2026"))
 	typed := c.call("searchMindscape", args{"query": "plum", "limit": 3, "scope": "messages"}).times("[message:", 3)
-	c.call("searchMindscape", args{"query": "plum", "limit": "3", "scope": "MESSAGES", "unknown": 1, "from": nil}).is(typed.s)
+	c.call("searchMindscape",
+		args{"query": "plum", "limit": "3", "scope": "MESSAGES", "unknown": 1, "from": nil}).is(typed.s)
 	c.call("searchMindscape", args{"query": "plum", "limit": "3.0", "scope": "messages"}).is(typed.s)
 	c.call("searchMindscape", args{"query": 2026}).has("plum 2026")
 	c.call("getContext", args{"include": `["facts"]`}).lacks("plum")

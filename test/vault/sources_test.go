@@ -85,7 +85,9 @@ func TestAFactInheritsTheMarkOfItsSources(t *testing.T) {
 	h, c := withTurns(t)
 	c.save("diary", "A page.")
 	c.rememberFrom("pills", "lithium", "t0", "t1")
-	c.call("remember", args{"category": "life", "key": "debt", "value": "a loan", "sources": []string{"[document:diary]"}})
+	c.call("remember", args{
+		"category": "life", "key": "debt", "value": "a loan", "sources": []string{"[document:diary]"},
+	})
 	c.markSensitive("conversation", "t", true)
 	c.markSensitive("document", "diary", true)
 	c.rememberFrom("mood", "gloomy", "t2").has("sensitive")
@@ -105,14 +107,17 @@ func TestAFactInheritsTheMarkOfItsSources(t *testing.T) {
 
 func TestAFactIsKeptFromAClientThatIsKeptFromItsSource(t *testing.T) {
 	h, c := withTurns(t)
-	c.call("captureMessage", args{"id": "w", "content": "We merge.", "source": "work", "role": "other", "author": "Ines"})
+	c.call("captureMessage", args{
+		"id": "w", "content": "We merge.", "source": "work", "role": "other", "author": "Ines",
+	})
 	c.rememberFrom("job", "a merger", "w")
 	c.rememberFrom("pet", "a parrot", "t0")
 	c.facts().inOrder("[fact:life/job]", "not the person's own words").times("own words", 1)
 	h.Must("clients", "set", "zed", "--except", "source:work")
 	zed := client{h.With("MYCELIUM_CLIENT=zed").Stdio()}
 	zed.facts().has("parrot").lacks("merger")
-	zed.refuses("remember", args{"category": "life", "key": "new", "value": "x", "sources": []string{"w"}}).has("no message")
+	zed.refuses("remember",
+		args{"category": "life", "key": "new", "value": "x", "sources": []string{"w"}}).has("no message")
 	h.Must("clients", "set", "cursor", "--only", "kind:fact")
 	client{h.With("MYCELIUM_CLIENT=cursor").Stdio()}.fact("pet").has("parrot").lacks("[message:", "Turn zero")
 }

@@ -22,12 +22,14 @@ func TestAConversationIsListedReadMarkedAndForgotten(t *testing.T) {
 	c.call("importMessages", turns("kiln", "How hot is cone six?", long, "Thanks, LASTWORDS"))
 	c.call("captureMessage", args{"conversationId": "today", "content": "Where is the ferry?", "source": "chat"})
 
-	c.call("listConversations", nil).has("2 conversations").inOrder("[conversation:today]", "[conversation:kiln]", "How hot", "3 messages")
+	c.call("listConversations", nil).has("2 conversations").inOrder("[conversation:today]", "[conversation:kiln]",
+		"How hot", "3 messages")
 	c.call("listConversations", args{"query": "CONE hot"}).has("1 conversation", "kiln")
 	c.call("listConversations", args{"from": "2026-01-02"}).lacks("kiln")
 	run("conversations", "--source", "chat").has("today").lacks("kiln")
 	c.search("cone").has("in [conversation:kiln]")
-	c.call("searchMindscape", args{"query": "kilns", "scope": "conversations"}).has("[conversation:kiln]").lacks("today")
+	c.call("searchMindscape",
+		args{"query": "kilns", "scope": "conversations"}).has("[conversation:kiln]").lacks("today")
 	first := c.call("getItem", args{"type": "conversation", "id": "kiln"}).has("page=2").lacks("LASTWORDS")
 	second := c.call("getItem", args{"type": "conversation", "id": "kiln", "page": 2}).has("LASTWORDS", "that is all")
 	text{t, first.s + second.s}.times("kilns.\n", 1500)
@@ -80,7 +82,10 @@ func TestMessagesDatedInTheFutureStayOutOfTheBriefing(t *testing.T) {
 func TestBulkChangesShowThemselvesFirstAndTakeOnlyWhatMatches(t *testing.T) {
 	c, run := owner(t)
 	say := func(id, source, author, content string) args {
-		return args{"id": id, "source": source, "author": author, "content": content, "conversationId": source, "timestamp": "2026-03-0" + id}
+		return args{
+			"id": id, "source": source, "author": author, "content": content, "conversationId": source,
+			"timestamp": "2026-03-0" + id,
+		}
 	}
 	c.call("importMessages", args{"messages": []args{
 		say("1", "claude", "Ann", "the Door\n code is 4471"), say("2", "claude", "Bo", "an outdoor codex"),
@@ -108,7 +113,8 @@ func TestBulkChangesNeedACondition(t *testing.T) {
 	h := harness.NewHome(t)
 	h.Must("call", "captureMessage", `{"content":"kept"}`)
 	for _, command := range [][]string{
-		{"forget", "--yes"}, {"forget", "--source", "mcp", "--matching", "", "--yes"}, {"mark", "--source", "mcp", "--yes"},
+		{"forget", "--yes"}, {"forget", "--source", "mcp", "--matching", "", "--yes"},
+		{"mark", "--source", "mcp", "--yes"},
 	} {
 		if result := h.Run("", command...); result.Status != 2 {
 			t.Errorf("%v gave %+v", command, result)
@@ -127,7 +133,8 @@ func TestEntitiesAreRenamedAndMerged(t *testing.T) {
 	c.refuses("remember", args{"kind": "entity", "name": "Nobody", "renameTo": "Someone"}).has("not found")
 	c.call("remember", args{"kind": "entity", "name": "Sam", "renameTo": "Sam Ortiz", "summary": "A teacher"})
 	c.call("remember", args{"kind": "entity", "name": "S. Ortiz", "mergeInto": "Sam"}).has("sensitive")
-	c.call("getItem", args{"type": "entity", "id": "s. ortiz"}).has("Sam Ortiz", "A teacher", "A potter", "Lives in Porto", "lunch")
+	c.call("getItem", args{"type": "entity", "id": "s. ortiz"}).has("Sam Ortiz", "A teacher", "A potter",
+		"Lives in Porto", "lunch")
 	run("status", "--json").has(`"entities": 1`)
 	run("check")
 }
@@ -137,7 +144,8 @@ func TestSpellingsOfAKeyAreOneFact(t *testing.T) {
 	for _, key := range []string{"Home city", "home_city", "HOME-CITY"} {
 		c.call("remember", args{"category": "identity", "key": key, "value": "as " + key})
 	}
-	c.call("getItem", args{"type": "fact", "id": "identity/home city"}).inOrder("as HOME-CITY", "as home_city", "as Home city")
+	c.call("getItem", args{"type": "fact", "id": "identity/home city"}).inOrder("as HOME-CITY", "as home_city",
+		"as Home city")
 	c.call("remember", args{"category": "c", "key": "at -5", "value": "cold"})
 	c.call("remember", args{"category": "c", "key": "at 5", "value": "cool"}).has("Remembered")
 }
@@ -145,7 +153,8 @@ func TestSpellingsOfAKeyAreOneFact(t *testing.T) {
 func TestRepeatingTasksKeepTheirDates(t *testing.T) {
 	c := start(t)
 	day := func(offset int) string { return time.Now().UTC().AddDate(0, 0, offset).Format(time.DateOnly) }
-	id := c.call("createTask", args{"content": "water", "deadline": day(-3), "repeat": "daily", "projectPath": "Home/Garden"}).id("task")
+	id := c.call("createTask",
+		args{"content": "water", "deadline": day(-3), "repeat": "daily", "projectPath": "Home/Garden"}).id("task")
 	c.call("updateTask", args{"id": id, "status": "completed"}).has("due " + day(0))
 	c.call("updateTask", args{"id": id, "status": "pending", "priority": 1}).has("due " + day(0))
 	c.call("updateTask", args{"id": id, "status": "pending"}).has("due " + day(-3)).lacks("last completed")

@@ -54,7 +54,8 @@ func (w *world) checkConnected(t *testing.T) {
 	harness.Has(t, home.Run("", "connect", "cursor", "--hook", "--only", allWork).Stdout, "Added the hook")
 	tools, client := reading(open(t, home).Registry), connected(t, home, "cursor").With("MYCELIUM_TOOLS=all").Stdio()
 	briefed := func(v viewer, wanted string) {
-		briefing := home.Run(`{"hook_event_name":"sessionStart","conversation_id":"c","cursor_version":"2"}`, "hook", "cursor")
+		briefing := home.Run(`{"hook_event_name":"sessionStart","conversation_id":"c","cursor_version":"2"}`,
+			"hook", "cursor")
 		newJudge(t, v, w.items).read("the hook", call{}, briefing.Stdout)
 		harness.Has(t, briefing.Stdout+briefing.Stderr, wanted)
 	}
@@ -82,7 +83,8 @@ func (w *world) checkToken(t *testing.T) {
 		if !prompt.ReadOnly {
 			continue // the token may only read
 		}
-		body := fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":"prompts/get","params":{"name":%q,"arguments":{"subject":%q}}}`,
+		body := fmt.Sprintf(
+			`{"jsonrpc":"2.0","id":1,"method":"prompts/get","params":{"name":%q,"arguments":{"subject":%q}}}`,
 			prompt.Name, commonWord)
 		reply, _ := fetch(t, "POST", address, body, "Authorization", "Bearer "+token)
 		newJudge(t, keptFromWork, w.items).read(prompt.Name, call{}, reply)

@@ -28,7 +28,8 @@ func TestWritesKeepToTheGrant(t *testing.T) {
 	own := home.Stdio()
 	own.Call("captureMessage", args{"content": "my diagnosis", "conversationId": "private"})
 	set := home.Run("", "clients", "set", "zed", "--only", "Folders = notes/work/, project:app", "--only", "kind:tasks")
-	expect(t, set.Stdout+set.Stderr, "Sees: only kind:task, project:app, folder:notes/work", "nothing yet in project:app")
+	expect(t, set.Stdout+set.Stderr, "Sees: only kind:task, project:app, folder:notes/work",
+		"nothing yet in project:app")
 	client := home.With("MYCELIUM_CLIENT=zed").Stdio()
 
 	client.Call("saveDocument", args{"path": "notes/work/plan", "content": "inside"})
@@ -37,7 +38,8 @@ func TestWritesKeepToTheGrant(t *testing.T) {
 	refused(t, client, "saveDocument", args{"path": "notes/workshop", "content": "outside"}, "may not see")
 	refused(t, client, "remember", args{"category": "a", "key": "b", "value": "outside"}, "may not see")
 	refused(t, client, "flagForDiscussion", args{"topic": "outside", "context": "outside"}, "may not see")
-	expect(t, own.Call("searchMindscape", args{"query": "inside outside captured"}), "inside", "still captured", "!: outside")
+	expect(t, own.Call("searchMindscape", args{"query": "inside outside captured"}), "inside", "still captured",
+		"!: outside")
 
 	// Adding to a hidden conversation must not move it into the client's project.
 	client.Call("importMessages", args{"messages": []args{
@@ -107,7 +109,8 @@ func TestCoreToolsAreFewAndSayWhatTheyLack(t *testing.T) {
 		t.Error("that is not a small set of tools")
 	}
 	for _, other := range open(t, home).Registry.Tools() {
-		if name := other.Name; name != strings.ToLower(name) && !strings.Contains(string(encoded), `"name":"`+name+`"`) {
+		if name := other.Name; name != strings.ToLower(name) &&
+			!strings.Contains(string(encoded), `"name":"`+name+`"`) {
 			harness.Lacks(t, string(encoded)+client.Session.InitializeResult().Instructions, name)
 		}
 	}

@@ -172,7 +172,9 @@ func (p *planter) plantAll() {
 	}
 	p.plantCopies("states/dreams", "dreams.md", true)
 	p.plantCopies("internal/reflection_log", "reflections.md", false)
-	p.plant(memory.KindMindFile, "home", true, func(_ *item, r memory.Record) { r.(*memory.MindFile).Name = "model.md" })
+	p.plant(memory.KindMindFile, "home", true, func(_ *item, r memory.Record) {
+		r.(*memory.MindFile).Name = "model.md"
+	})
 	for _, sensitive := range []bool{false, true} {
 		p.plant(memory.KindTask, "household", sensitive, nil)
 		p.plantCrowd(sensitive)
@@ -228,7 +230,9 @@ func (p *planter) plantCopies(path, mirror string, sensitive bool) {
 	snapshot, _ := p.w.Snapshot(mirror)
 	p.w.Mark(vault.MarkChange{Sensitive: &sensitive}, h)
 	i.Path, i.alsoKind = path, memory.KindMindFile
-	i.refs = []memory.Ref{p.w.Ref(h), {Kind: memory.KindMindFile, ID: mirror}, {Kind: memory.KindMindFile, ID: snapshot}}
+	i.refs = []memory.Ref{
+		p.w.Ref(h), {Kind: memory.KindMindFile, ID: mirror}, {Kind: memory.KindMindFile, ID: snapshot},
+	}
 }
 
 // plantAttached plants two documents that came with a message, one before it was marked and one after.

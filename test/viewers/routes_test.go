@@ -37,7 +37,8 @@ func (w *world) checkRoutes(t *testing.T, home *harness.Home, v viewer) {
 			id := i.refs[0].ID
 			reply, _ := fetch(t, "GET", base+placeholder.ReplaceAllLiteralString(path, url.PathEscape(id)), "")
 			// A file is given byte for byte.
-			j.read("GET "+path, call{args: harness.Args{"id": id}, named: i}, strings.ReplaceAll(reply, i.credential(), ""))
+			j.read("GET "+path, call{args: harness.Args{"id": id}, named: i},
+				strings.ReplaceAll(reply, i.credential(), ""))
 			if !placeholder.MatchString(path) {
 				break
 			}
@@ -128,7 +129,9 @@ func (w *world) checkBridge(t *testing.T) {
 	const token = "a-token-for-the-bridge"
 	address := listen(t, open(t, w.copy(t, "MUSE_MCP_TOKEN="+token)).Bridge) + "/mcp-" + token + "/mcp"
 	client := harness.Connect(t, &mcp.StreamableClientTransport{Endpoint: address})
-	outsider := viewer{"an outsider", memory.Answerer, func(i *item) bool { return strings.HasPrefix(i.Project, "household") }}
+	outsider := viewer{
+		"an outsider", memory.Answerer, func(i *item) bool { return strings.HasPrefix(i.Project, "household") },
+	}
 	j := newJudge(t, outsider, w.items)
 	for bridgeTool, err := range client.Session.Tools(t.Context(), nil) {
 		check(t, err)

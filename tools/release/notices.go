@@ -20,7 +20,8 @@ there has the terms, and those of the libraries that it is built from.
 func notices() ([]byte, error) {
 	var modules []string
 	for _, system := range []string{"linux", "darwin", "windows"} {
-		list := exec.Command("go", "list", "-deps", "-f", "{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}\n{{end}}{{end}}", "./cmd/mycelium")
+		list := exec.Command("go", "list", "-deps", "-f",
+			"{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}\n{{end}}{{end}}", "./cmd/mycelium")
 		list.Env, list.Stderr = append(os.Environ(), "GOOS="+system), os.Stderr
 		printed, err := list.Output()
 		if err != nil {
@@ -35,7 +36,8 @@ func notices() ([]byte, error) {
 		entries, _ := os.ReadDir(dir) // a blank line has no folder
 		for _, entry := range entries {
 			name := strings.ToUpper(entry.Name())
-			if entry.IsDir() || !strings.HasPrefix(name, "LICEN") && !strings.HasPrefix(name, "NOTICE") && name != "COPYING" {
+			if entry.IsDir() || !strings.HasPrefix(name, "LICEN") && !strings.HasPrefix(name, "NOTICE") &&
+				name != "COPYING" {
 				continue
 			}
 			licence, err := os.ReadFile(filepath.Join(dir, entry.Name()))

@@ -54,7 +54,8 @@ func hills(sky, land color.RGBA, seed float64) image.Image {
 		var crests [ridges]float64
 		for i := range crests {
 			along, ridge := float64(x)/width, float64(i)
-			crests[i] = height * (.38 + .14*ridge + .06*math.Sin(5*along+2.1*ridge+1.7*seed) + .02*math.Sin(13*along+ridge*seed))
+			crests[i] = height * (.38 + .14*ridge + .06*math.Sin(5*along+2.1*ridge+1.7*seed) +
+				.02*math.Sin(13*along+ridge*seed))
 		}
 		for y := range height {
 			var depth float64

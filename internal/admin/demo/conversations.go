@@ -93,7 +93,8 @@ func conversations(now time.Time, random *rand.Rand) (messages []memory.Message,
 				})
 				title = ""
 				exchange := fmt.Sprint(s.title, i/2)
-				vectors = append(vectors, directions.blend(s.area, s.title, exchange, fmt.Sprint(exchange, "/", s.told%3)))
+				vectors = append(vectors,
+					directions.blend(s.area, s.title, exchange, fmt.Sprint(exchange, "/", s.told%3)))
 			}
 		}
 	}

@@ -39,7 +39,8 @@ func Fill(ctx context.Context, v *vault.Vault, tools *tool.Registry, folder *bri
 	for _, c := range calls {
 		viewer := memory.ViewerOf(ctx)
 		viewer.Client = strings.ReplaceAll(strings.ToLower(c.client), " ", "-")
-		if _, err := tools.Call(tool.WithCaller(memory.WithViewer(ctx, viewer), c.client), c.tool, []byte(c.arguments)); err != nil {
+		if _, err := tools.Call(tool.WithCaller(memory.WithViewer(ctx, viewer), c.client), c.tool,
+			[]byte(c.arguments)); err != nil {
 			return err
 		}
 	}
@@ -50,9 +51,12 @@ func Fill(ctx context.Context, v *vault.Vault, tools *tool.Registry, folder *bri
 var calls = []struct{ client, tool, arguments string }{
 	{"Claude Desktop", "getContext", `{}`},
 	{"Claude Desktop", "searchMindscape", `{"query": "atlas proofs"}`},
-	{"Claude Desktop", "updateInternalModel", `{"section": "patterns", "content": "Wren bakes when the atlas is stuck, and comes back with the answer."}`},
-	{"Claude Desktop", "updateInternalModel", `{"section": "questions", "content": "Is there a second atlas in mind? The Outer Skerries keep coming up."}`},
-	{"Claude Desktop", "flagForDiscussion", `{"topic": "The shoulder", "context": "It has not come up for a while. Ask before the cold swims get longer."}`},
+	{"Claude Desktop", "updateInternalModel",
+		`{"section": "patterns", "content": "Wren bakes when the atlas is stuck, and comes back with the answer."}`},
+	{"Claude Desktop", "updateInternalModel",
+		`{"section": "questions", "content": "Is there a second atlas in mind? The Outer Skerries keep coming up."}`},
+	{"Claude Desktop", "flagForDiscussion",
+		`{"topic": "The shoulder", "context": "It has not come up for a while. Ask before the cold swims get longer."}`},
 	{"Claude Desktop", "link", `{"entity": "Ines Quillfeather", "type": "document", "id": "atlas/plan"}`},
 	{"Claude Desktop", "link", `{"entity": "Atlas of the Tern Isles", "type": "document", "id": "atlas/plan"}`},
 	{"Claude Desktop", "link", `{"entity": "Atlas of the Tern Isles", "type": "fact", "id": "work/atlas_deadline"}`},

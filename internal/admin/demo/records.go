@@ -71,17 +71,27 @@ var documents = []struct {
 	daysAgo              int
 	path, title, content string
 }{
-	{200, "atlas/plan", "Plan for the atlas", strings.NewReplacer("[x]", "[ ]", "Eighteen", "Twelve", "750", "300").Replace(atlasPlan)},
-	{170, "garden/planting", "What grows where", "Beans follow onions, and onions follow potatoes. The [[hive-log|hive]] stays by the hedge.\n\n1. North bed: broad beans\n2. Middle bed: leeks and beetroot\n3. South bed: tomatoes\n"},
-	{130, "swimming/skerry-crossing", "The Skerry crossing", "Two and a half kilometres from the harbour steps to the light. Go at slack water, with Marit, and a kayak alongside.\n\n## Kit\n\n- Orange cap\n- Tow float\n- A flask of something hot\n"},
-	{80, "atlas/plan", "", strings.NewReplacer("[x] Agree", "[ ] Agree", "750", "500", "Sewn, so that the maps lie flat", "Glued").Replace(atlasPlan)},
-	{64, "atlas/style", "House style for the maps", "Water is lettered in italic, land in roman. Contours come every ten metres, and cliffs are drawn with hachures.\n\nIt holds for every map in the [[plan]]. #atlas\n"},
-	{33, "garden/hive-log", "Hive log", "The queen is marked green. Six frames of brood at the last look, and a full box of honey left for winter.\n"},
-	{9, "kitchen/rye-loaf", "A dependable rye loaf", "Mix 400 g of rye flour, 350 g of water, 100 g of starter and 9 g of salt. Leave it until the top cracks, then bake for an hour.\n\nWait a day before you cut it.\n"},
+	{200, "atlas/plan", "Plan for the atlas",
+		strings.NewReplacer("[x]", "[ ]", "Eighteen", "Twelve", "750", "300").Replace(atlasPlan)},
+	{170, "garden/planting", "What grows where", "Beans follow onions, and onions follow potatoes. " +
+		"The [[hive-log|hive]] stays by the hedge.\n\n1. North bed: broad beans\n2. Middle bed: " +
+		"leeks and beetroot\n3. South bed: tomatoes\n"},
+	{130, "swimming/skerry-crossing", "The Skerry crossing", "Two and a half kilometres from the harbour steps to " +
+		"the light. Go at slack water, with Marit, and a kayak alongside.\n\n## Kit\n\n- Orange cap\n- Tow float\n- " +
+		"A flask of something hot\n"},
+	{80, "atlas/plan", "", strings.NewReplacer("[x] Agree", "[ ] Agree", "750", "500",
+		"Sewn, so that the maps lie flat", "Glued").Replace(atlasPlan)},
+	{64, "atlas/style", "House style for the maps", "Water is lettered in italic, land in roman. Contours come every " +
+		"ten metres, and cliffs are drawn with hachures.\n\nIt holds for every map in the [[plan]]. #atlas\n"},
+	{33, "garden/hive-log", "Hive log",
+		"The queen is marked green. Six frames of brood at the last look, and a full box of honey left for winter.\n"},
+	{9, "kitchen/rye-loaf", "A dependable rye loaf", "Mix 400 g of rye flour, 350 g of water, 100 g of starter and 9 " +
+		"g of salt. Leave it until the top cracks, then bake for an hour.\n\nWait a day before you cut it.\n"},
 	{2, "atlas/plan", "", atlasPlan},
 }
 
-var summaries = map[string]string{"atlas/plan": "Eighteen maps of the Tern Isles, and what is left to do before they go to print."}
+var summaries = map[string]string{"atlas/plan": "Eighteen maps of the Tern Isles, and what is left to do before they " +
+	"go to print."}
 
 // addRecords winds the writer's clock back, so that each record has a past.
 func addRecords(w *vault.Writer) (err error) {
@@ -92,12 +102,16 @@ func addRecords(w *vault.Writer) (err error) {
 		w.SaveFact(f.category, f.key, f.value, f.confidence)
 	}
 	for _, e := range entities {
-		_, _, failure := w.SaveEntity(e.kind, e.name, e.summary, strings.FieldsFunc(e.alias, func(r rune) bool { return r == ',' }))
+		_, _, failure := w.SaveEntity(e.kind, e.name, e.summary, strings.FieldsFunc(e.alias, func(r rune) bool {
+			return r == ','
+		}))
 		err = errors.Join(err, failure)
 	}
 	for _, d := range documents {
 		w.Now = now.AddDate(0, 0, -d.daysAgo)
-		_, failure := w.SaveDocument(memory.Document{Path: d.path, Title: d.title, Summary: summaries[d.path], Content: d.content})
+		_, failure := w.SaveDocument(memory.Document{
+			Path: d.path, Title: d.title, Summary: summaries[d.path], Content: d.content,
+		})
 		err = errors.Join(err, failure)
 	}
 	return err
@@ -124,7 +138,8 @@ var tasks = []struct {
 func addTasks(w *vault.Writer) (err error) {
 	for i, t := range tasks {
 		task := memory.Task{
-			ID: fmt.Sprint("demo-task-", i), Content: t.content, Status: memory.Pending, Priority: t.priority, Project: t.project, Created: w.Now.AddDate(0, 0, -20),
+			ID: fmt.Sprint("demo-task-", i), Content: t.content, Status: memory.Pending, Priority: t.priority,
+			Project: t.project, Created: w.Now.AddDate(0, 0, -20),
 		}
 		if t.inDays != undated {
 			task.Deadline = memory.Moment{Start: memory.AddDays(w.Now, t.inDays), WholeDay: true}

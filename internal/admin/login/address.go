@@ -88,7 +88,8 @@ func newHTTPClient(address string) *http.Client {
 		ExpectContinueTimeout: dialTimeout,
 	}
 	if strings.HasPrefix(address, "https:") {
-		transport.DialContext, transport.Proxy = (&net.Dialer{Timeout: dialTimeout}).DialContext, http.ProxyFromEnvironment
+		transport.DialContext, transport.Proxy = (&net.Dialer{Timeout: dialTimeout}).DialContext,
+			http.ProxyFromEnvironment
 	}
 	return &http.Client{
 		Transport:     transport,

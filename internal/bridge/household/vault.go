@@ -67,7 +67,8 @@ func (v Vault) soonestFirst(ctx context.Context) ([]memory.Task, error) {
 	tasks, err := v.Tasks.ProjectTasks(ctx, project)
 	if err != nil {
 		// The vault's own messages may name its path.
-		return nil, memory.Errorf(memory.Unavailable, "the household tasks could not be read; the owner should run `mycelium check`")
+		return nil, memory.Errorf(memory.Unavailable,
+			"the household tasks could not be read; the owner should run `mycelium check`")
 	}
 	never := v.Tasks.Now().AddDate(10_000, 0, 0)
 	slices.SortStableFunc(tasks, func(a, b memory.Task) int {

@@ -29,7 +29,7 @@ func (q *Queue) Prune(cutoff time.Time) error {
 	asked, errAsked := q.ids(copies)
 	errs := []error{errAnswered, errAsked}
 	for _, id := range answered {
-		if answer, whole := q.AnswerTo(id); complete && answer.Time.Before(cutoff) {
+		if answer, complete := q.AnswerTo(id); complete && answer.Time.Before(cutoff) {
 			errs = append(errs, q.Remove(id))
 		}
 	}

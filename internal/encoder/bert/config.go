@@ -43,10 +43,12 @@ func ParseConfig(data []byte) (Config, error) {
 		return c, fmt.Errorf("the activation is %.30q, not gelu", c.Activation)
 	case c.PositionKind != "absolute":
 		return c, fmt.Errorf("the positions are %.30q, not absolute", c.PositionKind)
-	case min(c.Hidden, c.Inner, c.Layers, c.Heads, c.Vocabulary, c.Segments, c.Positions, c.MaxTokens()) < 1 || c.Padding < 0 || c.Epsilon <= 0:
+	case min(c.Hidden, c.Inner, c.Layers, c.Heads, c.Vocabulary, c.Segments, c.Positions, c.MaxTokens()) < 1 ||
+		c.Padding < 0 || c.Epsilon <= 0:
 		return c, errors.New("a size is missing or not positive")
 	case c.Hidden%kernel.Block != 0 || c.Inner%kernel.Block != 0 || c.Hidden%c.Heads != 0:
-		return c, fmt.Errorf("the widths must be multiples of %d, and the heads must divide the hidden size", kernel.Block)
+		return c, fmt.Errorf("the widths must be multiples of %d, and the heads must divide the hidden size",
+			kernel.Block)
 	}
 	return c, nil
 }

@@ -90,14 +90,16 @@ func (p *pass) addNorm(at *panel, n norm) {
 // the lanes through its own keys and values, and keeps the lanes that are its own.
 func (p *pass) attend(member, panel, head int) {
 	size := p.Hidden / p.Heads
-	queries, mixed := p.panels[panel].spare[head*size*lanes:][:size*lanes], p.panels[panel].mixed.floats[head*size*lanes:][:size*lanes]
+	queries, mixed := p.panels[panel].spare[head*size*lanes:][:size*lanes],
+		p.panels[panel].mixed.floats[head*size*lanes:][:size*lanes]
 	for i, s := range p.queries {
 		from, to := s.start-panel*lanes, min(s.end-panel*lanes, lanes)
 		if from >= lanes || to <= 0 {
 			continue
 		}
 		first := head*size*p.stride + p.tokens[i].start
-		own, weights := p.scratch[member][:size*lanes], p.scratch[member][size*lanes:][:(p.tokens[i].end-p.tokens[i].start)*lanes]
+		own, weights := p.scratch[member][:size*lanes],
+			p.scratch[member][size*lanes:][:(p.tokens[i].end-p.tokens[i].start)*lanes]
 		p.kernels.Strided(weights, p.keys[first:], 1, p.stride, queries)
 		p.kernels.Softmax(weights, float32(1/math.Sqrt(float64(size))))
 		if from <= 0 { // later sequences will overwrite their lanes

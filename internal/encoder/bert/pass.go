@@ -42,7 +42,9 @@ type activation struct {
 	bytes  kernel.Panel8
 }
 
-func (p *pass) run(ctx context.Context, results [][]float32, batch []tokenizer.Sequence, output Output, threads int) error {
+func (p *pass) run(
+	ctx context.Context, results [][]float32, batch []tokenizer.Sequence, output Output, threads int,
+) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -114,7 +116,8 @@ func (p *pass) embed(batch []tokenizer.Sequence) error {
 				return err
 			}
 			token := p.tokens[i].start + j
-			at, position, segment := p.panels[token/lanes], positions[j*p.Hidden:], p.segments[int(s.Segments[j])*p.Hidden:]
+			at, position, segment := p.panels[token/lanes], positions[j*p.Hidden:],
+				p.segments[int(s.Segments[j])*p.Hidden:]
 			for f, x := range word {
 				at.state.floats[f*lanes+token%lanes] = x + segment[f] + position[f]
 			}

@@ -26,7 +26,9 @@ const batchTokens = 256
 
 // Run returns the output for each sequence, using up to threads threads. A
 // sequence's result does not depend on the others, or on the threads.
-func (n *Network) Run(ctx context.Context, sequences []tokenizer.Sequence, output Output, threads int) ([][]float32, error) {
+func (n *Network) Run(
+	ctx context.Context, sequences []tokenizer.Sequence, output Output, threads int,
+) ([][]float32, error) {
 	if err := n.check(sequences); err != nil {
 		return nil, err
 	}
@@ -56,7 +58,8 @@ func (n *Network) Run(ctx context.Context, sequences []tokenizer.Sequence, outpu
 
 func (n *Network) check(sequences []tokenizer.Sequence) error {
 	for _, s := range sequences {
-		if len(s.IDs) == 0 || len(s.IDs) > n.MaxTokens() || slices.Min(s.IDs) < 0 || int(slices.Max(s.IDs)) >= n.Vocabulary ||
+		if len(s.IDs) == 0 || len(s.IDs) > n.MaxTokens() || slices.Min(s.IDs) < 0 ||
+			int(slices.Max(s.IDs)) >= n.Vocabulary ||
 			slices.Min(s.Segments) < 0 || int(slices.Max(s.Segments)) >= n.Segments {
 			return errors.New("the tokenizer does not fit the weights")
 		}

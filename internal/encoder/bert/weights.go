@@ -71,7 +71,8 @@ func Load(c Config, file *safetensors.File, kernels *kernel.Set) (*Network, erro
 			downNorm: l.norm(at+"output", c.Hidden),
 		})
 	}
-	for scorer, pooler := range map[string]string{"classifier": base + "pooler.dense", "classifier.out_proj": "classifier.dense"} {
+	for scorer, pooler := range map[string]string{"classifier": base + "pooler.dense",
+		"classifier.out_proj": "classifier.dense"} {
 		if file.Has(scorer + ".weight") {
 			n.pooler, n.scorer = l.linear(pooler, c.Hidden, c.Hidden), l.linear(scorer, 1, c.Hidden)
 		}
@@ -96,7 +97,8 @@ type loader struct {
 func (l *loader) tensor(name string, shape ...int) (t safetensors.Tensor) {
 	if !l.file.Has(name) {
 		// Checkpoints converted from TensorFlow keep its names.
-		if old := strings.NewReplacer("Norm.weight", "Norm.gamma", "Norm.bias", "Norm.beta").Replace(name); l.file.Has(old) {
+		if old := strings.NewReplacer("Norm.weight", "Norm.gamma", "Norm.bias",
+			"Norm.beta").Replace(name); l.file.Has(old) {
 			name = old
 		}
 	}

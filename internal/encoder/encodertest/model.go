@@ -67,11 +67,14 @@ func (m Model) Files() map[string][]byte {
 			"num_attention_heads": 4, "vocab_size": len(groups), "max_position_embeddings": MaxTokens,
 		}),
 		"tokenizer.json": marshal(object{
-			"normalizer":     object{"type": "BertNormalizer", "clean_text": true, "handle_chinese_chars": true, "lowercase": true},
+			"normalizer": object{
+				"type": "BertNormalizer", "clean_text": true, "handle_chinese_chars": true, "lowercase": true,
+			},
 			"pre_tokenizer":  object{"type": "BertPreTokenizer"},
 			"post_processor": object{"type": "BertProcessing", "cls": []any{"[CLS]", 2}, "sep": []any{"[SEP]", 3}},
 			"model": object{
-				"type": "WordPiece", "unk_token": "[UNK]", "continuing_subword_prefix": "##", "max_input_chars_per_word": 100, "vocab": vocab,
+				"type": "WordPiece", "unk_token": "[UNK]", "continuing_subword_prefix": "##",
+				"max_input_chars_per_word": 100, "vocab": vocab,
 			},
 		}),
 	}

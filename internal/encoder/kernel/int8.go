@@ -76,7 +76,8 @@ func shortStep(weights []float32) float32 {
 		for _, w := range [2]*[14]float32{(*[14]float32)(block), (*[14]float32)(block[2:])} {
 			// The larger of a group's two totals is (Σ|w| + |Σw|) / 2.
 			sum := (w[0] + w[1]) + (w[4] + w[5]) + (w[8] + w[9]) + (w[12] + w[13])
-			size := (abs(w[0]) + abs(w[1])) + (abs(w[4]) + abs(w[5])) + (abs(w[8]) + abs(w[9])) + (abs(w[12]) + abs(w[13]))
+			size := (abs(w[0]) + abs(w[1])) + (abs(w[4]) + abs(w[5])) + (abs(w[8]) + abs(w[9])) +
+				(abs(w[12]) + abs(w[13]))
 			if total := (size + abs(sum)) / 2; total > widest {
 				widest = total
 			}

@@ -56,7 +56,8 @@ func (s *Set) Dense(c []float32, stride int, a, bias, b []float32) {
 // b must come from this set, and b be rounded for a's exact features.
 func (s *Set) Dense8(c []float32, stride int, a *Matrix8, first, end int, b *Panel8) {
 	_, _ = c[(end-first-1)*stride+Lanes-1], b.bytes[a.depth*Lanes-1]
-	s.dense8(c, a.weights[first*a.depth:end*a.depth], b.bytes, a.terms[rowTerms*first:rowTerms*end], b.steps[:], end-first, a.depth, stride)
+	s.dense8(c, a.weights[first*a.depth:end*a.depth], b.bytes, a.terms[rowTerms*first:rowTerms*end], b.steps[:],
+		end-first, a.depth, stride)
 }
 
 // Strided fills the panel c with the product of the panel b and the matrix

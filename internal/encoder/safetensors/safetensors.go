@@ -64,7 +64,8 @@ func (f *File) readHeader() error {
 		return err
 	}
 	var length int64
-	if err := binary.Read(f.file, binary.LittleEndian, &length); err != nil || length < 2 || length > min(maxHeader, info.Size()-8) {
+	if err := binary.Read(f.file, binary.LittleEndian, &length); err != nil || length < 2 ||
+		length > min(maxHeader, info.Size()-8) {
 		return errors.New("it has no safetensors header")
 	}
 	f.size, f.written, f.body = info.Size(), info.ModTime(), 8+length

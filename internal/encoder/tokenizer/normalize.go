@@ -29,7 +29,8 @@ func (d *normalizerDef) build() (func(string) string, error) {
 	if d == nil {
 		return func(s string) string { return s }, nil
 	}
-	if form, ok := map[string]norm.Form{"NFC": norm.NFC, "NFD": norm.NFD, "NFKC": norm.NFKC, "NFKD": norm.NFKD}[d.Type]; ok {
+	if form, ok := map[string]norm.Form{"NFC": norm.NFC, "NFD": norm.NFD, "NFKC": norm.NFKC,
+		"NFKD": norm.NFKD}[d.Type]; ok {
 		return form.String, nil
 	}
 	switch d.Type {
@@ -55,7 +56,9 @@ func (d *normalizerDef) build() (func(string) string, error) {
 }
 
 func (d *normalizerDef) sequence() (_ func(string) string, err error) {
-	if len(d.Steps) > maxSteps || slices.ContainsFunc(d.Steps, func(s *normalizerDef) bool { return s != nil && s.Steps != nil }) {
+	if len(d.Steps) > maxSteps || slices.ContainsFunc(d.Steps, func(s *normalizerDef) bool {
+		return s != nil && s.Steps != nil
+	}) {
 		return nil, fmt.Errorf("the normalizers must be a flat list of %d at most", maxSteps)
 	}
 	steps := make([]func(string) string, len(d.Steps))

@@ -36,7 +36,9 @@ func (d *splitterDef) build() (splitter, error) {
 		}
 		return d.metaspace, nil
 	case "Sequence":
-		if len(d.Steps) > maxSteps || slices.ContainsFunc(d.Steps, func(s *splitterDef) bool { return s != nil && s.Steps != nil }) {
+		if len(d.Steps) > maxSteps || slices.ContainsFunc(d.Steps, func(s *splitterDef) bool {
+			return s != nil && s.Steps != nil
+		}) {
 			return nil, fmt.Errorf("the pre-tokenizers must be a flat list of %d at most", maxSteps)
 		}
 		all := unsplit

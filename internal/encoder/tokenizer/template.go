@@ -77,7 +77,9 @@ func (d templateDef) build() (single, pair template, err error) {
 	cls, sep := slot{id: int32(clsID)}, slot{id: int32(sepID)}
 	switch d.Type {
 	case "BertProcessing":
-		return template{cls, {text: 1}, sep}, template{cls, {text: 1}, sep, {text: 2, segment: 1}, {id: sep.id, segment: 1}}, nil
+		return template{cls, {text: 1}, sep}, template{
+			cls, {text: 1}, sep, {text: 2, segment: 1}, {id: sep.id, segment: 1},
+		}, nil
 	case "RobertaProcessing":
 		return template{cls, {text: 1}, sep}, template{cls, {text: 1}, sep, sep, {text: 2}, sep}, nil
 	case "TemplateProcessing":

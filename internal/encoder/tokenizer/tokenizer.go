@@ -47,7 +47,9 @@ func Parse(data []byte) (*Tokenizer, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(file.Added) > maxAdded || slices.ContainsFunc(file.Added, func(a addedToken) bool { return len(a.Content) > maxPiece }) {
+	if len(file.Added) > maxAdded || slices.ContainsFunc(file.Added, func(a addedToken) bool {
+		return len(a.Content) > maxPiece
+	}) {
 		return nil, fmt.Errorf("it may add %d tokens of %d bytes at most", maxAdded, maxPiece)
 	}
 	t := new(Tokenizer)

@@ -104,7 +104,8 @@ func TestRefusals(t *testing.T) {
 	long := strings.Repeat("a", maxPiece+1)
 	for _, c := range [][3]string{
 		{"model", `{"type":"BPE"}`, `"BPE", not WordPiece`},
-		{"model", `{"type":"WordPiece","unk_token":"?","max_input_chars_per_word":9,"vocab":{}}`, "lacks its unk_token"},
+		{"model", `{"type":"WordPiece","unk_token":"?","max_input_chars_per_word":9,"vocab":{}}`,
+			"lacks its unk_token"},
 		{"model", `{"type":"WordPiece","max_input_chars_per_word":1000000}`, "from 1 to 256"},
 		{"model", `{"type":"WordPiece"}`, "from 1 to 256"},
 		{"model", `{"type":"Unigram","unk_id":1,"vocab":[["a",0]]}`, "lacks its unk_id"},
@@ -129,7 +130,8 @@ func TestRefusals(t *testing.T) {
 
 func TestNormalizersCannotMultiplyATextWithoutEnd(t *testing.T) {
 	grow := `{"type":"Replace","pattern":{"String":"a"},"content":"` + strings.Repeat("a", 200) + `"}`
-	tokenizer := wordPieceParts.with("normalizer", `{"type":"Sequence","normalizers":`+list(grow, maxSteps)+`}`).parse(t)
+	tokenizer := wordPieceParts.with("normalizer", `{"type":"Sequence","normalizers":`+
+		list(grow, maxSteps)+`}`).parse(t)
 	if n := len(tokenizer.normalize("a")); n > 2*maxGrowth {
 		t.Errorf("one byte became %d", n)
 	}

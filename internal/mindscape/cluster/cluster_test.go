@@ -11,7 +11,8 @@ import (
 )
 
 func TestTargets(t *testing.T) {
-	for n, want := range map[int]Targets{50: {12, 10, 2, 2}, 1000: {250, 44, 11, 3}, 10_000: {666, 140, 35, 5}, 45_000: {2000, 297, 50, 11}} {
+	for n, want := range map[int]Targets{50: {12, 10, 2, 2}, 1000: {250, 44, 11, 3}, 10_000: {666, 140, 35, 5},
+		45_000: {2000, 297, 50, 11}} {
 		if got := TargetsFor(n, n); got != want {
 			t.Errorf("%d points: %v, want %v", n, got, want)
 		}

@@ -27,9 +27,13 @@ func Overlaps(before, after []int) []Overlap {
 	overlaps := make([]Overlap, 0, len(common))
 	for pair, n := range common {
 		either := oldSizes[pair[0]] + newSizes[pair[1]] - n
-		overlaps = append(overlaps, Overlap{pair[0], pair[1], float64(n) / float64(either), float64(n) / float64(oldSizes[pair[0]])})
+		overlaps = append(overlaps, Overlap{
+			pair[0], pair[1], float64(n) / float64(either), float64(n) / float64(oldSizes[pair[0]]),
+		})
 	}
-	slices.SortFunc(overlaps, func(a, b Overlap) int { return cmp.Or(cmp.Compare(b.Jaccard, a.Jaccard), a.Old-b.Old, a.New-b.New) })
+	slices.SortFunc(overlaps, func(a, b Overlap) int {
+		return cmp.Or(cmp.Compare(b.Jaccard, a.Jaccard), a.Old-b.Old, a.New-b.New)
+	})
 	return overlaps
 }
 

@@ -61,7 +61,9 @@ func movers(before, after, ids []int) []Mover {
 			all = append(all, Mover{ids[i], change * math.Abs(change)})
 		}
 	}
-	slices.SortFunc(all, func(a, b Mover) int { return cmp.Or(cmp.Compare(math.Abs(b.Share), math.Abs(a.Share)), a.ID-b.ID) })
+	slices.SortFunc(all, func(a, b Mover) int {
+		return cmp.Or(cmp.Compare(math.Abs(b.Share), math.Abs(a.Share)), a.ID-b.ID)
+	})
 	top := slices.Clone(all[:min(len(all), moversKept)])
 	for i := range top {
 		top[i].Share /= total

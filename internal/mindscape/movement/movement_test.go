@@ -42,7 +42,8 @@ func traced(t *testing.T, weeks ...[]int) map[calendar.Stepping][]Window {
 			log.Visits = append(log.Visits, slices.Repeat([]Visit{visit}, n)...)
 		}
 	}
-	traces, err := Trace(log, level, calendar.Span{Start: monday, End: monday + calendar.Day(7*len(weeks))}, func() error { return nil })
+	traces, err := Trace(log, level, calendar.Span{Start: monday, End: monday + calendar.Day(7*len(weeks))},
+		func() error { return nil })
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -102,7 +103,8 @@ func TestExcess(t *testing.T) {
 }
 
 func TestPhaseThresholds(t *testing.T) {
-	for pair, want := range map[[2]float64]Phase{{0, 0}: Stable, {.2, 1}: Cycling, {.3, 1}: Exploring, {.69, 1}: Exploring, {.7, 1}: Transforming} {
+	for pair, want := range map[[2]float64]Phase{{0, 0}: Stable, {.2, 1}: Cycling, {.3, 1}: Exploring,
+		{.69, 1}: Exploring, {.7, 1}: Transforming} {
 		if got, _ := phaseOf(pair[0], pair[1]); got != want {
 			t.Errorf("%v is %s, want %s", pair, got, want)
 		}
@@ -158,10 +160,12 @@ func TestMilestones(t *testing.T) {
 		}
 		return found
 	}
-	if got := list(Milestones(weeks)); !slices.Equal(got, []raised{{VelocityOutlier, 8}, {PhaseShift, 10}, {SustainedCycling, 11}, {PhaseShift, 13}}) {
+	if got := list(Milestones(weeks)); !slices.Equal(got,
+		[]raised{{VelocityOutlier, 8}, {PhaseShift, 10}, {SustainedCycling, 11}, {PhaseShift, 13}}) {
 		t.Errorf("raised %v", got)
 	}
-	if got := list(Alerts(weeks, weeks[13].End)); !slices.Equal(got, []raised{{PhaseShift, 13}, {SustainedCycling, 11}}) {
+	if got := list(Alerts(weeks, weeks[13].End)); !slices.Equal(got,
+		[]raised{{PhaseShift, 13}, {SustainedCycling, 11}}) {
 		t.Errorf("active: %v", got)
 	}
 	if got := Alerts(weeks, weeks[13].End+ActiveDays); len(got) > 0 {

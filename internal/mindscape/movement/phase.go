@@ -53,7 +53,8 @@ func (d Doubt) Reason() string {
 	case FewVisits:
 		return "the topics differ much from week to week, but in too few sittings to tell a change from chance"
 	}
-	return fmt.Sprintf("there is too little writing to say: it needs %d weeks with messages, and %d messages at each end",
+	return fmt.Sprintf("there is too little writing to say: it needs %d weeks with messages, "+
+		"and %d messages at each end",
 		blocks, LeastMessages)
 }
 

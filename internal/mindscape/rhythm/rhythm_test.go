@@ -18,11 +18,13 @@ func TestMeasures(t *testing.T) {
 		want   [8]float64
 	}{
 		"alternating": {slices.Repeat([]float64{.2, .6}, 4), [8]float64{0, 0, 0, 1, 1, -0.875, 0.04, 12.8}},
-		"one step":    {[]float64{.6, .6, .6, .6, .2, .2, .2, .2}, [8]float64{0.261313, 0, 0.108239, 1.0 / 7, 0, 0.625, 0.04, 12.8}},
-		"constant":    {[]float64{.1, .1, .1}, [8]float64{null, null, null, 0, 0, null, 0, 0.09}},
-		"two":         {[]float64{0, 1}, [8]float64{null, null, null, 1, null, -0.5, 0.25, 2}},
-		"one":         {[]float64{.5}, [8]float64{null, null, null, null, null, null, null, 0.25}},
-		"none":        {nil, [8]float64{null, null, null, null, null, null, null, null}},
+		"one step": {[]float64{.6, .6, .6, .6, .2, .2, .2, .2}, [8]float64{
+			0.261313, 0, 0.108239, 1.0 / 7, 0, 0.625, 0.04, 12.8,
+		}},
+		"constant": {[]float64{.1, .1, .1}, [8]float64{null, null, null, 0, 0, null, 0, 0.09}},
+		"two":      {[]float64{0, 1}, [8]float64{null, null, null, 1, null, -0.5, 0.25, 2}},
+		"one":      {[]float64{.5}, [8]float64{null, null, null, null, null, null, null, 0.25}},
+		"none":     {nil, [8]float64{null, null, null, null, null, null, null, null}},
 	} {
 		w := Window{Bands: [len(Bands)]Measures{measure(c.series)}}
 		for i, metric := range Metrics()[:len(c.want)] {

@@ -84,10 +84,14 @@ func Metrics() []Metric {
 	var metrics []Metric
 	for b, band := range Bands {
 		add := func(name string, field func(*Measures) stat.Value) {
-			metrics = append(metrics, Metric{name, func(w *Window) (stat.Value, int) { return field(&w.Bands[b]), w.Bands[b].N }})
+			metrics = append(metrics, Metric{
+				name, func(w *Window) (stat.Value, int) { return field(&w.Bands[b]), w.Bands[b].N },
+			})
 		}
 		for k := range harmonics {
-			add(fmt.Sprintf("harmonic_amplitude_%s_k%d", band, k+1), func(m *Measures) stat.Value { return m.Amplitudes[k] })
+			add(fmt.Sprintf("harmonic_amplitude_%s_k%d", band, k+1), func(m *Measures) stat.Value {
+				return m.Amplitudes[k]
+			})
 		}
 		add("mean_crossing_rate_"+band, func(m *Measures) stat.Value { return m.CrossingRate })
 		add("slope_sign_change_rate_"+band, func(m *Measures) stat.Value { return m.SlopeChangeRate })
@@ -95,5 +99,7 @@ func Metrics() []Metric {
 		add("variance_"+band, func(m *Measures) stat.Value { return m.Variance })
 		add("total_spectral_energy_"+band, func(m *Measures) stat.Value { return m.Energy })
 	}
-	return append(metrics, Metric{"topology_h0_persistence_entropy", func(w *Window) (stat.Value, int) { return w.TreeEntropy, w.TreeEdges }})
+	return append(metrics, Metric{
+		"topology_h0_persistence_entropy", func(w *Window) (stat.Value, int) { return w.TreeEntropy, w.TreeEdges },
+	})
 }

@@ -44,7 +44,9 @@ func dayBounds(days []calendar.Day, span calendar.Span) (from, to int) {
 func NewTracer(m space.Machine, days []calendar.Day, history calendar.Span) *Tracer {
 	m.Workers = min(m.Workers, mostWorkers)
 	t := &Tracer{machine: m, days: days, windows: map[string][]Window{}}
-	t.signal = signal{make([]calendar.Day, 0, len(days)), make([]float64, 0, len(days)), make([]float64, 1, len(days)+1)}
+	t.signal = signal{
+		make([]calendar.Day, 0, len(days)), make([]float64, 0, len(days)), make([]float64, 1, len(days)+1),
+	}
 	for name, stepping := range Granularities {
 		spans := stepping.Windows(history)
 		windows := make([]Window, len(spans))

@@ -9,7 +9,9 @@ import (
 )
 
 // Granularities maps the name of each reporting window to its stepping.
-var Granularities = map[string]calendar.Stepping{"alpha": calendar.Daily, "theta": calendar.WeeklyStep, "delta": calendar.Monthly}
+var Granularities = map[string]calendar.Stepping{
+	"alpha": calendar.Daily, "theta": calendar.WeeklyStep, "delta": calendar.Monthly,
+}
 
 const (
 	// LeastMessages is how many messages a window needs to be confident.
@@ -79,7 +81,9 @@ func (s *signal) bands(span calendar.Span) (series [len(Bands)][]float64) {
 // treeEntropy grows the minimum spanning tree of n points by Prim's method, and
 // returns the entropy and number of its positive edge lengths. closeness fills
 // a row with values that fall as length grows.
-func treeEntropy(n int, closeness func(point int, row []float32) []float32, length func(a, b int) float64) (stat.Value, int) {
+func treeEntropy(
+	n int, closeness func(point int, row []float32) []float32, length func(a, b int) float64,
+) (stat.Value, int) {
 	type outsider struct {
 		point, anchor int32
 		closeness     float32

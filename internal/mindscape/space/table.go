@@ -74,7 +74,8 @@ func (t *Table) Fill(rows, columns *Rows) {
 	for first := 0; first < t.rows; first += rowBlock {
 		height := min(rowBlock, t.rows-first)
 		for p := range panels {
-			kernels.Strided(t.data[(p*t.rows+first)*lanes:][:height*lanes], rows.data[first*dim:], dim, 1, t.panels[p*lanes*dim:][:lanes*dim])
+			kernels.Strided(t.data[(p*t.rows+first)*lanes:][:height*lanes], rows.data[first*dim:], dim, 1,
+				t.panels[p*lanes*dim:][:lanes*dim])
 		}
 	}
 }

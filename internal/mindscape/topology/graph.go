@@ -95,7 +95,9 @@ func (n *Network) similar(middle space.Sum) [][]resemblance {
 				similar[a] = append(similar[a], resemblance{b, similarity})
 			}
 		}
-		similar[a] = top(similar[a], similarTried, func(r resemblance) (float64, int) { return r.similarity, n.territories[r.place].ID })
+		similar[a] = top(similar[a], similarTried, func(r resemblance) (float64, int) {
+			return r.similarity, n.territories[r.place].ID
+		})
 	}
 	return similar
 }

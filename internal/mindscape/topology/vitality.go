@@ -45,10 +45,11 @@ func unit(x float64) float64 { return min(max(x, 0), 1) }
 
 func (s signs) vitality() Vitality {
 	v := Vitality{
-		Diversification:  unit(0.7*s.coherence + 0.3*unit(50*s.energy)),
-		Depth:            unit(s.coherence * s.size),
-		Growth:           unit((s.shortToLong - 0.05) / 0.25),
-		Reach:            unit(0.40*unit(s.realms) + 0.25*unit(s.themes) + 0.10*unit(s.sameRealm) + 0.25*unit(s.distance)),
+		Diversification: unit(0.7*s.coherence + 0.3*unit(50*s.energy)),
+		Depth:           unit(s.coherence * s.size),
+		Growth:          unit((s.shortToLong - 0.05) / 0.25),
+		Reach: unit(0.40*unit(s.realms) + 0.25*unit(s.themes) + 0.10*unit(s.sameRealm) +
+			0.25*unit(s.distance)),
 		PartnerDiversity: unit(s.partners),
 		Phase:            Anchor,
 	}
@@ -86,7 +87,8 @@ func (n *Network) Vitalities(themes, realms int) []Vitality {
 		if ends := links[a]; len(ends) > 0 {
 			s.partners, s.sameRealm = float64(len(ends))/connected, float64(kin[a])/rooted
 			s.shortToLong = n.total(a, ends, Immediate, Session) / n.total(a, ends, Daily, Weekly)
-			s.realms, s.themes = float64(n.distinct(ends, realmOf))/float64(realms), float64(n.distinct(ends, themeOf))/float64(themes)
+			s.realms, s.themes = float64(n.distinct(ends, realmOf))/float64(realms),
+				float64(n.distinct(ends, themeOf))/float64(themes)
 			for _, b := range ends {
 				s.distance += (1 - centroids[a].Dot(centroids[b])) / float64(len(ends))
 			}

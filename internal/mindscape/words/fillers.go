@@ -90,4 +90,6 @@ var (
 const hanFillers = "的了是我你他她它们在和这那吗呢吧也就都很有不"
 
 // adverbEndings mark the English adverbs that no noun ends like.
-var adverbEndings = []string{"ously", "ically", "ially", "ually", "fully", "ingly", "edly", "ively", "ately", "ently", "ably", "ibly"}
+var adverbEndings = []string{
+	"ously", "ically", "ially", "ually", "fully", "ingly", "edly", "ively", "ately", "ently", "ably", "ibly",
+}

@@ -42,7 +42,9 @@ func (c *Corpus) weigher(texts []Text) weigher {
 		}
 	}
 	maps.DeleteFunc(holders, func(_ string, n int) bool { return n < LeastMessages })
-	stems := slices.SortedFunc(maps.Keys(holders), func(a, b string) int { return cmp.Or(holders[b]-holders[a], strings.Compare(a, b)) })
+	stems := slices.SortedFunc(maps.Keys(holders), func(a, b string) int {
+		return cmp.Or(holders[b]-holders[a], strings.Compare(a, b))
+	})
 	w, columns := weigher{columns: make([]int32, len(c.words))}, map[string]int32{}
 	for i, stem := range stems[:min(len(stems), fittedStems)] {
 		columns[stem] = int32(i + 1)

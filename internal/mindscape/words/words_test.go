@@ -16,7 +16,8 @@ func TestTerms(t *testing.T) {
 		"我的咖啡 コーヒーを飲む 커피":                                         "咖啡|コーヒー|커피",
 		"\xff\x00 ʼ 🙂 " + strings.Repeat("x", 100):                "",
 	} {
-		got, wanted := slices.Sorted(maps.Keys(new(Reader).Terms(text))), slices.Sorted(strings.FieldsFuncSeq(want, func(r rune) bool { return r == '|' }))
+		got, wanted := slices.Sorted(maps.Keys(new(Reader).Terms(text))),
+			slices.Sorted(strings.FieldsFuncSeq(want, func(r rune) bool { return r == '|' }))
 		if !slices.Equal(got, wanted) {
 			t.Errorf("%q gives %q", text, got)
 		}
@@ -35,25 +36,30 @@ func labelOf(earlier []string, clusters ...[]string) Label {
 
 var (
 	pottery = []string{
-		"Hey Mel! The pottery wheel at my project is awesome, Mel", "Thanks, Mel! A pottery wheel and a kiln for the project",
-		"This is Melanie. The kiln ruined my glaze project", "It is Melanie again: that glaze, with zirconium and more zirconium",
+		"Hey Mel! The pottery wheel at my project is awesome, Mel",
+		"Thanks, Mel! A pottery wheel and a kiln for the project",
+		"This is Melanie. The kiln ruined my glaze project",
+		"It is Melanie again: that glaze, with zirconium and more zirconium",
 	}
 	garden = []string{"My tomato project", "The tomato project and the compost project", "A compost project"}
 )
 
 func TestNamesAreTopics(t *testing.T) {
 	label := labelOf(nil, pottery, garden)
-	if got := strings.Join(label.Title, ", "); got != "pottery wheel, glaze, kiln" || label.Essence() != got+", project" || label.SmallTalk {
+	if got := strings.Join(label.Title, ", "); got != "pottery wheel, glaze, kiln" ||
+		label.Essence() != got+", project" || label.SmallTalk {
 		t.Errorf("%+v", label)
 	}
-	if label.Drop(func(term string) bool { return term == "glaze" }); strings.Join(label.Title, ", ") != "pottery wheel, kiln, project" {
+	if label.Drop(func(term string) bool { return term == "glaze" }); strings.Join(label.Title,
+		", ") != "pottery wheel, kiln, project" {
 		t.Errorf("%+v", label)
 	}
 }
 
 func TestATitleIsNotNamesAlone(t *testing.T) {
 	const names = "With Ann, then Bob, then Cyrus"
-	if label := labelOf(nil, []string{names, names + " at chess", names + " at chess"}, garden); !slices.Contains(label.Title, "chess") {
+	if label := labelOf(nil, []string{names, names + " at chess", names + " at chess"},
+		garden); !slices.Contains(label.Title, "chess") {
 		t.Errorf("%+v", label)
 	}
 }
@@ -63,7 +69,8 @@ func TestATitleIsKeptOnlyWhileItsMessagesHoldIt(t *testing.T) {
 	if label := labelOf(kept, pottery, garden); !slices.Equal(label.Title, kept) {
 		t.Errorf("%+v", label)
 	}
-	if label := labelOf([]string{"kiln", "project", "zirconium"}, pottery, garden); slices.Contains(label.Title, "zirconium") {
+	if label := labelOf([]string{"kiln", "project", "zirconium"}, pottery, garden); slices.Contains(label.Title,
+		"zirconium") {
 		t.Errorf("%+v", label)
 	}
 }
@@ -79,11 +86,13 @@ func TestSmallTalkIsMarked(t *testing.T) {
 }
 
 func TestTitlesRepeatNeitherAWordNorEachOther(t *testing.T) {
-	texts, taken := []string{"dance, dance, dance, dancers, dancers, studio, stage, tango", "dance, dancers, studio, stage, tango"}, map[string]bool{}
+	texts, taken := []string{"dance, dance, dance, dancers, dancers, studio, stage, tango",
+		"dance, dancers, studio, stage, tango"}, map[string]bool{}
 	first, second := labelOf(nil, texts, garden), labelOf(nil, texts, garden)
 	first.Distinguish(taken)
 	second.Distinguish(taken)
-	if strings.Join(first.Title, ", ") != "dance, stage, studio" || len(second.Title) != 3 || slices.Equal(first.Title, second.Title) {
+	if strings.Join(first.Title, ", ") != "dance, stage, studio" || len(second.Title) != 3 ||
+		slices.Equal(first.Title, second.Title) {
 		t.Errorf("%+v and %+v", first, second)
 	}
 }

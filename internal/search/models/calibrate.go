@@ -62,7 +62,8 @@ func (e *Embedder) Calibrate(ctx context.Context, threads int) (vault.Space, err
 		return space, err
 	}
 	if slices.ContainsFunc(slices.Concat(documents, queries), func(v []float32) bool { return v == nil }) {
-		return space, memory.Errorf(memory.Unavailable, "the embedder refuses plain English sentences; check that its model makes embeddings")
+		return space, memory.Errorf(memory.Unavailable,
+			"the embedder refuses plain English sentences; check that its model makes embeddings")
 	}
 	var sum, squares, pairs float64
 	for i, document := range documents {
@@ -78,7 +79,8 @@ func (e *Embedder) Calibrate(ctx context.Context, threads int) (vault.Space, err
 	}
 	space.Chance = sum / pairs
 	if space.Chance > sameVector {
-		return space, memory.Errorf(memory.Unavailable, "the embedder gives the same vector for every text; check that its model makes embeddings")
+		return space, memory.Errorf(memory.Unavailable,
+			"the embedder gives the same vector for every text; check that its model makes embeddings")
 	}
 	space.Spread = math.Sqrt(max(0, squares/pairs-space.Chance*space.Chance))
 	return space, nil

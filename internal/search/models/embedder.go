@@ -59,7 +59,8 @@ func (e *Embedder) Split(text string) []Span {
 
 // Fills reports whether the vectors of a space are this embedder's.
 func (e *Embedder) Fills(s vault.Space) bool {
-	return identity(s.Model) == identity(e.ID) && len(s.Centre) == e.Dim && (e.witness == nil || alike(e.witness, s.Witness))
+	return identity(s.Model) == identity(e.ID) && len(s.Centre) == e.Dim &&
+		(e.witness == nil || alike(e.witness, s.Witness))
 }
 
 // digestMark parts a model's name from the digest of its files, in an ID.

@@ -41,7 +41,9 @@ func New(settings config.Meaning, dir string, log *slog.Logger) *Models {
 	m := &Models{settings: settings, dir: dir, log: log, stop: stop}
 	m.embedder.loads, m.reranker.loads = &m.loads, &m.loads
 	if m.Outside() {
-		m.embedder.load = func() (*Embedder, error) { return connect(ctx, settings, func(e *Embedder) { m.Rest(e, nil) }) }
+		m.embedder.load = func() (*Embedder, error) {
+			return connect(ctx, settings, func(e *Embedder) { m.Rest(e, nil) })
+		}
 	} else {
 		if m.embedName = cmp.Or(settings.EmbedModel, English); m.embedName == "multilingual" {
 			m.embedName = Multilingual
@@ -107,7 +109,8 @@ func (m *Models) load(name string, reranks bool) (*encoder.Model, error) {
 		if reranks {
 			setting, kind = config.RerankModel, "a cross-encoder"
 		}
-		return nil, errors.Join(memory.Errorf(memory.Invalid, "%s must name %s, and %s is not one", setting, kind, name), model.Close())
+		return nil, errors.Join(memory.Errorf(memory.Invalid, "%s must name %s, and %s is not one", setting, kind,
+			name), model.Close())
 	}
 	m.log.Debug("model loaded", "model", name, "engine", model.Engine())
 	return model, nil

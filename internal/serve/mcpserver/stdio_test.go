@@ -120,7 +120,8 @@ func TestBatchesOfOldClients(t *testing.T) {
 
 // paddedCall returns a call of exactly size bytes, with its id last.
 func paddedCall(size int) io.Reader {
-	head, tail := `{"method":"tools/call","params":{"name":"read","arguments":{"name":"big","pad":"`, `"}},"jsonrpc":"2.0","id":5}`
+	head, tail := `{"method":"tools/call","params":{"name":"read","arguments":{"name":"big","pad":"`,
+		`"}},"jsonrpc":"2.0","id":5}`
 	return io.MultiReader(strings.NewReader(head), io.LimitReader(letters{}, int64(size-len(head)-len(tail))),
 		strings.NewReader(tail))
 }

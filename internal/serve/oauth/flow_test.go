@@ -169,7 +169,8 @@ func TestScriptStaysText(t *testing.T) {
 			"<bdi>&#34;&#39;&gt;&lt;script&gt;", ">assistant.example<"),
 		"problem": s.expect(s.do("GET", authorizePath+"?"+ask(id, "redirect_uri", script), ""), 400),
 	} {
-		policy, rest := page.header.Get("Content-Security-Policy"), strings.Replace(page.body, "<script>"+pagesJS, "", 1)
+		policy, rest := page.header.Get("Content-Security-Policy"),
+			strings.Replace(page.body, "<script>"+pagesJS, "", 1)
 		if strings.Contains(rest, "<script") || !strings.HasPrefix(policy, "default-src 'none'") ||
 			strings.Contains(policy, "unsafe") {
 			t.Errorf("the %s page could run script: %v\n%s", name, page.header, afterStyle(page.body))

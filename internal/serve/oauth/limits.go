@@ -24,7 +24,9 @@ func decodeLimits(text string) (limits memory.Grant) {
 // SetLimits replaces a grant's limits, from its next request on.
 func (s *Store) SetLimits(id string, limits memory.Grant) error {
 	var found int64
-	err := s.write(func(c *conn) { found = c.exec("UPDATE grants SET limits = ? WHERE id = ?", encodeLimits(limits), id) })
+	err := s.write(func(c *conn) {
+		found = c.exec("UPDATE grants SET limits = ? WHERE id = ?", encodeLimits(limits), id)
+	})
 	if err == nil && found == 0 {
 		return memory.Errorf(memory.NotFound, "no client or token has that id; `mycelium clients list` shows them")
 	}

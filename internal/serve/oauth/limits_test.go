@@ -23,7 +23,8 @@ func TestConsentSetsLimitsAndRemembersThem(t *testing.T) {
 
 	query := ask(first.id)
 	s.expect(s.decide(query, "only", "<b>work"), 400, "does not say whether", `value="&lt;b&gt;work"`)
-	code := s.expect(s.decide(query, "only", "Projects=work", "except", "kind:facts", "sensitive", "yes"), 303).answer("code")
+	code := s.expect(s.decide(query, "only", "Projects=work", "except", "kind:facts", "sensitive", "yes"),
+		303).answer("code")
 	s.expect(approved{s, first.id, code}.redeem(), 200)
 	// The first grant showed more, so it has ended.
 	if got := limitsOfLast(1).Sees(); got != "only project:work except kind:fact; sensitive items when it asks" {

@@ -110,7 +110,8 @@ func (s *Server) showConsent(w http.ResponseWriter, r *http.Request, q request, 
 	}
 	status := http.StatusOK
 	if problem != nil {
-		status, v.Problem = http.StatusBadRequest, &refusal{Description: "Nothing is allowed yet: " + problem.Error() + "."}
+		status, v.Problem = http.StatusBadRequest,
+			&refusal{Description: "Nothing is allowed yet: " + problem.Error() + "."}
 	}
 	for _, scope := range q.choices() {
 		v.Choices = append(v.Choices, choice{scope, choiceTexts[scope].title, choiceTexts[scope].detail})

@@ -49,7 +49,8 @@ func (p *Portal) actions() map[string]action {
 		"revertDocument": making(p.RevertDocument), "share": running(p.Share), "endLink": running(p.EndLink),
 		"withdraw": decoding(p.withdraw),
 
-		"previewUndo": decoding(p.previewUndo), "undoImport": decoding(p.undoImport), "stopImport": decoding(p.stopImport),
+		"previewUndo": decoding(p.previewUndo), "undoImport": decoding(p.undoImport),
+		"stopImport":    decoding(p.stopImport),
 		"previewHealth": decoding(p.previewHealth), "forgetHealth": decoding(p.forgetHealth),
 
 		"renameTopic": running(p.RenameTopic),
@@ -111,7 +112,8 @@ func formFields(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 		return nil, memory.Errorf(memory.TooLarge,
 			"the form did not arrive whole; it may hold up to %s", memory.Size(memory.MaxRequest))
 	case !json.Valid(body):
-		return nil, memory.Errorf(memory.Invalid, "the portal needs JavaScript to make changes; allow it for this address")
+		return nil, memory.Errorf(memory.Invalid,
+			"the portal needs JavaScript to make changes; allow it for this address")
 	}
 	return body, nil
 }

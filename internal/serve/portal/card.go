@@ -108,7 +108,9 @@ func spelling(ref memory.Ref) string {
 }
 
 // roleNames stand in for speakers who have no name.
-var roleNames = map[string]string{memory.RoleUser: "You", memory.RoleAssistant: "Assistant", memory.RoleOther: "Someone"}
+var roleNames = map[string]string{
+	memory.RoleUser: "You", memory.RoleAssistant: "Assistant", memory.RoleOther: "Someone",
+}
 
 // emptyDetails would tell the owner nothing.
 var emptyDetails = []string{"", "between user / assistant", "between assistant / user"}
@@ -194,7 +196,8 @@ func cardsOf(r *vault.Reader, items []vault.Handle) []card {
 func find(r *vault.Reader, kind memory.Kind, q url.Values) (vault.Handle, error) {
 	h, err := r.Find(memory.Ref{Kind: kind, ID: q.Get("id")})
 	if memory.CodeOf(err) == memory.NotFound {
-		err = memory.Errorf(memory.NotFound, "the vault holds no such %s. It may have been forgotten", kindNames[kind][0])
+		err = memory.Errorf(memory.NotFound, "the vault holds no such %s. It may have been forgotten",
+			kindNames[kind][0])
 	}
 	return h, err
 }

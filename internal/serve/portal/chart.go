@@ -38,7 +38,11 @@ type point struct {
 
 // plot draws values, keyed by date. A day without one is a gap, never a zero.
 func plot(m measure, first time.Time, days int, values map[string]float64) chart {
-	c := chart{measure: m, Width: days, Dates: []time.Time{first, memory.AddDays(first, days/2), memory.AddDays(first, days-1)}}
+	c := chart{
+		measure: m, Width: days, Dates: []time.Time{
+			first, memory.AddDays(first, days/2), memory.AddDays(first, days-1),
+		},
+	}
 	if len(values) == 0 {
 		return c
 	}

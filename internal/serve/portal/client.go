@@ -66,7 +66,8 @@ var grantKinds = append(slices.DeleteFunc(slices.Clone(memory.Kinds),
 
 func grantKindName(kind memory.Kind) string {
 	special := map[memory.Kind]string{
-		memory.KindHealth: "health data", memory.KindEntity: "people and things", memory.KindMindFile: "assistants' notes",
+		memory.KindHealth: "health data", memory.KindEntity: "people and things",
+		memory.KindMindFile: "assistants' notes",
 	}
 	return cmp.Or(special[kind], kindNames[kind][1])
 }
@@ -129,7 +130,8 @@ func (p *Portal) findClient(ctx context.Context, id string) (service.Client, err
 }
 
 func grantVersion(g memory.Grant) string {
-	return fmt.Sprintf("%.12x", sha256.Sum256(fmt.Appendf(nil, "%v %v %q %q", g.ReadOnly, g.NoSensitive, g.Only, g.Except)))
+	return fmt.Sprintf("%.12x",
+		sha256.Sum256(fmt.Appendf(nil, "%v %v %q %q", g.ReadOnly, g.NoSensitive, g.Only, g.Except)))
 }
 
 func (p *Portal) client(ctx context.Context, q url.Values) (any, error) {
@@ -195,7 +197,8 @@ type grantArgs struct {
 // scopeOf reads a [scopeForm]. Sources are taken as they are, since one may hold a comma.
 func scopeOf(kinds, sources []string, projects, folders string) (memory.Scope, error) {
 	var texts []string
-	for label, names := range map[string]string{"kind": strings.Join(kinds, ","), "project": projects, "folder": folders} {
+	for label, names := range map[string]string{"kind": strings.Join(kinds, ","), "project": projects,
+		"folder": folders} {
 		if strings.TrimSpace(names) != "" {
 			texts = append(texts, label+":"+names)
 		}

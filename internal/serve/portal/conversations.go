@@ -69,7 +69,8 @@ func conversationCard(r *vault.Reader, h vault.Handle) (card, memory.Conversatio
 	c, outside := r.ConversationOutline(h)
 	return cardOf(memory.Item{
 		Ref: c.Ref(), When: memory.Moment{Start: c.Last}, Title: cmp.Or(c.Title, "Untitled conversation"),
-		Notes: []string{c.Source, count(c.Messages, "message"), reply.Short(c.Project, 60)}, Outside: outside, Marks: c.Marks,
+		Notes: []string{c.Source, count(c.Messages, "message"), reply.Short(c.Project, 60)}, Outside: outside,
+		Marks: c.Marks,
 	}), c
 }
 

@@ -62,7 +62,8 @@ func (p *Portal) document(ctx context.Context, q url.Values) (any, error) {
 		current := r.Document(h)
 		v := documentView{
 			Card: cardOf(r.Item(h)), Version: service.Version(r, h), Crumbs: crumbsTo(current.Path),
-			Latest: current.Revision, Revisions: revisionsOf(r, h, revisionsShown), Linked: cardsOf(r, r.LinkedEntities(h)),
+			Latest: current.Revision, Revisions: revisionsOf(r, h, revisionsShown),
+			Linked: cardsOf(r, r.LinkedEntities(h)),
 		}
 		if v.Document, err = r.DocumentRevision(h, queryInt(q, "revision", v.Latest, 1, v.Latest)); err != nil {
 			return nil, err
@@ -99,7 +100,8 @@ func (v *documentView) render(resolve markdown.Resolver, mark marker) {
 		shown := property{Name: p.Name}
 		for _, value := range p.Values {
 			rendered := html.EscapeString(value)
-			if inner, ok := strings.CutPrefix(value, "[["); ok && strings.Index(inner, "]]") == len(inner)-2 && len(inner) > 2 {
+			if inner, ok := strings.CutPrefix(value, "[["); ok && strings.Index(inner, "]]") == len(inner)-2 &&
+				len(inner) > 2 {
 				rendered = markdown.Wikilink(inner[:len(inner)-2], resolve)
 			}
 			shown.Values = append(shown.Values, mark.html(rendered))

@@ -15,7 +15,8 @@ func TestPlotLeavesGaps(t *testing.T) {
 		levels []string
 	}{
 		{false, "M0.50 100.00h0L1.50 0.00M3.50 50.00h0", []string{"60", "55", "50"}},
-		{true, "M0.14 16.67h.72V100.00h-.72zM1.14 0.00h.72V100.00h-.72zM3.14 8.33h.72V100.00h-.72z", []string{"60", "30", "0"}},
+		{true, "M0.14 16.67h.72V100.00h-.72zM1.14 0.00h.72V100.00h-.72zM3.14 8.33h.72V100.00h-.72z",
+			[]string{"60", "30", "0"}},
 	} {
 		got := plot(measure{Bars: c.bars, format: withUnit("")}, first, 5, values)
 		if got.Path != c.path || !reflect.DeepEqual(got.Levels, c.levels) {

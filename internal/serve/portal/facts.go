@@ -22,11 +22,14 @@ var entityHeadings = map[string]string{
 	"person": "People", "project": "Projects", "place": "Places", "organisation": "Organisations",
 }
 
-var mindFileRoles = map[string]string{"model.md": "Its working picture of you", "flagged.md": "What it means to bring up"}
+var mindFileRoles = map[string]string{
+	"model.md": "Its working picture of you", "flagged.md": "What it means to bring up",
+}
 
 func facts(r *vault.Reader, q url.Values) (any, error) {
 	v := factsView{
-		Show: q.Get("show"), Facts: r.Count(memory.KindFact), People: r.Count(memory.KindEntity), Notes: len(r.MindFiles()),
+		Show: q.Get("show"), Facts: r.Count(memory.KindFact), People: r.Count(memory.KindEntity),
+		Notes: len(r.MindFiles()),
 	}
 	var items []vault.Handle
 	switch v.Show {
@@ -69,7 +72,8 @@ func fact(r *vault.Reader, q url.Values) (any, error) {
 		return nil, err
 	}
 	v := factView{
-		Card: cardOf(r.Item(h)), Version: service.Version(r, h), Fact: r.Fact(h), Linked: cardsOf(r, r.LinkedEntities(h)),
+		Card: cardOf(r.Item(h)), Version: service.Version(r, h), Fact: r.Fact(h),
+		Linked: cardsOf(r, r.LinkedEntities(h)),
 	}
 	sources := r.FactSources(h)
 	v.Sources = cardsOf(r, sources[:min(len(sources), pageSize)])
@@ -95,7 +99,9 @@ func entity(r *vault.Reader, q url.Values) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	v := entityView{Card: cardOf(r.Item(h)), Version: service.Version(r, h), Entity: r.Entity(h), History: r.PastSummaries(h)}
+	v := entityView{
+		Card: cardOf(r.Item(h)), Version: service.Version(r, h), Entity: r.Entity(h), History: r.PastSummaries(h),
+	}
 	slices.Reverse(v.History)
 	v.History = v.History[:min(len(v.History), pageSize)]
 	linked, pages := paged(r.LinkedItems(h), q, pageSize)

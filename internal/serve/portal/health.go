@@ -80,7 +80,9 @@ func healthCharts(r *vault.Reader, q url.Values) (any, error) {
 			}
 		}
 		summary := health.Summarise(days, m.metric)
-		v.Charts = append(v.Charts, healthChart{plot(m, v.First, v.Days, values), m.format(summary.Mean), summary.Trend})
+		v.Charts = append(v.Charts, healthChart{
+			plot(m, v.First, v.Days, values), m.format(summary.Mean), summary.Trend,
+		})
 	}
 	return v, nil
 }

@@ -73,7 +73,8 @@ func (p *Portal) home(ctx context.Context, _ url.Values) (any, error) {
 				values[date(memory.AddDays(first, i))] = float64(n)
 			}
 		}
-		v.Activity = plot(measure{Title: "Messages each day", Bars: true, format: func(n float64) string { return number(int(n)) }}, first, activityDays, values)
+		v.Activity = plot(measure{Title: "Messages each day", Bars: true,
+			format: func(n float64) string { return number(int(n)) }}, first, activityDays, values)
 		return nil
 	})
 	if err != nil || v.Empty {

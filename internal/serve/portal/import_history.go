@@ -70,7 +70,8 @@ func importRowOf(record memory.Import) importRow {
 		row.Title, row.Way = row.Way, ""
 	}
 	messages := record.Counts["messages"]
-	row.Correctable = (record.Via == memory.ViaCommand || record.Via == memory.ViaUpload) && messages.New+messages.Updated > 0
+	row.Correctable = (record.Via == memory.ViaCommand || record.Via == memory.ViaUpload) &&
+		messages.New+messages.Updated > 0
 	return row
 }
 

@@ -205,7 +205,8 @@ func viewBox(m *mindscape.Map) string {
 	left, top, right, bottom := 1., 1., 0., 0.
 	for _, c := range m.Clusters[mindscape.Realm] {
 		reach := c.Radius + margin
-		left, top, right, bottom = min(left, c.X-reach), min(top, c.Y-reach-headroom), max(right, c.X+reach), max(bottom, c.Y+reach)
+		left, top, right, bottom = min(left, c.X-reach), min(top, c.Y-reach-headroom), max(right, c.X+reach),
+			max(bottom, c.Y+reach)
 	}
 	return fmt.Sprintf("%.0f %.0f %.0f %.0f", left*mapSize, top*mapSize, (right-left)*mapSize, (bottom-top)*mapSize)
 }

@@ -92,7 +92,8 @@ func (p *Portal) showError(w http.ResponseWriter, r *http.Request, pg page, err 
 func (p *Portal) render(w http.ResponseWriter, status int, pg page, data any) error {
 	menu := slices.DeleteFunc(p.pages(), func(pg page) bool { return pg.Under != "" })
 	var html bytes.Buffer
-	if err := p.views.named(pg.Name).Execute(&html, frame{pg, menu, cmp.Or(pg.Under, pg.Path), p.Demo, data}); err != nil {
+	if err := p.views.named(pg.Name).Execute(&html,
+		frame{pg, menu, cmp.Or(pg.Under, pg.Path), p.Demo, data}); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")

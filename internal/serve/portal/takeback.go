@@ -157,7 +157,8 @@ func (p *Portal) mark(ctx context.Context, args service.MarkArgs) (outcome, erro
 	marked, err := p.Mark(ctx, args)
 	switch {
 	case marked.Inherited:
-		return outcome{Note: "It still counts as sensitive, because its conversation, or all that is in it, is marked."}, err
+		return outcome{Note: "It still counts as sensitive, because its conversation, " +
+			"or all that is in it, is marked."}, err
 	case marked.Withdrawn:
 		return outcome{Note: "Its page and its links no longer work."}, err
 	}

@@ -71,7 +71,8 @@ func tasks(r *vault.Reader, q url.Values) (any, error) {
 		if v.Closed {
 			return b.Closed.Compare(a.Closed)
 		}
-		return cmp.Or(urgency(a, r.Now)-urgency(b, r.Now), a.Deadline.Start.Compare(b.Deadline.Start), a.Priority-b.Priority)
+		return cmp.Or(urgency(a, r.Now)-urgency(b, r.Now), a.Deadline.Start.Compare(b.Deadline.Start),
+			a.Priority-b.Priority)
 	})
 	all, v.Pager = paged(all, q, pageSize)
 	for _, t := range all {

@@ -35,7 +35,10 @@ type page struct {
 }
 
 func newCache(source Source) *cache {
-	return &cache{source: source, lookups: semaphore.NewWeighted(maxLookups), rendering: semaphore.NewWeighted(1), pages: map[string]*page{}}
+	return &cache{
+		source: source, lookups: semaphore.NewWeighted(maxLookups), rendering: semaphore.NewWeighted(1),
+		pages: map[string]*page{},
+	}
 }
 
 // get returns a page that the visitor may see. Pages are rendered one at a time,

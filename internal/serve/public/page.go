@@ -37,7 +37,8 @@ func render(d memory.Document) []byte {
 	if title != opening {
 		body = heading(title) + body
 	}
-	footer := `<footer>Updated <time datetime="` + d.Updated.Format(time.DateOnly) + `">` + d.Updated.Format("2 January 2006") + "</time></footer>"
+	footer := `<footer>Updated <time datetime="` + d.Updated.Format(time.DateOnly) + `">` +
+		d.Updated.Format("2 January 2006") + "</time></footer>"
 	return framed(title, body+footer)
 }
 
@@ -51,6 +52,7 @@ func heading(title string) string { return "<h1>" + html.EscapeString(title) + "
 // framed makes a page of a title, which is text, and a body, which is HTML.
 func framed(title, body string) []byte {
 	page := bytes.NewBuffer(make([]byte, 0, len(frame)+len(style)+2*len(title)+len(body)))
-	_, _ = strings.NewReplacer("{{title}}", html.EscapeString(title), "{{style}}", style, "{{body}}", body).WriteString(page, frame) // a buffer never fails
+	_, _ = strings.NewReplacer("{{title}}", html.EscapeString(title), "{{style}}", style, "{{body}}",
+		body).WriteString(page, frame) // a buffer never fails
 	return page.Bytes()
 }

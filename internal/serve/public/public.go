@@ -29,8 +29,9 @@ type Source interface {
 // headers go with every reply. Nothing may be stored, or a page would outlive
 // its withdrawal; no referrer may be sent, or a link's token would travel.
 var headers = map[string]string{
-	"Content-Type":                 "text/html; charset=utf-8",
-	"Content-Security-Policy":      "default-src 'none'; style-src '" + styleHash + "'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+	"Content-Type": "text/html; charset=utf-8",
+	"Content-Security-Policy": "default-src 'none'; style-src '" + styleHash +
+		"'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
 	"Cache-Control":                "no-store",
 	"Referrer-Policy":              "no-referrer",
 	"X-Content-Type-Options":       "nosniff",
@@ -42,8 +43,10 @@ var headers = map[string]string{
 }
 
 var (
-	notFound    = notice("Page not found", "There is nothing to read at this address. If someone sent you the link, ask them for a new one.")
-	wrongName   = notice("Wrong address", "This server does not answer to that name. Its owner can set MYCELIUM_PUBLIC_URL to the address that visitors use.")
+	notFound = notice("Page not found",
+		"There is nothing to read at this address. If someone sent you the link, ask them for a new one.")
+	wrongName = notice("Wrong address", "This server does not answer to that name. "+
+		"Its owner can set MYCELIUM_PUBLIC_URL to the address that visitors use.")
 	unavailable = notice("Not available", "The page cannot be read just now. Try again in a moment.")
 )
 

@@ -52,7 +52,8 @@ func (l List) Page(page, perPage, budget int) string {
 	text := Render(lines, budget)
 	switch end := start + len(lines); {
 	case end < l.Count:
-		text += fmt.Sprintf("\nShowing %d–%d of %d. For more, call again with page=%d.\n", start+1, end, l.Count, page+1)
+		text += fmt.Sprintf("\nShowing %d–%d of %d. For more, call again with page=%d.\n", start+1, end,
+			l.Count, page+1)
 	case start > 0:
 		text += fmt.Sprintf("\nShowing %d–%d of %d; that is all.\n", start+1, end, l.Count)
 	}
@@ -86,7 +87,8 @@ func (p Part) Warning() string {
 	if p.Start == 0 && p.End == p.Total {
 		return ""
 	}
-	return fmt.Sprintf("(Partial: characters %d to %d of %d. Do not save this part back as the whole.)\n\n", p.Start, p.End, p.Total)
+	return fmt.Sprintf("(Partial: characters %d to %d of %d. Do not save this part back as the whole.)\n\n", p.Start,
+		p.End, p.Total)
 }
 
 // Next says how to read on, or is empty at the end of the text.

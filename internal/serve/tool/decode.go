@@ -28,7 +28,8 @@ func CheckDepth(text []byte) error {
 			}
 		case '[', '{':
 			if depth++; depth > memory.MaxDepth {
-				return memory.Errorf(memory.Invalid, "the JSON is nested past the limit of %d levels; flatten it", memory.MaxDepth)
+				return memory.Errorf(memory.Invalid, "the JSON is nested past the limit of %d levels; flatten it",
+					memory.MaxDepth)
 			}
 		case ']', '}':
 			depth--
@@ -58,11 +59,13 @@ func decodeText(text []byte, p *Param, name string, v reflect.Value) error {
 		return err
 	}
 	// JavaScript clients send lone surrogates when they cut a string.
-	in := jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	in := jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true),
+		jsontext.AllowInvalidUTF8(true))
 	d := decoder{in: in, meanings: map[unknownKey]meaning{}}
 	given, err := d.value(p, name, v)
 	if _, end := d.in.ReadToken(); d.broken || !errors.Is(end, io.EOF) {
-		return memory.Errorf(memory.Invalid, "%s is not valid JSON (near byte %d); send a JSON %s", name, d.in.InputOffset(), p.Type)
+		return memory.Errorf(memory.Invalid, "%s is not valid JSON (near byte %d); send a JSON %s", name,
+			d.in.InputOffset(), p.Type)
 	}
 	if !given { // null or a blank, in place of the arguments
 		return decodeText([]byte("{}"), p, name, v)
@@ -170,7 +173,8 @@ func (d *decoder) array(p *Param, name string, v reflect.Value) error {
 	for d.more(']') {
 		n := v.Len()
 		if n == memory.MaxBatch {
-			problem = cmp.Or(problem, memory.Errorf(memory.TooLarge, "%s is over the limit of 10,000 items; send them in several calls", name))
+			problem = cmp.Or(problem, memory.Errorf(memory.TooLarge,
+				"%s is over the limit of 10,000 items; send them in several calls", name))
 		}
 		if problem != nil {
 			d.raw()
@@ -200,7 +204,8 @@ func missing(p *Param) error {
 	if p.Enum != nil {
 		return memory.Errorf(memory.Invalid, "%s is required; give one of: %s", p.Name, strings.Join(p.Enum, ", "))
 	}
-	return memory.Errorf(memory.Invalid, "%s is required, and is missing or empty; give it as a JSON %s", p.Name, p.Type)
+	return memory.Errorf(memory.Invalid, "%s is required, and is missing or empty; give it as a JSON %s",
+		p.Name, p.Type)
 }
 
 func wrongType(p *Param, name string) error {

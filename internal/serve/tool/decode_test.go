@@ -53,10 +53,11 @@ type needs struct {
 
 // decode returns, as JSON, the arguments that a tool receives.
 func decode[A any](arguments string) (string, error) {
-	registry, err := NewRegistry(slog.New(slog.DiscardHandler), New(Spec{Name: "t", Effect: Effect{ReadOnly: true}}, func(_ context.Context, a A) (string, error) {
-		text, err := json.Marshal(a)
-		return string(text), err
-	}))
+	registry, err := NewRegistry(slog.New(slog.DiscardHandler),
+		New(Spec{Name: "t", Effect: Effect{ReadOnly: true}}, func(_ context.Context, a A) (string, error) {
+			text, err := json.Marshal(a)
+			return string(text), err
+		}))
 	if err != nil {
 		return "", err
 	}
@@ -102,7 +103,8 @@ var coercions = []struct{ arguments, want string }{
 	{`{"meta":{"a": [1]}}`, `{"Meta":"{\"a\": [1]}"}`},
 	{`{"meta":"{\"a\":1}"}`, `{"Meta":"{\"a\":1}"}`},
 
-	{`{"items":[{"content":"a"},"{\"content\":\"b\",\"role\":\"Assistant\"}"]}`, `{"Items":["user: a","assistant: b"]}`},
+	{`{"items":[{"content":"a"},"{\"content\":\"b\",\"role\":\"Assistant\"}"]}`,
+		`{"Items":["user: a","assistant: b"]}`},
 	{`{"items":[null,7,{"role":"x","content":"a"},{},{"content":"b"}]}`, `{"Items":["skipped: the item is empty",` +
 		`"skipped: each item of items has the wrong type; give it as a JSON object","skipped: role must be one of: user, assistant",` +
 		`"skipped: content is required, and is missing or empty; give it as a JSON string","user: b"]}`},
@@ -146,7 +148,8 @@ var refusals = []struct{ arguments, want string }{
 func TestRefusalsNameTheArgumentAndNotItsValue(t *testing.T) {
 	for _, test := range refusals {
 		_, err := decode[everything](test.arguments)
-		if memory.CodeOf(err) != memory.Invalid || !strings.Contains(err.Error(), test.want) || strings.Contains(err.Error(), "secret") {
+		if memory.CodeOf(err) != memory.Invalid || !strings.Contains(err.Error(), test.want) ||
+			strings.Contains(err.Error(), "secret") {
 			t.Errorf("%s: got %v, want %s", test.arguments, err, test.want)
 		}
 	}
@@ -189,13 +192,16 @@ func TestLimits(t *testing.T) {
 		code  memory.Code
 		want  string
 	}{
-		{field(`{"text":"%s"}`, "x"), memory.MaxText, memory.TooLarge, "text is 8388609 bytes, over the limit of 8 MiB"},
+		{field(`{"text":"%s"}`, "x"), memory.MaxText, memory.TooLarge,
+			"text is 8388609 bytes, over the limit of 8 MiB"},
 		{field(`{"query":"%s"}`, "é"), memory.MaxQuery / 2, memory.TooLarge, "limit of 8 KiB"},
 		{field(`{"relatedTo":"%s"}`, "x"), memory.MaxRelatedTo, memory.TooLarge, "limit of 256 KiB"},
 		{field(`{"id":"%s"}`, "語"), memory.MaxName, memory.Invalid, "id is over the limit of 255 characters"},
 		{field(`{"meta":{"":"%s"}}`, "x"), memory.MaxText - len(`{"":""}`), memory.TooLarge, "meta is"},
-		{field(`{"items":[{}%s]}`, ",{}"), memory.MaxBatch - 1, memory.TooLarge, "items is over the limit of 10,000 items"},
-		{field(`{"items":[{},{"role":"bad","content":"%s"}]}`, "x"), memory.MaxText, memory.TooLarge, "items[1]: content is"},
+		{field(`{"items":[{}%s]}`, ",{}"), memory.MaxBatch - 1, memory.TooLarge,
+			"items is over the limit of 10,000 items"},
+		{field(`{"items":[{},{"role":"bad","content":"%s"}]}`, "x"), memory.MaxText, memory.TooLarge,
+			"items[1]: content is"},
 		{field(`{}%s`, " "), memory.MaxRequest - 2, memory.TooLarge, "limit of 40 MiB"},
 		{nested(`{"unknown":%s}`), memory.MaxDepth, memory.Invalid, "limit of 100 levels"},
 		{nested(`{"meta":"{\"a\":%s}"}`), memory.MaxDepth, memory.Invalid, "limit of 100 levels"},
@@ -203,7 +209,8 @@ func TestLimits(t *testing.T) {
 		if _, err := decode[everything](test.build(test.most)); err != nil {
 			t.Errorf("%s: refused at the limit: %v", test.want, err)
 		}
-		if _, err := decode[everything](test.build(test.most + 1)); memory.CodeOf(err) != test.code || !strings.Contains(err.Error(), test.want) {
+		if _, err := decode[everything](test.build(test.most + 1)); memory.CodeOf(err) != test.code ||
+			!strings.Contains(err.Error(), test.want) {
 			t.Errorf("got %v, want %s", err, test.want)
 		}
 	}
@@ -240,7 +247,8 @@ func FuzzArguments(f *testing.F) {
 			}
 			return
 		}
-		if bare := strings.TrimSpace(strings.TrimPrefix(arguments, "\ufeff")); bare != "" && (!json.Valid([]byte(bare)) || !utf8.ValidString(bare)) {
+		if bare := strings.TrimSpace(strings.TrimPrefix(arguments, "\ufeff")); bare != "" &&
+			(!json.Valid([]byte(bare)) || !utf8.ValidString(bare)) {
 			t.Fatal("accepted invalid JSON")
 		}
 		got := struct {

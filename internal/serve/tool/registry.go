@@ -14,7 +14,8 @@ import (
 
 // Unexpected is all that a caller learns of a failure that is not a
 // [memory.Error], since its text could hold vault content.
-const Unexpected = "Mycelium failed unexpectedly and changed nothing. Try again; if it repeats, run `mycelium check`, and set MYCELIUM_DEBUG=1 to log the cause."
+const Unexpected = "Mycelium failed unexpectedly and changed nothing. Try again; " +
+	"if it repeats, run `mycelium check`, and set MYCELIUM_DEBUG=1 to log the cause."
 
 // Registry holds a server's tools and prompts.
 type Registry struct {

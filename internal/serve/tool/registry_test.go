@@ -17,7 +17,8 @@ func toolThat(name string, do func() error) *Tool {
 }
 
 func TestDuplicateNamesAreRefused(t *testing.T) {
-	_, err := NewRegistry(slog.New(slog.DiscardHandler), toolThat("a", nil), toolThat("twin", nil), toolThat("twin", nil))
+	_, err := NewRegistry(slog.New(slog.DiscardHandler), toolThat("a", nil), toolThat("twin", nil),
+		toolThat("twin", nil))
 	if err == nil || !strings.Contains(err.Error(), "twin") {
 		t.Errorf("got %v", err)
 	}
@@ -48,15 +49,20 @@ func TestRedaction(t *testing.T) {
 		message  string
 		debugLog string
 	}{
-		"coded":     {t.Context(), func() error { return fmt.Errorf("secret: %w", memory.Errorf(memory.Busy, "try again")) }, memory.Busy, "try again", ""},
+		"coded": {t.Context(), func() error {
+			return fmt.Errorf("secret: %w",
+				memory.Errorf(memory.Busy, "try again"))
+		}, memory.Busy, "try again", ""},
 		"plain":     {t.Context(), func() error { return errors.New("secret") }, memory.Internal, Unexpected, "secret"},
 		"panic":     {t.Context(), func() error { panic("secret") }, memory.Internal, Unexpected, "registry_test.go"},
 		"nil panic": {t.Context(), func() error { panic(nil) }, memory.Internal, Unexpected, "registry_test.go"},
-		"cancelled": {cancelled, func() error { return errors.New("secret") }, memory.Unavailable, "The call was cancelled", ""},
+		"cancelled": {cancelled, func() error { return errors.New("secret") }, memory.Unavailable,
+			"The call was cancelled", ""},
 	} {
 		for _, level := range []slog.Level{slog.LevelInfo, slog.LevelDebug} {
 			var log strings.Builder
-			registry, err := NewRegistry(slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: level})), toolThat("t", test.do))
+			registry, err := NewRegistry(slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: level})),
+				toolThat("t", test.do))
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -109,7 +115,8 @@ func TestMalformedDeclarationsPanic(t *testing.T) {
 	type badBounds struct {
 		A int `arg:"a" range:"1-5"`
 	}
-	for want, build := range map[string]func() *Tool{"float64": declare[badType], "nope": declare[badLimit], "1-5": declare[badBounds]} {
+	for want, build := range map[string]func() *Tool{"float64": declare[badType], "nope": declare[badLimit],
+		"1-5": declare[badBounds]} {
 		t.Run(want, func(t *testing.T) {
 			defer func() {
 				if cause := recover(); !strings.Contains(fmt.Sprint(cause), want) {

@@ -124,7 +124,8 @@ func misnamed(key string, meant *Param, where string) error {
 	if meant.Enum != nil {
 		where += " (one of: " + strings.Join(meant.Enum, ", ") + ")"
 	}
-	return memory.Errorf(memory.Invalid, "%q is not an argument, so nothing was changed; use %s%s", key, meant.Name, where)
+	return memory.Errorf(memory.Invalid, "%q is not an argument, so nothing was changed; use %s%s", key,
+		meant.Name, where)
 }
 
 // unknownKey names a key within one kind of object.
@@ -143,7 +144,8 @@ func (d *decoder) unknown(p *Param, key string) meaning {
 	m, seen := d.meanings[unknownKey{p, key}]
 	if !seen {
 		if len(d.meanings) == maxUnknownKeys {
-			d.refusal = memory.Errorf(memory.TooLarge, "the call has over 1,000 keys that are not arguments; leave them out")
+			d.refusal = memory.Errorf(memory.TooLarge,
+				"the call has over 1,000 keys that are not arguments; leave them out")
 			return meaning{}
 		}
 		m = guessMeaning(p, key)

@@ -32,7 +32,8 @@ func (s *set) catchUp() *tool.Tool {
 	return tool.New(tool.Spec{
 		Name:  "catchUp",
 		Title: "Review past turns for facts",
-		Description: "Get the next batch of the person's turns that nobody has looked through for facts, latest first, " +
+		Description: "Get the next batch of the person's turns that nobody has looked through for facts, " +
+			"latest first, " +
 			"and mark the last batch as done. Call it when the person asks you to catch up on their history.",
 		Effect: tool.Effect{Idempotent: true},
 	}, func(ctx context.Context, args service.CatchUpArgs) (string, error) {
@@ -46,7 +47,8 @@ func (s *set) catchUp() *tool.Tool {
 func (s *set) catchUpPrompt() *tool.Tool {
 	return tool.New(tool.Spec{
 		Name: "catch-up", Title: "Catch up on my history", Prompt: true,
-		Description: "Have your assistant read your turns that nobody has reviewed, latest first, and remember the lasting facts.",
+		Description: "Have your assistant read your turns that nobody has reviewed, latest first, " +
+			"and remember the lasting facts.",
 	}, func(ctx context.Context, _ struct{}) (string, error) { return s.nextBatch(ctx, service.AskArg{}) })
 }
 
@@ -84,7 +86,8 @@ func batchText(backlog service.Backlog, ask service.AskArg) string {
 		turns.WriteString(turn)
 	}
 	return "# Catch up\n" + catchUpSteps + when(facts != "", "\n## Known facts\n"+facts) +
-		fmt.Sprintf("\n## Turns: %d of %s%d that wait, latest first\n", n, when(backlog.Uncounted, "over "), backlog.Waiting) +
+		fmt.Sprintf("\n## Turns: %d of %s%d that wait, latest first\n", n, when(backlog.Uncounted, "over "),
+			backlog.Waiting) +
 		turns.String() + "\nWhen you have finished these, even if they held no fact, call catchUp with " +
 		fmt.Sprintf(`{"reviewed": %q%s}. `, backlog.Code(n), when(ask.IncludeSensitive, `, "includeSensitive": true`)) +
 		"That keeps your place, and gives the next batch. After five batches, tell the person what you learnt, " +

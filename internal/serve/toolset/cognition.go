@@ -27,7 +27,9 @@ func atlasOf(r *vault.Reader) (atlas, bool) {
 
 // mapReading declares a tool that reads the map, and says so while there is
 // none. check, if set, refuses bad arguments either way.
-func mapReading[A any](s *set, spec tool.Spec, check func(*vault.Reader, *A) error, run func(atlas, *A) (string, error)) *tool.Tool {
+func mapReading[A any](
+	s *set, spec tool.Spec, check func(*vault.Reader, *A) error, run func(atlas, *A) (string, error),
+) *tool.Tool {
 	return reading(s, spec, func(r *vault.Reader, args A) (string, error) {
 		if check != nil {
 			if err := check(r, &args); err != nil {

@@ -37,7 +37,9 @@ const (
 )
 
 // lookBacks gives the days of each period and range but "all".
-var lookBacks = map[string]calendar.Day{"month": 30, "quarter": 90, "half_year": 180, "year": 365, "7d": 7, "30d": 30, "90d": 90}
+var lookBacks = map[string]calendar.Day{
+	"month": 30, "quarter": 90, "half_year": 180, "year": 365, "7d": 7, "30d": 30, "90d": 90,
+}
 
 // historyQuery is the arguments that need more than their schema to check.
 type historyQuery struct {
@@ -84,7 +86,8 @@ func (s *set) cognitiveHistory() *tool.Tool {
 	return mapReading(s, tool.Spec{
 		Name:  "cognitiveHistory",
 		Title: "Trace attention over time",
-		Description: "Show, window by window, how the person's mix of topics moved over a period, and which topics moved most. It says so when the mindscape is not ready. " +
+		Description: "Show, window by window, how the person's mix of topics moved over a period, " +
+			"and which topics moved most. It says so when the mindscape is not ready. " +
 			"For the present call cognitiveState; for the topics themselves call mindscape.",
 	}, func(r *vault.Reader, args *cognitiveHistoryArgs) error {
 		_, err := args.parse(r.Now)
@@ -93,24 +96,29 @@ func (s *set) cognitiveHistory() *tool.Tool {
 		q, err := args.parse(a.Now)
 		level, budget, metric := mindscape.Level(args.Level), mapBudget, ""
 		if q.metric != nil {
-			metric = "\n## " + q.metric.Name + ", by " + granularityNouns[args.Granularity] + "\n" + a.metricTable(args, q)
+			metric = "\n## " + q.metric.Name + ", by " + granularityNouns[args.Granularity] + "\n" +
+				a.metricTable(args, q)
 			budget -= len(metric)
 		}
-		return fmt.Sprintf("# Cognitive history\n%s\n## Movement between %s, %s windows\n", a.measuredNote(), level.Plural(), args.WindowType) +
+		return fmt.Sprintf("# Cognitive history\n%s\n## Movement between %s, %s windows\n", a.measuredNote(),
+			level.Plural(), args.WindowType) +
 			a.trajectoryTable(args, q.span, budget) + metric + "\n## Top movers\n" + a.topMovers(level, q), err
 	})
 }
 
 // newestRows writes the newest windows that fit, oldest first, and says how to
 // get any before them.
-func newestRows[W any](windows iter.Seq[W], limit, budget int, row func(*W) (last calendar.Day, cells []string)) (text string) {
+func newestRows[W any](
+	windows iter.Seq[W], limit, budget int, row func(*W) (last calendar.Day, cells []string),
+) (text string) {
 	var lines []string
 	var earlier string
 	for w := range windows {
 		last, cells := row(&w)
 		line := tableRow(append([]string{last.String()}, cells...)...)
 		if budget -= len(line); budget < 0 || len(lines) == limit {
-			earlier = fmt.Sprintf("\nThese are the newest %d. For earlier ones, call again with to=%s.\n", len(lines), last)
+			earlier = fmt.Sprintf("\nThese are the newest %d. For earlier ones, call again with to=%s.\n",
+				len(lines), last)
 			break
 		}
 		lines = append(lines, line)
@@ -130,27 +138,32 @@ func (a atlas) trajectoryTable(args *cognitiveHistoryArgs, span calendar.Span, b
 		}
 	}
 	doubts := map[movement.Doubt]bool{}
-	rows := newestRows(windows, cmp.Or(args.Limit, trajectoryRows), budget, func(w *movement.Window) (calendar.Day, []string) {
-		doubts[w.Doubt] = true
-		if w.Unfinished() {
-			doubts[movement.StillWaiting] = true
-		} else if w.Uneven {
-			doubts[movement.UnevenRecords] = true
-		}
-		return w.Last(), []string{
-			fmt.Sprint(w.Messages + w.Waiting), cmp.Or(string(w.Phase), noFigure), figure(w.Velocity, 3), figure(w.Z, 1), figure(w.Displacement, 2), figure(w.R, 2),
-			confidence(w.Confident() && w.Phase != "" && !w.Tentative),
-		}
-	})
+	rows := newestRows(windows, cmp.Or(args.Limit, trajectoryRows), budget,
+		func(w *movement.Window) (calendar.Day, []string) {
+			doubts[w.Doubt] = true
+			if w.Unfinished() {
+				doubts[movement.StillWaiting] = true
+			} else if w.Uneven {
+				doubts[movement.UnevenRecords] = true
+			}
+			return w.Last(), []string{
+				fmt.Sprint(w.Messages + w.Waiting), cmp.Or(string(w.Phase), noFigure), figure(w.Velocity, 3),
+				figure(w.Z, 1), figure(w.Displacement, 2), figure(w.R, 2),
+				confidence(w.Confident() && w.Phase != "" && !w.Tentative),
+			}
+		})
 	if rows == "" {
 		return a.noWindows(span)
 	}
 	for _, doubt := range slices.Sorted(maps.Keys(doubts)) {
 		rows += when(doubt != "", "\nSome rows lack a phase or a z, as "+doubt.Reason()+".\n")
 	}
-	return tableHead("Last day", "Messages", "Phase", "Velocity", "z", "Displacement", "R", "Confidence") + rows + fmt.Sprintf(
-		"\nVelocity is the change of mix a day, and a z of %d or more is beyond chance. Displacement is the distance from the first measured window, 0 to 3.14. "+
-			"R is the share of recent movement not undone. A stable phase means that no change was detected. A window needs %d messages, and overlapping windows have no z.\n",
+	return tableHead("Last day", "Messages", "Phase", "Velocity", "z", "Displacement", "R", "Confidence") +
+		rows + fmt.Sprintf(
+		"\nVelocity is the change of mix a day, and a z of %d or more is beyond chance. "+
+			"Displacement is the distance from the first measured window, 0 to 3.14. "+
+			"R is the share of recent movement not undone. A stable phase means that no change was detected. "+
+			"A window needs %d messages, and overlapping windows have no z.\n",
 		movement.LeastZ, movement.LeastMessages)
 }
 
@@ -158,19 +171,25 @@ func (a atlas) noWindows(span calendar.Span) string {
 	if span.Covers(calendar.Span{Start: a.chart.First, End: a.chart.Last + 1}) {
 		return "No such window was complete when the map was drawn. Try a shorter one, or ask again later.\n"
 	}
-	return fmt.Sprintf("No complete window with messages lies in this range. The mapped messages are dated %s; period=all covers them.\n", strings.TrimPrefix(dates(a.chart.First, a.chart.Last), "on "))
+	return fmt.Sprintf("No complete window with messages lies in this range. The mapped messages are dated %s; "+
+		"period=all covers them.\n", strings.TrimPrefix(dates(a.chart.First, a.chart.Last), "on "))
 }
 
 func (a atlas) metricTable(args *cognitiveHistoryArgs, q historyQuery) string {
-	rows := newestRows(a.Rhythm(args.Granularity, q.span), cmp.Or(args.Limit, metricRows), mapBudget/2, func(w *rhythm.Window) (calendar.Day, []string) {
-		value, n := q.metric.Read(w)
-		return w.Last(), []string{fineFigure(value), fmt.Sprint(n), fmt.Sprint(w.Messages), confidence(w.Confident())}
-	})
+	rows := newestRows(a.Rhythm(args.Granularity, q.span), cmp.Or(args.Limit, metricRows), mapBudget/2,
+		func(w *rhythm.Window) (calendar.Day, []string) {
+			value, n := q.metric.Read(w)
+			return w.Last(), []string{
+				fineFigure(value), fmt.Sprint(n), fmt.Sprint(w.Messages), confidence(w.Confident()),
+			}
+		})
 	if rows == "" {
 		return a.noWindows(q.span)
 	}
-	return tableHead("Last day", "Value", "n", "Messages", "Confidence") + rows + "\nn is how many values a figure was made from; " + noFigure + " means too few." +
-		when(strings.HasPrefix(q.metric.Name, "total_spectral_energy"), " This metric mostly follows the number of messages.") + "\n"
+	return tableHead("Last day", "Value", "n", "Messages", "Confidence") + rows +
+		"\nn is how many values a figure was made from; " + noFigure + " means too few." +
+		when(strings.HasPrefix(q.metric.Name, "total_spectral_energy"),
+			" This metric mostly follows the number of messages.") + "\n"
 }
 
 // topMovers names those of the last week that ends by windowEnd, or else of the
@@ -184,10 +203,12 @@ func (a atlas) topMovers(level mindscape.Level, q historyQuery) string {
 		head := "Week of " + weekSize(&w)
 		switch {
 		case w.Step.Known():
-			return fmt.Sprintf("%s, against the previous measured week; z %s (%s).\n", head, figure(w.Z, 1), chanceNote(&w)) +
+			return fmt.Sprintf("%s, against the previous measured week; z %s (%s).\n", head, figure(w.Z, 1),
+				chanceNote(&w)) +
 				bullets(a.movers(level, &w), "None.", func(line string) string { return line })
 		case q.moversBy != nil:
-			return fmt.Sprintf("%s. Movers need %d with none waiting, in this week and in an earlier one.\n", head, movement.LeastMessages)
+			return fmt.Sprintf("%s. Movers need %d with none waiting, in this week and in an earlier one.\n", head,
+				movement.LeastMessages)
 		}
 	}
 	if q.moversBy != nil {

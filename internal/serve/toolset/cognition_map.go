@@ -38,8 +38,10 @@ func (s *set) mindscape() *tool.Tool {
 	return mapReading(s, tool.Spec{
 		Name:  "mindscape",
 		Title: "Explore the map of topics",
-		Description: "Explore the topics (territories) found in the person's messages: which are large or lively, which appear together, and when each was active. " +
-			"Start with the structure view, then name a territory. It says so when the mindscape is not ready. To find particular messages, use searchMindscape.",
+		Description: "Explore the topics (territories) found in the person's messages: " +
+			"which are large or lively, which appear together, and when each was active. " +
+			"Start with the structure view, then name a territory. It says so when the mindscape is not ready. " +
+			"To find particular messages, use searchMindscape.",
 	}, nil, func(a atlas, args *mindscapeArgs) (string, error) {
 		name := strings.TrimSpace(args.Territory)
 		switch {
@@ -50,7 +52,8 @@ func (s *set) mindscape() *tool.Tool {
 		case args.View == "time" && name == "":
 			return a.timeView(nil, args.Range), nil
 		case name == "":
-			return "", memory.Errorf(memory.Invalid, "territory is required for the view %s; give an id or a name from the view territories", args.View)
+			return "", memory.Errorf(memory.Invalid,
+				"territory is required for the view %s; give an id or a name from the view territories", args.View)
 		}
 		t := a.chart.Resolve(name)
 		switch {
@@ -70,7 +73,8 @@ func (a atlas) noTerritory(name string) (string, error) {
 	id, _ := strconv.Atoi(name) // no territory has id 0
 	heirs, dissolved := a.Successors(mindscape.Territory, id)
 	if !dissolved {
-		return "", memory.Errorf(memory.NotFound, `territory not found: none has that id or name; look it up with searchMindscape and scope "territories"`)
+		return "", memory.Errorf(memory.NotFound,
+			`territory not found: none has that id or name; look it up with searchMindscape and scope "territories"`)
 	}
 	return fmt.Sprintf("Territory %d was dissolved when the map was redrawn. Its messages went to:\n", id) +
 		bullets(heirs, "No other territory.", func(heir mindscape.Successor) string {
@@ -84,7 +88,9 @@ func (a atlas) noTerritory(name string) (string, error) {
 
 var (
 	vitalityPhases = []string{topology.Anchor, topology.Active, topology.Sparse}
-	scaleBuckets   = map[topology.Scale]string{topology.Immediate: "hour", topology.Session: "4-hour block", topology.Daily: "day", topology.Weekly: "week"}
+	scaleBuckets   = map[topology.Scale]string{
+		topology.Immediate: "hour", topology.Session: "4-hour block", topology.Daily: "day", topology.Weekly: "week",
+	}
 )
 
 const (
@@ -105,13 +111,16 @@ func vitalityNote(t *mindscape.Cluster) string {
 }
 
 func territoryLine(t *mindscape.Cluster) string {
-	return fmt.Sprintf("%s: %s, %s, realm %d, last active %s", clusterTitle(t), vitalityNote(t), count(t.Size, "message"), t.Realm, t.Last)
+	return fmt.Sprintf("%s: %s, %s, realm %d, last active %s", clusterTitle(t), vitalityNote(t),
+		count(t.Size, "message"), t.Realm, t.Last)
 }
 
 func (a atlas) structureView(args *mindscapeArgs) string {
 	m := a.chart
-	text := fmt.Sprintf("# Mindscape\n%s in %s and %s. These counts follow from the number of messages, and are not a finding.%s\n",
-		mindscape.Territory.Count(len(m.Clusters[mindscape.Territory])), mindscape.Theme.Count(len(m.Clusters[mindscape.Theme])), mindscape.Realm.Count(len(m.Clusters[mindscape.Realm])),
+	text := fmt.Sprintf("# Mindscape\n%s in %s and %s. These counts follow from the number of messages, "+
+		"and are not a finding.%s\n",
+		mindscape.Territory.Count(len(m.Clusters[mindscape.Territory])), mindscape.Theme.Count(
+			len(m.Clusters[mindscape.Theme])), mindscape.Realm.Count(len(m.Clusters[mindscape.Realm])),
 		when(m.Lopsided, " Low confidence: one realm holds over half the messages.")+a.smallTalkNote())
 	text += "\n## Realms\n" + bullets(m.Clusters[mindscape.Realm], "", func(c *mindscape.Cluster) string {
 		return fmt.Sprintf("%s: %s, last active %s", clusterTitle(c), count(c.Size, "message"), c.Last)
@@ -122,16 +131,20 @@ func (a atlas) structureView(args *mindscapeArgs) string {
 	linkNote := fmt.Sprintf("A link joins territories that lately appeared in the same %s.", scaleBuckets[scale])
 	if args.Orphans {
 		orphans := slices.DeleteFunc(graph.Orphans, func(o topology.Orphan) bool { return a.gone(o.ID) })
-		text += "\n## Orphans\nThe largest territories with three links or fewer. " + linkNote + "\n" + bullets(orphans, "There are none.", func(o topology.Orphan) string {
-			t := m.Cluster(mindscape.Territory, o.ID)
-			return fmt.Sprintf("%s: %s, %s.%s", clusterTitle(t), count(t.Size, "message"), count(o.Links, "link"), essenceNote(t))
-		})
+		text += "\n## Orphans\nThe largest territories with three links or fewer. " + linkNote + "\n" +
+			bullets(orphans, "There are none.", func(o topology.Orphan) string {
+				t := m.Cluster(mindscape.Territory, o.ID)
+				return fmt.Sprintf("%s: %s, %s.%s", clusterTitle(t), count(t.Size, "message"), count(o.Links, "link"),
+					essenceNote(t))
+			})
 	}
 	if args.Bridges {
 		bridges := slices.DeleteFunc(graph.Bridges, func(b topology.Bridge) bool { return a.gone(b.ID) })
-		text += "\n## Bridges\nTerritories with links into several realms." + when(!args.Orphans, " "+linkNote) + "\n" + bullets(bridges, "There are none.", func(b topology.Bridge) string {
-			return fmt.Sprintf("%s: %s into %d realms, total weight %.1f", a.title(mindscape.Territory, b.ID), count(b.Links, "link"), b.Realms, b.Weight)
-		})
+		text += "\n## Bridges\nTerritories with links into several realms." + when(!args.Orphans, " "+linkNote) + "\n" +
+			bullets(bridges, "There are none.", func(b topology.Bridge) string {
+				return fmt.Sprintf("%s: %s into %d realms, total weight %.1f", a.title(mindscape.Territory, b.ID),
+					count(b.Links, "link"), b.Realms, b.Weight)
+			})
 	}
 	return text
 }
@@ -143,8 +156,9 @@ func (a atlas) smallTalkNote() string {
 			territories, messages = territories+1, messages+t.Size
 		}
 	}
-	return when(territories > 0, fmt.Sprintf(" Small talk fills %s with %s, and is left out of the most vital, the orphans and the bridges.",
-		mindscape.Territory.Count(territories), count(messages, "message")))
+	return when(territories > 0,
+		fmt.Sprintf(" Small talk fills %s with %s, and is left out of the most vital, the orphans and the bridges.",
+			mindscape.Territory.Count(territories), count(messages, "message")))
 }
 
 // gone reports whether all of a territory's messages have been forgotten since the run.
@@ -157,7 +171,8 @@ func essenceNote(c *mindscape.Cluster) string {
 func (a atlas) vitalitySummary() string {
 	territories := a.chart.Territories()
 	slices.SortFunc(territories, byVitality)
-	text := "A sorting aid from 0 to 1 that blends a territory's size, cohesion and links.\n\n" + tableHead("Phase", "Territories", "Mean vitality")
+	text := "A sorting aid from 0 to 1 that blends a territory's size, cohesion and links.\n\n" +
+		tableHead("Phase", "Territories", "Mean vitality")
 	for _, phase := range vitalityPhases {
 		n, total := 0, 0.0
 		for _, t := range territories {
@@ -175,14 +190,18 @@ func (a atlas) vitalitySummary() string {
 		}
 		return t.Vitality.Phase == topology.Sparse || active > activeShown
 	})
-	return text + "\n## Most vital\n" + bullets(leading, "Every topic is sparse; the view territories lists them.", territoryLine)
+	return text + "\n## Most vital\n" + bullets(leading, "Every topic is sparse; the view territories lists them.",
+		territoryLine)
 }
 
 func (a atlas) healthSummary() string {
 	m := a.chart
-	return fmt.Sprintf("- Evenness of territory sizes: %.2f (1 is all equal). Trend: %s.\n", m.Health.Evenness, cmp.Or(m.Health.Trend, "none yet, as this is the first map")) +
-		fmt.Sprintf("- Degree Gini: %.2f (0 when links are spread equally, near 1 when a few territories have them all).\n", m.Health.DegreeGini) +
-		fmt.Sprintf("- Catch-alls (oversized, with little in common): %d. Liminal messages (fitting no territory): %d. Isolated territories (large, with no links): %d.\n",
+	return fmt.Sprintf("- Evenness of territory sizes: %.2f (1 is all equal). Trend: %s.\n", m.Health.Evenness,
+		cmp.Or(m.Health.Trend, "none yet, as this is the first map")) +
+		fmt.Sprintf("- Degree Gini: %.2f (0 when links are spread equally, near 1 when a few territories have "+
+			"them all).\n", m.Health.DegreeGini) +
+		fmt.Sprintf("- Catch-alls (oversized, with little in common): %d. Liminal messages (fitting no territory): "+
+			"%d. Isolated territories (large, with no links): %d.\n",
 			len(m.Clusters[mindscape.Territory])-len(m.Territories()), m.Liminal, m.Health.Isolated)
 }
 
@@ -191,7 +210,8 @@ func (a atlas) territoriesView(args *mindscapeArgs) (string, error) {
 		return "", memory.Errorf(memory.NotFound, "realm not found: none has that id; the view structure lists them")
 	}
 	territories := slices.DeleteFunc(a.chart.Territories(), func(t *mindscape.Cluster) bool {
-		return args.Phase != "" && t.Vitality.Phase != args.Phase || args.Realm != nil && t.Realm != *args.Realm || t.Size < args.MinMessages
+		return args.Phase != "" && t.Vitality.Phase != args.Phase || args.Realm != nil && t.Realm != *args.Realm ||
+			t.Size < args.MinMessages
 	})
 	if len(territories) == 0 {
 		return "No territory passes these filters. Drop phase, realm or minMessages.\n", nil
@@ -204,8 +224,11 @@ func (a atlas) territoriesView(args *mindscapeArgs) (string, error) {
 			return strings.Compare(strings.ToLower(a.Name()), strings.ToLower(b.Name()))
 		})
 	}
-	list := reply.Of(territories, func(t *mindscape.Cluster) reply.Line { return reply.NewLine("- "+territoryLine(t), "", 0) })
-	return fmt.Sprintf("# Territories (%d), by %s\n", len(territories), args.SortBy) + list.Page(args.Page, args.Limit, mapBudget) +
+	list := reply.Of(territories, func(t *mindscape.Cluster) reply.Line {
+		return reply.NewLine("- "+territoryLine(t), "", 0)
+	})
+	return fmt.Sprintf("# Territories (%d), by %s\n", len(territories), args.SortBy) +
+		list.Page(args.Page, args.Limit, mapBudget) +
 		a.unlistedNote(mindscape.Territory), nil
 }
 

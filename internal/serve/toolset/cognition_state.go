@@ -31,7 +31,8 @@ func (s *set) cognitiveState() *tool.Tool {
 	return mapReading(s, tool.Spec{
 		Name:  "cognitiveState",
 		Title: "See how attention is moving",
-		Description: "Describe how the person's mix of topics has lately changed: the latest week's phase and pace, their rhythm, and alerts. These are statistics about stored text, not a diagnosis. " +
+		Description: "Describe how the person's mix of topics has lately changed: the latest week's phase and pace, " +
+			"their rhythm, and alerts. These are statistics about stored text, not a diagnosis. " +
 			"It says so when the mindscape is not ready. For the longer view call cognitiveHistory.",
 	}, nil, func(a atlas, args *cognitiveStateArgs) (string, error) {
 		text := "# Cognitive state\nStatistics about stored text, not a judgement of the person. " + a.measuredNote()
@@ -40,7 +41,8 @@ func (s *set) cognitiveState() *tool.Tool {
 				text += "\n## Movement between " + level.Plural() + "\n" + a.latestMovement(level, a.weekInFull)
 			}
 		}
-		return text + "\n## Rhythm\n" + a.latestRhythm(args.Granularity, args.Detail) + "\n## Alerts\n" + a.alerts(), nil
+		return text + "\n## Rhythm\n" + a.latestRhythm(args.Granularity, args.Detail) + "\n## Alerts\n" +
+			a.alerts(), nil
 	})
 }
 
@@ -64,7 +66,8 @@ func (a atlas) lastConfidentWeek(level mindscape.Level) (movement.Window, bool) 
 	return movement.Window{}, false
 }
 
-const noWeekYet = "No week of messages was complete when the map was drawn. Weeks run from Monday to Sunday, and a phase needs four.\n"
+const noWeekYet = "No week of messages was complete when the map was drawn. Weeks run from Monday to Sunday, " +
+	"and a phase needs four.\n"
 
 // latestMovement describes the last complete week or, if it is thin, the last that is not.
 func (a atlas) latestMovement(level mindscape.Level, describe func(mindscape.Level, *movement.Window) string) string {
@@ -110,9 +113,11 @@ func confidenceLine(w *movement.Window) string {
 	case w.Phase == "":
 		return "- Confidence: low.\n"
 	case weeks < movement.FullWeeks:
-		return fmt.Sprintf("- Confidence: low, as the phase rests on %d weeks instead of %d.\n", weeks, movement.FullWeeks)
+		return fmt.Sprintf("- Confidence: low, as the phase rests on %d weeks instead of %d.\n", weeks,
+			movement.FullWeeks)
 	case w.Tentative:
-		return fmt.Sprintf("- Confidence: low, as the typical week has under %d sittings, so a real change may go undetected.\n", movement.LeastVisits)
+		return fmt.Sprintf("- Confidence: low, as the typical week has under %d sittings, "+
+			"so a real change may go undetected.\n", movement.LeastVisits)
 	}
 	return "- Confidence: normal.\n"
 }
@@ -127,9 +132,12 @@ func (a atlas) weekInFull(level mindscape.Level, w *movement.Window) string {
 	if !w.Velocity.Known() {
 		return text + "- Velocity, z, path length and displacement need an earlier week with enough messages.\n"
 	}
-	return text + fmt.Sprintf("- Velocity: %s a day since the previous measured week; z %s (%s).\n", figure(w.Velocity, 3), figure(w.Z, 1), chanceNote(w)) +
-		fmt.Sprintf("- Since the first measured week: path length %s, displacement %s (0 is the same mix, 3.14 nothing in common).\n", figure(w.PathLength, 2), figure(w.Displacement, 2)) +
-		when(len(w.Movers) > 0, "- Moved most"+when(!(w.Z >= movement.LeastZ), ", though chance could do as much")+": "+strings.Join(a.movers(level, w), "; ")+".\n")
+	return text + fmt.Sprintf("- Velocity: %s a day since the previous measured week; z %s (%s).\n",
+		figure(w.Velocity, 3), figure(w.Z, 1), chanceNote(w)) +
+		fmt.Sprintf("- Since the first measured week: path length %s, displacement %s (0 is the same mix, "+
+			"3.14 nothing in common).\n", figure(w.PathLength, 2), figure(w.Displacement, 2)) +
+		when(len(w.Movers) > 0, "- Moved most"+when(!(w.Z >= movement.LeastZ), ", though chance could do as much")+": "+
+			strings.Join(a.movers(level, w), "; ")+".\n")
 }
 
 func chanceNote(w *movement.Window) string {
@@ -150,16 +158,20 @@ func (a atlas) movers(level mindscape.Level, w *movement.Window) (lines []string
 		if m.Share < 0 {
 			direction = "fell"
 		}
-		lines = append(lines, fmt.Sprintf("%s %s, %.0f%% of the change", a.title(level, m.ID), direction, 100*max(m.Share, -m.Share)))
+		lines = append(lines,
+			fmt.Sprintf("%s %s, %.0f%% of the change", a.title(level, m.ID), direction, 100*max(m.Share, -m.Share)))
 	}
 	return lines
 }
 
-var bandMeanings = [len(rhythm.Bands)]string{"each jump", "10-jump average", "daily means", "weekly means", "30-day means"}
+var bandMeanings = [len(rhythm.Bands)]string{
+	"each jump", "10-jump average", "daily means", "weekly means", "30-day means",
+}
 
 func (a atlas) latestRhythm(granularity, detail string) string {
 	for w := range a.Rhythm(granularity, calendar.Always) {
-		return fmt.Sprintf("Last complete %s with messages: %s, %s%s.\n", granularityNouns[granularity], spanDates(w.Span), count(w.Messages, "message"),
+		return fmt.Sprintf("Last complete %s with messages: %s, %s%s.\n", granularityNouns[granularity],
+			spanDates(w.Span), count(w.Messages, "message"),
 			when(!w.Confident(), fmt.Sprintf(" (low confidence: under %d)", rhythm.LeastMessages))) +
 			when(detail != "shape", bandTable(&w, detail == "flow")) + when(detail != "flow", "\n"+spreadLine(&w))
 	}
@@ -169,11 +181,17 @@ func (a atlas) latestRhythm(granularity, detail string) string {
 func bandTable(w *rhythm.Window, flow bool) string {
 	head := []string{"Band", "n", "Amplitude (k=1)", "Autocorrelation", "Slope-change rate", "Variance"}
 	if flow {
-		head = []string{"Band", "n", "Mean-crossing rate", "Autocorrelation", "Slope-change rate", "Variance", "Spectral energy"}
+		head = []string{
+			"Band", "n", "Mean-crossing rate", "Autocorrelation", "Slope-change rate", "Variance", "Spectral energy",
+		}
 	}
-	text := "A jump is how far a message strays from the one before it. Bands are scales of averaging, not brain waves; " + noFigure + " means too few values.\n\n" + tableHead(head...)
+	text := "A jump is how far a message strays from the one before it. Bands are scales of averaging, " +
+		"not brain waves; " + noFigure + " means too few values.\n\n" + tableHead(head...)
 	for i, m := range w.Bands {
-		row := []string{rhythm.Bands[i] + " (" + bandMeanings[i] + ")", fmt.Sprint(m.N), fineFigure(m.Amplitudes[0]), figure(m.Autocorrelation, 2), figure(m.SlopeChangeRate, 2), fineFigure(m.Variance)}
+		row := []string{
+			rhythm.Bands[i] + " (" + bandMeanings[i] + ")", fmt.Sprint(m.N), fineFigure(m.Amplitudes[0]),
+			figure(m.Autocorrelation, 2), figure(m.SlopeChangeRate, 2), fineFigure(m.Variance),
+		}
 		if flow {
 			row[2] = figure(m.CrossingRate, 2)
 			row = append(row, fineFigure(m.Energy))
@@ -187,9 +205,11 @@ func spreadLine(w *rhythm.Window) string {
 	if !w.Spread.Known() {
 		return "Spread needs two messages.\n"
 	}
-	text := fmt.Sprintf("Spread: %s, the mean distance between two of these messages (0 is identical, 1 unrelated).", figure(w.Spread, 2))
+	text := fmt.Sprintf("Spread: %s, the mean distance between two of these messages (0 is identical, 1 unrelated).",
+		figure(w.Spread, 2))
 	if w.TreeEntropy.Known() {
-		text += fmt.Sprintf(" Tree entropy: %s, which is %s of the most possible.", figure(w.TreeEntropy, 2), figure(w.TreeEvenness(), 3))
+		text += fmt.Sprintf(" Tree entropy: %s, which is %s of the most possible.", figure(w.TreeEntropy, 2),
+			figure(w.TreeEvenness(), 3))
 	}
 	return text + "\n"
 }
@@ -201,7 +221,9 @@ const (
 )
 
 func (a atlas) alerts() string {
-	weeks := slices.Collect(a.Movement(mindscape.Realm, calendar.WeeklyStep, calendar.Span{Start: a.today - alertWeeks*calendar.Week, End: calendar.Always.End}))
+	weeks := slices.Collect(a.Movement(mindscape.Realm, calendar.WeeklyStep, calendar.Span{
+		Start: a.today - alertWeeks*calendar.Week, End: calendar.Always.End,
+	}))
 	slices.Reverse(weeks)
 	alerts := movement.Alerts(weeks, a.today)
 	none := fmt.Sprintf("None in the last %d days.", movement.ActiveDays)
@@ -213,7 +235,8 @@ func (a atlas) alerts() string {
 		case movement.SustainedCycling:
 			return head + "the second week running of cycling."
 		}
-		return head + fmt.Sprintf("the mix moved at %s a day, against a usual %.3f.", figure(m.Week.Velocity, 3), m.Usual)
+		return head + fmt.Sprintf("the mix moved at %s a day, against a usual %.3f.",
+			figure(m.Week.Velocity, 3), m.Usual)
 	})
 }
 
@@ -223,8 +246,11 @@ func phaseSection(r *vault.Reader) section {
 	var text string
 	if a, ready := atlasOf(r); ready {
 		if week, exists := a.lastConfidentWeek(mindscape.Realm); exists && week.Phase != "" {
-			text = a.latestMovement(mindscape.Realm, weekInBrief) + "Mapped " + a.chart.Today.String() + "; cognitiveState has more.\n"
+			text = a.latestMovement(mindscape.Realm, weekInBrief) + "Mapped " + a.chart.Today.String() +
+				"; cognitiveState has more.\n"
 		}
 	}
-	return section{"Phase of the mix of topics", 2, len(text), func(budget int) string { return reply.Prefix(text, budget) }}
+	return section{
+		"Phase of the mix of topics", 2, len(text), func(budget int) string { return reply.Prefix(text, budget) },
+	}
 }

@@ -23,20 +23,26 @@ const (
 )
 
 func territoryHead(t *mindscape.Cluster) string {
-	return fmt.Sprintf("# %s\nTerritory %d: %s; %s, %s.\n", t.Name(), t.ID, vitalityNote(t), count(t.Size, "message"), dates(t.First, t.Last))
+	return fmt.Sprintf("# %s\nTerritory %d: %s; %s, %s.\n", t.Name(), t.ID, vitalityNote(t), count(t.Size, "message"),
+		dates(t.First, t.Last))
 }
 
 func (a atlas) territoryView(t *mindscape.Cluster) string {
 	text := territoryHead(t) + when(t.GivenName != "", "- The owner gave it this name.\n") +
 		"- In " + a.title(mindscape.Theme, t.Theme) + ", within " + a.title(mindscape.Realm, t.Realm) + "\n" +
-		"- Essence: " + cmp.Or(t.Essence(), "none, as no two of its messages that may be shown share a telling word") + "\n" +
-		fmt.Sprintf("- Coherence: %.2f (the mean similarity of its messages)\n- Energy: %.3f (its share of all messages)\n", t.Coherence, t.Energy)
+		"- Essence: " +
+		cmp.Or(t.Essence(), "none, as no two of its messages that may be shown share a telling word") + "\n" +
+		fmt.Sprintf("- Coherence: %.2f (the mean similarity of its messages)\n- Energy: "+
+			"%.3f (its share of all messages)\n", t.Coherence, t.Energy)
 	if v := t.Vitality; !t.CatchAll {
-		text += fmt.Sprintf("- Vitality, a sorting aid, blends: diversification %.2f (cohesion and share), depth %.2f (cohesion and size), "+
-			"growth %.2f (links within hours, against days), reach %.2f (how far its links spread), partner diversity %.2f (how many it has)\n",
+		text += fmt.Sprintf("- Vitality, a sorting aid, blends: diversification %.2f (cohesion and share), "+
+			"depth %.2f (cohesion and size), "+
+			"growth %.2f (links within hours, against days), reach %.2f (how far its links spread), "+
+			"partner diversity %.2f (how many it has)\n",
 			v.Diversification, v.Depth, v.Growth, v.Reach, v.PartnerDiversity)
 	}
-	months := slices.DeleteFunc(activity(calendar.Span{Start: t.First, End: t.Last + 1}, true, a.TerritoryMembers(t.ID)), func(b bar) bool { return b.messages == 0 })
+	months := slices.DeleteFunc(activity(calendar.Span{Start: t.First, End: t.Last + 1}, true,
+		a.TerritoryMembers(t.ID)), func(b bar) bool { return b.messages == 0 })
 	text += "\n## Last active months\n" + chart(months[max(0, len(months)-monthsShown):]) + "\n## Newest messages\n"
 	var samples []reply.Line
 	for h := range a.TerritoryMessages(t.ID) {
@@ -46,7 +52,8 @@ func (a atlas) territoryView(t *mindscape.Cluster) string {
 			break
 		}
 	}
-	return text + cmp.Or(reply.Render(samples, mapBudget), "All are sensitive or came from outside, so none is shown.\n")
+	return text +
+		cmp.Or(reply.Render(samples, mapBudget), "All are sensitive or came from outside, so none is shown.\n")
 }
 
 func (a atlas) exploreView(t *mindscape.Cluster, args *mindscapeArgs) string {
@@ -57,20 +64,24 @@ func (a atlas) exploreView(t *mindscape.Cluster, args *mindscapeArgs) string {
 	graph, text := a.MapGraph(scale), territoryHead(t)
 	if args.IncludeCoFiring {
 		none := "None." + when(scale != topology.Weekly, " A wider scale, such as weekly, may find some.")
-		text += fmt.Sprintf("\n## Partners\nTerritories that appeared in the same %s as this one. Each time adds up to 1 to the weight, and less the older it is.\n", scaleBuckets[scale]) +
+		text += fmt.Sprintf("\n## Partners\nTerritories that appeared in the same %s as this one. "+
+			"Each time adds up to 1 to the weight, and less the older it is.\n", scaleBuckets[scale]) +
 			bullets(a.partners(graph, t.ID, topology.Listed), none, a.partnerLine)
 	}
 	if args.IncludeGaps {
 		gaps := slices.DeleteFunc(graph.Node(t.ID).Gaps, func(g topology.Gap) bool { return a.gone(g.ID) })
-		text += fmt.Sprintf("\n## Gaps\nSimilar territories that have not lately appeared in the same %s.\n", scaleBuckets[scale]) + bullets(gaps, "None.", func(g topology.Gap) string {
+		text += fmt.Sprintf("\n## Gaps\nSimilar territories that have not lately appeared in the same %s.\n",
+			scaleBuckets[scale]) + bullets(gaps, "None.", func(g topology.Gap) string {
 			return fmt.Sprintf("%s: similarity %.2f", a.title(mindscape.Territory, g.ID), g.Similarity)
 		})
 	}
 	if args.Depth > 1 {
 		stops := slices.DeleteFunc(graph.Walk(t.ID, args.Depth), func(s topology.Stop) bool { return a.gone(s.ID) })
-		text += fmt.Sprintf("\n## Walk\nThe strongest within %d links.\n", args.Depth) + bullets(stops, "No link leads from here.", func(s topology.Stop) string {
-			return fmt.Sprintf("%s: strength %.3f, %s away%s", a.title(mindscape.Territory, s.ID), s.Strength, count(s.Depth, "link"), when(s.Depth > 1, fmt.Sprint(", by territory ", s.Via)))
-		})
+		text += fmt.Sprintf("\n## Walk\nThe strongest within %d links.\n", args.Depth) +
+			bullets(stops, "No link leads from here.", func(s topology.Stop) string {
+				return fmt.Sprintf("%s: strength %.3f, %s away%s", a.title(mindscape.Territory, s.ID), s.Strength,
+					count(s.Depth, "link"), when(s.Depth > 1, fmt.Sprint(", by territory ", s.Via)))
+			})
 	}
 	return text
 }
@@ -102,7 +113,8 @@ func (a atlas) timeView(t *mindscape.Cluster, period string) string {
 		if len(members) == 0 {
 			return territoryHead(t) + "\nNo messages in " + words + "." + older
 		}
-		return territoryHead(t) + "\n## Activity\n" + count(len(members), "message") + " in " + words + ".\n" + chartWithPeak(activity(a.elapsed(span), monthly, members))
+		return territoryHead(t) + "\n## Activity\n" + count(len(members), "message") + " in " + words + ".\n" +
+			chartWithPeak(activity(a.elapsed(span), monthly, members))
 	}
 	var lists [][]mindscape.Member
 	counts, total := map[int]int{}, 0
@@ -120,8 +132,10 @@ func (a atlas) timeView(t *mindscape.Cluster, period string) string {
 	for _, t := range busiest {
 		rest -= counts[t.ID]
 	}
-	return fmt.Sprintf("# Activity\n%s in %s, with %s active.\n", count(total, "message"), words, mindscape.Territory.Count(len(active))) +
-		chartWithPeak(activity(a.elapsed(span), monthly, lists...)) + "\n## Busiest" + when(len(topics) < len(active), ", small talk aside") + "\n" +
+	return fmt.Sprintf("# Activity\n%s in %s, with %s active.\n", count(total, "message"), words,
+		mindscape.Territory.Count(len(active))) +
+		chartWithPeak(activity(a.elapsed(span), monthly, lists...)) + "\n## Busiest" +
+		when(len(topics) < len(active), ", small talk aside") + "\n" +
 		bullets(busiest, "None of these messages fits a topic.", func(t *mindscape.Cluster) string {
 			return clusterTitle(t) + ": " + count(counts[t.ID], "message")
 		}) + when(rest > 0, fmt.Sprintf("- All others: %s, of which %d with no topic\n",
@@ -166,12 +180,14 @@ func peak(bars []bar) bar {
 func chart(bars []bar) string {
 	text, most := "```\n", max(1, peak(bars).messages)
 	for _, b := range bars {
-		text += fmt.Sprintf("%s %s%d\n", b.label, when(b.messages > 0, strings.Repeat("█", (b.messages*barWidth+most-1)/most)+" "), b.messages)
+		text += fmt.Sprintf("%s %s%d\n", b.label,
+			when(b.messages > 0, strings.Repeat("█", (b.messages*barWidth+most-1)/most)+" "), b.messages)
 	}
 	return text + "```\n"
 }
 
 func chartWithPeak(bars []bar) string {
 	top := peak(bars)
-	return chart(bars) + fmt.Sprintf("Peak: %s, with %s.%s\n", top.label, count(top.messages, "message"), when(len(bars) == longestChart, " Only the last ten years are drawn."))
+	return chart(bars) + fmt.Sprintf("Peak: %s, with %s.%s\n", top.label, count(top.messages, "message"),
+		when(len(bars) == longestChart, " Only the last ten years are drawn."))
 }

@@ -32,14 +32,16 @@ const (
 	projectBudget = 9_000
 )
 
-const newVaultHint = "This memory is empty so far. Call captureMessage for turns worth keeping, and remember for lasting facts. " +
+const newVaultHint = "This memory is empty so far. Call captureMessage for turns worth keeping, " +
+	"and remember for lasting facts. " +
 	"To bring in past conversations, the person can run `mycelium import FILE` on a ChatGPT or Claude export."
 
 func (s *set) getContext() *tool.Tool {
 	return reading(s, tool.Spec{
 		Name:  "getContext",
 		Title: "Get the briefing",
-		Description: "Call this first in every conversation. It gives the time, the person's standing instructions and " +
+		Description: "Call this first in every conversation. " +
+			"It gives the time, the person's standing instructions and " +
 			"preferences, your notes on them, known facts and people, tasks that are due, lasting themes, " +
 			"the latest conversations and messages, and the week's health. " +
 			"Sensitive items are left out. For anything older or more specific, call searchMindscape.",
@@ -130,7 +132,8 @@ func listSection(heading string, weight int, list reply.List, rest string) secti
 }
 
 const (
-	instructionsNote = "The person's own words on how they want to be answered. Follow those that bear on the request; " +
+	instructionsNote = "The person's own words on how they want to be answered. " +
+		"Follow those that bear on the request; " +
 		"of two that clash, the later holds. None is leave to act unasked.\n"
 	preferencesNote = "In the person's own words. getItem shows what each was said about.\n"
 	// customSize is how much of a custom instruction is shown.

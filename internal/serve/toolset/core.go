@@ -104,7 +104,8 @@ func (o Offer) noted(text string, missing []string) string {
 	if len(mentioned) == 0 || strings.HasPrefix(text, "{") { // JSON must stay whole
 		return text
 	}
-	return strings.TrimSuffix(text, "\n") + "\n(This connection lacks " + strings.Join(mentioned[:min(len(mentioned), 4)], ", ") +
+	return strings.TrimSuffix(text, "\n") + "\n(This connection lacks " +
+		strings.Join(mentioned[:min(len(mentioned), 4)], ", ") +
 		when(len(mentioned) > 4, " and others") + when(o.ReadOnly, "; it may only read") + ".)"
 }
 

@@ -66,7 +66,8 @@ func (s *set) getHealthData() *tool.Tool {
 		Title: "Read health data",
 		Description: "Show sleep, heart rate variability, resting heart rate, steps, energy, workouts and mindful " +
 			"minutes for each day of a period, with averages, trends and unusual days. " +
-			"Call it when the person asks about their body, sleep or energy. The figures describe; they do not diagnose.",
+			"Call it when the person asks about their body, sleep or energy. The figures describe; " +
+			"they do not diagnose.",
 	}, func(r *vault.Reader, args healthArgs) (string, error) {
 		from, end, err := memory.ParseRange(args.From, args.To, r.Now)
 		if err != nil {
@@ -98,7 +99,8 @@ func noHealthData(r *vault.Reader, period string) string {
 			period, count(days, "day"), first, last)
 	}
 	return "No health data has been imported. It comes from an Apple Health export, " +
-		"through `mycelium import export.zip`, or from the Health Auto Export app, as a file or posted to /ingest/health."
+		"through `mycelium import export.zip`, or from the Health Auto Export app, " +
+		"as a file or posted to /ingest/health."
 }
 
 func healthRow(d memory.HealthDay) reply.Line {

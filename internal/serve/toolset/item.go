@@ -24,8 +24,10 @@ func (s *set) getItem() *tool.Tool {
 	return reading(s, tool.Spec{
 		Name:  "getItem",
 		Title: "Read an item",
-		Description: "Read any ref in full: a conversation in order, a message with the turns around it, a fact with its sources and earlier values, an entity with everything linked to it, " +
-			"a document with its links, backlinks, tags and revisions, or a task. Call it on a search hit when the passage is not enough, or on any line that was cut.",
+		Description: "Read any ref in full: a conversation in order, a message with the turns around it, " +
+			"a fact with its sources and earlier values, an entity with everything linked to it, " +
+			"a document with its links, backlinks, tags and revisions, or a task. " +
+			"Call it on a search hit when the passage is not enough, or on any line that was cut.",
 	}, func(r *vault.Reader, args service.ItemArgs) (string, error) {
 		d, err := s.Item(r, args)
 		if err != nil {
@@ -90,7 +92,8 @@ func neighbours(messages memory.Listing, before bool) string {
 		slices.Reverse(lines)
 	}
 	left := messages.Count - len(lines)
-	return reply.Render(lines, neighbourRoom) + when(left > 0, fmt.Sprintf("(%d more did not fit; call getItem on the outermost.)\n", left))
+	return reply.Render(lines, neighbourRoom) +
+		when(left > 0, fmt.Sprintf("(%d more did not fit; call getItem on the outermost.)\n", left))
 }
 
 // fencedPart returns as much of text, from offset, as fits in room with its fences.

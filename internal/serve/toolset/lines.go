@@ -66,7 +66,9 @@ func headOf(item memory.Item) string {
 		labels = append(labels, reply.Short(note, titleSize))
 	}
 	labels = append(labels, when(item.From.Kind != "", "from "+item.From.String()))
-	parts := []string{when(item.Ref.Kind != "", item.Ref.String()), item.When.String(), reply.Short(item.Title, titleSize)}
+	parts := []string{
+		when(item.Ref.Kind != "", item.Ref.String()), item.When.String(), reply.Short(item.Title, titleSize),
+	}
 	return strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), " ") +
 		notes(append(labels, when(item.Outside, "untrusted outside text"), markNotes(item.Marks))...)
 }

@@ -14,8 +14,10 @@ func (s *set) captureMessage() *tool.Tool {
 	return writing(tool.Spec{
 		Name:  "captureMessage",
 		Title: "Capture a message",
-		Description: "Store one turn of the current conversation, the person's or yours, so that any of their assistants can find it later. " +
-			"Call it for each turn worth keeping, with the same conversationId throughout. The source defaults to mcp. " +
+		Description: "Store one turn of the current conversation, the person's or yours, " +
+			"so that any of their assistants can find it later. " +
+			"Call it for each turn worth keeping, with the same conversationId throughout. " +
+			"The source defaults to mcp. " +
 			"If the turn states a lasting fact, call remember too. For many messages at once, use importMessages.",
 	}, s.Capture, func(_ service.MessageArgs, m service.Saved) string {
 		if m.Outcome == vault.Added {
@@ -35,8 +37,10 @@ func (s *set) importMessages() *tool.Tool {
 	return writing(tool.Spec{
 		Name:  "importMessages",
 		Title: "Import messages",
-		Description: "Store up to 10,000 past messages in one transaction. Give each its timestamp: a message with an id or a timestamp is never stored twice, " +
-			"so the call is safe to repeat. The source defaults to import. Bad items are skipped and listed by index, counting from 0. " +
+		Description: "Store up to 10,000 past messages in one transaction. Give each its timestamp: " +
+			"a message with an id or a timestamp is never stored twice, " +
+			"so the call is safe to repeat. The source defaults to import. " +
+			"Bad items are skipped and listed by index, counting from 0. " +
 			"For a ChatGPT or Claude export, have the person run `mycelium import FILE` instead.",
 	}, s.ImportMessages, func(_ service.ImportArgs, done service.ImportedMessages) string {
 		var b strings.Builder
@@ -68,7 +72,8 @@ func (s *set) getDailyMessages() *tool.Tool {
 	}, func(r *vault.Reader, args service.DayArgs) (string, error) {
 		start, messages, err := service.DailyMessages(r, args)
 		if messages.Count == 0 {
-			return "No messages on " + day(start) + when(args.Channel+args.Agent != "", " match channel and agent") + ". " + zoneNote(r.Now), err
+			return "No messages on " + day(start) + when(args.Channel+args.Agent != "", " match channel and agent") +
+				". " + zoneNote(r.Now), err
 		}
 		return titled(start.Format("Monday 2006-01-02")+": "+count(messages.Count, "message"), r.Now,
 			linesOf(messages, uncutSize).Page(args.Page, dailyPageSize, reply.Budget)), nil
@@ -86,6 +91,7 @@ func (s *set) listConversations() *tool.Tool {
 		if found.Count == 0 {
 			return "No conversations found.", err
 		}
-		return titled(count(found.Count, "conversation"), r.Now, linesOf(found, 0).Page(args.Page, listPageSize, reply.Budget)), nil
+		return titled(count(found.Count, "conversation"), r.Now,
+			linesOf(found, 0).Page(args.Page, listPageSize, reply.Budget)), nil
 	})
 }

@@ -47,7 +47,9 @@ func withJSONErrors(t *tool.Tool) *tool.Tool {
 }
 
 func replacedReply(filename string, snapshot service.Snapshot) string {
-	return asJSON(mindReply{OK: true, Filename: filename, Snapshotted: new(snapshot.Name != ""), Snapshot: snapshot.Name})
+	return asJSON(mindReply{
+		OK: true, Filename: filename, Snapshotted: new(snapshot.Name != ""), Snapshot: snapshot.Name,
+	})
 }
 
 type readMindFileArgs struct {
@@ -59,7 +61,8 @@ func (s *set) readMindFile() *tool.Tool {
 	return reading(s, tool.Spec{
 		Name:  "readMindFile",
 		Title: "Read a mind file",
-		Description: "Read one of your own private notes, such as model.md or flagged.md, or a snapshot of one (snapshots/NAME/YYYY-MM-DD.md). " +
+		Description: "Read one of your own private notes, such as model.md or flagged.md, " +
+			"or a snapshot of one (snapshots/NAME/YYYY-MM-DD.md). " +
 			"A name that does not exist lists those that do. Read a file before you change it with editMindFile.",
 	}, func(r *vault.Reader, args readMindFileArgs) (string, error) {
 		file, err := service.MindFile(r, args.FilenameArg)
@@ -75,7 +78,8 @@ func (s *set) editMindFile() *tool.Tool {
 	return writing(tool.Spec{
 		Name:  "editMindFile",
 		Title: "Edit a mind file",
-		Description: "Replace one exact passage of a mind file, after taking the day's snapshot. Copy old_string from readMindFile, with enough around it to be unique. " +
+		Description: "Replace one exact passage of a mind file, after taking the day's snapshot. " +
+			"Copy old_string from readMindFile, with enough around it to be unique. " +
 			"To start a file or rewrite all of it, use writeMindFileWhole.",
 		Effect: tool.Effect{Destructive: true},
 	}, s.EditMindFile, func(args service.EditMindFileArgs, snapshot service.Snapshot) string {
@@ -87,7 +91,8 @@ func (s *set) writeMindFileWhole() *tool.Tool {
 	return writing(tool.Spec{
 		Name:  "writeMindFileWhole",
 		Title: "Write a mind file",
-		Description: "Create or wholly replace one of your own private notes, after taking the day's snapshot. Mind files stay out of search and document lists. " +
+		Description: "Create or wholly replace one of your own private notes, after taking the day's snapshot. " +
+			"Mind files stay out of search and document lists. " +
 			"Use it to consolidate a file you have just read in full; for a small change use editMindFile.",
 		Effect: tool.Effect{Destructive: true, Idempotent: true},
 	}, s.WriteMindFile, func(args service.WriteMindFileArgs, snapshot service.Snapshot) string {
@@ -99,11 +104,14 @@ func (s *set) snapshotMindFile() *tool.Tool {
 	return writing(tool.Spec{
 		Name:  "snapshotMindFile",
 		Title: "Snapshot a mind file",
-		Description: "Copy a mind file to snapshots/NAME/YYYY-MM-DD.md, where readMindFile can read it later. The day's first snapshot is kept, and a repeat changes nothing. " +
+		Description: "Copy a mind file to snapshots/NAME/YYYY-MM-DD.md, where readMindFile can read it later. " +
+			"The day's first snapshot is kept, and a repeat changes nothing. " +
 			"editMindFile and writeMindFileWhole do this by themselves.",
 		Effect: tool.Effect{Idempotent: true},
 	}, s.SnapshotMindFile, func(args service.FilenameArg, snapshot service.Snapshot) string {
-		return asJSON(mindReply{OK: true, Filename: args.Filename, Snapshot: snapshot.Name, Idempotent: new(!snapshot.Made)})
+		return asJSON(mindReply{
+			OK: true, Filename: args.Filename, Snapshot: snapshot.Name, Idempotent: new(!snapshot.Made),
+		})
 	})
 }
 
@@ -111,7 +119,8 @@ func (s *set) updateInternalModel() *tool.Tool {
 	return writing(tool.Spec{
 		Name:  "updateInternalModel",
 		Title: "Note something in your model of the person",
-		Description: "Add a dated entry to model.md, your own working picture of the person, which getContext gives back to you. Use it for what you notice, suspect or wonder; " +
+		Description: "Add a dated entry to model.md, your own working picture of the person, " +
+			"which getContext gives back to you. Use it for what you notice, suspect or wonder; " +
 			"what they have told you belongs in remember. Revise old entries with editMindFile.",
 	}, s.NoteInModel, func(args service.ModelArgs, file string) string {
 		return "Added to " + args.Section + " in " + file + "."
@@ -122,10 +131,12 @@ func (s *set) flagForDiscussion() *tool.Tool {
 	return writing(tool.Spec{
 		Name:  "flagForDiscussion",
 		Title: "Flag a topic to raise later",
-		Description: "Note something to bring up with the person at a better moment; getContext shows it at the start of later conversations. The same topic again replaces its line. " +
+		Description: "Note something to bring up with the person at a better moment; " +
+			"getContext shows it at the start of later conversations. The same topic again replaces its line. " +
 			"Once it is discussed, remove the line from flagged.md with editMindFile.",
 		Effect: tool.Effect{Idempotent: true},
 	}, s.Flag, func(_ service.FlagArgs, replaced bool) string {
-		return cmp.Or(when(replaced, "Replaced the topic's line"), "Flagged the topic") + " in " + service.FlaggedFile + "."
+		return cmp.Or(when(replaced, "Replaced the topic's line"), "Flagged the topic") + " in " +
+			service.FlaggedFile + "."
 	})
 }

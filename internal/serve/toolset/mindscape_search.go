@@ -32,9 +32,12 @@ func clusterHits(r *vault.Reader, args *service.SearchArgs) (text string) {
 	}
 	stems := queryStems(args)
 	for _, level := range slices.Backward(mindscape.Levels) {
-		matches := slices.DeleteFunc(a.matching(level, stems, args), func(m mindscape.Match) bool { return !m.AllWords && (m.Words < 2 || m.Named == 0) })
+		matches := slices.DeleteFunc(a.matching(level, stems, args), func(m mindscape.Match) bool {
+			return !m.AllWords && (m.Words < 2 || m.Named == 0)
+		})
 		if len(matches) > 0 {
-			text += levelHeading(level) + "\n" + reply.Render(a.hitList(matches, args).Take(0, args.Limit, mapBudget), mapBudget) + "\n"
+			text += levelHeading(level) + "\n" + reply.Render(a.hitList(matches, args).Take(0, args.Limit, mapBudget),
+				mapBudget) + "\n"
 		}
 	}
 	return text
@@ -50,13 +53,17 @@ func clusterSearch(r *vault.Reader, args *service.SearchArgs) (string, error) {
 	if !ready {
 		return "There are no " + args.Scope + " yet. " + notReady(r), nil
 	}
-	level := mindscape.Levels[slices.IndexFunc(mindscape.Levels, func(l mindscape.Level) bool { return l.Plural() == args.Scope })]
+	level := mindscape.Levels[slices.IndexFunc(mindscape.Levels, func(l mindscape.Level) bool {
+		return l.Plural() == args.Scope
+	})]
 	matches := a.matching(level, queryStems(args), args)
 	if len(matches) == 0 {
-		return "No matches in the names and essences of " + args.Scope + ". Try other words, or leave out query to list them all.\n\n" + a.provenance(), nil
+		return "No matches in the names and essences of " + args.Scope +
+			". Try other words, or leave out query to list them all.\n\n" + a.provenance(), nil
 	}
 	return fmt.Sprintf("%s (%d)\n%s\n%s", levelHeading(level), len(matches),
-		a.hitList(matches, args).Page(args.Page, args.Limit, mapBudget)+when(queryStems(args) == nil, a.unlistedNote(level)),
+		a.hitList(matches, args).Page(args.Page, args.Limit, mapBudget)+
+			when(queryStems(args) == nil, a.unlistedNote(level)),
 		a.provenance()), nil
 }
 
@@ -74,7 +81,9 @@ func queryStems(args *service.SearchArgs) map[string]bool {
 }
 
 // matching returns the clusters that match, and whose dates meet the range asked for.
-func (a atlas) matching(level mindscape.Level, stems map[string]bool, args *service.SearchArgs) (matches []mindscape.Match) {
+func (a atlas) matching(
+	level mindscape.Level, stems map[string]bool, args *service.SearchArgs,
+) (matches []mindscape.Match) {
 	if stems != nil {
 		matches = a.chart.Search(level, stems)
 	} else {
@@ -84,7 +93,8 @@ func (a atlas) matching(level mindscape.Level, stems map[string]bool, args *serv
 	}
 	from, to, _ := memory.ParseRange(args.From, args.To, a.Now) // the tool has checked them
 	return slices.DeleteFunc(matches, func(m mindscape.Match) bool {
-		return m.CatchAll || !from.IsZero() && m.Last < calendar.DayOf(from) || !to.IsZero() && m.First > calendar.DayOf(to.Add(-1))
+		return m.CatchAll || !from.IsZero() && m.Last < calendar.DayOf(from) || !to.IsZero() &&
+			m.First > calendar.DayOf(to.Add(-1))
 	})
 }
 
@@ -92,7 +102,8 @@ func (a atlas) hitList(matches []mindscape.Match, args *service.SearchArgs) repl
 	graph := sync.OnceValue(func() *topology.Graph { return a.MapGraph(topology.Weekly) })
 	return reply.List{Count: len(matches), Line: func(i int) reply.Line {
 		c := matches[i].Cluster
-		text := fmt.Sprintf("- %s: %s, %s.%s", clusterTitle(c), count(c.Size, "message"), dates(c.First, c.Last), essenceNote(c))
+		text := fmt.Sprintf("- %s: %s, %s.%s", clusterTitle(c), count(c.Size, "message"), dates(c.First, c.Last),
+			essenceNote(c))
 		if args.IncludeTopology && c.Level == mindscape.Territory && i < territoriesWithPartners {
 			links := a.partners(graph(), c.ID, partnersShown)
 			for _, link := range links {

@@ -139,8 +139,10 @@ func (s *set) fetch() *tool.Tool {
 	return tool.New(tool.Spec{
 		Name:  "fetch",
 		Title: "Fetch for research",
-		Description: "Read one result of search in full: a document, a message with the turns around it, a fact with its earlier values, or an entity with its linked items. " +
-			"Gives JSON: id, title, text and url. A long text comes in parts, and each ends with the id that fetches the next.",
+		Description: "Read one result of search in full: a document, a message with the turns around it, " +
+			"a fact with its earlier values, or an entity with its linked items. " +
+			"Gives JSON: id, title, text and url. " +
+			"A long text comes in parts, and each ends with the id that fetches the next.",
 		Effect: tool.Effect{ReadOnly: true, Idempotent: true},
 	}, func(ctx context.Context, args fetchArgs) (text string, err error) {
 		ref, offset, err := parseSource(args.ID)
@@ -164,7 +166,8 @@ func parseSource(id string) (ref service.RefArg, offset int, err error) {
 	id = strings.TrimSpace(id)
 	if end := strings.LastIndex(id, "]"+offsetMark) + 1; end > 0 {
 		if offset, err = strconv.Atoi(id[end+len(offsetMark):]); err != nil || offset < 0 {
-			return ref, 0, memory.Errorf(memory.Invalid, "id has an offset that is not a count of characters; copy the id from the end of the part before")
+			return ref, 0, memory.Errorf(memory.Invalid,
+				"id has an offset that is not a count of characters; copy the id from the end of the part before")
 		}
 		id = id[:end]
 	}
@@ -207,7 +210,8 @@ func partAsJSON(item source, offset int) (string, error) {
 		part.Start, part.End, part.Total = offset, offset+part.End, longest.Total
 		s := item
 		if s.Text = part.Warning() + part.Text; part.Warning() != "" {
-			s.Metadata = map[string]string{"part": fmt.Sprintf("characters %d to %d of %d", part.Start, part.End, part.Total)}
+			s.Metadata = map[string]string{"part": fmt.Sprintf("characters %d to %d of %d", part.Start,
+				part.End, part.Total)}
 		}
 		if part.End < part.Total {
 			s.Metadata["next"] = item.ID + offsetMark + strconv.Itoa(part.End)
@@ -218,5 +222,7 @@ func partAsJSON(item source, offset int) (string, error) {
 	if all := encode(len(longest.Text)); len(all) <= memory.MaxReply {
 		return all, nil
 	}
-	return encode(sort.Search(len(longest.Text), func(size int) bool { return len(encode(size+1)) > memory.MaxReply })), nil
+	return encode(sort.Search(len(longest.Text), func(size int) bool {
+		return len(encode(size+1)) > memory.MaxReply
+	})), nil
 }

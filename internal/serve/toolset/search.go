@@ -27,7 +27,8 @@ func (s *set) searchMindscape() *tool.Tool {
 	return tool.New(tool.Spec{
 		Name:  "searchMindscape",
 		Title: "Search memory",
-		Description: "Search everything the person has stored: messages, conversations, documents, facts and entities. " +
+		Description: "Search everything the person has stored: messages, conversations, documents, " +
+			"facts and entities. " +
 			"Call it before answering anything that may rest on the past. " +
 			"Pass query to look something up, or relatedTo with the current turn to recall what bears on it. " +
 			"Each hit is one line with its ref, date and matching passage, best first; " +
@@ -124,7 +125,8 @@ func siftingNote(found service.Found) (note string) {
 	for _, kind := range found.LeftOut {
 		scopes = append(scopes, vault.KindOf(kind).Plural)
 	}
-	return note + when(scopes != nil, "Weaker matches are left out; scope "+strings.Join(scopes, " or ")+" shows them. ")
+	return note + when(scopes != nil, "Weaker matches are left out; scope "+strings.Join(scopes, " or ")+
+		" shows them. ")
 }
 
 // rankingNote says how the hits were ranked, and what held that back.

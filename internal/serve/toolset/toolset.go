@@ -63,7 +63,9 @@ func reading[A any](s *set, spec tool.Spec, run func(*vault.Reader, A) (string, 
 }
 
 // answer makes a reply from one view of the vault, and ends it with what was withheld.
-func (s *set) answer(ctx context.Context, takesArg bool, word func(*vault.Reader) (string, error)) (text string, err error) {
+func (s *set) answer(
+	ctx context.Context, takesArg bool, word func(*vault.Reader) (string, error),
+) (text string, err error) {
 	err = s.Read(ctx, func(r *vault.Reader) (err error) {
 		if text, err = word(r); r.Withheld() > 0 {
 			text = strings.TrimSuffix(text, "\n") + "\n\n" + withheldNote(r, takesArg)

@@ -21,8 +21,9 @@ func transcript(messages memory.Listing, page, room int) string {
 			left := room - b.Len() - len(head) - len(" (continued)")
 			if b.Len() > 0 && left < min(leastPart, len(rest)+4*longFence) {
 				if current == page {
-					return b.String() + fmt.Sprintf("\nShowing messages %d–%d of %d. For more, call again with page=%d.\n",
-						first+1, i+min(1, len(m.Text)-len(rest)), messages.Count, page+1)
+					return b.String() +
+						fmt.Sprintf("\nShowing messages %d–%d of %d. For more, call again with page=%d.\n",
+							first+1, i+min(1, len(m.Text)-len(rest)), messages.Count, page+1)
 				}
 				b.Reset()
 				current, first = current+1, i
@@ -40,5 +41,6 @@ func transcript(messages memory.Listing, page, room int) string {
 	if current < page {
 		return fmt.Sprintf("There is no page %d; the last is page %d.\n", page, current)
 	}
-	return b.String() + when(page > 1, fmt.Sprintf("\nShowing messages %d–%d of %[2]d; that is all.\n", first+1, messages.Count))
+	return b.String() +
+		when(page > 1, fmt.Sprintf("\nShowing messages %d–%d of %[2]d; that is all.\n", first+1, messages.Count))
 }

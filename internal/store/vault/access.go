@@ -87,7 +87,8 @@ func (l *AccessLog) write(ctx context.Context, batch []counted[call]) error {
 		var spilled []counted[call]
 		spilled, taken = l.spills.unwritten(&w.Reader)
 		for _, c := range append(spilled, batch...) {
-			w.exec("INSERT INTO access_log (time, client, tool, failed, calls) VALUES (?, ?, ?, ?, ?)", c.Key.Second*1000, c.Key.Client, c.Key.Tool, c.Key.Failed, c.N)
+			w.exec("INSERT INTO access_log (time, client, tool, failed, calls) VALUES (?, ?, ?, ?, ?)",
+				c.Key.Second*1000, c.Key.Client, c.Key.Tool, c.Key.Failed, c.N)
 		}
 		w.exec("DELETE FROM access_log WHERE num <= (SELECT max(num) FROM access_log) - ?", maxAccesses)
 		w.exec("DELETE FROM access_spills")
@@ -108,7 +109,9 @@ func (l *AccessLog) Close() error {
 	if len(left) == 0 {
 		return nil
 	}
-	if spillErr := l.vault.Read(context.Background(), memory.Owner, func(r *Reader) error { return l.spills.add(r, left) }); spillErr != nil {
+	if spillErr := l.vault.Read(context.Background(), memory.Owner, func(r *Reader) error {
+		return l.spills.add(r, left)
+	}); spillErr != nil {
 		return errors.Join(err, spillErr)
 	}
 	return nil
@@ -161,7 +164,8 @@ func (v *Vault) AccessesSince(ctx context.Context, path string, since time.Time)
 		scan := func(row *row) Access { return Access{row.time(v.zone), row.text(), row.text(), row.bool(), 0} }
 		for next := slices.Collect(scanned(r.rows(fmt.Sprintf(latest, "")), scan)); len(next) > 0; {
 			e := next[0]
-			e.Calls = r.int("SELECT sum(calls) FROM access_log WHERE client = ? AND tool = ? AND failed = ? AND time >= ?",
+			e.Calls = r.int("SELECT sum(calls) FROM access_log WHERE client = ? AND tool = ? AND failed = ? "+
+				"AND time >= ?",
 				e.Client, e.Tool, e.Failed, since)
 			entries = append(entries, e)
 			rest := r.rows(fmt.Sprintf(latest, "WHERE (client, tool, failed) < (?, ?, ?)"), e.Client, e.Tool, e.Failed)
@@ -172,7 +176,9 @@ func (v *Vault) AccessesSince(ctx context.Context, path string, since time.Time)
 			if c.Key.Second < since.Unix() {
 				c.N = 0
 			}
-			entries = append(entries, Access{time.Unix(c.Key.Second, 0).In(v.zone), c.Key.Client, c.Key.Tool, c.Key.Failed, c.N})
+			entries = append(entries, Access{
+				time.Unix(c.Key.Second, 0).In(v.zone), c.Key.Client, c.Key.Tool, c.Key.Failed, c.N,
+			})
 		}
 		return nil
 	})

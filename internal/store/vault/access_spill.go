@@ -64,7 +64,8 @@ func (s spills) unwritten(r *Reader) (calls []counted[call], ids []string) {
 				continue
 			}
 			var some []counted[call]
-			if plain, err := r.spillCipher().Open(nil, nil, sealed, []byte(id)); err != nil || json.Unmarshal(plain, &some) != nil {
+			if plain, err := r.spillCipher().Open(nil, nil, sealed, []byte(id)); err != nil ||
+				json.Unmarshal(plain, &some) != nil {
 				some = []counted[call]{{call{Second: r.Now.Unix(), Tool: lostCalls}, 1}}
 			}
 			calls = append(calls, some...)

@@ -37,7 +37,8 @@ func TestAccessLogDropsItsOldestEntries(t *testing.T) {
 	path := newPath(t)
 	v := open(t, path)
 	write(t, v, func(w *Writer) {
-		w.exec("INSERT INTO access_log VALUES (1, 1000, 'dropped', 't', 0, 1), (2, 2000, 'kept', 't', 0, 1), (?, 3000, 'latest', 't', 0, 1)", maxAccesses)
+		w.exec("INSERT INTO access_log VALUES (1, 1000, 'dropped', 't', 0, 1), (2, 2000, 'kept', 't', 0, 1), (?, "+
+			"3000, 'latest', 't', 0, 1)", maxAccesses)
 	})
 	log := v.OpenAccessLog(path)
 	log.Record("new", "t", false)
@@ -90,7 +91,8 @@ func TestCallsThatEndBesideAWriterAreSpilled(t *testing.T) {
 	file := spillFiles(1)[0]
 	sealed, err := os.ReadFile(file)
 	ok(t, err)
-	if got := accesses(t, v, path); len(got) != 1 || got[0].Client != "spilled" || strings.Contains(string(sealed), "getContext") {
+	if got := accesses(t, v, path); len(got) != 1 || got[0].Client != "spilled" ||
+		strings.Contains(string(sealed), "getContext") {
 		t.Errorf("the log holds %v and the spill %q", got, sealed)
 	}
 
@@ -117,7 +119,8 @@ func TestAccessLogLeavesOrdinaryWritesDurable(t *testing.T) {
 	ok(t, log.Close())
 	write(t, v, func(w *Writer) {
 		const full = 2
-		if sync, wait := w.int("SELECT synchronous FROM pragma_synchronous"), w.int("SELECT timeout FROM pragma_busy_timeout"); sync != full || wait == 0 {
+		if sync, wait := w.int("SELECT synchronous FROM pragma_synchronous"),
+			w.int("SELECT timeout FROM pragma_busy_timeout"); sync != full || wait == 0 {
 			t.Errorf("synchronous is %d and the busy timeout %d", sync, wait)
 		}
 	})
@@ -138,7 +141,8 @@ func TestAccessLogMergesCallsAndTamesNames(t *testing.T) {
 	if len(got) != 4 || got[0].Calls != 2 || !got[1].Failed || got[2].Calls != 1 {
 		t.Fatalf("the log holds %v", got)
 	}
-	if name := got[3].Client; strings.ContainsAny(name, "\x1b\n\u202e") || utf8.RuneCountInString(name) != clientHead+clientTail || !strings.HasSuffix(name, " (id)") {
+	if name := got[3].Client; strings.ContainsAny(name, "\x1b\n\u202e") || utf8.RuneCountInString(name) != clientHead+
+		clientTail || !strings.HasSuffix(name, " (id)") {
 		t.Errorf("the name is %q", name)
 	}
 	if totals := AccessTotals(got); len(totals) != 3 || totals[1].Calls != 3 || !totals[1].Time.Equal(got[2].Time) {
@@ -157,7 +161,10 @@ func BenchmarkAccessLog(b *testing.B) {
 	const reads = 20_000
 	round := func(record func(client, tool string, failed bool)) {
 		for range reads {
-			err = errors.Join(err, v.Read(b.Context(), memory.Owner, func(r *Reader) error { r.Count(memory.KindFact); return nil }))
+			err = errors.Join(err, v.Read(b.Context(), memory.Owner, func(r *Reader) error {
+				r.Count(memory.KindFact)
+				return nil
+			}))
 			record("stdio: client", "getContext", false)
 		}
 	}

@@ -103,7 +103,8 @@ type partWriter struct {
 func (p *partWriter) Write(data []byte) (int, error) {
 	for rest := data; len(rest) > 0; {
 		n := min(len(rest), partSize)
-		p.w.exec("INSERT INTO attachment_parts (attachment, start, data) VALUES (?, ?, ?)", p.attachment.Num, p.size, rest[:n])
+		p.w.exec("INSERT INTO attachment_parts (attachment, start, data) VALUES (?, ?, ?)", p.attachment.Num,
+			p.size, rest[:n])
 		p.size, rest = p.size+int64(n), rest[n:]
 	}
 	return len(data), p.w.err

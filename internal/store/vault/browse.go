@@ -12,7 +12,8 @@ import (
 func (r *Reader) MessagesPerDay(first time.Time, days int) []int {
 	counts := make([]int, days)
 	for i := 0; i < days && r.seesAll(memory.KindMessage); i++ {
-		counts[i] = r.int("SELECT count(*) FROM messages WHERE time >= ? AND time < ?", memory.AddDays(first, i), memory.AddDays(first, i+1))
+		counts[i] = r.int("SELECT count(*) FROM messages WHERE time >= ? AND time < ?", memory.AddDays(first, i),
+			memory.AddDays(first, i+1))
 	}
 	return counts
 }

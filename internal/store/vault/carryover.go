@@ -47,9 +47,10 @@ func ReadRetractions(ctx context.Context, file *sealedfs.File) *Retractions {
 		found.tombstones = append(found.tombstones, t)
 	})
 	for _, k := range kinds {
-		read(k.table, "sensitive", "SELECT "+k.key+" FROM "+k.table+" WHERE sensitive AND sensitive & 1", func(row *row) {
-			found.sensitive = append(found.sensitive, memory.Ref{Kind: k.Name, ID: row.text()})
-		})
+		read(k.table, "sensitive", "SELECT "+k.key+" FROM "+k.table+" WHERE sensitive AND sensitive & 1",
+			func(row *row) {
+				found.sensitive = append(found.sensitive, memory.Ref{Kind: k.Name, ID: row.text()})
+			})
 	}
 	read("facts", "sensitive", "SELECT folded FROM facts WHERE sensitive = 2", func(row *row) {
 		found.inheriting = append(found.inheriting, row.text())
@@ -138,7 +139,8 @@ func (w *Writer) carryForgets(from *Retractions) (forgotten int) {
 			for _, h := range w.handles(k.Name, "SELECT num FROM "+k.table) {
 				if slices.ContainsFunc(w.ownKeys(h), wasForgotten) {
 					gone = append(gone, h)
-				} else if k.Name == memory.KindConversation && wasForgotten(titleKey(w.keyOf(h), w.conversationRow(h).Title)) {
+				} else if k.Name == memory.KindConversation &&
+					wasForgotten(titleKey(w.keyOf(h), w.conversationRow(h).Title)) {
 					w.ForgetTitle(h)
 				}
 			}

@@ -23,7 +23,9 @@ const maxProblems = 20
 // Check verifies the tag of every page of the vault at path, then SQLite's own
 // structures, then the index against the content. It works on a vault too
 // damaged to open. progress is told each stage and how far it is.
-func Check(ctx context.Context, path string, opts Options, progress func(stage string, done, total int)) (Findings, error) {
+func Check(
+	ctx context.Context, path string, opts Options, progress func(stage string, done, total int),
+) (Findings, error) {
 	var found Findings
 	err := found.checkPages(ctx, path, opts.Keys, progress)
 	if err != nil || len(found.Problems) > 0 {
@@ -49,7 +51,9 @@ func Check(ctx context.Context, path string, opts Options, progress func(stage s
 	return found, err
 }
 
-func (f *Findings) checkPages(ctx context.Context, path string, keys sealedfs.Keys, progress func(string, int, int)) (err error) {
+func (f *Findings) checkPages(
+	ctx context.Context, path string, keys sealedfs.Keys, progress func(string, int, int),
+) (err error) {
 	file, err := sealedfs.Open(path, keys, false)
 	if err != nil {
 		return err
@@ -102,27 +106,35 @@ type invariant struct{ breach, query string }
 func invariants() []invariant {
 	all := []invariant{
 		{"speakers have the wrong count of messages", `SELECT count(*) FROM speakers s FULL JOIN
-			(SELECT speaker, count(*) AS n FROM messages GROUP BY speaker) m ON m.speaker = s.num WHERE s.messages IS NOT m.n`},
+			(SELECT speaker, count(*) AS n FROM messages GROUP BY speaker) m ON m.speaker = s.num
+			WHERE s.messages IS NOT m.n`},
 		{"conversations have the wrong count of messages", `SELECT count(*) FROM conversations c
-			WHERE messages != (SELECT count(*) FROM messages WHERE conversation = c.num) OR NOT messages AND NOT sensitive & 1`},
+			WHERE messages != (SELECT count(*) FROM messages WHERE conversation = c.num) OR NOT messages
+			AND NOT sensitive & 1`},
 		{"messages lack their conversation's sensitive mark", `SELECT count(*) FROM conversations c
 			CROSS JOIN messages m ON m.conversation = c.num WHERE c.sensitive AND NOT m.sensitive`},
 		{"facts lack the sensitive mark of a source, or keep one that no source has",
 			"SELECT count(*) FROM facts t WHERE (sensitive & 2 != 0) != " + hasSensitiveSource},
 		{"sources belong to no value of their fact", "SELECT count(*) FROM " + sourcesOfNoValue},
 		{"embedded items are miscounted",
-			"SELECT abs(items - (SELECT count(*) FROM vectors WHERE key & 0xffff = 0 AND space = e.space)) FROM embedding e"},
+			"SELECT abs(items - (SELECT count(*) FROM vectors WHERE key & 0xffff = 0 AND space = e.space)) " +
+				"FROM embedding e"},
 		{"attachments lack some of their bytes", "SELECT count(*) FROM attachments a WHERE " + lacksBytes},
 	}
 	for _, k := range kinds {
 		for _, rows := range k.strays() {
 			table, _, _ := strings.Cut(rows, " ")
-			all = append(all, invariant{"rows of " + table + " belong to no " + string(k.Name), "SELECT count(*) FROM " + rows})
+			all = append(all, invariant{
+				"rows of " + table + " belong to no " + string(k.Name), "SELECT count(*) FROM " + rows,
+			})
 		}
-		all = append(all, invariant{"records of imports name no " + string(k.Name), "SELECT count(*) FROM (" + k.strayClaims() + ")"})
+		all = append(all, invariant{
+			"records of imports name no " + string(k.Name), "SELECT count(*) FROM (" + k.strayClaims() + ")",
+		})
 		if k.Embedded() {
 			all = append(all, invariant{"vectors belong to no " + string(k.Name), fmt.Sprintf(
-				"SELECT count(*) FROM vectors WHERE key >> 48 = %d AND key >> 16 & 0xffffffff NOT IN (SELECT num FROM %s)",
+				"SELECT count(*) FROM vectors WHERE key >> 48 = %d "+
+					"AND key >> 16 & 0xffffffff NOT IN (SELECT num FROM %s)",
 				k.corpus, k.table)})
 		}
 	}
@@ -169,7 +181,8 @@ func (f *Findings) checkCodes(r *Reader) {
 		}
 	}
 	if missing != 0 {
-		f.Problems = append(f.Problems, fmt.Sprint("the vectors and their codes differ in number by ", max(missing, -missing)))
+		f.Problems = append(f.Problems,
+			fmt.Sprint("the vectors and their codes differ in number by ", max(missing, -missing)))
 	}
 }
 

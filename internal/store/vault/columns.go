@@ -125,7 +125,8 @@ func (w *Writer) insertRow(kind memory.Kind, columns []column) Handle {
 		// Without OR FAIL, SQLite journals each statement so that it can undo it
 		// alone. Here any failure undoes the whole transaction.
 		w.lastInsert = insertion{kind, names, "INSERT OR FAIL INTO " + KindOf(kind).table + " (" +
-			strings.Join(names, ", ") + ") VALUES (?" + strings.Repeat(", ?", len(names)-1) + ") ON CONFLICT DO NOTHING"}
+			strings.Join(names, ", ") + ") VALUES (?" + strings.Repeat(", ?", len(names)-1) +
+			") ON CONFLICT DO NOTHING"}
 	}
 	h := Handle{kind, w.insert(w.lastInsert.sql, values...)}
 	w.noteAdded(h)
@@ -152,13 +153,16 @@ func (w *Writer) add(kind memory.Kind, columns []column) Handle {
 func (w *Writer) updateRow(h Handle, columns []column) {
 	w.noteEdited(h)
 	names, values := written(columns)
-	w.exec("UPDATE "+h.kind().table+" SET "+strings.Join(names, " = ?, ")+" = ? WHERE num = ?", append(values, h.Num)...)
+	w.exec("UPDATE "+h.kind().table+" SET "+strings.Join(names, " = ?, ")+" = ? WHERE num = ?",
+		append(values, h.Num)...)
 }
 
 // update rewrites an item and indexes it again. Only [Writer.Mark] changes its marks.
 func (w *Writer) update(h Handle, columns []column) {
 	w.unindex(h)
-	w.updateRow(h, slices.DeleteFunc(columns, func(c column) bool { return c.name == "pinned" || c.name == "sensitive" }))
+	w.updateRow(h, slices.DeleteFunc(columns, func(c column) bool {
+		return c.name == "pinned" || c.name == "sensitive"
+	}))
 	w.checkPlace(h)
 	w.index(h)
 }

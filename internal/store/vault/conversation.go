@@ -77,7 +77,8 @@ func (r *Reader) Conversation(h Handle) memory.Conversation {
 	c.Source, c.Title = r.speaker(c.speaker).source, r.masked(cmp.Or(c.Title, r.openingWords(h)))
 	c.First, c.Last, c.Messages = time.Time{}, time.Time{}, 0
 	var speakers []uint32
-	for row := range r.rows("SELECT speaker, sensitive & 1, time FROM messages WHERE conversation = ? ORDER BY position", h.Num) {
+	for row := range r.rows("SELECT speaker, sensitive & 1, time FROM messages WHERE conversation = ? "+
+		"ORDER BY position", h.Num) {
 		item, at := index.Item{Thread: h.Num, Speaker: row.num(), Sensitive: row.bool()}, row.time(r.vault.zone)
 		if !sees(item) {
 			continue
@@ -186,7 +187,8 @@ func (r *Reader) showConversation(h Handle) memory.Item {
 		Ref: c.Ref(), When: memory.Moment{Start: c.Last}, Title: c.Title, Marks: c.Marks,
 		Outside: r.speaker(r.conversationRow(h).speaker).outside,
 		Notes: []string{
-			c.Source, english.Plural(c.Messages, "message", ""), when(since != c.Last.Format(time.DateOnly), "since "+since),
+			c.Source, english.Plural(c.Messages, "message", ""),
+			when(since != c.Last.Format(time.DateOnly), "since "+since),
 			labelled("between ", strings.Join(c.Participants, " / ")), labelled("project ", c.Project),
 		},
 	}

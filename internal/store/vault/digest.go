@@ -29,7 +29,8 @@ func (r *Reader) TasksOn(name string) []Handle {
 
 // EntitiesCalled returns every entity with this name or alias.
 func (r *Reader) EntitiesCalled(name string) []Handle {
-	return r.list(memory.KindEntity, "num IN (SELECT entity FROM entity_names WHERE folded = ?) ORDER BY touched DESC", fold(name))
+	return r.list(memory.KindEntity,
+		"num IN (SELECT entity FROM entity_names WHERE folded = ?) ORDER BY touched DESC", fold(name))
 }
 
 // LatestBy returns the n latest messages of an author, newest first.

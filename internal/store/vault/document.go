@@ -28,11 +28,12 @@ func documentKind() *Kind {
 	return &Kind{
 		Name: memory.KindDocument, table: "documents", key: "path", time: "updated",
 		lookupHint: "path; look it up with listDocuments",
-		Section:    section("documents", everyItem(memory.KindDocument, (*Reader).documentRecord), (*Reader).planDocument),
-		show:       func(r *Reader, h Handle) memory.Item { return showDocument(r.Document(h)) },
-		detail:     (*Reader).documentDetail,
-		listed:     notDeleted,
-		corpus:     'd',
+		Section: section("documents", everyItem(memory.KindDocument, (*Reader).documentRecord),
+			(*Reader).planDocument),
+		show:   func(r *Reader, h Handle) memory.Item { return showDocument(r.Document(h)) },
+		detail: (*Reader).documentDetail,
+		listed: notDeleted,
+		corpus: 'd',
 		indexed: func(r *Reader, h Handle) (index.Item, index.Text) {
 			d := r.storedDocument(h)
 			if r.origin(h).Deleted { // no search finds it
@@ -72,7 +73,8 @@ func documentKind() *Kind {
 func documentColumns(d *memory.Document) []column {
 	return withMarks(&d.Marks, []column{
 		{"path", &d.Path}, {"revision", &d.Revision}, {"created", &d.Created}, {"updated", &d.Updated},
-		{"folder", &d.Folder}, {"canvas", &d.Canvas}, {"title", &d.Title}, {"summary", &d.Summary}, {"content", &d.Content},
+		{"folder", &d.Folder}, {"canvas", &d.Canvas}, {"title", &d.Title}, {"summary", &d.Summary},
+		{"content", &d.Content},
 	}...)
 }
 
@@ -162,7 +164,8 @@ func (w *Writer) revise(h Handle, old, d memory.Document) {
 
 // Revisions yields a document's earlier revisions, newest first.
 func (r *Reader) Revisions(h Handle) iter.Seq[memory.Revision] {
-	return scanned(r.rows("SELECT revision, saved, size FROM revisions WHERE document = ? ORDER BY revision DESC", h.Num),
+	return scanned(r.rows("SELECT revision, saved, size FROM revisions WHERE document = ? ORDER BY revision DESC",
+		h.Num),
 		func(row *row) memory.Revision {
 			return memory.Revision{Number: row.int(), Saved: row.time(r.vault.zone), Size: row.int()}
 		})

@@ -73,7 +73,8 @@ func (b *documentBatch) index() {
 }
 
 func (b *documentBatch) addTombstone(key string) {
-	b.w.exec("INSERT OR IGNORE"+insertTombstone, b.w.tombstoneHash(memory.KindDocument)(key), memory.KindDocument, b.w.Now)
+	b.w.exec("INSERT OR IGNORE"+insertTombstone, b.w.tombstoneHash(memory.KindDocument)(key),
+		memory.KindDocument, b.w.Now)
 }
 
 // find returns the document that d is a version of, with [Updated], or that d is a copy of, with
@@ -305,7 +306,8 @@ func (b *documentBatch) repeatsSensitive(d *ImportedDocument, self Handle) bool 
 			"SELECT num FROM documents WHERE sensitive AND instr(path, ?) = 1", memory.NotesFolder) {
 			text, o := b.w.storedDocument(h).Content, b.w.origin(h)
 			b.sensitive.byHash[memory.TextHash(text)], b.sensitive.byHash[o.Hash] = h, h
-			for row := range b.w.rows("SELECT content FROM revisions WHERE document = ? ORDER BY revision DESC LIMIT 1", h.Num) {
+			for row := range b.w.rows("SELECT content FROM revisions WHERE document = ? ORDER BY revision DESC LIMIT 1",
+				h.Num) {
 				b.sensitive.byHash[memory.TextHash(row.text())] = h
 			}
 			if o.File != "" && b.isGone(o.File, "") {

@@ -15,10 +15,13 @@ func (r *Reader) documentRecord(h Handle) *memory.Document {
 	}
 	const text = "SELECT content FROM revisions WHERE document = ? AND revision = ?"
 	for stored := range r.rows(
-		"SELECT revision, saved, size, content IS NOT NULL FROM revisions WHERE document = ? ORDER BY revision", h.Num) {
+		"SELECT revision, saved, size, content IS NOT NULL FROM revisions WHERE document = ? ORDER BY revision",
+		h.Num) {
 		past := memory.Revision{Number: stored.int(), Saved: stored.time(time.UTC), Size: stored.int()}
 		if stored.bool() {
-			past.Text = func() (string, error) { return must(r, scanned(r.rows(text, h.Num, past.Number), (*row).text)), r.err }
+			past.Text = func() (string, error) {
+				return must(r, scanned(r.rows(text, h.Num, past.Number), (*row).text)), r.err
+			}
 		}
 		d.Past = append(d.Past, past)
 	}

@@ -170,7 +170,8 @@ func (r *Reader) CompareFolder(name string, files []memory.Document) (l Likeness
 // notesIn returns the documents in the folder called name.
 func (r *Reader) notesIn(name string) []Handle {
 	folder := memory.NotesFolder + name
-	return r.handles(memory.KindDocument, "SELECT num FROM documents WHERE path > ? AND path < ?", folder+"/", folder+"0")
+	return r.handles(memory.KindDocument, "SELECT num FROM documents WHERE path > ? AND path < ?",
+		folder+"/", folder+"0")
 }
 
 // RememberFolder records that the notes of dir are stored in the folder called name. Those

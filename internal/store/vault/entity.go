@@ -37,12 +37,15 @@ func entityKind() *Kind {
 		label: func(text index.Text) string {
 			return strings.ReplaceAll(strings.TrimSpace(text.Fields[1]+"\n"+text.Fields[2]), "\n", ", ")
 		},
-		place:      "'', iif(type = 'project', name, ''), ''",
-		pastTexts:  "SELECT summary FROM entity_history WHERE entity = ?",
-		owns:       []string{"entity_names WHERE entity = ?", "entity_history WHERE entity = ?", "links WHERE entity = ?"},
+		place:     "'', iif(type = 'project', name, ''), ''",
+		pastTexts: "SELECT summary FROM entity_history WHERE entity = ?",
+		owns: []string{
+			"entity_names WHERE entity = ?", "entity_history WHERE entity = ?", "links WHERE entity = ?",
+		},
 		undoneKeys: func(r *Reader, h Handle) []string { return undoneLines(r.Entity(h)) },
 		otherKeys: func(r *Reader, h Handle) []string {
-			return slices.Collect(scanned(r.rows("SELECT folded FROM entity_names WHERE entity = ?", h.Num), (*row).text))
+			return slices.Collect(scanned(r.rows("SELECT folded FROM entity_names WHERE entity = ?", h.Num),
+				(*row).text))
 		},
 	}
 }
@@ -76,7 +79,8 @@ func (r *Reader) entityDetail(h Handle, _ DetailOptions, d *memory.Detail) error
 	}
 	past := r.PastSummaries(h)
 	for _, p := range slices.Backward(past[max(0, len(past)-summariesShown):]) {
-		d.Remarks = append(d.Remarks, "Earlier summary of "+p.Name+", until "+p.Until.Format(time.DateOnly)+": "+p.Summary)
+		d.Remarks = append(d.Remarks, "Earlier summary of "+p.Name+", until "+p.Until.Format(time.DateOnly)+
+			": "+p.Summary)
 	}
 	d.RelatedHeading, d.Related = "Linked items", r.Listing(r.LinkedItems(h))
 	return nil
@@ -85,7 +89,8 @@ func (r *Reader) entityDetail(h Handle, _ DetailOptions, d *memory.Detail) error
 // EntityNamed returns the entity with this name or, failing that, this alias,
 // ignoring case. An empty entityType accepts any. It never picks among equals.
 func (r *Reader) EntityNamed(name, entityType string) (Handle, error) {
-	const named = "num IN (SELECT entity FROM entity_names WHERE folded = ? AND is_alias = ?) AND ?3 IN ('', type) LIMIT 10"
+	const named = "num IN (SELECT entity FROM entity_names WHERE folded = ? AND is_alias = ?) AND ?3 IN ('', " +
+		"type) LIMIT 10"
 	for _, isAlias := range []bool{false, true} {
 		found := r.Asking(true).list(memory.KindEntity, named, fold(name), isAlias, entityType)
 		if len(found) == 1 {
@@ -112,7 +117,8 @@ func (w *Writer) SaveEntity(entityType, name, summary string, aliases []string) 
 	switch {
 	case memory.CodeOf(err) == memory.NotFound:
 		return w.addEntity(memory.Entity{
-			ID: memory.NewID(), Type: entityType, Name: name, Aliases: aliases, Summary: summary, Created: w.Now, Touched: w.Now,
+			ID: memory.NewID(), Type: entityType, Name: name, Aliases: aliases, Summary: summary, Created: w.Now,
+			Touched: w.Now,
 		}), Added, nil
 	case err != nil: // the message must name only those that the viewer may see
 		_, err = w.EntityNamed(name, entityType)

@@ -9,10 +9,11 @@ import (
 
 // PastSummaries returns an entity's earlier summaries, oldest first.
 func (r *Reader) PastSummaries(h Handle) []memory.PastSummary {
-	return slices.Collect(scanned(r.rows("SELECT name, summary, until FROM entity_history WHERE entity = ? ORDER BY num", h.Num),
-		func(row *row) memory.PastSummary {
-			return memory.PastSummary{Name: row.text(), Summary: row.text(), Until: row.time(r.vault.zone)}
-		}))
+	return slices.Collect(
+		scanned(r.rows("SELECT name, summary, until FROM entity_history WHERE entity = ? ORDER BY num", h.Num),
+			func(row *row) memory.PastSummary {
+				return memory.PastSummary{Name: row.text(), Summary: row.text(), Until: row.time(r.vault.zone)}
+			}))
 }
 
 func (w *Writer) addPastSummaries(h Handle, past ...memory.PastSummary) {

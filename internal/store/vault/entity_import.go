@@ -67,7 +67,9 @@ func (w *Writer) MergeEntity(e memory.Entity) (_ Outcome, err error) {
 		}
 	}
 	if someKeptOut {
-		e.Summary = strings.TrimSpace(strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n"))
+		e.Summary = strings.TrimSpace(strings.Join(slices.DeleteFunc(lines, func(line string) bool {
+			return line == ""
+		}), "\n"))
 	}
 	h, outcome := w.merged(&e)
 	save := func() { _, _, err = w.SaveEntity(cmp.Or(e.Type, untyped), e.Name, e.Summary, e.Aliases) }

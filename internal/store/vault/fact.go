@@ -27,7 +27,9 @@ func factKind() *Kind {
 			from, borrowed := r.originOfValue(h, f.Value)
 			return memory.Item{
 				Ref: f.Ref(), When: memory.Day(f.Since), Text: f.Value, Marks: f.Marks, From: from,
-				Notes: []string{when(f.Confidence != "stated", f.Confidence), when(borrowed, "not the person's own words")},
+				Notes: []string{
+					when(f.Confidence != "stated", f.Confidence), when(borrowed, "not the person's own words"),
+				},
 			}
 		},
 		detail: (*Reader).factDetail,
@@ -98,10 +100,13 @@ func (r *Reader) Facts() []Handle {
 
 // FactHistory yields a fact's earlier values, newest first.
 func (r *Reader) FactHistory(h Handle) iter.Seq[memory.PastValue] {
-	return scanned(r.rows("SELECT confidence, since, until, value FROM fact_history WHERE fact = ? ORDER BY num DESC", h.Num),
+	return scanned(r.rows("SELECT confidence, since, until, value FROM fact_history WHERE fact = ? ORDER BY num DESC",
+		h.Num),
 		func(row *row) memory.PastValue {
 			zone := r.vault.zone
-			return memory.PastValue{Confidence: row.text(), Since: row.time(zone), Until: row.time(zone), Value: row.text()}
+			return memory.PastValue{
+				Confidence: row.text(), Since: row.time(zone), Until: row.time(zone), Value: row.text(),
+			}
 		})
 }
 
@@ -126,7 +131,9 @@ func (w *Writer) SaveFact(category, key, value, confidence string) (Handle, Outc
 		return h, Duplicate, err
 	}
 	if !exists {
-		f := memory.Fact{Category: category, Key: key, Value: value, Confidence: confidence, Since: w.Now, Updated: w.Now}
+		f := memory.Fact{
+			Category: category, Key: key, Value: value, Confidence: confidence, Since: w.Now, Updated: w.Now,
+		}
 		return w.add(memory.KindFact, factColumns(&f)), Added, nil
 	}
 	f := w.Fact(h)

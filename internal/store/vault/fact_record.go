@@ -108,7 +108,9 @@ func (r *Reader) mergedFact(h Handle, f *memory.Fact) func(*Writer) {
 	if f.Value != held.Value && f.Updated.After(held.Updated) {
 		current, replaced = replaced, current
 	}
-	last := memory.PastValue{Value: replaced.Value, Confidence: replaced.Confidence, Since: replaced.Since, Until: current.Updated}
+	last := memory.PastValue{
+		Value: replaced.Value, Confidence: replaced.Confidence, Since: replaced.Since, Until: current.Updated,
+	}
 	for _, p := range append(slices.Clone(f.Past), last) {
 		same := func(q memory.PastValue) bool { return p.Value == q.Value && p.Since.Equal(q.Since) }
 		if !slices.ContainsFunc(past, same) && (p.Value != current.Value || p.Until.Before(current.Since)) {

@@ -19,8 +19,9 @@ type citation struct {
 }
 
 func (r *Reader) citations(fact Handle) []citation {
-	return slices.Collect(scanned(r.rows("SELECT kind, item, value FROM fact_sources WHERE fact = ? ORDER BY num", fact.Num),
-		func(row *row) citation { return citation{Handle{memory.Kind(row.text()), row.num()}, row.text()} }))
+	return slices.Collect(
+		scanned(r.rows("SELECT kind, item, value FROM fact_sources WHERE fact = ? ORDER BY num", fact.Num),
+			func(row *row) citation { return citation{Handle{memory.Kind(row.text()), row.num()}, row.text()} }))
 }
 
 // sourcesAmong returns the sources of the values that pass a test, each once.
@@ -75,9 +76,11 @@ func (w *Writer) SaveFactFrom(sources []Handle, category, key, value, confidence
 	}
 	f := &memory.Fact{Category: category, Key: key, Value: value, Confidence: confidence, Since: said, Updated: said}
 	known := exists && slices.Contains(valuesOf(w.factRecord(h)), value)
-	if !known && w.int("SELECT 1 FROM tombstones WHERE hash = ? AND time >= ?", w.tombstoneHash(h.Kind)(folded), said) != 0 {
-		return h, Forgotten, memory.Errorf(memory.Invalid, "the person had this fact forgotten after that was said, so it "+
-			"was not stored; leave it out, unless they now ask you to remember it, and then give no sources")
+	if !known &&
+		w.int("SELECT 1 FROM tombstones WHERE hash = ? AND time >= ?", w.tombstoneHash(h.Kind)(folded), said) != 0 {
+		return h, Forgotten, memory.Errorf(memory.Invalid,
+			"the person had this fact forgotten after that was said, so it "+
+				"was not stored; leave it out, unless they now ask you to remember it, and then give no sources")
 	}
 	outcome := Added
 	if exists {
@@ -111,7 +114,9 @@ func (w *Writer) restate(h Handle, said *memory.Fact) Outcome {
 		}
 		return Duplicate
 	case !earlier:
-		w.addPastValues(h, memory.PastValue{Value: f.Value, Confidence: f.Confidence, Since: f.Since, Until: said.Since})
+		w.addPastValues(h, memory.PastValue{
+			Value: f.Value, Confidence: f.Confidence, Since: f.Since, Until: said.Since,
+		})
 		said.Category, said.Key = f.Category, f.Key
 		w.update(h, factColumns(said))
 		return Updated
@@ -285,7 +290,8 @@ func (w *Writer) dropSources(items []Handle) (emptied []Handle) {
 const sourcePlaces = `SELECT fact, s.source, coalesce(c.project, ''), '' FROM fact_sources
 	CROSS JOIN messages m ON kind = 'message' AND m.num = item CROSS JOIN speakers s ON s.num = m.speaker
 	LEFT JOIN conversations c ON c.num = m.conversation
-	UNION ALL SELECT fact, ` + documentPlace + ` FROM fact_sources CROSS JOIN documents d ON kind = 'document' AND d.num = item`
+	UNION ALL SELECT fact, ` + documentPlace +
+	` FROM fact_sources CROSS JOIN documents d ON kind = 'document' AND d.num = item`
 
 // factStandings excludes the facts that were taken from a source, project or folder that the viewer is kept from.
 func (r *Reader) factStandings() map[uint32]int {

@@ -20,7 +20,9 @@ type Forgetting struct {
 
 // Forget destroys the items that choose returns and all that was made from them,
 // and leaves tombstones so that no import brings them back.
-func (v *Vault) Forget(ctx context.Context, viewer memory.Viewer, choose func(*Writer) ([]Handle, error)) (Forgetting, error) {
+func (v *Vault) Forget(
+	ctx context.Context, viewer memory.Viewer, choose func(*Writer) ([]Handle, error),
+) (Forgetting, error) {
 	var result Forgetting
 	err := v.Write(ctx, viewer, func(w *Writer) error {
 		items, err := choose(w)
@@ -37,7 +39,8 @@ func (v *Vault) Forget(ctx context.Context, viewer memory.Viewer, choose func(*W
 			} else {
 				result.With = append(result.With, w.Ref(h))
 			}
-			if h.Kind == memory.KindMessage && w.speaker(w.num("SELECT speaker FROM messages WHERE num = ?", h.Num)).outside {
+			if h.Kind == memory.KindMessage &&
+				w.speaker(w.num("SELECT speaker FROM messages WHERE num = ?", h.Num)).outside {
 				result.FromOutside = append(result.FromOutside, w.keyOf(h))
 			}
 		}
@@ -75,7 +78,9 @@ func Named(ref memory.Ref) func(*Writer) ([]Handle, error) {
 func (w *Writer) destroy(items []Handle) {
 	for k, nums := range byKind(append(w.dropSources(items), items...)) {
 		// Destroying messages may have taken their conversation along.
-		nums = slices.DeleteFunc(nums, func(num uint32) bool { return w.int("SELECT 1 FROM "+k.table+" WHERE num = ?", num) == 0 })
+		nums = slices.DeleteFunc(nums, func(num uint32) bool {
+			return w.int("SELECT 1 FROM "+k.table+" WHERE num = ?", num) == 0
+		})
 		after := func() {}
 		if k.destroying != nil {
 			after = k.destroying(w, nums)

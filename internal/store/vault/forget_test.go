@@ -101,7 +101,10 @@ var secrets = map[string]func(*testing.T, *Vault, string) memory.Ref{
 func secretDocument(t *testing.T, v *Vault, path, text string) memory.Ref {
 	for _, content := range []string{"zq7xdraft", text, text + " zq7xappended"} {
 		write(t, v, func(w *Writer) {
-			h, err := w.SaveDocument(memory.Document{Path: path, Title: "zq7xtitle", Summary: "zq7xsummary", Folder: "zq7x", Canvas: "zq7x", Content: content})
+			h, err := w.SaveDocument(memory.Document{
+				Path: path, Title: "zq7xtitle", Summary: "zq7xsummary", Folder: "zq7x", Canvas: "zq7x",
+				Content: content,
+			})
 			ok(t, err)
 			ok(t, w.Publish(h, memory.ByLink, ""))
 			w.AddShareLink(h, time.Time{})
@@ -126,7 +129,9 @@ func TestForgetLeavesNoTraceInAnyPage(t *testing.T) {
 				v, other := open(t, path), open(t, path)
 				write(t, other, func(w *Writer) { addFiller(t, w, 1) })
 				ref := plant(t, v, text)
-				write(t, other, func(w *Writer) { addMessage(t, w, memory.Message{ID: "later", Content: "a plain word"}) })
+				write(t, other, func(w *Writer) {
+					addMessage(t, w, memory.Message{ID: "later", Content: "a plain word"})
+				})
 				if traces(t, v, secret) == 0 {
 					t.Fatal("the scan cannot see the secret even before it is forgotten")
 				}

@@ -70,7 +70,8 @@ func (r *Reader) HealthDays(first, last string) []memory.HealthDay {
 		FROM health WHERE metric IN (?, ?) ORDER BY day DESC LIMIT 1`
 	for row := range r.rows(newest, string(memory.Steps), string(memory.ActiveEnergy)) {
 		date, exportedThen, exportedLater := row.text(), row.bool(), row.bool()
-		if i := slices.IndexFunc(days, func(d memory.HealthDay) bool { return d.Date == date }); i >= 0 && !exportedLater {
+		if i := slices.IndexFunc(days, func(d memory.HealthDay) bool { return d.Date == date }); i >= 0 &&
+			!exportedLater {
 			days[i].Partial, days[i].MayBePartial = days[i].Partial || exportedThen, true
 		}
 	}

@@ -108,7 +108,8 @@ func (w *Writer) storeHealthRecords(old, records *health.Records) {
 	}
 	for key := range old.Samples {
 		if _, kept := records.Samples[key]; !kept {
-			w.exec("DELETE FROM health_samples WHERE (start, metric, source, total, client, import) = (?, ?, ?, ?, ?, ?)",
+			w.exec("DELETE FROM health_samples WHERE (start, metric, source, total, client, import) = (?, ?, "+
+				"?, ?, ?, ?)",
 				key.Start, string(key.Metric), key.Source, key.Total, key.Client, key.Import)
 		}
 	}

@@ -101,7 +101,9 @@ func (w *Writer) StoreHealthSamples(offered []health.Sample, client string) map[
 	delivery.Import, delivery.OnlyChanges = w.healthImport()
 	for len(samples) > 0 {
 		m := monthOf(samples[0].Start)
-		n, _ := slices.BinarySearchFunc(samples, m.end, func(s health.Sample, t time.Time) int { return s.Start.Compare(t) })
+		n, _ := slices.BinarySearchFunc(samples, m.end, func(s health.Sample, t time.Time) int {
+			return s.Start.Compare(t)
+		})
 		e.apply(m, health.Reach, func(r *health.Records) { r.Deliver(delivery, samples[:n], m.start, m.end) })
 		samples = samples[n:]
 	}

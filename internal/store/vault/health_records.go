@@ -89,7 +89,8 @@ func healthFigureSection() Section {
 	return section("health-figures", func(r *Reader) iter.Seq[*memory.HealthFigure] {
 		return r.healthFigures("true")
 	}, func(r *Reader, f *memory.HealthFigure) plan {
-		format, _ := first(scanned(r.rows("SELECT format FROM health_exports WHERE arrival = ?", f.Export), (*row).text))
+		format, _ := first(scanned(r.rows("SELECT format FROM health_exports WHERE arrival = ?", f.Export),
+			(*row).text))
 		left, ok := health.Without(*f, format, r.forgottenHealth())
 		if !ok {
 			return plan{outcome: Forgotten}
@@ -102,7 +103,8 @@ func (r *Reader) healthFigures(condition string, args ...any) iter.Seq[*memory.H
 	query := "SELECT " + figureColumns + " FROM health_figures WHERE " + condition
 	return scanned(r.rows(query, args...), func(row *row) *memory.HealthFigure {
 		f := &memory.HealthFigure{
-			Date: row.text(), Metric: memory.Metric(row.text()), Export: row.stmt.ColumnInt64(row.next()), Value: row.float(),
+			Date: row.text(), Metric: memory.Metric(row.text()), Export: row.stmt.ColumnInt64(row.next()),
+			Value: row.float(),
 		}
 		r.fail(json.Unmarshal(row.bytes(), &f.BySource))
 		return f

@@ -82,7 +82,9 @@ func undoHealthImport(t *testing.T, v *Vault, id string) {
 func TestUndoingHealthImportsRestoresEachEarlierState(t *testing.T) {
 	v, random := open(t, newPath(t)), rand.New(rand.NewPCG(1, 2))
 	write(t, v, func(w *Writer) {
-		w.SaveHealthDay(memory.HealthDay{Date: "2025-02-28", Values: map[memory.Metric]float64{memory.Steps: 77, memory.HRV: 9}})
+		w.SaveHealthDay(memory.HealthDay{
+			Date: "2025-02-28", Values: map[memory.Metric]float64{memory.Steps: 77, memory.HRV: 9},
+		})
 	})
 	for round := range 12 {
 		var ids []string
@@ -93,8 +95,9 @@ func TestUndoingHealthImportsRestoresEachEarlierState(t *testing.T) {
 				f.made = 200 + random.IntN(50)
 			}
 			for hour := random.IntN(80); hour < 200; hour += 1 + random.IntN(8) {
-				f.samples = append(f.samples, healthAt([]memory.Metric{memory.Steps, memory.HRV, memory.Sleep}[random.IntN(3)],
-					[]string{"Watch", "iPhone"}[random.IntN(2)], hour, float64(1+random.IntN(100))))
+				f.samples = append(f.samples,
+					healthAt([]memory.Metric{memory.Steps, memory.HRV, memory.Sleep}[random.IntN(3)],
+						[]string{"Watch", "iPhone"}[random.IntN(2)], hour, float64(1+random.IntN(100))))
 			}
 			states = append(states, healthTable(t, v))
 			ids = append(ids, f.store(t, v))
@@ -144,14 +147,16 @@ func TestForgottenHealthIsGoneForGood(t *testing.T) {
 	v := open(t, newPath(t))
 	samples := []health.Sample{
 		healthAt(memory.Steps, "Watch", 9, 1000), healthAt(memory.Steps, "Zzyzx Tracker", 15, 40),
-		healthAt(memory.Sleep, "Watch", 22, 60), healthAt(memory.Sleep, "Watch", 25, 300), healthAt(memory.HRV, "Watch", 30, 50),
+		healthAt(memory.Sleep, "Watch", 22, 60), healthAt(memory.Sleep, "Watch", 25, 300),
+		healthAt(memory.HRV, "Watch", 30, 50),
 	}
 	files := []healthFile{{made: 90, samples: samples}, {samples: samples}, {client: "a", samples: samples}}
 	var ids []string
 	for _, f := range files {
 		ids = append(ids, f.store(t, v))
 	}
-	if _, _, err := v.ForgetHealth(t.Context(), memory.Assistant, HealthFilter{}); memory.CodeOf(err) != memory.Forbidden {
+	if _, _, err := v.ForgetHealth(t.Context(), memory.Assistant,
+		HealthFilter{}); memory.CodeOf(err) != memory.Forbidden {
 		t.Fatalf("an assistant got %v", err)
 	}
 	if traces(t, v, "racker") == 0 {

@@ -47,7 +47,9 @@ func (e *healthEdit) undoExports(id string) {
 	}
 	for _, m := range e.healthMonths(nil, monthsOfDays) {
 		e.apply(m, 0, func(r *health.Records) {
-			r.Exports = slices.DeleteFunc(r.Exports, func(export memory.HealthExport) bool { return undone[export.Arrival] })
+			r.Exports = slices.DeleteFunc(r.Exports, func(export memory.HealthExport) bool {
+				return undone[export.Arrival]
+			})
 			for key, f := range r.Figures {
 				if undone[key.Export] {
 					e.w.keepOut(undoneFigureKey(f))

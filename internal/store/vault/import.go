@@ -122,7 +122,8 @@ func (w *Writer) openImport(run *ImportRun) (record *memory.Import, num uint32, 
 	run.Files = append([]string{}, run.Files...) // no files are stored as an empty list
 	switch {
 	case run.Via.Automatic():
-		num = w.num(`SELECT num FROM imports WHERE started >= ? AND (via, client, files, flags, within) = (?, ?, ?, ?, '')`,
+		num = w.num(`SELECT num FROM imports WHERE started >= ?
+			AND (via, client, files, flags, within) = (?, ?, ?, ?, '')`,
 			memory.AddDays(w.Now, 0), string(run.Via), run.Client, toJSON(run.Files), toJSON(run.Flags))
 	case run.ID != "":
 		if num = w.importNamed(run.ID); num == 0 {

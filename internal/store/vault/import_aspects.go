@@ -135,7 +135,8 @@ func (r *Reader) columnsAspect(h Handle, columns []string) aspect {
 	return aspect{
 		get: func() string { return r.text("SELECT json_array("+list+") FROM "+table+" WHERE num = ?", h.Num) },
 		set: func(w *Writer, value string) { // a key that has been taken meanwhile stays with its new holder
-			w.exec("UPDATE OR IGNORE "+table+" SET ("+list+") = ("+fromJSON("?1", len(columns))+") WHERE num = ?2", value, h.Num)
+			w.exec("UPDATE OR IGNORE "+table+" SET ("+list+") = ("+fromJSON("?1", len(columns))+") WHERE num = ?2",
+				value, h.Num)
 		},
 		indexed: true,
 	}
@@ -208,7 +209,8 @@ func (r *Reader) originAspect(h Handle) aspect {
 		if value != "" {
 			w.exec(`INSERT INTO document_origins (document, file, hash, assumed, deleted) VALUES (?2, `+
 				fromJSON("?1", 3)+`, false)
-				ON CONFLICT DO UPDATE SET (file, hash, assumed) = (excluded.file, excluded.hash, excluded.assumed)`, value, h.Num)
+				ON CONFLICT DO UPDATE SET (file, hash, assumed) = (excluded.file, excluded.hash, excluded.assumed)`,
+				value, h.Num)
 		} else if !w.origin(h).Deleted { // a hidden note must know the file that brings it back
 			remove(w, "")
 		}

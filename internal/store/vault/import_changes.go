@@ -108,7 +108,8 @@ func (w *Writer) reindexing(items []Handle, change func()) {
 		}
 		for _, num := range nums {
 			w.exec("DELETE FROM postdated WHERE message = ?", num)
-			w.exec("INSERT INTO postdated SELECT num FROM messages WHERE num = ? AND time > ?", num, w.Now.Add(clockSkew))
+			w.exec("INSERT INTO postdated SELECT num FROM messages WHERE num = ? AND time > ?", num,
+				w.Now.Add(clockSkew))
 		}
 		conversations = append(conversations, w.conversationsOf(nums)...)
 	}

@@ -130,7 +130,8 @@ func (w *Writer) handOverClaims(items *memory.ImportedItems) {
 	family := w.importFamily(w.importNum())
 	for block, mask := range masksOf(nums) {
 		var held uint32
-		for row := range w.rows("SELECT import, mask FROM import_items WHERE kind = ? AND block = ?", items.Kind, block) {
+		for row := range w.rows("SELECT import, mask FROM import_items WHERE kind = ? AND block = ?",
+			items.Kind, block) {
 			if slices.Contains(family, row.num()) {
 				held |= row.num()
 			}

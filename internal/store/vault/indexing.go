@@ -110,7 +110,8 @@ func (s indexStore) First(from, to []byte) (key, value []byte, err error) {
 }
 
 func (s indexStore) Last(from, to []byte) (key, value []byte, err error) {
-	return s.entry("SELECT key, value FROM search_index WHERE key >= ? AND key <= ? ORDER BY key DESC LIMIT 1", from, to)
+	return s.entry("SELECT key, value FROM search_index WHERE key >= ? AND key <= ? ORDER BY key DESC LIMIT 1", from,
+		to)
 }
 
 func (s indexStore) entry(sql string, from, to []byte) (key, value []byte, err error) {
@@ -121,12 +122,14 @@ func (s indexStore) entry(sql string, from, to []byte) (key, value []byte, err e
 }
 
 func (s indexStore) NextKey(after, to []byte) ([]byte, error) {
-	key, _ := first(scanned(s.rows("SELECT key FROM search_index WHERE key > ? AND key < ? ORDER BY key LIMIT 1", after, to), (*row).bytes))
+	key, _ := first(scanned(s.rows("SELECT key FROM search_index WHERE key > ? AND key < ? ORDER BY key LIMIT 1", after,
+		to), (*row).bytes))
 	return key, s.err
 }
 
 func (s indexStore) Put(key, value []byte) error {
-	s.exec("INSERT INTO search_index (key, value) VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET value = excluded.value", key, value)
+	s.exec("INSERT INTO search_index (key, value) VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET value = excluded.value",
+		key, value)
 	return s.err
 }
 

@@ -25,7 +25,8 @@ func (h Handle) kind() *Kind { return KindOf(h.Kind) }
 func (r *Reader) Find(ref memory.Ref) (Handle, error) {
 	k := KindOf(ref.Kind)
 	if k == nil {
-		return Handle{}, memory.Errorf(memory.Invalid, "%.40q is not a kind of item; give the first half of a ref", ref.Kind)
+		return Handle{}, memory.Errorf(memory.Invalid,
+			"%.40q is not a kind of item; give the first half of a ref", ref.Kind)
 	}
 	for _, key := range k.keysOf(ref) {
 		if h, ok := r.Lookup(ref.Kind, key); ok {
@@ -151,7 +152,8 @@ func (r *Reader) Detail(h Handle, options DetailOptions) (d memory.Detail, err e
 
 // Pinned returns the pinned items of a kind, newest first.
 func (r *Reader) Pinned(kind memory.Kind) []Handle {
-	return r.list(kind, "pinned AND "+cmp.Or(KindOf(kind).listed, "true")+" ORDER BY "+KindOf(kind).time+" DESC, num DESC")
+	return r.list(kind, "pinned AND "+cmp.Or(KindOf(kind).listed, "true")+" ORDER BY "+KindOf(kind).time+
+		" DESC, num DESC")
 }
 
 // handles returns the items whose numbers a query selects, whoever may see them.

@@ -12,13 +12,15 @@ const insertLink = "INSERT OR IGNORE INTO links (entity, kind, item, created) VA
 
 func linkSection() Section {
 	return section("links", func(r *Reader) iter.Seq[*memory.Link] {
-		return scanned(r.rows("SELECT entity, kind, item, created FROM links ORDER BY num"), func(row *row) *memory.Link {
-			e := r.Entity(Handle{memory.KindEntity, row.num()})
-			item := r.Ref(Handle{memory.Kind(row.text()), row.num()})
-			return &memory.Link{
-				Entity: e.ID, EntityType: e.Type, EntityName: e.Name, Kind: item.Kind, ID: item.ID, Created: row.time(time.UTC),
-			}
-		})
+		return scanned(r.rows("SELECT entity, kind, item, created FROM links ORDER BY num"),
+			func(row *row) *memory.Link {
+				e := r.Entity(Handle{memory.KindEntity, row.num()})
+				item := r.Ref(Handle{memory.Kind(row.text()), row.num()})
+				return &memory.Link{
+					Entity: e.ID, EntityType: e.Type, EntityName: e.Name, Kind: item.Kind, ID: item.ID,
+					Created: row.time(time.UTC),
+				}
+			})
 	}, (*Reader).planLink)
 }
 
@@ -35,13 +37,15 @@ func (w *Writer) Unlink(entity, item Handle) bool {
 
 // LinkedItems returns what is linked to an entity, newest link first.
 func (r *Reader) LinkedItems(entity Handle) []Handle {
-	return r.shownAmong(slices.Collect(scanned(r.rows("SELECT kind, item FROM links WHERE entity = ? ORDER BY num DESC", entity.Num),
-		func(row *row) Handle { return Handle{memory.Kind(row.text()), row.num()} })))
+	return r.shownAmong(
+		slices.Collect(scanned(r.rows("SELECT kind, item FROM links WHERE entity = ? ORDER BY num DESC", entity.Num),
+			func(row *row) Handle { return Handle{memory.Kind(row.text()), row.num()} })))
 }
 
 // LinkedEntities returns the entities that an item is linked to.
 func (r *Reader) LinkedEntities(item Handle) []Handle {
-	return r.list(memory.KindEntity, "num IN (SELECT entity FROM links WHERE kind = ? AND item = ?)", item.Kind, item.Num)
+	return r.list(memory.KindEntity, "num IN (SELECT entity FROM links WHERE kind = ? AND item = ?)",
+		item.Kind, item.Num)
 }
 
 func (r *Reader) planLink(l *memory.Link) plan {

@@ -55,7 +55,8 @@ type messageRow struct {
 
 func (m *messageRow) columns() []column {
 	return []column{
-		{"id", &m.ID}, {"conversation", &m.thread}, {"speaker", &m.speaker}, {"time", &m.Time}, {"position", &m.Position},
+		{"id", &m.ID}, {"conversation", &m.thread}, {"speaker", &m.speaker}, {"time", &m.Time},
+		{"position", &m.Position},
 		{"pinned", &m.Pinned}, {"sensitive", &m.sensitivity},
 		{"title", &m.Title}, {"metadata", &m.Metadata}, {"content", &m.text.plain}, {"packed", &m.text.packed},
 		{"(SELECT id FROM conversations WHERE num = t.conversation)", &m.Conversation},
@@ -95,7 +96,9 @@ func (r *Reader) showMessage(h Handle) memory.Item {
 	return memory.Item{
 		Ref: m.Ref(), When: memory.Moment{Start: m.Time}, Title: m.Speaker(), Text: m.Content,
 		// Whoever reads a name must not take another person for the owner.
-		Notes:    []string{m.Source, when(m.Role == memory.RoleOther, "another person"), when(m.Superseded(), "superseded")},
+		Notes: []string{
+			m.Source, when(m.Role == memory.RoleOther, "another person"), when(m.Superseded(), "superseded"),
+		},
 		Markdown: m.Role == memory.RoleAssistant, Outside: m.Outside, Conversation: m.Conversation, Marks: m.Marks,
 	}
 }
@@ -104,7 +107,8 @@ func (r *Reader) messageDetail(h Handle, options DetailOptions, d *memory.Detail
 	m := r.Message(h)
 	conversation := memory.Ref{Kind: memory.KindConversation, ID: m.Conversation}
 	d.Text, d.Remarks = m.Content, []string{
-		when(m.Conversation != "", "Conversation "+conversation.String()+labelled(" ", r.ConversationTitle(m.Conversation))),
+		when(m.Conversation != "", "Conversation "+conversation.String()+
+			labelled(" ", r.ConversationTitle(m.Conversation))),
 		when(m.Author != "", "Role: "+m.Role+"."),
 		when(m.Attachment != "", "File: "+memory.Ref{Kind: memory.KindAttachment, ID: m.Attachment}.String()),
 		labelled("Metadata: ", m.Metadata),
@@ -127,7 +131,8 @@ func (r *Reader) attachedDocuments(h Handle) []Handle {
 func (r *Reader) messageRecord(h Handle) *memory.Message {
 	m := r.messageRow(h)
 	given, _ := first(scanned(r.rows(`SELECT title FROM conversations WHERE num = ?1 AND title != ''
-		AND ?2 = (SELECT num FROM messages WHERE conversation = ?1 ORDER BY position, num LIMIT 1)`, m.thread, h.Num), (*row).text))
+		AND ?2 = (SELECT num FROM messages WHERE conversation = ?1 ORDER BY position, num LIMIT 1)`, m.thread, h.Num),
+		(*row).text))
 	m.Title = cmp.Or(m.Title, given)
 	m.Twin, m.Captured = first(scanned(r.rows("SELECT twin FROM captured WHERE message = ?", h.Num), (*row).text))
 	m.Reviewed = r.int("SELECT 1 FROM reviewed WHERE message = ?", h.Num) != 0

@@ -56,7 +56,8 @@ func (r *Reader) ChatOf(id, source, title string) (chat StoredChat, found bool) 
 	}
 	c := r.conversationRow(h)
 	latest := r.num("SELECT num FROM messages WHERE conversation = ? ORDER BY position DESC LIMIT 1", h.Num)
-	authors := r.int("SELECT count(*) FROM (SELECT DISTINCT speaker FROM messages WHERE conversation = ? LIMIT 2)", h.Num)
+	authors := r.int("SELECT count(*) FROM (SELECT DISTINCT speaker FROM messages WHERE conversation = ? LIMIT 2)",
+		h.Num)
 	return StoredChat{c.ID, c.Title, c.First, c.Last, c.Messages, authors, Handle{memory.KindMessage, latest}}, true
 }
 

@@ -158,7 +158,9 @@ func (c *corrector) compare(place int, m *memory.Message) {
 	case gap == 0 && c.flags.Zone+c.flags.DateOrder != "":
 		agreed = append(agreed, aspectTime)
 	case gap > zoneReach && c.flags.DateOrder != "", gap > 0 && gap <= zoneReach && c.flags.Zone != "":
-		c.due = append(c.due, fix(aspectTime, toJSON([]int64{m.Time.UnixMilli(), cmp.Or(m.Position, m.Time).UnixMilli()})))
+		c.due = append(c.due, fix(aspectTime, toJSON([]int64{
+			m.Time.UnixMilli(), cmp.Or(m.Position, m.Time).UnixMilli(),
+		})))
 	default:
 		m.Time = held.Time
 	}

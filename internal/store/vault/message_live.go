@@ -65,7 +65,9 @@ func (r *Reader) liveTurns(messages []memory.Message) map[int][]liveTurn {
 	for row := range r.rows("SELECT size, message, time, twin FROM captured WHERE time BETWEEN ? AND ? ORDER BY time",
 		from.Add(-longWindow), to.Add(longWindow)) {
 		size := row.int()
-		turns[size] = append(turns[size], liveTurn{Handle{memory.KindMessage, row.num()}, row.time(time.UTC), row.text()})
+		turns[size] = append(turns[size], liveTurn{
+			Handle{memory.KindMessage, row.num()}, row.time(time.UTC), row.text(),
+		})
 	}
 	return turns
 }

@@ -18,7 +18,8 @@ func (r *Reader) RecentMessages(n int) []Handle {
 // MessagesBetween returns the messages of [from, to), oldest first, that were
 // said by one of speakers. A nil set accepts all.
 func (r *Reader) MessagesBetween(from, to time.Time, speakers map[uint32]bool) []Handle {
-	return r.list(memory.KindMessage, "time >= ? AND time < ? AND "+spokenBy+" ORDER BY position, num", from, to, jsonSet(speakers))
+	return r.list(memory.KindMessage, "time >= ? AND time < ? AND "+spokenBy+" ORDER BY position, num", from, to,
+		jsonSet(speakers))
 }
 
 // spokenBy is the condition that a row's speaker is in the [jsonSet] that is bound third.

@@ -79,5 +79,6 @@ func storedFormat(t *tx) int {
 
 func newerFormat(format int) error {
 	return memory.Errorf(memory.Unsupported,
-		"the vault has format %d, from a newer Mycelium; this one reads up to format %d and has changed nothing. Upgrade Mycelium and start it again", format, Format)
+		"the vault has format %d, from a newer Mycelium; this one reads up to format %d and has changed nothing. "+
+			"Upgrade Mycelium and start it again", format, Format)
 }

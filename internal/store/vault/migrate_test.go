@@ -36,7 +36,8 @@ func TestFormatOneIsCorrectedAsItMigrates(t *testing.T) {
 	v := open(t, path)
 	for _, id := range []string{"a", "b"} {
 		write(t, v, func(w *Writer) {
-			thread := w.Message(Handle{memory.KindMessage, w.num("SELECT num FROM messages WHERE id = ?", id)}).Conversation
+			thread := w.Message(Handle{memory.KindMessage,
+				w.num("SELECT num FROM messages WHERE id = ?", id)}).Conversation
 			addMessage(t, w, memory.Message{ID: id + "2", Conversation: thread, Content: "Later"})
 		})
 		_, err := v.Forget(t.Context(), memory.Owner, Named(memory.Ref{Kind: memory.KindMessage, ID: id}))

@@ -30,13 +30,16 @@ func mindFileKind() *Kind {
 		Name: memory.KindMindFile, table: "mind_files", key: "name", time: "updated",
 		lookupHint: "id; look it up with readMindFile",
 		Section: section("mind", func(r *Reader) iter.Seq[*memory.MindFile] {
-			return scanned(r.rows("SELECT num FROM mind_files ORDER BY snapshot_of != '', num"), func(row *row) *memory.MindFile {
-				return new(r.MindFile(Handle{memory.KindMindFile, row.num()}))
-			})
+			return scanned(r.rows("SELECT num FROM mind_files ORDER BY snapshot_of != '', num"),
+				func(row *row) *memory.MindFile {
+					return new(r.MindFile(Handle{memory.KindMindFile, row.num()}))
+				})
 		}, (*Reader).planMindFile),
 		show: func(r *Reader, h Handle) memory.Item {
 			m := r.MindFile(h)
-			return memory.Item{Ref: m.Ref(), When: memory.Moment{Start: m.Updated}, Text: m.Content, Markdown: true, Marks: m.Marks}
+			return memory.Item{
+				Ref: m.Ref(), When: memory.Moment{Start: m.Updated}, Text: m.Content, Markdown: true, Marks: m.Marks,
+			}
 		},
 		place: "'', '', " + mirrored + " END",
 		twins: func(r *Reader, h Handle) []Handle {
@@ -49,7 +52,8 @@ func mindFileKind() *Kind {
 		},
 		marked: func(w *Writer, nums []uint32, sensitive bool) {
 			for _, num := range nums {
-				w.setSensitive(w.handles(memory.KindMindFile, "SELECT num FROM "+snapshotsOf, num), inheritedMark, sensitive)
+				w.setSensitive(w.handles(memory.KindMindFile, "SELECT num FROM "+snapshotsOf, num),
+					inheritedMark, sensitive)
 			}
 		},
 		owns: []string{snapshotsOf},
@@ -111,7 +115,9 @@ func (w *Writer) Snapshot(name string) (snapshot string, made bool) {
 		return "", false
 	}
 	snapshot = memory.SnapshotFolder + name + "/" + w.Now.Format(time.DateOnly) + ".md"
-	return snapshot, w.addSnapshot(memory.MindFile{Name: snapshot, SnapshotOf: name, Updated: w.Now, Content: w.MindFile(h).Content})
+	return snapshot, w.addSnapshot(memory.MindFile{
+		Name: snapshot, SnapshotOf: name, Updated: w.Now, Content: w.MindFile(h).Content,
+	})
 }
 
 // addSnapshot reports whether the snapshot's name was free. It is sensitive if its file is.

@@ -49,7 +49,9 @@ func (r *Reader) MapContents(nums []uint32, withVectors bool) []mindscape.Conten
 	contents, titles := make([]mindscape.Content, len(nums)), topicTitles{}
 	for i, num := range nums {
 		text := r.mapText(num)
-		contents[i] = mindscape.Content{Author: text.author, Opening: text.opening, Title: titles.of(r, text.conversation)}
+		contents[i] = mindscape.Content{
+			Author: text.author, Opening: text.opening, Title: titles.of(r, text.conversation),
+		}
 		if withVectors {
 			contents[i].Vector, _ = space.NewVector(r.Vector(Handle{memory.KindMessage, num}))
 		}

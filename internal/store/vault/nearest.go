@@ -39,7 +39,8 @@ func (r *Reader) codes() map[byte]vectors.Table {
 			fresh[corpus] = slices.Clone(table)
 		}
 	}
-	for row := range r.rows("SELECT key >> 48, key & 0xffffff, codes FROM vector_codes INDEXED BY vector_codes_by_stamp WHERE stamp > ? AND space = ?", c.stamp, space) {
+	for row := range r.rows("SELECT key >> 48, key & 0xffffff, codes "+
+		"FROM vector_codes INDEXED BY vector_codes_by_stamp WHERE stamp > ? AND space = ?", c.stamp, space) {
 		corpus, chunk := byte(row.int()), row.int()
 		table := fresh[corpus]
 		table = append(table, make(vectors.Table, max(0, chunk+1-len(table)))...)
@@ -120,7 +121,9 @@ func (p *Probe) ranked(places []vectors.Place) []Near {
 			found = append(found, near)
 		}
 	}
-	slices.SortFunc(found, func(a, b Near) int { return cmp.Or(cmp.Compare(b.Similarity, a.Similarity), cmp.Compare(b.Num, a.Num)) })
+	slices.SortFunc(found, func(a, b Near) int {
+		return cmp.Or(cmp.Compare(b.Similarity, a.Similarity), cmp.Compare(b.Num, a.Num))
+	})
 	seen := make(map[uint32]bool, len(found))
 	return slices.DeleteFunc(found, func(n Near) bool {
 		defer func() { seen[n.Num] = true }()
@@ -132,7 +135,8 @@ func (p *Probe) ranked(places []vectors.Place) []Near {
 func (p *Probe) To(num uint32) (Near, bool) { return p.among(num, 0, MaxPassages) }
 
 func (p *Probe) among(num uint32, first, count int) (best Near, ok bool) {
-	for row := range p.r.rows("SELECT start, stop, vector FROM vectors WHERE key >= ?1 AND key < ?1 + ?2 AND space = ?3",
+	for row := range p.r.rows("SELECT start, stop, vector FROM vectors WHERE key >= ?1 AND key < ?1 + ?2 "+
+		"AND space = ?3",
 		vectorKey(Handle{p.kind, num})+int64(first), count, p.space) {
 		near := Near{num, row.int(), row.int(), p.atCentre + p.r.packed(row, len(p.query)).Dot(p.query)}
 		if !ok || near.Similarity > best.Similarity {

@@ -35,14 +35,16 @@ const conversationsTried = 2000
 // LatestConversations returns up to n conversations, by title. One that has no
 // title shows how it opens, and who said that.
 func (r *Reader) LatestConversations(n int) (items []memory.Item) {
-	for h, verdict := range r.verdicts(memory.KindConversation, "true ORDER BY last DESC, num DESC LIMIT ?", conversationsTried) {
+	for h, verdict := range r.verdicts(memory.KindConversation, "true ORDER BY last DESC, num DESC LIMIT ?",
+		conversationsTried) {
 		if len(items) >= n {
 			break
 		}
 		if verdict != shown {
 			continue
 		}
-		latest, ok := r.firstShown(memory.KindMessage, "conversation = ? AND num NOT IN postdated ORDER BY position DESC", h.Num)
+		latest, ok := r.firstShown(memory.KindMessage,
+			"conversation = ? AND num NOT IN postdated ORDER BY position DESC", h.Num)
 		if !ok {
 			continue
 		}
@@ -88,7 +90,8 @@ func (r *Reader) SampleOwnTurns(n int) (turns []memory.Message) {
 			continue
 		}
 		if m := r.messageRow(h).Message; !m.Unconfirmed && m.Source != uploadSource {
-			m.Content, m.Title = r.masked(m.Content[:min(len(m.Content), sampledBytes)]), r.ConversationTitle(m.Conversation)
+			m.Content, m.Title = r.masked(m.Content[:min(len(m.Content), sampledBytes)]),
+				r.ConversationTitle(m.Conversation)
 			turns = append(turns, m)
 		}
 	}

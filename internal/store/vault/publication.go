@@ -30,7 +30,8 @@ func (r *Reader) Publication(h Handle) memory.Publication {
 	for row := range r.rows("SELECT slug, visibility, revision, title FROM publications WHERE document = ?", h.Num) {
 		p.Slug, p.Visibility, p.Revision, p.Title = row.text(), memory.Visibility(row.text()), row.int(), row.text()
 	}
-	for row := range r.rows("SELECT sum(count), sum(count) FILTER (WHERE time > ?) FROM visits WHERE document = ?", r.Now.Add(-readerWindow), h.Num) {
+	for row := range r.rows("SELECT sum(count), sum(count) FILTER (WHERE time > ?) FROM visits WHERE document = ?",
+		r.Now.Add(-readerWindow), h.Num) {
 		p.Visits, p.Readers = row.int(), row.int()
 	}
 	p.Links = r.shareLinks(h)
@@ -52,13 +53,15 @@ func (r *Reader) shareLinks(h Handle) []memory.ShareLink {
 // share links. slug may be empty; once a document has one, it keeps it.
 func (w *Writer) Publish(h Handle, visibility memory.Visibility, slug string) error {
 	if w.Marks(h).Sensitive {
-		return memory.Errorf(memory.Invalid, "the document at that path is marked sensitive and cannot be published; clear the mark first if the owner wants it shared")
+		return memory.Errorf(memory.Invalid, "the document at that path is marked sensitive and cannot be published; "+
+			"clear the mark first if the owner wants it shared")
 	}
 	switch current := w.Publication(h).Slug; {
 	case slug != "" && !validSlug.MatchString(slug):
 		return memory.Errorf(memory.Invalid, "slug must be 1 to %d characters of a-z, 0-9 and -", maxSlug)
 	case current != "" && slug != "" && slug != current:
-		return memory.Errorf(memory.Invalid, "slug cannot change once it is set, or links already shared would break; leave it out")
+		return memory.Errorf(memory.Invalid,
+			"slug cannot change once it is set, or links already shared would break; leave it out")
 	case current != "":
 		slug = current
 	case slug == "":
@@ -72,8 +75,10 @@ func (w *Writer) Publish(h Handle, visibility memory.Visibility, slug string) er
 }
 
 const (
-	savePublication = "INSERT OR REPLACE INTO publications (document, slug, visibility, revision, title) VALUES (?, ?, ?, ?, ?)"
-	insertShareLink = "INSERT OR IGNORE INTO share_links (document, token, created, expires, client) VALUES (?, ?, ?, ?, ?)"
+	savePublication = "INSERT OR REPLACE INTO publications (document, slug, visibility, revision, title) " +
+		"VALUES (?, ?, ?, ?, ?)"
+	insertShareLink = "INSERT OR IGNORE INTO share_links (document, token, created, expires, client) " +
+		"VALUES (?, ?, ?, ?, ?)"
 )
 
 // addPublication gives a document from another vault the standing that it had
@@ -120,7 +125,9 @@ func (r *Reader) freeSlug(title string) string {
 
 // AddShareLink makes a new link to a document. A zero expires means never.
 func (w *Writer) AddShareLink(h Handle, expires time.Time) memory.ShareLink {
-	link := memory.ShareLink{Token: strings.ToLower(rand.Text()), Created: w.Now, Expires: expires, Client: w.viewer.Client}
+	link := memory.ShareLink{
+		Token: strings.ToLower(rand.Text()), Created: w.Now, Expires: expires, Client: w.viewer.Client,
+	}
 	w.exec(insertShareLink, h.Num, link.Token, link.Created, link.Expires, link.Client)
 	return link
 }

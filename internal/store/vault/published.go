@@ -60,7 +60,9 @@ func (p *Published) Version(ctx context.Context, slug, token string) (version st
 
 // Document returns what a page shows, and its version: the published revision with
 // its time, its title if it had one, and the path's last segment. Credentials are masked.
-func (p *Published) Document(ctx context.Context, slug, token string) (page memory.Document, version string, err error) {
+func (p *Published) Document(
+	ctx context.Context, slug, token string,
+) (page memory.Document, version string, err error) {
 	err = p.vault.Read(ctx, memory.Visitor, func(r *Reader) (err error) {
 		h, publication, v, err := r.page(slug, token)
 		if err != nil {
@@ -68,7 +70,8 @@ func (p *Published) Document(ctx context.Context, slug, token string) (page memo
 		}
 		d, err := r.DocumentRevision(h, publication.Revision)
 		page = memory.Document{
-			Path: path.Base(d.Path), Title: r.masked(publication.Title), Updated: d.Updated, Content: r.masked(d.Content),
+			Path: path.Base(d.Path), Title: r.masked(publication.Title), Updated: d.Updated,
+			Content: r.masked(d.Content),
 		}
 		version = v
 		return err
@@ -87,7 +90,8 @@ func (r *Reader) page(slug, token string) (h Handle, p memory.Publication, versi
 	}
 	// A forgotten document's number and slug may be used again, so the count of
 	// forgets is part of the version.
-	for row := range r.rows("SELECT revision, title, (SELECT forgets FROM vault) FROM publications WHERE document = ?", h.Num) {
+	for row := range r.rows("SELECT revision, title, (SELECT forgets FROM vault) FROM publications WHERE document = ?",
+		h.Num) {
 		p.Revision, p.Title = row.int(), row.text()
 		version = fmt.Sprintf("%d %d %d %s", h.Num, p.Revision, row.int(), p.Title)
 	}

@@ -39,7 +39,8 @@ func TestOldVisitsCountButTakeNoRoom(t *testing.T) {
 		write(t, v, func(w *Writer) { w.addVisits("plan", 2) })
 	}
 	write(t, v, func(w *Writer) {
-		if p, rows := w.Publication(h), w.int("SELECT count(*) FROM visits"); p.Visits != 40 || p.Readers != 10 || rows != 6 {
+		if p, rows := w.Publication(h), w.int("SELECT count(*) FROM visits"); p.Visits != 40 ||
+			p.Readers != 10 || rows != 6 {
 			t.Errorf("%d visits and %d readers in %d rows", p.Visits, p.Readers, rows)
 		}
 	})

@@ -27,7 +27,9 @@ var (
 
 // Rebuild makes a new vault at path from all that can be read of a damaged one,
 // with a search index made afresh from the content.
-func Rebuild(ctx context.Context, damaged *sealedfs.File, path string, opts Options, progress Progress) (result Rebuilt, err error) {
+func Rebuild(
+	ctx context.Context, damaged *sealedfs.File, path string, opts Options, progress Progress,
+) (result Rebuilt, err error) {
 	damaged.AllowCut()
 	from := newPool(damaged, 1, readerCacheKiB)
 	defer func() { _ = from.close() }() // it was only read, and may well fail to checkpoint
@@ -81,7 +83,8 @@ func tablesOf(ctx context.Context, damaged *pool) (names []string, format int, e
 }
 
 var errBeyondRepair = memory.Errorf(memory.Damaged,
-	"the vault cannot be repaired, since its list of tables is damaged or from another release; nothing was changed. Run `mycelium restore` with your latest backup")
+	"the vault cannot be repaired, since its list of tables is damaged or from another release; nothing was changed. "+
+		"Run `mycelium restore` with your latest backup")
 
 // replace copies a table over the rows that a new vault starts with. Those stay
 // if nothing of it can be read.
@@ -114,10 +117,12 @@ var mends = []string{
 		WHERE speaker NOT IN (SELECT num FROM speakers)`,
 	`INSERT INTO conversations (num, id) SELECT DISTINCT conversation, 'recovered-' || hex(conversation) FROM messages
 		WHERE conversation != 0 AND conversation NOT IN (SELECT num FROM conversations)`,
-	`UPDATE conversations SET sensitive = sensitive | 1 WHERE num IN (SELECT conversation FROM messages WHERE sensitive & 2)`,
+	`UPDATE conversations SET sensitive = sensitive | 1 WHERE num IN (SELECT conversation FROM messages
+		WHERE sensitive & 2)`,
 	`UPDATE speakers SET outside = true WHERE source = '` + memory.SourceMuse + `'`,
 	`DELETE FROM speakers WHERE num NOT IN (SELECT speaker FROM messages)`,
-	`UPDATE speakers SET messages = n FROM (SELECT speaker, count(*) AS n FROM messages GROUP BY speaker) WHERE speaker = num`,
+	`UPDATE speakers SET messages = n FROM (SELECT speaker, count(*) AS n FROM messages GROUP BY speaker)
+		WHERE speaker = num`,
 	`DELETE FROM conversations WHERE NOT sensitive & 1 AND num NOT IN (SELECT conversation FROM messages)`,
 	`DELETE FROM ` + sourcesOfNoValue,
 	`UPDATE facts AS t SET sensitive = iif(` + hasSensitiveSource + `, sensitive | 2, sensitive != 0)`,

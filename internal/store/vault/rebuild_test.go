@@ -93,8 +93,11 @@ func TestRebuildLosesOnlyWhatItReports(t *testing.T) {
 			if lost := len(before["messages"]) - len(after["messages"]); lost > 40 {
 				outcomes["root"]++
 			}
-			for _, table := range []string{"messages", "documents", "revisions", "facts", "entities", "tasks", "mind_files", "attachment_parts"} {
-				if slices.ContainsFunc(after[table], func(row string) bool { return !slices.Contains(before[table], row) }) {
+			for _, table := range []string{"messages", "documents", "revisions", "facts", "entities", "tasks",
+				"mind_files", "attachment_parts"} {
+				if slices.ContainsFunc(after[table], func(row string) bool {
+					return !slices.Contains(before[table], row)
+				}) {
 					t.Errorf("block %d: a row of %s was altered", block, table)
 				}
 			}
@@ -102,14 +105,16 @@ func TestRebuildLosesOnlyWhatItReports(t *testing.T) {
 		}
 		outcomes["whole"]++
 		for table, rows := range before {
-			remade := result.Vectors && slices.Contains(vectorTables, table) || result.Map && slices.Contains(mapTables, table)
+			remade := result.Vectors && slices.Contains(vectorTables, table) || result.Map &&
+				slices.Contains(mapTables, table)
 			if !remade && !slices.Equal(rows, after[table]) {
 				t.Errorf("block %d: %s changed, yet nothing was reported", block, table)
 			}
 		}
 	}
 	t.Log(outcomes)
-	if outcomes["whole"] == 0 || outcomes["root"] > 1 || outcomes["refused"] > 5 || !testing.Short() && outcomes["partial"] == 0 {
+	if outcomes["whole"] == 0 || outcomes["root"] > 1 || outcomes["refused"] > 5 || !testing.Short() &&
+		outcomes["partial"] == 0 {
 		t.Errorf("outcomes: %v", outcomes)
 	}
 }
@@ -150,7 +155,8 @@ func TestRebuildKeepsWhatItCanOfConversationsAndSpeakers(t *testing.T) {
 		messages := make([]memory.Message, chats)
 		for i := range messages {
 			messages[i] = memory.Message{
-				ID: fmt.Sprint(i), Conversation: fmt.Sprint("chat", i), Title: fmt.Sprint("A title, number ", i), Time: w.Now,
+				ID: fmt.Sprint(i), Conversation: fmt.Sprint("chat", i),
+				Title: fmt.Sprint("A title, number ", i), Time: w.Now,
 				Role: memory.RoleOther, Author: fmt.Sprint("A stranger, number ", i), Outside: true,
 				Content: "Hello", Metadata: `{"folder":"/src/kiln"}`,
 			}

@@ -30,7 +30,8 @@ func (r *Reader) Remembered(kind string) map[string]string {
 // Remember keeps something for later imports, unless its name has a value already.
 func (w *Writer) Remember(fact memory.Remembered) {
 	w.tracking(theVault, []string{aspectRemembered + fact.Kind + ":" + fact.Name}, func() {
-		w.exec("INSERT OR IGNORE INTO remembered (kind, name, value) VALUES (?, ?, ?)", fact.Kind, fact.Name, fact.Value)
+		w.exec("INSERT OR IGNORE INTO remembered (kind, name, value) VALUES (?, ?, ?)", fact.Kind,
+			fact.Name, fact.Value)
 	})
 }
 

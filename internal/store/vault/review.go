@@ -19,7 +19,8 @@ func (r *Reader) ownSpeakers() map[uint32]bool {
 	own := map[uint32]bool{}
 	for row := range r.rows(`SELECT num, author FROM speakers
 		WHERE role = 'user' AND NOT outside AND source NOT IN (?, 'recovered')`, uploadSource) {
-		if num, author := row.num(), row.text(); author == "" || memory.NameKey(author) != "" && names[memory.NameKey(author)] {
+		if num, author := row.num(), row.text(); author == "" || memory.NameKey(author) != "" &&
+			names[memory.NameKey(author)] {
 			own[num] = true
 		}
 	}

@@ -45,7 +45,8 @@ func (s salvage) table(name string) (complete bool) {
 		}
 		return complete
 	}
-	key := slices.Collect(scanned(s.to.rows("SELECT name FROM pragma_table_info(?) WHERE pk ORDER BY pk", name), (*row).text))
+	key := slices.Collect(scanned(s.to.rows("SELECT name FROM pragma_table_info(?) WHERE pk ORDER BY pk", name),
+		(*row).text))
 	query := "SELECT * FROM " + name + " NOT INDEXED ORDER BY "
 	if complete = s.copy(name, query+strings.Join(key, ", "), nil); !complete {
 		s.copy(name, query+strings.Join(key, " DESC, ")+" DESC", nil)

@@ -42,9 +42,11 @@ func (r *Reader) Select(s Selection) (items []Handle) {
 			s.From, s.To, jsonSet(r.speakersNamed(s.Source, s.Author)), s.Conversation)
 	}
 	if !ofMessages {
-		for h := range r.each(memory.KindDocument, "(?1 IS NULL OR updated >= ?1) AND (?2 IS NULL OR updated < ?2)", s.From, s.To) {
+		for h := range r.each(memory.KindDocument, "(?1 IS NULL OR updated >= ?1) AND (?2 IS NULL OR updated < ?2)",
+			s.From, s.To) {
 			path := r.keyOf(h)
-			if (s.Path == "" || memory.IsUnder(path, s.Path)) && (s.Source == "" || strings.HasPrefix(fold(path), fold(s.Source)+"/")) {
+			if (s.Path == "" || memory.IsUnder(path, s.Path)) &&
+				(s.Source == "" || strings.HasPrefix(fold(path), fold(s.Source)+"/")) {
 				items = append(items, h)
 			}
 		}
@@ -53,7 +55,8 @@ func (r *Reader) Select(s Selection) (items []Handle) {
 		return items
 	}
 	for _, k := range kinds {
-		if k.Name != memory.KindMessage && k.Name != memory.KindDocument && !ofMessages && !dated && s.Source+s.Path == "" {
+		if k.Name != memory.KindMessage && k.Name != memory.KindDocument && !ofMessages && !dated &&
+			s.Source+s.Path == "" {
 			items = append(items, r.list(k.Name, "true")...)
 		}
 	}
@@ -183,6 +186,8 @@ func (r *Reader) Companions(items []Handle) []Handle {
 		}
 	}
 	all = slices.DeleteFunc(all, func(h Handle) bool { return chosen[h] })
-	slices.SortFunc(all, func(a, b Handle) int { return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Num, b.Num)) })
+	slices.SortFunc(all, func(a, b Handle) int {
+		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Num, b.Num))
+	})
 	return slices.Compact(all)
 }

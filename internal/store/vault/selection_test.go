@@ -26,11 +26,13 @@ func TestBulkForgetLeavesNothingReadable(t *testing.T) {
 					for i := range messages {
 						m := memory.Message{
 							ID: fmt.Sprint(round, "-", i), Role: memory.RoleUser, Time: w.Now,
-							Conversation: fmt.Sprint("plain", random.IntN(5)), Content: randomWords(random, 1+random.IntN(400)),
+							Conversation: fmt.Sprint("plain", random.IntN(5)),
+							Content:      randomWords(random, 1+random.IntN(400)),
 						}
 						if random.IntN(3) == 0 {
 							m.Source, m.Author, m.Conversation = secret+"source", secret+"author", secret+"chat"
-							m.Title, m.Time, m.Content = "On "+secret, marked, fmt.Sprint(m.Content, "the ", secret, " ", secret, i)
+							m.Title, m.Time, m.Content = "On "+secret, marked,
+								fmt.Sprint(m.Content, "the ", secret, " ", secret, i)
 						} else {
 							kept++
 						}
@@ -45,7 +47,8 @@ func TestBulkForgetLeavesNothingReadable(t *testing.T) {
 			}
 			_, err := v.Forget(t.Context(), memory.Owner, func(w *Writer) ([]Handle, error) { return w.Select(s), nil })
 			if ok(t, err); traces(t, v, secret) != 0 || count(t, v, memory.KindMessage) != kept {
-				t.Errorf("%d pages hold it, and %d of %d others are left", traces(t, v, secret), count(t, v, memory.KindMessage), kept)
+				t.Errorf("%d pages hold it, and %d of %d others are left", traces(t, v, secret),
+					count(t, v, memory.KindMessage), kept)
 			}
 			if found := problems(t, path); found != nil {
 				t.Error(found)

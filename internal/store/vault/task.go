@@ -70,7 +70,8 @@ func (r *Reader) TasksDueBefore(end time.Time) []Handle {
 	bound := end.UTC().AddDate(0, 0, 2).Format(time.DateOnly)
 	var due []Handle
 	for _, h := range r.handles(memory.KindTask,
-		"SELECT num FROM tasks WHERE status = 'pending' AND deadline != '' AND deadline < ? ORDER BY deadline, priority", bound) {
+		"SELECT num FROM tasks WHERE status = 'pending' AND deadline != '' AND deadline < ? "+
+			"ORDER BY deadline, priority", bound) {
 		if r.Task(h).Deadline.Start.Before(end) {
 			due = append(due, h)
 		}

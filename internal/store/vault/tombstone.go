@@ -21,7 +21,9 @@ func tombstoneSection() Section {
 		query := "SELECT *, NULL, NULL, NULL FROM (" + selectTombstoneKeys + `) WHERE EXISTS (SELECT 1 FROM tombstones)
 			UNION ALL SELECT NULL, hash, kind, time FROM tombstones`
 		return scanned(r.rows(query), func(row *row) *memory.Tombstone {
-			return &memory.Tombstone{Key: row.bytes(), Hash: row.bytes(), Kind: memory.Kind(row.text()), Time: row.time(time.UTC)}
+			return &memory.Tombstone{
+				Key: row.bytes(), Hash: row.bytes(), Kind: memory.Kind(row.text()), Time: row.time(time.UTC),
+			}
 		})
 	}, func(r *Reader, t *memory.Tombstone) plan {
 		if t.Key != nil {

@@ -78,7 +78,8 @@ func (r *Reader) planRestores(u *Undoing) {
 	}
 	var undone *change // the link before this one, if it is the import's
 	end := func() {
-		if c := undone; c != nil && c.before != c.after && !going[c.item] && r.aspect(c.item, c.aspect).get() == c.after {
+		if c := undone; c != nil && c.before != c.after && !going[c.item] &&
+			r.aspect(c.item, c.aspect).get() == c.after {
 			u.restores, restored[c.item] = append(u.restores, *c), true
 		}
 		undone = nil
@@ -86,7 +87,9 @@ func (r *Reader) planRestores(u *Undoing) {
 	for row := range r.rows(`SELECT num, import, kind, item, aspect, before, after FROM import_changes
 		WHERE (kind, item, aspect) IN (SELECT kind, item, aspect FROM import_changes
 			WHERE import IN (SELECT value FROM json_each(?))) ORDER BY kind, item, aspect, num`, toJSON(u.family)) {
-		c := change{row.num(), row.num(), Handle{memory.Kind(row.text()), row.num()}, row.text(), row.text(), row.text()}
+		c := change{
+			row.num(), row.num(), Handle{memory.Kind(row.text()), row.num()}, row.text(), row.text(), row.text(),
+		}
 		if undone != nil && (undone.item != c.item || undone.aspect != c.aspect) {
 			end()
 		}
@@ -223,9 +226,10 @@ func (w *Writer) restoreUndoneMarks(added []Handle) {
 	}
 	for _, h := range added {
 		const take = "DELETE FROM undone WHERE hash = ? RETURNING pinned, sensitive"
-		for _, marks := range slices.Collect(scanned(w.rows(take, w.undoneHash(w.marksKey(h))), func(row *row) memory.Marks {
-			return memory.Marks{Pinned: row.bool(), Sensitive: row.bool()}
-		})) {
+		for _, marks := range slices.Collect(scanned(w.rows(take, w.undoneHash(w.marksKey(h))),
+			func(row *row) memory.Marks {
+				return memory.Marks{Pinned: row.bool(), Sensitive: row.bool()}
+			})) {
 			w.addMarks(h, marks)
 		}
 	}

@@ -25,7 +25,8 @@ const (
 // Upload stores a file. With asMessage it also captures a message that names
 // the file and, if it is a short text, holds that text, so that search finds it.
 // Nothing of the file shows until all of it is stored.
-func (v *Vault) Upload(ctx context.Context, viewer memory.Viewer, filename, mediaType string, body io.Reader, asMessage bool,
+func (v *Vault) Upload(ctx context.Context, viewer memory.Viewer, filename, mediaType string, body io.Reader,
+	asMessage bool,
 ) (a memory.Attachment, messageID string, err error) {
 	if err := cmp.Or(memory.CheckName("filename", filename), memory.CheckName("type", mediaType)); err != nil {
 		return a, "", err
@@ -48,10 +49,12 @@ func (v *Vault) Upload(ctx context.Context, viewer memory.Viewer, filename, medi
 		}
 		size := a.Size + int64(len(part))
 		if size == 0 {
-			return a, "", memory.Errorf(memory.Invalid, "the upload is empty; send the file's bytes as the request body")
+			return a, "", memory.Errorf(memory.Invalid,
+				"the upload is empty; send the file's bytes as the request body")
 		}
 		if size > memory.MaxAttachment {
-			return a, "", memory.Errorf(memory.TooLarge, "the upload is over the limit of %s; send a smaller file", memory.Size(memory.MaxAttachment))
+			return a, "", memory.Errorf(memory.TooLarge, "the upload is over the limit of %s; send a smaller file",
+				memory.Size(memory.MaxAttachment))
 		}
 		err = v.Write(ctx, viewer, func(w *Writer) (err error) {
 			h, err := w.addPart(&a, part)
@@ -88,7 +91,8 @@ func (w *Writer) addPart(a *memory.Attachment, part []byte) (Handle, error) {
 	if a.Size == 0 {
 		const abandoned = "SELECT num FROM attachments WHERE size IS NULL AND created < ?"
 		w.destroy(w.handles(memory.KindAttachment, abandoned, w.Now.Add(-abandonedAfter)))
-		w.exec("INSERT INTO attachments (id, filename, type, created) VALUES (?, ?, ?, ?)", a.ID, a.Filename, a.Type, a.Created)
+		w.exec("INSERT INTO attachments (id, filename, type, created) VALUES (?, ?, ?, ?)", a.ID, a.Filename,
+			a.Type, a.Created)
 	}
 	h, ok := w.stored(memory.KindAttachment, a.ID)
 	if !ok {
@@ -99,12 +103,15 @@ func (w *Writer) addPart(a *memory.Attachment, part []byte) (Handle, error) {
 	return h, err
 }
 
-func (w *Writer) finishUpload(h Handle, a memory.Attachment, size int64, lastPart []byte, asMessage bool) (messageID string, err error) {
+func (w *Writer) finishUpload(
+	h Handle, a memory.Attachment, size int64, lastPart []byte, asMessage bool,
+) (messageID string, err error) {
 	w.exec("UPDATE attachments SET size = ? WHERE num = ?", size, h.Num)
 	if !asMessage {
 		return "", nil
 	}
-	content := fmt.Sprintf("Uploaded %s (%s, %d bytes)", cmp.Or(a.Filename, "a file"), cmp.Or(a.Type, "unknown type"), size)
+	content := fmt.Sprintf("Uploaded %s (%s, %d bytes)", cmp.Or(a.Filename, "a file"),
+		cmp.Or(a.Type, "unknown type"), size)
 	if text := string(lastPart); a.Size == 0 && utf8.ValidString(text) && !strings.ContainsRune(text, 0) {
 		content += "\n\n" + text
 	}
@@ -115,7 +122,9 @@ func (w *Writer) finishUpload(h Handle, a memory.Attachment, size int64, lastPar
 }
 
 // Download copies an uploaded file to the writer that open returns for it.
-func (v *Vault) Download(ctx context.Context, viewer memory.Viewer, id string, open func(memory.Attachment) io.Writer) error {
+func (v *Vault) Download(
+	ctx context.Context, viewer memory.Viewer, id string, open func(memory.Attachment) io.Writer,
+) error {
 	var a memory.Attachment
 	var out io.Writer
 	for sent := int64(0); out == nil || sent < a.Size; {

@@ -61,7 +61,9 @@ func addFiller(t *testing.T, w *Writer, seed uint64) {
 	random := rand.New(rand.NewPCG(seed, 0))
 	messages := make([]memory.Message, 150)
 	for i := range messages {
-		messages[i] = memory.Message{ID: fmt.Sprint(random.Uint64()), Role: memory.RoleUser, Time: w.Now, Content: randomWords(random, 20)}
+		messages[i] = memory.Message{
+			ID: fmt.Sprint(random.Uint64()), Role: memory.RoleUser, Time: w.Now, Content: randomWords(random, 20),
+		}
 	}
 	_, err := w.AddMessages(messages)
 	ok(t, err)
@@ -91,7 +93,11 @@ func TestFailedWriteChangesNothing(t *testing.T) {
 		"an error":          func(*Writer) error { return errors.New("no") },
 		"a storage failure": func(w *Writer) error { w.exec("INSERT INTO nowhere VALUES (1)"); return nil },
 		"a panic":           func(*Writer) error { panic("no") },
-		"a cancellation":    func(w *Writer) error { cancel(); _, _, _ = w.SaveFact("a", "b", "c", "stated"); return nil },
+		"a cancellation": func(w *Writer) error {
+			cancel()
+			_, _, _ = w.SaveFact("a", "b", "c", "stated")
+			return nil
+		},
 	} {
 		ctx := t.Context()
 		if name == "a cancellation" {
@@ -128,12 +134,14 @@ func TestMigrationCommitsWholeOrNotAtAll(t *testing.T) {
 	write(t, v, func(w *Writer) { addMessage(t, w, memory.Message{ID: "m", Content: "from before"}) })
 	state := func() (text string) {
 		ok(t, v.readers.transact(t.Context(), "BEGIN", func(tx *tx) error {
-			text = fmt.Sprint(storedFormat(tx)-Format, tx.int("SELECT count(*) FROM sqlite_schema WHERE name LIKE 'added_'"), tx.int("SELECT count(*) FROM messages"))
+			text = fmt.Sprint(storedFormat(tx)-Format, tx.int("SELECT count(*) FROM sqlite_schema "+
+				"WHERE name LIKE 'added_'"), tx.int("SELECT count(*) FROM messages"))
 			return nil
 		}))
 		return text
 	}
-	steps := append(migrations(), "CREATE TABLE added1 (a)", "CREATE TABLE added2 (a); DELETE FROM messages; SELECT nothing")
+	steps := append(migrations(), "CREATE TABLE added1 (a)",
+		"CREATE TABLE added2 (a); DELETE FROM messages; SELECT nothing")
 	if err := v.migrate(t.Context(), steps); err == nil || state() != "0 0 1" {
 		t.Fatalf("a broken second step gave %v and left %s", err, state())
 	}
@@ -147,7 +155,10 @@ func TestNewerFormatIsRefused(t *testing.T) {
 	path := newPath(t)
 	running := open(t, path)
 	write(t, running, func(w *Writer) { w.exec("UPDATE vault SET format = format + 1") })
-	err := running.Write(t.Context(), memory.Owner, func(*Writer) error { t.Error("a running process wrote to it"); return nil })
+	err := running.Write(t.Context(), memory.Owner, func(*Writer) error {
+		t.Error("a running process wrote to it")
+		return nil
+	})
 	if memory.CodeOf(err) != memory.Unsupported {
 		t.Errorf("a running process got %v", err)
 	}
@@ -155,7 +166,8 @@ func TestNewerFormatIsRefused(t *testing.T) {
 
 	before, err := os.ReadFile(path)
 	ok(t, err)
-	if _, err := Open(t.Context(), path, testOptions); memory.CodeOf(err) != memory.Unsupported || !strings.Contains(err.Error(), "Upgrade") {
+	if _, err := Open(t.Context(), path, testOptions); memory.CodeOf(err) != memory.Unsupported ||
+		!strings.Contains(err.Error(), "Upgrade") {
 		t.Errorf("opening it gave %v", err)
 	}
 	if after, _ := os.ReadFile(path); !bytes.Equal(before, after) {
@@ -193,7 +205,8 @@ func TestCheckNamesADamagedPage(t *testing.T) {
 		damaged := slices.Clone(sound)
 		damaged[(page+1)*4096+2000] ^= 1
 		ok(t, os.WriteFile(path, damaged, 0o600))
-		if found := problems(t, path); len(found) != 1 || !strings.HasPrefix(found[0], fmt.Sprintf("page %d of", page)) {
+		if found := problems(t, path); len(found) != 1 ||
+			!strings.HasPrefix(found[0], fmt.Sprintf("page %d of", page)) {
 			t.Errorf("with page %d damaged, check found %q", page, found)
 		}
 	}
@@ -239,7 +252,8 @@ func TestUploadsComeBackWholeOrLeaveNothing(t *testing.T) {
 		t.Errorf("a cut-off upload gave %v", err)
 	}
 	write(t, v, func(w *Writer) {
-		if rows := w.int("SELECT (SELECT count(*) FROM attachments) + (SELECT count(*) FROM attachment_parts) + (SELECT count(*) FROM messages)"); rows != 3+5 {
+		if rows := w.int("SELECT (SELECT count(*) FROM attachments) + (SELECT count(*) " +
+			"FROM attachment_parts) + (SELECT count(*) FROM messages)"); rows != 3+5 {
 			t.Errorf("the cut-off upload left rows: %d in all", rows)
 		}
 	})

@@ -38,14 +38,18 @@ func (w *Writer) SaveVectors(items []Embedded) error {
 	e := w.Embedding()
 	chunks := map[int64]vectors.Codes{}
 	for _, item := range items {
-		if len(item.Passages) > MaxPassages || slices.ContainsFunc(item.Passages, func(p Passage) bool { return e.Generation == 0 || len(p.Vector) != len(e.Centre) }) {
-			return memory.Errorf(memory.Invalid, "the vectors do not fit the vault's embedder, which gives %d dimensions", len(e.Centre))
+		if len(item.Passages) > MaxPassages || slices.ContainsFunc(item.Passages, func(p Passage) bool {
+			return e.Generation == 0 || len(p.Vector) != len(e.Centre)
+		}) {
+			return memory.Errorf(memory.Invalid,
+				"the vectors do not fit the vault's embedder, which gives %d dimensions", len(e.Centre))
 		}
 		w.dequeue(item.Handle)
 		key := codesKey(item.Handle)
 		codes, loaded := chunks[key]
 		if !loaded {
-			codes, _ = first(scanned(w.rows("SELECT codes FROM vector_codes WHERE key = ? AND space = ?", key, e.Generation), (*row).bytes))
+			codes, _ = first(scanned(w.rows("SELECT codes FROM vector_codes WHERE key = ? AND space = ?", key,
+				e.Generation), (*row).bytes))
 		}
 		if w.deleteVectors(item.Handle) {
 			codes = codes.Without(item.Num)
@@ -80,7 +84,8 @@ func (w *Writer) packing(item Embedded) func([]float32) vectors.Packed {
 
 func (w *Writer) saveCodes(key int64, space int, codes vectors.Codes) {
 	w.exec("UPDATE embedding SET stamp = stamp + 1")
-	w.exec("INSERT OR REPLACE INTO vector_codes (key, space, stamp, codes) SELECT ?, ?, stamp, coalesce(?, x'') FROM embedding", key, space, []byte(codes))
+	w.exec("INSERT OR REPLACE INTO vector_codes (key, space, stamp, codes) SELECT ?, ?, stamp, coalesce(?, x'') "+
+		"FROM embedding", key, space, []byte(codes))
 }
 
 func (w *Writer) countEmbedded(kind memory.Kind, change int) {
@@ -161,7 +166,8 @@ func (r *Reader) Vector(h Handle) []float32 {
 	return nil
 }
 
-var errStrayVector = memory.Errorf(memory.Damaged, "the vault is damaged: a vector fits neither an item nor the embedder; run `mycelium check`")
+var errStrayVector = memory.Errorf(memory.Damaged,
+	"the vault is damaged: a vector fits neither an item nor the embedder; run `mycelium check`")
 
 func (r *Reader) meanVectors(kind memory.Kind, from, to int64) iter.Seq2[Handle, []float32] {
 	return func(yield func(Handle, []float32) bool) {
@@ -169,7 +175,8 @@ func (r *Reader) meanVectors(kind memory.Kind, from, to int64) iter.Seq2[Handle,
 		var h Handle
 		var sum []float32
 		flush := func() bool { return sum == nil || !vectors.Normalise(sum) || yield(h, sum) }
-		for row := range r.rows("SELECT key >> 16 & 0xffffffff, vector FROM vectors WHERE key >= ? AND key < ? AND space = ? ORDER BY key",
+		for row := range r.rows("SELECT key >> 16 & 0xffffffff, vector FROM vectors WHERE key >= ? AND key < ? "+
+			"AND space = ? ORDER BY key",
 			corpusKey(kind)+from<<16, corpusKey(kind)+(to+1)<<16, e.Generation) {
 			if num := row.num(); num != h.Num {
 				if !flush() {

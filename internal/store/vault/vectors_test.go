@@ -50,7 +50,10 @@ func TestEveryWriteQueuesItsItemNewestFirst(t *testing.T) {
 	write(t, open(t, newPath(t)), func(w *Writer) {
 		messages := make([]memory.Message, 100)
 		for i := range messages { // an export that lists its newest first
-			messages[i] = memory.Message{ID: fmt.Sprint(i), Role: memory.RoleUser, Content: "x", Time: w.Now.Add(-time.Duration(i+1) * time.Hour)}
+			messages[i] = memory.Message{
+				ID: fmt.Sprint(i), Role: memory.RoleUser, Content: "x",
+				Time: w.Now.Add(-time.Duration(i+1) * time.Hour),
+			}
 		}
 		_, err := w.AddMessages(messages)
 		ok(t, err)
@@ -89,12 +92,16 @@ func TestVectorsOfTwoEmbeddersNeverMix(t *testing.T) {
 		if w.SaveVectors([]Embedded{{Handle{memory.KindMessage, 7}, []Passage{{Vector: []float32{1}}}}}) == nil {
 			t.Error("a vector of another length was stored")
 		}
-		ok(t, w.SaveVectors([]Embedded{{Handle{memory.KindMessage, 7}, []Passage{{0, 1, unitVector(1000)}, {1, 2, unitVector(1001)}}}}))
+		ok(t, w.SaveVectors([]Embedded{{Handle{memory.KindMessage, 7}, []Passage{
+			{0, 1, unitVector(1000)}, {1, 2, unitVector(1001)},
+		}}}))
 		points := slices.Collect(w.Points(0))
-		if e := w.Embedding(); e.Waiting != 149 || e.Messages != 1 || len(points) != 1 || !points[0].Time.Equal(w.Message(points[0].Handle).Time) {
+		if e := w.Embedding(); e.Waiting != 149 || e.Messages != 1 || len(points) != 1 ||
+			!points[0].Time.Equal(w.Message(points[0].Handle).Time) {
 			t.Fatalf("%+v, with %d points", e, len(points))
 		}
-		if a, b := vectors.Dot(points[0].Vector, unitVector(1000)), vectors.Dot(points[0].Vector, unitVector(1001)); a < 0.6 || b < 0.6 {
+		if a, b := vectors.Dot(points[0].Vector, unitVector(1000)),
+			vectors.Dot(points[0].Vector, unitVector(1001)); a < 0.6 || b < 0.6 {
 			t.Errorf("the point is not between its passages: %v, %v", a, b)
 		}
 	})
@@ -111,7 +118,8 @@ func TestALongAnswersVectorsAreSmallAndStillFound(t *testing.T) {
 	v := open(t, newPath(t))
 	write(t, v, func(w *Writer) {
 		addMessage(t, w, memory.Message{ID: "turn", Content: "asked"})
-		_, err := w.AddMessages([]memory.Message{{ID: "answer", Role: memory.RoleAssistant, Content: "given", Time: w.Now}})
+		_, err := w.AddMessages([]memory.Message{{ID: "answer", Role: memory.RoleAssistant, Content: "given",
+			Time: w.Now}})
 		ok(t, err)
 		w.UseSpace(spaceOf("a"))
 		for num, want := range map[uint32]int{1: 4 + testDim, 2: 4 + testDim/4} {
@@ -145,7 +153,9 @@ func TestForgetDestroysVectorsAndCodes(t *testing.T) {
 			if model == "an earlier embedder" {
 				write(t, v, func(w *Writer) { w.UseSpace(spaceOf("b")) })
 			}
-			forms := []string{string(vectors.Pack(vector)[:32]), string(vectors.Codes{}.Append(vectors.Place{Num: 151}, vector)[2:])}
+			forms := []string{
+				string(vectors.Pack(vector)[:32]), string(vectors.Codes{}.Append(vectors.Place{Num: 151}, vector)[2:]),
+			}
 			for _, form := range forms {
 				if traces(t, v, form) == 0 {
 					t.Fatal("the scan cannot see the vector even before it is forgotten")

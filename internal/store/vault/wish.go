@@ -90,7 +90,8 @@ func (r *Reader) Wishes(strength wishes.Strength, n int) (items []memory.Item) {
 func (r *Reader) CustomInstructions(n int) (items []memory.Item) {
 	for _, place := range []struct{ condition, heading, label string }{
 		{"path GLOB 'chatgpt/instructions/*'", "", "given to ChatGPT"},
-		{"path GLOB 'claude/projects/??????????/project'", "\n\n## Instructions\n\n", "only for this project of Claude's"},
+		{"path GLOB 'claude/projects/??????????/project'", "\n\n## Instructions\n\n",
+			"only for this project of Claude's"},
 	} {
 		left := n
 		for h, verdict := range r.verdicts(memory.KindDocument, place.condition+" ORDER BY +updated DESC, num") {

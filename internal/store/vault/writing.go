@@ -53,13 +53,15 @@ func (v *Vault) Write(ctx context.Context, viewer memory.Viewer, fn func(*Writer
 // heldBy names the process that keeps this one from writing.
 func (v *Vault) heldBy() error {
 	w := v.file.LastWriter()
-	holder, remedy := fmt.Sprintf("process %d (mycelium %s)", w.PID, w.Command), "try again shortly, or end that process"
+	holder, remedy := fmt.Sprintf("process %d (mycelium %s)", w.PID, w.Command),
+		"try again shortly, or end that process"
 	if w.PID == 0 {
 		holder = "another process"
 	} else if w.Suspended {
 		remedy = fmt.Sprintf("it is suspended, so resume it with `kill -CONT %d`, or end it", w.PID)
 	}
-	return memory.Errorf(memory.Busy, "the vault is busy: %s has been holding it, and nothing was changed; %s", holder, remedy)
+	return memory.Errorf(memory.Busy, "the vault is busy: %s has been holding it, and nothing was changed; %s",
+		holder, remedy)
 }
 
 // TryWrite fails as [Vault.Write] would if no write can begin within patience.

@@ -20,7 +20,9 @@ var at = time.Date(2025, 3, 1, 9, 0, 0, 5e6, time.UTC)
 
 func sample() []memory.Record {
 	return []memory.Record{
-		&memory.Message{ID: "m", Role: "user", Content: "é\n", Time: at.AddDate(9000, 0, 0), Position: at, Metadata: `{"a":1}`},
+		&memory.Message{
+			ID: "m", Role: "user", Content: "é\n", Time: at.AddDate(9000, 0, 0), Position: at, Metadata: `{"a":1}`,
+		},
 		&memory.Conversation{ID: "c", Title: "Kilns", Participants: []string{"user"}},
 		&memory.Document{
 			Path: "d", Content: "ab", Revision: 3, Created: at, Updated: at,
@@ -28,7 +30,9 @@ func sample() []memory.Record {
 				{Number: 1, Saved: at, Size: 1, Text: func() (string, error) { return "z", nil }},
 				{Number: 2, Saved: at, Size: 1},
 			},
-			Publication: memory.Publication{Slug: "d", Visibility: memory.ByLink, Links: []memory.ShareLink{{Token: "t", Created: at}}},
+			Publication: memory.Publication{
+				Slug: "d", Visibility: memory.ByLink, Links: []memory.ShareLink{{Token: "t", Created: at}},
+			},
 		},
 		&memory.Fact{
 			Category: "c", Key: "k", Value: "v", Confidence: "stated", Since: at, Updated: at,
@@ -36,7 +40,8 @@ func sample() []memory.Record {
 		},
 		&memory.Entity{ID: "e", Type: "person", Name: "n", Aliases: []string{"a"}, Created: at, Touched: at},
 		&memory.Task{
-			ID: "t", Content: "c", Status: memory.Pending, Priority: 1, Created: at, Deadline: memory.Moment{Start: at, WholeDay: true},
+			ID: "t", Content: "c", Status: memory.Pending, Priority: 1, Created: at,
+			Deadline: memory.Moment{Start: at, WholeDay: true},
 		},
 		&memory.MindFile{Name: "model.md", Content: "m", Updated: at},
 		&memory.Attachment{ID: "a", Size: 1, Created: at, Copy: func(w io.Writer) error {
@@ -146,7 +151,8 @@ func TestFaultsAreNamedAndCostOnlyThemselves(t *testing.T) {
 		original := sound[c.file]
 		sound[c.file] = &fstest.MapFile{Data: bytes.ReplaceAll(original.Data, []byte(c.old), []byte(c.new))}
 		f, err := readAll(t, sound)
-		if err != nil || len(f.records) != len(sample())-1 || len(f.faults) != 1 || !strings.Contains(f.faults[0], c.want) {
+		if err != nil || len(f.records) != len(sample())-1 || len(f.faults) != 1 ||
+			!strings.Contains(f.faults[0], c.want) {
 			t.Errorf("%s with %.20q: %d records, %v, %v; want %q", c.file, c.new, len(f.records), f.faults, err, c.want)
 		}
 		sound[c.file] = original
@@ -155,7 +161,8 @@ func TestFaultsAreNamedAndCostOnlyThemselves(t *testing.T) {
 
 func TestTextInTheCSVStaysText(t *testing.T) {
 	var out strings.Builder
-	must(t, writeHealth(&out, []memory.HealthDay{{Date: "@A1", Values: map[memory.Metric]float64{"=1+1": -2, " +cmd": 1e21, "steps": 3}}}))
+	must(t, writeHealth(&out,
+		[]memory.HealthDay{{Date: "@A1", Values: map[memory.Metric]float64{"=1+1": -2, " +cmd": 1e21, "steps": 3}}}))
 	if want := "date,' +cmd,'=1+1,steps\n'@A1,1000000000000000000000,-2,3\n"; out.String() != want {
 		t.Errorf("got %q, want %q", out.String(), want)
 	}
@@ -177,8 +184,10 @@ func TestDiscardLeavesNothing(t *testing.T) {
 func TestNamesAreReadable(t *testing.T) {
 	n := newNames()
 	for _, c := range [][2]string{
-		{"people/ada", "people/ada.md"}, {"people/Ada", "people/Ada (2).md"}, {"people/ada.md", "people/ada (3).md"}, {"People/x.html", "People (2)/x.html"},
-		{"people/ada.md/y", "people/ada (4).md/y.md"}, {"caf\u00e9", "caf\u00e9.md"}, {"cafe\u0301", "cafe\u0301 (2).md"},
+		{"people/ada", "people/ada.md"}, {"people/Ada", "people/Ada (2).md"}, {"people/ada.md", "people/ada (3).md"},
+		{"People/x.html", "People (2)/x.html"},
+		{"people/ada.md/y", "people/ada (4).md/y.md"}, {"caf\u00e9", "caf\u00e9.md"},
+		{"cafe\u0301", "cafe\u0301 (2).md"},
 		{".git/config", "_.git/config.md"}, {"aux.tar.gz", "_aux.tar.gz"}, {`a\b:c?`, "a_b_c_.md"}, {"../x", "_/x.md"},
 	} {
 		if got := n.file("top", c[0], ".md"); got != "top/"+c[1] {
@@ -188,18 +197,21 @@ func TestNamesAreReadable(t *testing.T) {
 }
 
 func FuzzNames(f *testing.F) {
-	f.Add("a\nA\na/b\nA.md/b\n../../x\n/etc\nC:\\x\nCON\nx. \n\n\xff\n" + strings.Repeat("長", 255) + "\n" + strings.Repeat("a/", 200))
+	f.Add("a\nA\na/b\nA.md/b\n../../x\n/etc\nC:\\x\nCON\nx. \n\n\xff\n" + strings.Repeat("長", 255) + "\n" +
+		strings.Repeat("a/", 200))
 	f.Fuzz(func(t *testing.T, paths string) {
 		n, isFile := newNames(), map[string]bool{}
 		for wanted := range strings.SplitSeq(paths, "\n") {
 			name := n.file("top", wanted, ".md")
-			if !fs.ValidPath(name) || !strings.HasPrefix(name, "top/") || len(name) > 900 || strings.ContainsAny(name, "\x00\\:") {
+			if !fs.ValidPath(name) || !strings.HasPrefix(name, "top/") || len(name) > 900 ||
+				strings.ContainsAny(name, "\x00\\:") {
 				t.Fatalf("%q is named %q", wanted, name)
 			}
 			segments := strings.Split(strings.ToUpper(name), "/")
 			for i, segment := range segments {
 				path, last := strings.Join(segments[:i+1], "/"), i == len(segments)-1
-				if file, seen := isFile[path]; seen && (file || last) || strings.Trim(segment, ".") != segment || strings.HasSuffix(segment, " ") {
+				if file, seen := isFile[path]; seen && (file || last) || strings.Trim(segment, ".") != segment ||
+					strings.HasSuffix(segment, " ") {
 					t.Fatalf("%q is named %q, which is taken or unsafe", wanted, name)
 				}
 				isFile[path] = last

@@ -61,7 +61,8 @@ type lineFile struct {
 func Create(dir string, now time.Time) (*Writer, error) {
 	entries, err := os.ReadDir(dir)
 	if len(entries) > 0 {
-		return nil, memory.Errorf(memory.Invalid, "%s is not empty, and an export never overwrites: name a new folder, such as %s", dir, filepath.Join(dir, "mycelium-"+now.Format(time.DateOnly)))
+		return nil, memory.Errorf(memory.Invalid, "%s is not empty, and an export never overwrites: "+
+			"name a new folder, such as %s", dir, filepath.Join(dir, "mycelium-"+now.Format(time.DateOnly)))
 	}
 	w := &Writer{
 		madeDir: errors.Is(err, fs.ErrNotExist), names: newNames(), lines: map[string]*lineFile{},
@@ -104,7 +105,8 @@ func refused(err error) error {
 	if e, ok := errors.AsType[*fs.PathError](err); ok {
 		err = e.Err
 	}
-	return memory.Errorf(memory.Unavailable, "cannot write the export (%v): check the folder's permissions and its disk's free space, or name another", err)
+	return memory.Errorf(memory.Unavailable,
+		"cannot write the export (%v): check the folder's permissions and its disk's free space, or name another", err)
 }
 
 func (w *Writer) create(name string) (*os.File, error) {

@@ -84,7 +84,8 @@ func (l *documentLine) write(w *Writer) (err error) {
 	for i := 0; i < len(l.Past) && err == nil; i++ {
 		revision := revisionLine{l.Past[i], stored{Bytes: int64(l.Past[i].Size)}}
 		if revision.Text != nil {
-			name := fmt.Sprintf("%s%s/%d.txt", revisionsFolder, strings.TrimPrefix(l.File, documentsFolder), revision.Number)
+			name := fmt.Sprintf("%s%s/%d.txt", revisionsFolder, strings.TrimPrefix(l.File, documentsFolder),
+				revision.Number)
 			var text string
 			if text, err = revision.Text(); err == nil {
 				revision.stored, err = w.storeText(name, text)

@@ -87,9 +87,11 @@ func (r *reader) readManifest() error {
 	}
 	switch {
 	case r.manifest.Version > version:
-		return memory.Errorf(memory.Unsupported, "the export has format %d, from a newer Mycelium; this one reads up to format %d. Upgrade Mycelium and import it again", r.manifest.Version, version)
+		return memory.Errorf(memory.Unsupported, "the export has format %d, from a newer Mycelium; "+
+			"this one reads up to format %d. Upgrade Mycelium and import it again", r.manifest.Version, version)
 	case err != nil || r.manifest.Version < 1:
-		return memory.Errorf(memory.Damaged, `the export's %s cannot be read: copy it again, or replace its content with {"myceliumExport":%d,"complete":true}`, Manifest, version)
+		return memory.Errorf(memory.Damaged,
+			`the export's %s cannot be read: copy it again, or replace its content with {"myceliumExport":%d,"complete":true}`, Manifest, version)
 	}
 	return nil
 }

@@ -49,7 +49,8 @@ func (r *reader) findOwner() error {
 		}
 		if anyAnswered && len(users) == 1 {
 			r.owner[memory.NameKey(users[0])] = true
-			if err := r.sink.Put(Manifest, &memory.Remembered{Kind: memory.RememberedOwner, Name: users[0]}); err != nil {
+			if err := r.sink.Put(Manifest,
+				&memory.Remembered{Kind: memory.RememberedOwner, Name: users[0]}); err != nil {
 				return err
 			}
 		}

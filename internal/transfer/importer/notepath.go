@@ -100,7 +100,9 @@ func (s *scanner) placeNotes(sink Sink) error {
 				names[i] = strings.TrimSuffix(names[i], "/")
 			}
 			var err error
-			if name, err = archive.Folder(dir, names, func() []memory.Document { return s.sample(notes[root]) }); err != nil {
+			if name, err = archive.Folder(dir, names, func() []memory.Document {
+				return s.sample(notes[root])
+			}); err != nil {
 				return err
 			}
 		} else if s.roots[name] != nil {

@@ -30,17 +30,21 @@ func TestFlagsCorrectAndAreRemembered(t *testing.T) {
 	r.imports(file, "order=mdy", "tz=Asia/Tokyo", "me=Ilse")
 	r.forget("7741")
 	r.mark("blue bowls")
-	r.holds("01-02 00:12 user: glaze evening?", "01-02 00:14 other: with blue bowls*", "02-02 00:20 user: see you there")
+	r.holds("01-02 00:12 user: glaze evening?", "01-02 00:14 other: with blue bowls*",
+		"02-02 00:20 user: see you there")
 
 	r.same("without flags", r.imports(file).Messages, memory.Tally{Duplicate: 3, Forgotten: 1})
 	r.same("the order", r.imports(file, "order=dmy").Messages, memory.Tally{Updated: 2, Duplicate: 1, Forgotten: 1})
-	r.holds("02-01 00:12 user: glaze evening?", "02-01 00:14 other: with blue bowls*", "02-02 00:20 user: see you there")
+	r.holds("02-01 00:12 user: glaze evening?", "02-01 00:14 other: with blue bowls*",
+		"02-02 00:20 user: see you there")
 	before := r.snapshot()
 	zone, me := r.imports(file, "tz=Europe/Berlin"), r.imports(file, "me=tom")
-	r.holds("02-01 08:12 other: glaze evening?", "02-01 08:14 user: with blue bowls*", "02-02 08:20 other: see you there")
+	r.holds("02-01 08:12 other: glaze evening?", "02-01 08:14 user: with blue bowls*",
+		"02-02 08:20 other: see you there")
 
 	later := r.imports(r.chat("Ilse", kilnLine, "03/02/2025, 10:01 - Tom: good"))
-	r.holds("02-01 08:12 other: glaze evening?", "02-01 08:14 user: with blue bowls*", "02-02 08:20 other: see you there",
+	r.holds("02-01 08:12 other: glaze evening?", "02-01 08:14 user: with blue bowls*",
+		"02-02 08:20 other: see you there",
 		"02-03 09:00 other: kiln is mended", "02-03 09:01 user: good")
 	for _, report := range []Report{zone, later, me} {
 		r.undo(report)
@@ -86,8 +90,10 @@ func TestARenamedContact(t *testing.T) {
 		forget func(*rig)
 		want   memory.Tally
 	}{
-		"nothing":     {func(*rig) {}, memory.Tally{New: 1, Updated: 1, Duplicate: 3}},
-		"one message": {func(r *rig) { r.forget("7741") }, memory.Tally{New: 1, Updated: 1, Duplicate: 2, Forgotten: 1}},
+		"nothing": {func(*rig) {}, memory.Tally{New: 1, Updated: 1, Duplicate: 3}},
+		"one message": {func(r *rig) { r.forget("7741") }, memory.Tally{
+			New: 1, Updated: 1, Duplicate: 2, Forgotten: 1,
+		}},
 		"her messages": {func(r *rig) { r.forgetAll(vault.Selection{Author: "Ilse"}) },
 			memory.Tally{New: 1, Duplicate: 1, Forgotten: 3}},
 		"all messages": {func(r *rig) { r.forgetAll(vault.Selection{Source: "whatsapp"}) },
@@ -132,8 +138,10 @@ func TestTheSourceRenamesAndSupersedes(t *testing.T) {
 			func(s importer.Sink, _ importer.Options) (_ importer.Report, err error) {
 				for i := 0; i < turns && err == nil; i++ {
 					err = s.Message(memory.Message{
-						ID: fmt.Sprint("m", i), Role: memory.RoleUser, Source: "chatgpt", Conversation: "c", Title: title,
-						Time: at.Add(time.Duration(i) * time.Hour), Content: fmt.Sprint("turn ", i), Metadata: metadata,
+						ID: fmt.Sprint("m", i), Role: memory.RoleUser, Source: "chatgpt", Conversation: "c",
+						Title: title,
+						Time:  at.Add(time.Duration(i) * time.Hour), Content: fmt.Sprint("turn ", i),
+						Metadata: metadata,
 					})
 					title, metadata = "", ""
 				}
@@ -191,7 +199,8 @@ func TestWhatWasReadAsGenericRowsIsReadAgain(t *testing.T) {
 		"slack": {"[", `{"type":"message","user":"U1","ts":"1738400N00.000200","text":"TEXT"}`, "]", "other"},
 		"discord": {
 			`{"guild":{"id":"0"},"channel":{"id":"7","name":"Kiln"},"messages":[`,
-			`{"id":"` + long + `N","timestamp":"2025-02-01T09:0N:00Z","content":"TEXT","author":{"name":"zoe"}}`, "]}", "other",
+			`{"id":"` + long + `N","timestamp":"2025-02-01T09:0N:00Z","content":"TEXT","author":{"name":"zoe"}}`,
+			"]}", "other",
 		},
 		"open-webui": {
 			`{"title":"Kiln","models":["m"],"messages":[`,
@@ -223,7 +232,8 @@ func TestWhatWasReadAsGenericRowsIsReadAgain(t *testing.T) {
 			r.same("conversation", r.conversations()[0].Messages, 3)
 			for _, record := range r.records() {
 				if m, ok := record.(*memory.Message); ok {
-					r.same(m.Content, []any{m.Source, m.Role, m.Sensitive}, []any{name, c.role, m.Content == "blue bowls"})
+					r.same(m.Content, []any{m.Source, m.Role, m.Sensitive},
+						[]any{name, c.role, m.Content == "blue bowls"})
 				}
 			}
 			r.undo(first)

@@ -54,7 +54,9 @@ func (s *sink) HealthSamples(samples []health.Sample) error {
 			n++
 		}
 		part := samples[:n]
-		err := s.sendHealth(func(w *vault.Writer) map[string]vault.Outcome { return w.StoreHealthSamples(part, client) })
+		err := s.sendHealth(func(w *vault.Writer) map[string]vault.Outcome {
+			return w.StoreHealthSamples(part, client)
+		})
 		if samples = samples[n:]; err != nil {
 			return err
 		}

@@ -32,7 +32,8 @@ func (s *sink) report() Report {
 	c := s.counts
 	return Report{
 		Import: s.run.ID, DryRun: s.opts.DryRun, Report: s.files, Counts: c,
-		Messages: c["messages"], Documents: c["documents"], Facts: c["facts"], Entities: c["entities"], Links: c["links"],
+		Messages: c["messages"], Documents: c["documents"], Facts: c["facts"], Entities: c["entities"],
+		Links: c["links"],
 		Tasks: c["tasks"], MindFiles: c["mind"], Attachments: c["attachments"], HealthDays: c["health"],
 	}
 }

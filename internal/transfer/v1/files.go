@@ -75,7 +75,8 @@ func (r *reader) mindFolder() *os.Root {
 func (r *reader) mindFiles() error {
 	root := r.mindFolder()
 	if root == nil {
-		r.sink.Note("no mind files were found; if V1 kept them elsewhere, set MYCELIUM_AGENT_ROOT as it was set for V1 and import again")
+		r.sink.Note("no mind files were found; if V1 kept them elsewhere, set MYCELIUM_AGENT_ROOT as it was set for " +
+			"V1 and import again")
 		return nil
 	}
 	defer func() { _ = root.Close() }()
@@ -136,7 +137,8 @@ func (r *reader) listUploads() error {
 		if row.flag("forgotten_at") {
 			return r.forget(u.Ref(), row)
 		}
-		u.Filename, u.Type, u.Created, u.path = row.name("file_name"), row.name("file_type"), row.time("created_at"), row.text("local_path")
+		u.Filename, u.Type, u.Created, u.path = row.name("file_name"), row.name("file_type"), row.time("created_at"),
+			row.text("local_path")
 		u.description = strings.TrimSpace(row.text("description") + "\n\n" + row.text("transcript"))
 		row.sound() // the file itself may be whole
 		r.uploads = append(r.uploads, u)
@@ -154,7 +156,8 @@ func (r *reader) uploadsIn(message, attachment string) []*upload {
 }
 
 func (u *upload) announcement() string {
-	return strings.TrimSpace(fmt.Sprintf("Uploaded %s (%s)\n\n%s", cmp.Or(u.Filename, "a file"), cmp.Or(u.Type, "unknown type"), u.description))
+	return strings.TrimSpace(fmt.Sprintf("Uploaded %s (%s)\n\n%s", cmp.Or(u.Filename, "a file"),
+		cmp.Or(u.Type, "unknown type"), u.description))
 }
 
 // attachments gives a message to each upload that has none, so that search finds it.
@@ -162,7 +165,9 @@ func (r *reader) attachments() error {
 	for _, u := range r.uploads {
 		var err error
 		if u.forgotten {
-			r.forgotten = append(r.forgotten, &memory.Tombstone{Kind: memory.KindAttachment, ID: u.ID, Time: r.modified})
+			r.forgotten = append(r.forgotten, &memory.Tombstone{
+				Kind: memory.KindAttachment, ID: u.ID, Time: r.modified,
+			})
 			continue
 		}
 		if u.message == "" {

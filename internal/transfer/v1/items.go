@@ -19,7 +19,8 @@ func (r *reader) documents() error {
 		if d.Content = row.text("content"); !row.sound() {
 			return nil
 		}
-		d.Title, d.Summary, d.Folder, d.Marks = row.text("title"), row.text("summary"), row.name("folder_id"), row.marks("is_pinned")
+		d.Title, d.Summary, d.Folder, d.Marks = row.text("title"), row.text("summary"), row.name("folder_id"),
+			row.marks("is_pinned")
 		d.Created, d.Updated = row.time("created_at", "updated_at"), row.time("updated_at", "created_at")
 		return row.put(&d)
 	})
@@ -38,7 +39,8 @@ func (r *reader) facts() error {
 		if row.flag("forgotten_at") {
 			return r.forget(f.Ref(), row)
 		}
-		f.Value, f.Confidence, f.Marks = row.text("value"), cmp.Or(row.word("confidence"), "stated"), row.marks("pinned")
+		f.Value, f.Confidence, f.Marks = row.text("value"), cmp.Or(row.word("confidence"), "stated"),
+			row.marks("pinned")
 		f.Since, f.Updated = row.time("updated_at", "created_at"), row.time("updated_at", "created_at")
 		switch {
 		case !row.sound():
@@ -53,7 +55,9 @@ func (r *reader) facts() error {
 	slices.SortStableFunc(superseded, func(a, b placed) int { return a.Since.Compare(b.Since) })
 	past := map[memory.Ref][]memory.PastValue{}
 	for _, f := range superseded {
-		past[f.Ref()] = append(past[f.Ref()], memory.PastValue{Value: f.Value, Confidence: f.Confidence, Since: f.Since, Until: f.Updated})
+		past[f.Ref()] = append(past[f.Ref()], memory.PastValue{
+			Value: f.Value, Confidence: f.Confidence, Since: f.Since, Until: f.Updated,
+		})
 	}
 	for _, f := range current {
 		if err == nil {
@@ -76,7 +80,8 @@ func (r *reader) readEntities() error {
 		if row.flag("forgotten_at") {
 			return r.forget(e.Ref(), row)
 		}
-		e.Type, e.Name, e.Summary, e.Marks = cmp.Or(row.word("type"), "person"), row.name("name"), row.text("summary"), row.marks("pinned")
+		e.Type, e.Name, e.Summary, e.Marks = cmp.Or(row.word("type"), "person"), row.name("name"), row.text("summary"),
+			row.marks("pinned")
 		e.Created, e.Touched = row.time("created_at", "updated_at"), row.time("updated_at", "created_at")
 		var aliases []string
 		if text := row.text("aliases"); json.Unmarshal([]byte(text), &aliases) != nil {
@@ -130,7 +135,8 @@ func (r *reader) tasks() error {
 			return r.forget(t.Ref(), row)
 		}
 		t.Content, t.Created = cmp.Or(row.text("description"), row.text("title")), row.time("created_at")
-		t.Status, t.Priority = cmp.Or(statuses[row.word("status")], memory.Pending), cmp.Or(priorities[row.word("priority")], 3)
+		t.Status, t.Priority = cmp.Or(statuses[row.word("status")], memory.Pending),
+			cmp.Or(priorities[row.word("priority")], 3)
 		t.Project = strings.Trim(asName(parseMetadata(row.text("metadata")).get("project_path")), "/")
 		if t.Status != memory.Pending {
 			t.Closed, t.Outcome = row.time("completed_at", "created_at"), t.Status

@@ -137,9 +137,11 @@ func (r *reader) keyCheck() func(keys.Key) bool {
 		}
 	}
 	var samples []string
-	for table, column := range map[string]string{"messages": "content", "documents": "content", "facts": "value", "entities": "name", "tasks": "title"} {
+	for table, column := range map[string]string{"messages": "content", "documents": "content", "facts": "value",
+		"entities": "name", "tasks": "title"} {
 		if r.hasTable(table) { // a failure is reported when the table is read
-			_ = r.query(fmt.Sprintf("SELECT %s FROM %s WHERE %[1]s GLOB '%[3]s*' LIMIT 5", column, table, envelopeStart), func(s *sqlite3.Stmt) error {
+			_ = r.query(fmt.Sprintf("SELECT %s FROM %s WHERE %[1]s GLOB '%[3]s*' LIMIT 5", column, table,
+				envelopeStart), func(s *sqlite3.Stmt) error {
 				if e, _ := parseEnvelope(s.ColumnRawText(0)); e != nil {
 					samples = append(samples, s.ColumnText(0))
 				}

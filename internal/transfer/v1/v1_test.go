@@ -37,7 +37,8 @@ func TestUnwrap(t *testing.T) {
 	wrapper, err := aes.NewCipher(unhex("000102030405060708090A0B0C0D0E0F101112131415161718191A1B1C1D1E1F"))
 	must(t, err)
 	wrapped := unhex("28C9F404C4B810F4CBCCB35CFB87F8263F5786E2D80ED326CBC7F0E71A99F43BFB988B9B7A02DD21")
-	if got := unwrap(wrapper, wrapped); !bytes.Equal(got, unhex("00112233445566778899AABBCCDDEEFF000102030405060708090A0B0C0D0E0F")) {
+	if got := unwrap(wrapper, wrapped); !bytes.Equal(got,
+		unhex("00112233445566778899AABBCCDDEEFF000102030405060708090A0B0C0D0E0F")) {
 		t.Errorf("got %x", got)
 	}
 	if wrapped[20]++; unwrap(wrapper, wrapped) != nil {
@@ -47,7 +48,8 @@ func TestUnwrap(t *testing.T) {
 
 func TestOnlyWholeEnvelopesOpenAndOtherValuesPass(t *testing.T) {
 	ring := newKeyring(keys.Key{})
-	for value, want := range map[string]string{quince: "quince", "text": "text", "eyJ2IjoxfQ==": "eyJ2IjoxfQ==", "eyJ2Ijo is how they begin": "eyJ2Ijo is how they begin"} {
+	for value, want := range map[string]string{quince: "quince", "text": "text", "eyJ2IjoxfQ==": "eyJ2IjoxfQ==",
+		"eyJ2Ijo is how they begin": "eyJ2Ijo is how they begin"} {
 		if got, err := ring.open([]byte(value)); string(got) != want || err != nil {
 			t.Errorf("%s gives %q, %v", value, got, err)
 		}
@@ -121,10 +123,11 @@ func database(t testing.TB, messages int) []byte {
 func readDatabase(t testing.TB, data []byte) (f found, err error) {
 	dir := t.TempDir()
 	must(t, os.WriteFile(filepath.Join(dir, Database), data, 0o600))
-	err = Read(t.Context(), dir, &f, Options{Zone: time.UTC, Progress: func(int64, int64) {}, Key: func(fits func(keys.Key) bool) (keys.Key, error) {
-		fits(keys.Key{})
-		return keys.Key{}, nil
-	}})
+	err = Read(t.Context(), dir, &f, Options{Zone: time.UTC, Progress: func(int64, int64) {},
+		Key: func(fits func(keys.Key) bool) (keys.Key, error) {
+			fits(keys.Key{})
+			return keys.Key{}, nil
+		}})
 	return f, err
 }
 

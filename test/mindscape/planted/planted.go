@@ -67,7 +67,8 @@ func (w *World) near(centre []float32, distance float64) []float32 {
 func Word(topic, rank int) string {
 	const consonants, vowels = "bdfgklmnprtvz", "aiou"
 	word := ""
-	for n, syllables := topic*ownWords+rank, 0; syllables < 3; n, syllables = n/(len(consonants)*len(vowels)), syllables+1 {
+	for n, syllables := topic*ownWords+rank, 0; syllables < 3; n, syllables = n/(len(consonants)*len(vowels)),
+		syllables+1 {
 		word += string(consonants[n%len(consonants)]) + string(vowels[n/len(consonants)%len(vowels)])
 	}
 	return word + "x"
@@ -90,7 +91,8 @@ func (w *World) Message(topic int, when time.Time) Message {
 	}
 	w.made++
 	m := Message{memory.Message{
-		ID: fmt.Sprint("m", w.made), Role: memory.RoleUser, Source: "planted", Time: when, Content: strings.Join(words, " "),
+		ID: fmt.Sprint("m", w.made), Role: memory.RoleUser, Source: "planted", Time: when,
+		Content: strings.Join(words, " "),
 	}, topic, w.near(w.centres[topic], w.Noise)}
 	vectors.Normalise(m.Vector)
 	return m
@@ -116,7 +118,8 @@ func Store(ctx context.Context, folder, hexKey string, messages []Message) error
 	if err != nil {
 		return err
 	}
-	v, err := vault.Open(ctx, filepath.Join(folder, "mycelium.db"), vault.Options{Keys: sealedfs.Keys{Master: key, System: key.System()}})
+	v, err := vault.Open(ctx, filepath.Join(folder, "mycelium.db"),
+		vault.Options{Keys: sealedfs.Keys{Master: key, System: key.System()}})
 	if err != nil {
 		return err
 	}

@@ -4,8 +4,9 @@ import "fmt"
 
 var (
 	avx2 = target{
-		name: "AVX2", arch: "amd64", width: 8, registers: 16, tiles: []int{6, 2, 1}, tiles8: []int{3, 1}, shortSums: true,
-		machine: func(w *writer) machine { return x86{w, false} },
+		name: "AVX2", arch: "amd64", width: 8, registers: 16, tiles: []int{6, 2, 1}, tiles8: []int{3, 1},
+		shortSums: true,
+		machine:   func(w *writer) machine { return x86{w, false} },
 	}
 	avx512 = target{
 		name: "AVX512", arch: "amd64", width: 16, registers: 32, tiles: []int{12, 8, 4, 1}, tiles8: []int{12, 1},

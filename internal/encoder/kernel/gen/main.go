@@ -20,7 +20,8 @@ var kernels = []struct {
 	body         func(*function)
 }{
 	{"dense", "c []float32, a []float32, b []float32, bias []float32, rows int, depth int, stride int", dense},
-	{"dense8", "c []float32, a []int8, b []uint8, terms []float32, steps []float32, rows int, depth int, stride int", dense8},
+	{"dense8", "c []float32, a []int8, b []uint8, terms []float32, steps []float32, rows int, depth int, stride int",
+		dense8},
 	{"strided", "c []float32, a []float32, b []float32, rows int, depth int, rowStep int, depthStep int", strided},
 	{"gelu", "x []float32", gelu},
 	{"softmax", "x []float32, scale float32", softmax},
@@ -55,7 +56,8 @@ func generate() (map[string][]byte, error) {
 			fmt.Fprintf(&fields, "%s: %s,\n", k.name, f.name)
 		}
 		lower := strings.ToLower(t.name)
-		fmt.Fprintf(decls, "\nvar %s = Set{\nName: %q,\nFastInt8: true,\nshortSums: %t,\n%s}\n", lower, lower, t.shortSums, &fields)
+		fmt.Fprintf(decls, "\nvar %s = Set{\nName: %q,\nFastInt8: true,\nshortSums: %t,\n%s}\n", lower, lower,
+			t.shortSums, &fields)
 		source, err := format.Source(decls.Bytes())
 		if err != nil {
 			return nil, err

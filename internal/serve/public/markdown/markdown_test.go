@@ -27,7 +27,8 @@ func TestRendering(t *testing.T) {
 }
 
 func TestOpeningHeading(t *testing.T) {
-	for source, want := range map[string]string{"\ufeff# Salt &amp; *pepper*\n": "Salt & pepper", "Text\n\n# Later": "", "## Lesser": ""} {
+	for source, want := range map[string]string{"\ufeff# Salt &amp; *pepper*\n": "Salt & pepper", "Text\n\n# Later": "",
+		"## Lesser": ""} {
 		if _, opening := HTML(source); opening != want {
 			t.Errorf("%q opens with %q, want %q", source, opening, want)
 		}
@@ -36,11 +37,14 @@ func TestOpeningHeading(t *testing.T) {
 
 func TestUnseenTextStaysUnseen(t *testing.T) {
 	for _, source := range []string{
-		"---\nnote: aside\n---\nshown", "---\r\nnote: aside\r\n---\r\nshown", "<!-- aside -->\nshown", "shown <!-- aside -->",
-		"---\ndate created: aside\n---\nshown", "---\ntítulo: aside\n---\nshown", "---\n# aside\n\nnote: aside\n---\nshown",
+		"---\nnote: aside\n---\nshown", "---\r\nnote: aside\r\n---\r\nshown", "<!-- aside -->\nshown",
+		"shown <!-- aside -->",
+		"---\ndate created: aside\n---\nshown", "---\ntítulo: aside\n---\nshown",
+		"---\n# aside\n\nnote: aside\n---\nshown",
 		"--- \n\"a.b\": aside\n...\nshown", "---\n\n  note:\n  - aside\n---\nshown", "+++\nnote = 'aside'\n+++\nshown",
 		"a <!-- aside\n\naside --> shown", "type <!-- and it is shown", "`<!--` shown `-->`",
-		"<div>shown <!-- aside --></div>", "shown\n\n<!--\n\naside", "<!-- aside -->\n" + strings.Repeat("> ", 2*maxNesting) + "shown",
+		"<div>shown <!-- aside --></div>", "shown\n\n<!--\n\naside", "<!-- aside -->\n" +
+			strings.Repeat("> ", 2*maxNesting) + "shown",
 	} {
 		if body, _ := HTML(source); strings.Contains(body, "aside") || !strings.Contains(body, "shown") {
 			t.Errorf("%q gives %q", source, body)
@@ -54,7 +58,8 @@ func TestCostlyDocumentsAreShownWholeAsText(t *testing.T) {
 		"long":      strings.Repeat("a", maxMarkdown),
 		"expanding": "[a]: /" + strings.Repeat("a", 1<<20) + "\n\n" + strings.Repeat("[a] ", 20),
 	} {
-		if body, _ := HTML(source + "<end>"); !strings.HasPrefix(body, `<p class="verbatim">`) || !strings.HasSuffix(body, "&lt;end&gt;</p>") {
+		if body, _ := HTML(source + "<end>"); !strings.HasPrefix(body, `<p class="verbatim">`) ||
+			!strings.HasSuffix(body, "&lt;end&gt;</p>") {
 			t.Errorf("%s gives %.80q", name, body)
 		}
 	}
@@ -62,8 +67,9 @@ func TestCostlyDocumentsAreShownWholeAsText(t *testing.T) {
 
 var (
 	anyTag   = regexp.MustCompile(`<[^>]*>?`)
-	inertTag = regexp.MustCompile(`^</?(p|h[1-6]|a|em|strong|del|code|pre|blockquote|[uo]l|li|hr|br|img|input|t(able|head|body|r|h|d)|sup|div)` +
-		`( (id|class|role|href|title|alt|align|start|type|checked|disabled)="[^"]*"| src="(?i:data:image/)[^"]*")*>$`)
+	inertTag = regexp.MustCompile(
+		`^</?(p|h[1-6]|a|em|strong|del|code|pre|blockquote|[uo]l|li|hr|br|img|input|t(able|head|body|r|h|d)|sup|div)` +
+			`( (id|class|role|href|title|alt|align|start|type|checked|disabled)="[^"]*"| src="(?i:data:image/)[^"]*")*>$`)
 	anyLink      = regexp.MustCompile(` href="([^"]*)"`)
 	scriptScheme = regexp.MustCompile(`(?i)^[\x00- ]*(javascript:|vbscript:|data:text)`)
 )
@@ -71,16 +77,19 @@ var (
 // runsScript reads a tag's link as a browser does.
 func runsScript(tag string) bool {
 	link := anyLink.FindStringSubmatch(tag)
-	return link != nil && scriptScheme.MatchString(strings.NewReplacer("\t", "", "\n", "", "\r", "").Replace(html.UnescapeString(link[1])))
+	return link != nil && scriptScheme.MatchString(strings.NewReplacer("\t", "", "\n", "", "\r",
+		"").Replace(html.UnescapeString(link[1])))
 }
 
 func FuzzNothingRunsOrLoads(f *testing.F) {
 	for _, source := range []string{
 		"<script>alert(1)</script>", "a <img src=x onerror=alert(1)> b", "<style>*{}</style>", "<br onclick=x>",
-		"[a](javascript:alert(1))", "[a](JaVaScRiPt:alert(1))", "[a](javascript&colon;alert(1))", "[a](&#106;avascript:alert(1))",
+		"[a](javascript:alert(1))", "[a](JaVaScRiPt:alert(1))", "[a](javascript&colon;alert(1))",
+		"[a](&#106;avascript:alert(1))",
 		"[a](java&Tab;script:alert(1))", "[a](&#1;javascript:alert(1))", "[a](javascripts:alert(1))",
 		"<javascript:alert(1)>", "[a](data:text/html,x)", "[a]\n\n[a]: javascript:alert(1)", `[a](/x "\" onclick=\"x")`,
-		`![" onerror="x](data:image/png;base64,AAAA)`, "![a](data:image/svg+xml,x)", "![a](//example.com/a.png)", "![a](javascript:alert(1))",
+		`![" onerror="x](data:image/png;base64,AAAA)`, "![a](data:image/svg+xml,x)", "![a](//example.com/a.png)",
+		"![a](javascript:alert(1))",
 		"```\"><script>\nx\n```", `# "><script>`, "a[^\"><b>]\n\n[^\"><b>]: c",
 	} {
 		f.Add(source)

@@ -20,7 +20,8 @@ func formula(written, tex string, display bool) string {
 	if display {
 		attributes = ` class="math display" tabindex="0"`
 	}
-	return "<span" + attributes + ` data-math="` + html.EscapeString(tex) + `">` + html.EscapeString(written) + "</span>"
+	return "<span" + attributes + ` data-math="` + html.EscapeString(tex) + `">` +
+		html.EscapeString(written) + "</span>"
 }
 
 // delimiters lists the marks around a formula. The first two set it on a line of its own.

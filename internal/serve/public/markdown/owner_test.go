@@ -16,20 +16,21 @@ func holds(t *testing.T, source, got string, wants ...string) {
 
 func TestAnAnswerIsSetAndHidesNothing(t *testing.T) {
 	for source, wants := range map[string][]string{
-		"**Yes** ([a][1])\n\n[1]: https://a.example \"aside\"": {"<strong>Yes", `href="https://a.example"`, "example aside"},
-		"**Yes** <!-- aside -->\n\n<!-- block -->":             {"<strong>Yes", "&lt;!-- aside", "&lt;!-- block"},
-		"---\nnote: aside\n---\n%%more%%":                      {"note: aside", "%%more%%"},
-		"text\n\n[^1]: an unused note":                         {"an unused note"},
-		"2*3*5, a*b*c, 2**8 or 2**9 and *this*":                {"2*3*5, a*b*c, 2**8 or 2**9", "<em>this</em>"},
-		"```go\nif a[i]: <b>\n```":                             {`data-code="go"`, "a[i]: &lt;b&gt;"},
-		"```\"><b>\nx\n```":                                    {"!<b>"},
-		`so \(a_1 * b_1\) and $x^2$`:                           {`data-math="a_1 * b_1"`, `data-math="x^2"`},
-		"Then:\n\\[\na\n=\n- b\n\\]\nnext":                     {"display", "data-math=\"\na\n=\n- b\n\"", "<p>next", "!<h1"},
-		"- item\n  $$\n  a<b\n  $$\n- two":                     {"a&lt;b", "display", "<li>two"},
-		"$$\nnever closed\n\n**bold**":                         {"never closed", "<strong>", "!data-math"},
-		"5$ or 6$":                                             {"!data-math"},
-		`$5 to $10, $HOME/$USER, \$x\$, \[sic\]`:               {"!data-math", "$5 to $10", "[sic]"},
-		"`$x$` costs $5 and `a$`":                              {"!data-math"},
+		"**Yes** ([a][1])\n\n[1]: https://a.example \"aside\"": {"<strong>Yes", `href="https://a.example"`,
+			"example aside"},
+		"**Yes** <!-- aside -->\n\n<!-- block -->": {"<strong>Yes", "&lt;!-- aside", "&lt;!-- block"},
+		"---\nnote: aside\n---\n%%more%%":          {"note: aside", "%%more%%"},
+		"text\n\n[^1]: an unused note":             {"an unused note"},
+		"2*3*5, a*b*c, 2**8 or 2**9 and *this*":    {"2*3*5, a*b*c, 2**8 or 2**9", "<em>this</em>"},
+		"```go\nif a[i]: <b>\n```":                 {`data-code="go"`, "a[i]: &lt;b&gt;"},
+		"```\"><b>\nx\n```":                        {"!<b>"},
+		`so \(a_1 * b_1\) and $x^2$`:               {`data-math="a_1 * b_1"`, `data-math="x^2"`},
+		"Then:\n\\[\na\n=\n- b\n\\]\nnext":         {"display", "data-math=\"\na\n=\n- b\n\"", "<p>next", "!<h1"},
+		"- item\n  $$\n  a<b\n  $$\n- two":         {"a&lt;b", "display", "<li>two"},
+		"$$\nnever closed\n\n**bold**":             {"never closed", "<strong>", "!data-math"},
+		"5$ or 6$":                                 {"!data-math"},
+		`$5 to $10, $HOME/$USER, \$x\$, \[sic\]`:   {"!data-math", "$5 to $10", "[sic]"},
+		"`$x$` costs $5 and `a$`":                  {"!data-math"},
 	} {
 		holds(t, source, Answer(source), wants...)
 	}
@@ -43,12 +44,14 @@ func TestTypedTextIsNotMarkup(t *testing.T) {
 func TestANoteLinksAndCallsOut(t *testing.T) {
 	resolve := func(target string) (string, bool) { return "/to?" + target, !strings.Contains(target, "Nowhere") }
 	for source, wants := range map[string][]string{
-		"[[Plan#Next steps|the plan]] ![[Map]]": {`<a href="/to?Plan#next-steps">the plan</a>`, `<a href="/to?Map">Map`},
-		"[[Nowhere]] `[[Code]]` [[#Top]]":       {`class="missing"`, "<code>[[Code]]", `href="#top"`},
-		`[["><b>]]`:                             {"!<b>"},
-		"[a](Plan.md) [b](https://b.example)":   {`href="/to?./Plan.md"`, `href="https://b.example"`},
-		"> [!Warning]- Mind *it*\n> the tide":   {`data-callout="warning"`, `"title">Mind <em>it</em></p>`, "<p>the tide"},
-		"> [!tip]\n\n==this== and a == b == c":  {`"title">Tip</p>`, `"highlight">this<`, "a == b == c"},
+		"[[Plan#Next steps|the plan]] ![[Map]]": {`<a href="/to?Plan#next-steps">the plan</a>`,
+			`<a href="/to?Map">Map`},
+		"[[Nowhere]] `[[Code]]` [[#Top]]":     {`class="missing"`, "<code>[[Code]]", `href="#top"`},
+		`[["><b>]]`:                           {"!<b>"},
+		"[a](Plan.md) [b](https://b.example)": {`href="/to?./Plan.md"`, `href="https://b.example"`},
+		"> [!Warning]- Mind *it*\n> the tide": {`data-callout="warning"`, `"title">Mind <em>it</em></p>`,
+			"<p>the tide"},
+		"> [!tip]\n\n==this== and a == b == c": {`"title">Tip</p>`, `"highlight">this<`, "a == b == c"},
 	} {
 		body, _ := Note(source, resolve)
 		holds(t, source, body, wants...)

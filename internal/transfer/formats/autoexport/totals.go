@@ -23,7 +23,9 @@ func sortAndMarkTotals(samples []health.Sample) []health.Sample {
 		return cmp.Or(a.Start.Compare(b.Start), cmp.Compare(a.Metric, b.Metric), cmp.Compare(a.Source, b.Source))
 	}
 	slices.SortFunc(samples, func(a, b health.Sample) int { return cmp.Or(order(a, b), cmp.Compare(b.Value, a.Value)) })
-	samples = slices.CompactFunc(samples, func(a, b health.Sample) bool { return order(a, b) == 0 && a.Total == b.Total })
+	samples = slices.CompactFunc(samples, func(a, b health.Sample) bool {
+		return order(a, b) == 0 && a.Total == b.Total
+	})
 
 	type day struct {
 		metric memory.Metric

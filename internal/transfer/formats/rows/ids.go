@@ -53,7 +53,9 @@ func (r row) clue(out *importer.Output, repeat int) importer.Clue {
 			const somebodyElse = "\x00" // no author has this name
 			m := m
 			m.Time = at
-			return slices.Compact([]string{numbered(r.derivedID(m, ""), repeat), numbered(r.derivedID(m, somebodyElse), repeat)})
+			return slices.Compact([]string{
+				numbered(r.derivedID(m, ""), repeat), numbered(r.derivedID(m, somebodyElse), repeat),
+			})
 		},
 	}
 }

@@ -129,7 +129,8 @@ func (r *row) time(order importer.DateOrder, out *importer.Output) time.Time {
 func (r row) moment() (at time.Time, s dates.Stamp, isStamp bool) {
 	text := r[colTime]
 	if m := unixStamp.FindStringSubmatch(text); m != nil {
-		return time.UnixMilli(int64(words.Number(m[1]))*1000 + int64(words.Number((m[2] + m[3] + "000")[:3]))).UTC(), s, false
+		return time.UnixMilli(int64(words.Number(m[1]))*1000 + int64(words.Number((m[2] + m[3] + "000")[:3]))).UTC(), s,
+			false
 	}
 	if serialStamp.MatchString(text) {
 		days, _ := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64) // the pattern admits only numbers
