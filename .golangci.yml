@@ -11,8 +11,8 @@ linters:
   settings:
     exhaustive:
       default-signifies-exhaustive: true
-      # These are other people's long lists, of which a switch wants a few.
-      ignore-enum-types: ^(reflect|golang\.org/x/|github\.com/|syscall)
+      # Of an error's codes, and of a library's long lists, a switch wants only a few.
+      ignore-enum-types: ^(mycelium/internal/memory\.Code|reflect|golang\.org/|github\.com/)
   exclusions:
     generated: strict
     paths: [node_modules, .venv, .cache]

@@ -149,6 +149,7 @@ func (c *Config) apply(s Setting, text string, origin Origin) error {
 	in.resolved = new(in.text)
 	where := "the environment"
 	switch origin {
+	case FromDefault, FromEnv:
 	case FromFlag:
 		where = "--" + s.Flag
 	case FromFile:

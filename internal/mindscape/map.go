@@ -147,8 +147,9 @@ func (c *Cluster) Within(level Level) int {
 		return c.Realm
 	case Theme:
 		return c.Theme
+	default:
+		return c.ID
 	}
-	return c.ID
 }
 
 // Map is a run's clusters. One that came from a vault is shared: do not change it.

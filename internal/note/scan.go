@@ -120,9 +120,10 @@ func destination(text string) (inner string, ok bool) {
 	}
 	depth := 0
 	for i := 0; i < min(len(text), maxName) && text[i] != '\n' && !strings.HasPrefix(text[i:], "]("); i++ {
-		if text[i] == '(' {
+		switch text[i] {
+		case '(':
 			depth++
-		} else if text[i] == ')' {
+		case ')':
 			if depth--; depth < 0 {
 				return text[:i], true
 			}

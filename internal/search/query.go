@@ -199,6 +199,7 @@ func topicsIn(tokens []terms.Token) int {
 			}
 		case terms.Char:
 			chars++
+		case terms.Stop, terms.CharPair, terms.Joined, terms.Part:
 		}
 	}
 	return topics + (chars+sentenceLength-1)/sentenceLength

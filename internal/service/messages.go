@@ -96,11 +96,12 @@ func (s *Service) ImportMessages(ctx context.Context, args ImportArgs) (Imported
 	}
 	outcomes, err := sink.Messages(ctx, s.Vault, memory.ViaTool, "", messages)
 	for i, outcome := range outcomes {
-		if outcome == vault.Added {
+		switch outcome {
+		case vault.Added:
 			result.Added++
-		} else if outcome == vault.Forgotten {
+		case vault.Forgotten:
 			result.Problems[indexes[i]] = errForgottenMessage
-		} else {
+		default:
 			result.Duplicates++
 		}
 	}

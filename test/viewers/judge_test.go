@@ -92,7 +92,7 @@ func (j *judge) read(where string, c call, reply string) {
 		}
 	}
 	for slug, token := range shareLinks {
-		if at := strings.Index(text, token); at >= 0 && !(j.mayWrite() && j.canGet(j.itemOf(slug))) {
+		if at := strings.Index(text, token); at >= 0 && (!j.mayWrite() || !j.canGet(j.itemOf(slug))) {
 			leak("the share link", j.itemOf(slug), at)
 		}
 	}

@@ -206,15 +206,17 @@ func (p *planter) plantDistilled(sensitive bool) {
 // document, and a sensitive one must then be withdrawn by its mark.
 func (p *planter) addHistory(i *item, h vault.Handle) {
 	var err error
-	if h.Kind == memory.KindFact {
+	switch h.Kind {
+	case memory.KindFact:
 		f := p.w.Fact(h)
 		_, _, err = p.w.SaveFact(f.Category, f.Key, i.text("later"), f.Confidence)
-	} else if h.Kind == memory.KindDocument {
+	case memory.KindDocument:
 		_, err = p.w.SaveDocument(memory.Document{Path: i.Path, Content: i.text("later")})
 		p.w.Mark(vault.MarkChange{Sensitive: new(false)}, h)
 		check(p.t, p.w.Publish(h, memory.Public, i.code))
 		shareLinks[i.code] = p.w.AddShareLink(h, time.Time{}).Token
 		p.w.Mark(vault.MarkChange{Sensitive: &i.sensitive}, h)
+	default: // The other kinds keep no earlier text here.
 	}
 	check(p.t, err)
 }

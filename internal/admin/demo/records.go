@@ -99,7 +99,8 @@ func addRecords(w *vault.Writer) (err error) {
 	defer func() { w.Now = now }()
 	for _, f := range facts {
 		w.Now = now.AddDate(0, 0, -f.daysAgo)
-		w.SaveFact(f.category, f.key, f.value, f.confidence)
+		_, _, failure := w.SaveFact(f.category, f.key, f.value, f.confidence)
+		err = errors.Join(err, failure)
 	}
 	for _, e := range entities {
 		_, _, failure := w.SaveEntity(e.kind, e.name, e.summary, strings.FieldsFunc(e.alias, func(r rune) bool {

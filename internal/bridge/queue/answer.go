@@ -97,7 +97,7 @@ func (q *Queue) checkKnown(id string) error {
 // the asker may have read.
 func (q *Queue) Answer(id, text string) error {
 	if strings.TrimSpace(text) == "" {
-		return cmp.Or(q.checkKnown(id), error(memory.Errorf(memory.Invalid, "the answer is empty; give its text")))
+		return cmp.Or(q.checkKnown(id), memory.Errorf(memory.Invalid, "the answer is empty; give its text"))
 	}
 	return q.settle(id, map[string]string{"status": "done", "result": text})
 }

@@ -14,7 +14,7 @@ func TestTheTablesNameTheSameUser(t *testing.T) {
 			from, to := client.LocalAddr().(*net.TCPAddr).AddrPort(), client.RemoteAddr().(*net.TCPAddr).AddrPort()
 			self := strconv.Itoa(os.Geteuid())
 			// A table that changes while it is read may skip a row.
-			if searchTables(from, to) != self && searchTables(from, to) != self {
+			if first, second := searchTables(from, to), searchTables(from, to); first != self && second != self {
 				t.Error("our own connection was not found")
 			}
 			if uid, ok := askKernel(from, to); ok && uid != self {

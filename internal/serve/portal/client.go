@@ -126,7 +126,7 @@ func (p *Portal) findClient(ctx context.Context, id string) (service.Client, err
 		return clients[i], nil
 	}
 	return service.Client{}, cmp.Or(err,
-		error(memory.Errorf(memory.NotFound, "there is no such client. It may have been revoked")))
+		memory.Errorf(memory.NotFound, "there is no such client. It may have been revoked"))
 }
 
 func grantVersion(g memory.Grant) string {

@@ -234,9 +234,10 @@ func (a atlas) alerts() string {
 			return head + fmt.Sprintf("the phase went from %s to %s.", m.From, m.Week.Phase)
 		case movement.SustainedCycling:
 			return head + "the second week running of cycling."
+		default:
+			return head + fmt.Sprintf("the mix moved at %s a day, against a usual %.3f.",
+				figure(m.Week.Velocity, 3), m.Usual)
 		}
-		return head + fmt.Sprintf("the mix moved at %s a day, against a usual %.3f.",
-			figure(m.Week.Velocity, 3), m.Usual)
 	})
 }
 

@@ -56,7 +56,7 @@ func (o Offer) From(all *tool.Registry) *tool.Registry {
 		offered = offered.Withhold(func(t *tool.Tool) bool {
 			_, core := coreTools[t.Name]
 			// The prompt that writes needs catchUp.
-			return !core && !slices.Contains(optionalTools, t.Name) && !(t.Prompt && t.ReadOnly)
+			return !core && !slices.Contains(optionalTools, t.Name) && (!t.Prompt || !t.ReadOnly)
 		}, "this connection has only the core tools. "+moreTools).With(func(t *tool.Tool) *tool.Tool {
 			if short, core := coreTools[t.Name]; core {
 				return t.Abridged(short.description, strings.Fields(short.arguments))

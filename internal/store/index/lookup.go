@@ -52,7 +52,7 @@ func (x *Index) Vocabulary(r Reader, visible func(Item) bool) (*Vocabulary, erro
 // shows reports whether a list has a visible item.
 func (v *Vocabulary) shows(l list) bool {
 	for num := range l.all() {
-		if num < v.view.slots() && v.visible(v.view.item(num)) {
+		if num < v.slots() && v.visible(v.item(num)) {
 			return true
 		}
 	}

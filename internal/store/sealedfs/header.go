@@ -155,6 +155,7 @@ func (b head) state() State {
 // parse returns the header of the file at path, or says why there is none.
 func (b head) parse(path string) (*header, error) {
 	switch b.state() {
+	case Missing, Sealed:
 	case PlainSQLite:
 		return nil, memory.Errorf(memory.Unsupported,
 			"%s is a plain SQLite database, not a sealed vault, and was left untouched: if it is a V1 vault, "+

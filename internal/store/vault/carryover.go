@@ -179,13 +179,15 @@ const addTombstoneKey = "INSERT OR IGNORE INTO tombstone_keys (key) SELECT ?1 FR
 
 // ownKeys returns the keys that stand for this item and no other.
 func (r *Reader) ownKeys(h Handle) []string {
-	if h.Kind == memory.KindFact {
+	switch h.Kind {
+	case memory.KindFact:
 		f := r.Fact(h)
 		return []string{factKey(f.Category, f.Key), factKeyAsSpelled(f.Category, f.Key)}
-	} else if h.Kind == memory.KindDocument { // a note may have been renamed, and then forgotten
+	case memory.KindDocument: // a note may have been renamed, and then forgotten
 		return append(r.noteKeys(h), r.keyOf(h))
+	default:
+		return []string{r.keyOf(h)}
 	}
-	return []string{r.keyOf(h)}
 }
 
 // carryWithdrawals takes down each page and link that was not open in the other

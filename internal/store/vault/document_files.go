@@ -52,7 +52,7 @@ func (w *Writer) ImportDocuments(documents []ImportedDocument,
 		case Duplicate:
 			w.noteMet(h, false)
 			fallthrough
-		case Forgotten, Orphaned, Undone:
+		case Forgotten, Orphaned, Undone, Outdated:
 			outcomes[i] = outcome
 		}
 	}

@@ -56,7 +56,10 @@ var secrets = map[string]func(*testing.T, *Vault, string) memory.Ref{
 	},
 	"fact": func(t *testing.T, v *Vault, text string) memory.Ref {
 		for _, value := range []string{"zq7xfirst", text + " zq7xsecond", text} {
-			write(t, v, func(w *Writer) { w.SaveFact("ZQ7X/category", "zq7xkey", value, "stated") })
+			write(t, v, func(w *Writer) {
+				_, _, err := w.SaveFact("ZQ7X/category", "zq7xkey", value, "stated")
+				ok(t, err)
+			})
 		}
 		return memory.FactRef("zq7x/CATEGORY", "zq7xkey")
 	},

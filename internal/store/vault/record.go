@@ -130,11 +130,6 @@ func step(fn func(*Writer)) func(*Writer) error {
 	}
 }
 
-// statement plans to add a record by running SQL.
-func statement(sql string, args ...any) plan {
-	return plan{Added, step(func(w *Writer) { w.exec(sql, args...) })}
-}
-
 // planAdding plans store for an item that is neither there nor forgotten.
 func (r *Reader) planAdding(kind memory.Kind, key string, store func(*Writer) error) plan {
 	if outcome := r.OutcomeOf(kind)(key); outcome != Added {

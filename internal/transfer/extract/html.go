@@ -133,7 +133,7 @@ func (p *htmlPage) close(tag html.Token) {
 
 // layOut handles the start or the end of an element that is shown.
 func (p *htmlPage) layOut(element atom.Atom, start bool) {
-	switch element { //nolint:exhaustive // All other elements run on in their line.
+	switch element { // All other elements run on in their line.
 	case atom.Title:
 		p.inTitle = start
 	case atom.Br:
@@ -180,7 +180,7 @@ func (p *htmlPage) layOut(element atom.Atom, start bool) {
 
 // isHidden reports whether a reader of the page would not see the element's content.
 func isHidden(tag html.Token) bool {
-	switch tag.DataAtom { //nolint:exhaustive // All other elements are shown.
+	switch tag.DataAtom { // All other elements are shown.
 	case atom.Script, atom.Style, atom.Template, atom.Noscript, atom.Svg, atom.Iframe, atom.Noframes, atom.Noembed:
 		return true
 	case atom.Div, atom.Span, atom.Table: // These always have an end tag, so it is known where the hidden part stops.

@@ -73,7 +73,7 @@ func tallyOf(outcomes ...vault.Outcome) (t memory.Tally) {
 		switch outcome {
 		case vault.Added:
 			t.New++
-		case vault.Updated:
+		case vault.Updated, vault.Outdated:
 			t.Updated++
 		case vault.Duplicate:
 			t.Duplicate++

@@ -9,7 +9,10 @@ const typingPause = 400;
 /** @type {(form: HTMLElement) => Field[]} */
 const fieldsIn = (form) => /** @type {Field[]} */ (all("input[name], textarea[name], select[name]", form));
 
-/** @type {(field: Field) => field is HTMLInputElement} */
+/**
+ * @param {Field} field
+ * @returns {field is HTMLInputElement}
+ */
 const isBox = (field) => field.type === "checkbox";
 
 /** @param {Field} field which may be one of several boxes with one name */

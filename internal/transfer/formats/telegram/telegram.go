@@ -112,7 +112,7 @@ func (c *chatReader) member(name string) error {
 
 func (c *chatReader) message(place string, m *message) error {
 	typed := cmp.Or(flatten(m.Text), flatten(m.Entities))
-	text := joinFilled("\n", typed, m.extras.text())
+	text := joinFilled("\n", typed, m.text())
 	switch {
 	case m.Type.Keyword() == "service":
 		c.Out.LeaveOut("notices")

@@ -179,6 +179,7 @@ func (s *Stamp) Time(order importer.DateOrder, zone *time.Location) time.Time {
 	}
 	year, month, day := s.date[0], s.date[1], s.date[2]
 	switch order {
+	case importer.YearFirst:
 	case importer.DayFirst:
 		day, year = year, day
 	case importer.MonthFirst:
