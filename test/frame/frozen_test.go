@@ -21,7 +21,7 @@ func TestMain(m *testing.M) { harness.Main(m) }
 
 // lastReleased is the latest format that can no longer change. Raising it to
 // [vault.Format] and running with -update freezes that one.
-const lastReleased = 1
+const lastReleased = 2
 
 // frozenDir holds a data folder as a release left it, that release's export of
 // it, and values that it gave out. Never change one.
@@ -76,8 +76,32 @@ func TestEveryFormatOpensWhole(t *testing.T) {
 		check(t, err)
 		fresh.Must("import", abs)
 		fresh.Must("export", "export")
-		// Each vault has a log and a key of its own.
-		holdsAll(t, filepath.Join(fresh.Dir, "export"), frozen, "access-log.jsonl", "tombstones.jsonl")
+		// Each vault has a log and a key of its own, and this one has recorded one more import.
+		holdsAll(t, filepath.Join(fresh.Dir, "export"), frozen,
+			"access-log.jsonl", "tombstones.jsonl", "imports.jsonl", "import-items.jsonl")
+	}
+}
+
+// An export does not hold the index or what undo has saved, so they are tried here.
+func TestWhatFormat2AddedStillWorks(t *testing.T) {
+	t.Parallel()
+	for format := 2; format <= lastReleased; format++ {
+		h := thaw(t, format)
+		shows := func(want string, args ...string) {
+			if reply := h.Must(args...); !strings.Contains(reply, want) {
+				t.Errorf("format %d: %s lacks %q:\n%s", format, args, want, reply)
+			}
+		}
+		shows("[message:long]", "search", `"a furlong is longer"`)
+		shows("Always give me metric units.", "call", "getContext")
+		shows("[message:wish]", "call", "getItem", `{"type":"fact","id":"style/units"}`)
+		shows("garden/fig.md", "call", "getItem", `{"type":"document","id":"notes/garden/shed.md"}`)
+		shows("Seabirds", "call", "mindscape")
+		shows("notes", "clients", "list")
+		shows("2025-01-13 01:00", "search", "sloes")
+		h.Must("imports", "undo", latestImport(t, h), "--yes")
+		shows("2025-01-13 10:00", "search", "sloes")
+		shows("0 new", "call", "importMessages", `{"messages":[{"conversationId":"c5","content":"Back again"}]}`)
 	}
 }
 
