@@ -33,3 +33,16 @@ func TestAnUploadedDocumentIsFoundAndGoesWithItsFile(t *testing.T) {
 		t.Errorf("a file that is no document gives %+v", got)
 	}
 }
+
+func TestAClientKeptFromAttachmentsDoesNotReadTheirWords(t *testing.T) {
+	t.Parallel()
+	home := harness.NewHome(t)
+	url := home.Start("serve").URL("REST API") + "/api/v1/upload?asMessage=1&filename=lease.docx"
+	file := documents.DOCX(documents.Paragraph("The deposit is refundable."))
+	got := harness.Decode[uploadResult](t, string(post(t, url, string(file))))
+	home.Must("clients", "set", "zed", "--except", "kind:attachment")
+	zed := client{home.With("MYCELIUM_CLIENT=zed").Stdio()}
+	zed.save("notes/tickets", "Tickets are refundable.")
+	zed.search("refundable lease").has("Tickets").lacks("deposit", "lease.docx")
+	zed.refuses("getDocument", args{"path": got.DocumentPath}).has("not found")
+}

@@ -28,13 +28,10 @@ func (r *Reader) standing(place memory.Place) (standing int) {
 			standing |= inAlsoOnly << i
 		}
 	}
-	// A mind file that mirrors a document, and the message that announces an upload, hold their text.
-	if place.Path != "" {
-		place.Kind = memory.KindDocument
-	} else if place.Source == uploadSource {
-		place.Kind = memory.KindAttachment
-	}
-	if grant.Except.Holds(place) {
+	// A mind file that mirrors a document holds its text, and so do the message and the document of an upload.
+	if grant.Except.Holds(place) ||
+		place.Path != "" && grant.Except.Holds(memory.Place{Kind: memory.KindDocument}) ||
+		place.Source == uploadSource && grant.Except.Holds(memory.Place{Kind: memory.KindAttachment}) {
 		standing |= excluded
 	}
 	return standing
