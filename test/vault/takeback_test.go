@@ -77,6 +77,13 @@ func TestMessagesDatedInTheFutureStayOutOfTheBriefing(t *testing.T) {
 	}
 	c.capture("now", "said today")
 	c.call("getContext", nil).has("said today").lacks("PLANTED")
+
+	inProject := args{"folder": "/code/app"}
+	c.call("importMessages", args{"messages": []args{
+		{"content": "about the app", "conversationId": "app", "metadata": inProject},
+		{"content": "PLANTED", "conversationId": "app", "metadata": inProject, "timestamp": "2099-01-01"},
+	}})
+	c.call("getContext", args{"project": "/code/app"}).has("in this project", "about the app").lacks("PLANTED")
 }
 
 func TestBulkChangesShowThemselvesFirstAndTakeOnlyWhatMatches(t *testing.T) {

@@ -39,5 +39,6 @@ func (r *Reader) LatestBy(author string, n int) []Handle {
 	if len(speakers) == 0 {
 		return nil
 	}
-	return take(n, r.each(memory.KindMessage, spokenBy+" ORDER BY time DESC, num DESC", nil, nil, jsonSet(speakers)))
+	const latest = spokenBy + " AND num NOT IN postdated ORDER BY time DESC, num DESC"
+	return take(n, r.each(memory.KindMessage, latest, nil, nil, jsonSet(speakers)))
 }
