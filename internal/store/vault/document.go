@@ -129,7 +129,8 @@ func (r *Reader) documentDetail(h Handle, options DetailOptions, detail *memory.
 func (w *Writer) SaveDocument(d memory.Document) (Handle, error) {
 	h, exists, err := w.toChange(memory.KindDocument, d.Path)
 	if err = cmp.Or(memory.CheckPath("path", d.Path),
-		memory.CheckSize("the document", len(d.Content), memory.MaxText), err); err != nil {
+		memory.CheckSize("the document", len(d.Content), memory.MaxText), err,
+		w.checkMayInstruct(d.Path)); err != nil {
 		return h, err
 	}
 	d.Updated = cmp.Or(d.Updated, d.Created, w.Now)

@@ -5,6 +5,7 @@ package vault
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"mycelium/internal/credentials"
 	"mycelium/internal/memory"
@@ -13,12 +14,21 @@ import (
 
 // notToAssistants are the sources whose nameless messages are not the owner
 // speaking to an assistant: files, chats between people, and what a repair could not place.
-var notToAssistants = []string{uploadSource, "discord", "telegram", "whatsapp", "mail", "recovered"}
+var notToAssistants = []string{
+	uploadSource, "recovered", "mail", "email", "gmail", "sms", "imessage", "messenger", "signal", "discord", "slack",
+	"teams", "telegram", "whatsapp",
+}
 
 // ownerToAssistant reports whether a speaker is the owner, talking to an assistant.
 // One with a name may be anyone, since chats between people have been stored under the role user.
 func (s speaker) ownerToAssistant() bool {
-	return s.role == memory.RoleUser && s.author == "" && !s.outside && !slices.Contains(notToAssistants, s.source)
+	return s.role == memory.RoleUser && s.author == "" && !s.outside && !slices.Contains(notToAssistants, s.app())
+}
+
+// app returns the first word of a speaker's source, since a caller may write "Discord" or "discord_general".
+func (s speaker) app() string {
+	end := strings.IndexFunc(s.source+" ", func(r rune) bool { return !unicode.IsLetter(r) })
+	return strings.ToLower(s.source[:end])
 }
 
 // mayInstruct reports whether a message's words are known to be the owner's own.
@@ -85,16 +95,33 @@ func (r *Reader) Wishes(strength wishes.Strength, n int) (items []memory.Item) {
 	return items
 }
 
+// instructionPlaces are the documents in which imports keep custom instructions, and the heading before those.
+var instructionPlaces = []struct{ glob, heading, label string }{
+	{"chatgpt/instructions/*", "", "given to ChatGPT"},
+	{"claude/projects/??????????/project", "\n\n## Instructions\n\n", "only for this project of Claude's"},
+}
+
+// checkMayInstruct refuses to let a client that is kept to a part of the vault, or that
+// answers strangers, write a document that the briefing gives as the owner's instructions.
+func (w *Writer) checkMayInstruct(path string) error {
+	if !w.viewer.Grant.Scoped() && w.viewer.Audience != memory.AudienceAnswerer {
+		return nil
+	}
+	for _, place := range instructionPlaces {
+		if w.int("SELECT ? GLOB ?", path, place.glob) != 0 {
+			return memory.Errorf(memory.Forbidden, "that path holds the person's instructions to every assistant, "+
+				"which this client may not change, so nothing was saved; choose another path")
+		}
+	}
+	return nil
+}
+
 // CustomInstructions returns the latest n that the person gave ChatGPT, and the
 // latest n that they gave a project of Claude's. Each is its document, with the instructions as its text.
 func (r *Reader) CustomInstructions(n int) (items []memory.Item) {
-	for _, place := range []struct{ condition, heading, label string }{
-		{"path GLOB 'chatgpt/instructions/*'", "", "given to ChatGPT"},
-		{"path GLOB 'claude/projects/??????????/project'", "\n\n## Instructions\n\n",
-			"only for this project of Claude's"},
-	} {
-		left := n
-		for h, verdict := range r.verdicts(memory.KindDocument, place.condition+" ORDER BY +updated DESC, num") {
+	for _, place := range instructionPlaces {
+		left, latest := n, "path GLOB '"+place.glob+"' ORDER BY +updated DESC, num"
+		for h, verdict := range r.verdicts(memory.KindDocument, latest) {
 			if verdict != shown || left == 0 {
 				continue
 			}
