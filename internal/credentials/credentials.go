@@ -53,18 +53,41 @@ func Find(text string) []Span {
 }
 
 // Mask replaces each credential with Marker. It allocates nothing when there is none.
-func Mask(text string) string {
-	return replace(text, func(Span) string { return Marker })
+func Mask(text string) string { return MaskNamed("", text) }
+
+// MaskNamed is Mask for a value that is stored apart from its name, such as "wifi password".
+func MaskNamed(name, text string) string {
+	return replace(name, text, func(Span) string { return Marker })
 }
 
 // Blank replaces each byte of each credential with an asterisk, so that
 // offsets into text also hold for the result.
-func Blank(text string) string {
-	return replace(text, func(s Span) string { return strings.Repeat("*", s.End-s.Start) })
+func Blank(text string) string { return BlankNamed("", text) }
+
+// BlankNamed is to Blank as MaskNamed is to Mask.
+func BlankNamed(name, text string) string {
+	return replace(name, text, func(s Span) string { return strings.Repeat("*", s.End-s.Start) })
 }
 
-func replace(text string, with func(Span) string) string {
+// findNamed is Find, but also judges the start of text as the value of name.
+func findNamed(name, text string) []Span {
 	spans := Find(text)
+	if name == "" {
+		return spans
+	}
+	value := namedValue(name+text, len(name), len(name))
+	if value.End == 0 {
+		return spans
+	}
+	value.Start, value.End = value.Start-len(name), value.End-len(name)
+	if len(spans) > 0 && spans[0].Start < value.End { // It is known by its own shape.
+		return spans
+	}
+	return append([]Span{value}, spans...)
+}
+
+func replace(name, text string, with func(Span) string) string {
+	spans := findNamed(name, text)
 	if len(spans) == 0 {
 		return text
 	}

@@ -63,3 +63,26 @@ func TestOnlyTheOwnersWordsAreStandingInstructions(t *testing.T) {
 	c.wishes().has("Always log in with", "Be blunt.", "Boat", "Use knots.").lacks("PLANTED", "abcdefghijkl")
 	c.call("getContext", args{"include": []string{"overview"}}).has("opening words of Mallory")
 }
+
+func TestCredentialsInFactsAndAliasesAreMasked(t *testing.T) {
+	t.Parallel()
+	h := harness.NewHome(t)
+	c := client{h.Stdio()}
+	const token = "ghp_" + "Kx9Wab7Tn4Vb8Lm2Rc6Hd1Jf5Gs3Py0NuEa"
+	for _, fact := range [][2]string{
+		{"wifi password", "Tr0ub4dor8x"}, {"wifi password", "Tr0ub4dor9x since May"},
+		{"api_key", "8f3aB9xQ2mZ7kLp4Vn6Rt1Yw"}, {"router", "Fritz7590ax"},
+	} {
+		c.call("remember", args{"category": "home", "key": fact[0], "value": fact[1]})
+	}
+	c.call("remember", args{"kind": "entity", "name": "Bot", "aliases": []string{token}})
+	c.call("getContext", nil).has("[hidden credential] since May", "Fritz7590ax").lacks("Tr0ub4dor", "8f3aB9", token)
+	c.search("wifi password").has("[hidden credential]").lacks("Tr0ub4dor")
+	wifi := args{"type": "fact", "id": "home/wifi password"}
+	c.call("getItem", wifi).has("Tr0ub4dor9x").lacks("Tr0ub4dor8x")
+
+	h.Must("clients", "set", "zed", "--read-only", "--sensitive=false")
+	zed := client{h.With("MYCELIUM_CLIENT=zed").Stdio()}
+	zed.call("getItem", wifi).lacks("Tr0ub4dor")
+	zed.call("getItem", args{"type": "entity", "id": "Bot"}).lacks(token)
+}

@@ -164,7 +164,7 @@ func (r *Reader) Conversations(f ConversationFilter) func(yield func(Handle) boo
 		if c.Title == "" && len(words) > 0 {
 			c.Title = r.openingWords(h)
 		}
-		title := fold(c.Title)
+		title := fold(r.masked(c.Title))
 		return (f.Project == "" || memory.IsUnder(c.Project, f.Project)) &&
 			!slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(title, word) })
 	}

@@ -94,5 +94,8 @@ type Wording struct {
 // credentials are blanked out, byte for byte.
 func (r *Reader) Wording(h Handle) Wording {
 	item, text := r.Indexed(h)
-	return Wording{credentials.Blank(h.kind().label(text)), credentials.Blank(text.Fields[0]), item.Sensitive}
+	return Wording{
+		credentials.Blank(h.kind().label(text)), credentials.BlankNamed(r.nameOfText(h), text.Fields[0]),
+		item.Sensitive,
+	}
 }

@@ -42,6 +42,7 @@ func factKind() *Kind {
 		label: func(text index.Text) string {
 			return text.Fields[2] + ", " + strings.ReplaceAll(text.Fields[1], "_", " ")
 		},
+		valueOf:   "key",
 		pastTexts: "SELECT value FROM fact_history WHERE fact = ?",
 		owns:      []string{"fact_history WHERE fact = ?", "fact_sources WHERE fact = ?"},
 	}
@@ -117,7 +118,7 @@ func (r *Reader) factDetail(h Handle, _ DetailOptions, d *memory.Detail) error {
 	d.RelatedHeading = "Earlier values"
 	d.Related = memory.ListOf(slices.Collect(r.FactHistory(h)), func(past memory.PastValue) memory.Item {
 		span := past.Since.Format(memory.Minute) + " to " + past.Until.Format(memory.Minute)
-		return memory.Item{Title: span, Notes: []string{past.Confidence}, Text: r.masked(past.Value)}
+		return memory.Item{Title: span, Notes: []string{past.Confidence}, Text: r.maskedNamed(f.Key, past.Value)}
 	})
 	return nil
 }

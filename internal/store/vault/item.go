@@ -120,10 +120,23 @@ func (r *Reader) Stored(kind memory.Kind) int {
 }
 
 // Item returns an item as listings show it, with credentials masked.
-func (r *Reader) Item(h Handle) memory.Item {
-	item := h.kind().show(r, h)
-	item.Title, item.Summary, item.Text = r.masked(item.Title), r.masked(item.Summary), r.masked(item.Text)
+func (r *Reader) Item(h Handle) memory.Item { return r.maskedItem(h, h.kind().show(r, h)) }
+
+func (r *Reader) maskedItem(h Handle, item memory.Item) memory.Item {
+	item.Title, item.Summary = r.masked(item.Title), r.masked(item.Summary)
+	item.Text = r.maskedNamed(r.nameOfText(h), item.Text)
+	for i, note := range item.Notes {
+		item.Notes[i] = r.masked(note)
+	}
 	return item
+}
+
+// nameOfText returns what an item's text is the value of, if anything.
+func (r *Reader) nameOfText(h Handle) (name string) {
+	if k := h.kind(); k.valueOf != "" {
+		r.load(h, []column{{k.valueOf, &name}})
+	}
+	return name
 }
 
 // Listing returns items as a listing.
@@ -143,7 +156,9 @@ func (r *Reader) Detail(h Handle, options DetailOptions) (d memory.Detail, err e
 	if k.detail != nil {
 		err = k.detail(r, h, options, &d)
 	}
-	d.Title, d.Summary, d.Text = r.ForEditing(d.Title), r.ForEditing(d.Summary), r.ForEditing(d.Text)
+	if !r.mayEdit() {
+		d.Item = r.maskedItem(h, d.Item)
+	}
 	for i, remark := range d.Remarks {
 		d.Remarks[i] = r.ForEditing(remark)
 	}

@@ -61,6 +61,8 @@ type Kind struct {
 	// marked, if set, is told of the items that have just become sensitive, or ceased to be.
 	marked func(w *Writer, nums []uint32, sensitive bool)
 
+	// valueOf, if set, is the column that names what an item's text is, which may be a password.
+	valueOf string
 	// pastTexts, if set, selects the words of an item that are kept but not indexed.
 	pastTexts string
 	// owns lists the rows that go with an item, as "TABLE WHERE COLUMN = ?".

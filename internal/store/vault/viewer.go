@@ -206,20 +206,27 @@ func (r *Reader) Count(kind memory.Kind) (n int) {
 }
 
 // masked returns a text without its credentials, unless the viewer has asked for them.
-func (r *Reader) masked(text string) string {
+func (r *Reader) masked(text string) string { return r.maskedNamed("", text) }
+
+// maskedNamed is [Reader.masked] for a text that its name may show to be a credential.
+func (r *Reader) maskedNamed(name, text string) string {
 	if r.revealing {
 		return text
 	}
-	return credentials.Mask(text)
+	return credentials.MaskNamed(name, text)
 }
 
 // ForEditing returns a text that a viewer may edit and save back. A mask would then
 // replace the credential, so it is masked only for one who may neither write nor ask.
 func (r *Reader) ForEditing(text string) string {
-	if r.mayAsk() || r.viewer.Audience == memory.AudienceAssistant && !r.viewer.Grant.ReadOnly {
+	if r.mayEdit() {
 		return text
 	}
 	return credentials.Mask(text)
+}
+
+func (r *Reader) mayEdit() bool {
+	return r.mayAsk() || r.viewer.Audience == memory.AudienceAssistant && !r.viewer.Grant.ReadOnly
 }
 
 // seesLinkTokens reports whether the viewer may learn share links. One who could
