@@ -130,6 +130,16 @@ func TestAPageShowsNoCredential(t *testing.T) {
 	lacks(t, body, "Tr0ub4dor9x")
 }
 
+func TestATitleGivesAwayNoCredentialOrComment(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.save("setup", "Setup postgres://app:tr0ub4dor9x@db %% draft for zoe %%", "Text.")
+	url := s.publish(args{"path": "setup"})
+	body := get(t, url).body
+	has(t, body, "Setup")
+	lacks(t, url+body, "tr0ub4dor9x", "draft for", "draft-for")
+}
+
 func TestAPageIsPublicOnlyWhenAskedFor(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)

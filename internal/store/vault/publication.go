@@ -65,7 +65,7 @@ func (w *Writer) Publish(h Handle, visibility memory.Visibility, slug string) er
 	case current != "":
 		slug = current
 	case slug == "":
-		slug = w.freeSlug(w.Document(h).Title)
+		slug = w.freeSlug(publicTitle(w.Document(h).Title))
 	case w.slugTaken(slug):
 		return memory.Errorf(memory.Invalid, "slug belongs to another document; choose another or leave it out")
 	}

@@ -4,8 +4,10 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"strings"
 	"time"
 
+	"mycelium/internal/credentials"
 	"mycelium/internal/memory"
 )
 
@@ -70,13 +72,20 @@ func (p *Published) Document(
 		}
 		d, err := r.DocumentRevision(h, publication.Revision)
 		page = memory.Document{
-			Path: path.Base(d.Path), Title: r.masked(publication.Title), Updated: d.Updated,
+			Path: publicTitle(path.Base(d.Path)), Title: publicTitle(publication.Title), Updated: d.Updated,
 			Content: r.masked(d.Content),
 		}
 		version = v
 		return err
 	})
 	return page, version, err
+}
+
+// publicTitle returns what a page and its address show of a title: no credential, and nothing from a comment on.
+func publicTitle(title string) string {
+	title, _, _ = strings.Cut(credentials.Mask(title), "%%")
+	title, _, _ = strings.Cut(title, "<!--")
+	return strings.TrimSpace(title)
 }
 
 // CountVisit notes that a page was served, and returns at once.
