@@ -34,6 +34,7 @@ var synonyms = map[string]string{
 	"conversationId": "conversation convid chatid thread",
 	"author":         "speaker sender from name username",
 	"source":         "channel platform app",
+	"sources":        "ref refs references evidence citation citations",
 	"id":             "messageid msgid taskid",
 	"metadata":       "meta",
 	"deadline":       "due duedate duetime date when",
@@ -52,7 +53,9 @@ var guards = []string{"sensitive", "visibility", "expires"}
 
 // precautions ask a write to hold back. A tool that has no such argument must
 // not go ahead as though it had obeyed.
-var precautions = []*Param{{Name: "sensitive"}, {Name: "dryRun"}, {Name: "password"}, {Name: "append"}}
+var precautions = []*Param{
+	{Name: "sensitive"}, {Name: "dryRun"}, {Name: "password"}, {Name: "append"}, {Name: "revision"},
+}
 
 // clientWords begin the keys that clients add for themselves, such as toolCallId.
 var clientWords = []string{"tool", "client", "request", "session", "trace", "progress", "context", "mcp", "x"}

@@ -36,6 +36,10 @@ type taskFields struct {
 	Deadline string `arg:"deadline"`
 }
 
+type factFields struct {
+	Sources []string `arg:"sources"`
+}
+
 func write[A any](arguments string) error {
 	_, err := New(Spec{}, func(context.Context, A) (string, error) { return "", nil }).
 		run(context.Background(), []byte(arguments))
@@ -59,6 +63,8 @@ func TestWritesRefuseMisnamedArguments(t *testing.T) {
 		{publish, `{"expiresInDays":3}`, "use expires"},
 		{publish, `{"ttl":60}`, "use expires"},
 		{publish, `{"password":"x"}`, "cannot do"},
+		{publish, `{"revision":1}`, "cannot do"},
+		{write[factFields], `{"ref":"[message:m]"}`, "use sources"},
 		{capture, `{"isSensitive":true}`, "use sensitive"},
 		{capture, `{"senstive":true}`, "use sensitive"},
 		{capture, `{"confidential":true}`, "use sensitive"},
