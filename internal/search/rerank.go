@@ -11,7 +11,7 @@ import (
 
 const (
 	// How many leaders the cross-encoder reads. It takes far longer than the rest of a search.
-	rerankedMessages = 20
+	rerankedMessages = 30
 	rerankedOthers   = 5
 	// rerankedBytes is how much of each it reads. A whole passage takes longer and ranks no better.
 	rerankedBytes = 240
