@@ -56,10 +56,13 @@ func documentKind() *Kind {
 				w.Withdraw(Handle{memory.KindDocument, nums[i]})
 			}
 		},
+		// A note whose file was deleted is indexed with no words at all.
 		pastTexts: `SELECT content FROM revisions WHERE document = ?1
 			UNION ALL SELECT title FROM publications WHERE document = ?1
-			UNION ALL SELECT before FROM import_changes WHERE kind = 'document' AND item = ?1
-				AND aspect = '` + aspectName + "'",
+			UNION ALL SELECT value FROM documents d CROSS JOIN json_each(json_array(content, title, summary, d.path))
+				WHERE num = ?1 AND NOT ` + notDeleted + `
+			UNION ALL SELECT value FROM import_changes CROSS JOIN json_each(before)
+				WHERE kind = 'document' AND item = ?1 AND aspect = '` + aspectName + "'",
 		owns: []string{
 			"revisions WHERE document = ?", "publications WHERE document = ?",
 			"share_links WHERE document = ?", "visits WHERE document = ?", "note_keys WHERE document = ?",

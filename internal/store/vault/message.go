@@ -34,7 +34,6 @@ func messageKind() *Kind {
 			}
 			w.recountConversations(w.conversationsOf(nums))
 		},
-		pastTexts: "SELECT metadata FROM messages WHERE num = ?",
 		owns: []string{
 			"postdated WHERE message = ?", "unconfirmed WHERE message = ?", "wishes WHERE message = ?",
 			"captured WHERE message = ?", "topic_names WHERE message = ?", "reviewed WHERE message = ?",

@@ -2,6 +2,8 @@ package vault
 
 import (
 	"cmp"
+	"encoding/json"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -71,7 +73,9 @@ func (r *Reader) Select(s Selection) (items []Handle) {
 	}
 	const query = "SELECT num, content, packed, title, metadata FROM messages WHERE num BETWEEN ? AND ?"
 	for row := range r.rows(query, first, last) {
-		if num := row.num(); slices.ContainsFunc([]string{r.messageText(row), row.text(), row.text()}, holds) {
+		num, text, title, metadata := row.num(), r.messageText(row), row.text(), row.text()
+		if holds(text) || holds(title) ||
+			(holds(metadata) || strings.Contains(metadata, `\`)) && slices.ContainsFunc(valuesIn(metadata), holds) {
 			holding[num] = true
 		}
 	}
@@ -81,6 +85,32 @@ func (r *Reader) Select(s Selection) (items []Handle) {
 		}
 		return !slices.ContainsFunc(r.texts(h), holds)
 	})
+}
+
+// valuesIn returns the strings and numbers of a JSON text, without its escapes and the names of its fields.
+func valuesIn(text string) (values []string) {
+	var walk func(value any)
+	walk = func(value any) {
+		switch value := value.(type) {
+		case string, json.Number:
+			values = append(values, fmt.Sprint(value))
+		case []any:
+			for _, element := range value {
+				walk(element)
+			}
+		case map[string]any:
+			for _, field := range value {
+				walk(field)
+			}
+		}
+	}
+	var value any
+	decoder := json.NewDecoder(strings.NewReader(text))
+	if decoder.UseNumber(); decoder.Decode(&value) != nil {
+		return []string{text}
+	}
+	walk(value)
+	return values
 }
 
 // mayHold is a quick test that is false only if text cannot hold a folded phrase.

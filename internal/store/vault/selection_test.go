@@ -56,3 +56,19 @@ func TestBulkForgetLeavesNothingReadable(t *testing.T) {
 		})
 	}
 }
+
+func TestAPhraseIsSoughtInTheValuesOfMetadata(t *testing.T) {
+	t.Parallel()
+	write(t, open(t, newPath(t)), func(w *Writer) {
+		_, err := w.AddMessages([]memory.Message{{
+			ID: "m", Role: memory.RoleUser, Time: w.Now, Content: "hello",
+			Metadata: `{"model":"small","files":[{"name":"plan\nSmith \u0026 Sons"}],"code":4471}`,
+		}})
+		ok(t, err)
+		for phrase, want := range map[string]int{"model": 0, "name": 0, "small": 1, "smith & sons": 1, "4471": 1} {
+			if got := len(w.Select(Selection{Matching: phrase})); got != want {
+				t.Errorf("%q picks %d items, want %d", phrase, got, want)
+			}
+		}
+	})
+}

@@ -106,6 +106,24 @@ func TestDeletingFromAFollowedFolder(t *testing.T) {
 	r.holds("A/deleted.md: deleted", "A/edited.md: mine", "A/kept.md: kept")
 }
 
+func TestADeletedNoteIsForgottenByItsWords(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.write("A/kept.md", "kept")
+	r.write("A/a.md", "I owe Perrin")
+	r.write("A/Clinic.md", "the dose is doubled")
+	r.follows("A")
+	r.ok(os.Remove(r.at("A/a.md")))
+	r.ok(os.Remove(r.at("A/Clinic.md")))
+	r.follows("A")
+	r.forget("Perrin")
+	r.mark("clinic")
+	r.write("A/a.md", "I owe Perrin")
+	r.write("A/Clinic.md", "the dose is doubled")
+	r.follows("A")
+	r.holds("A/Clinic.md: the dose is doubled*", "A/kept.md: kept")
+}
+
 func TestAForgetReachesTheRecordOfItsImport(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
