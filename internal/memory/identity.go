@@ -60,6 +60,8 @@ func (r Row) IDs(at time.Time) []string {
 type Former struct {
 	// Times holds the times that it may have, the likeliest first.
 	Times []time.Time
+	// UndoneTimes holds those that it had in imports that were undone.
+	UndoneTimes []time.Time
 	// IDs returns other ids that it may have had.
 	IDs func() []string
 	// TimedID says that its id is made from its time in UTC, and that its author's name is to be trusted.

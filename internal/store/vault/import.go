@@ -105,7 +105,7 @@ func (v *Vault) WriteImport(ctx context.Context, viewer memory.Viewer, run *Impo
 func (w *Writer) beginImporting(run *ImportRun, num uint32) {
 	w.importing = &importing{
 		ImportRun: run, num: num,
-		hasUndone: w.int("SELECT 1 FROM undone LIMIT 1") != 0, undoneHash: w.tombstoneHash("undone"),
+		hasUndone: w.int("SELECT 1 FROM undone LIMIT 1") != 0, undoneHash: w.tombstoneHash(kindUndone),
 	}
 }
 

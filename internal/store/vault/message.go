@@ -39,7 +39,7 @@ func messageKind() *Kind {
 			"captured WHERE message = ?", "topic_names WHERE message = ?", "reviewed WHERE message = ?",
 		},
 		otherKeys:  (*Reader).messageKeys,
-		undoneKeys: func(r *Reader, h Handle) []string { return []string{"message:" + r.keyOf(h)} },
+		undoneKeys: func(r *Reader, h Handle) []string { return []string{undoneMessage(r.keyOf(h))} },
 		destroying: (*Writer).destroyingMessages,
 	}
 }

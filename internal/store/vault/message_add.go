@@ -37,7 +37,7 @@ func (w *Writer) AddMessages(messages []memory.Message) ([]Outcome, error) {
 		} else if i == 0 || outcomes[i-1] != Added || !thread.stored || speakers[who] == 0 || forgotten(m.ID) {
 			outcomes[i] = outcomeOf(m.ID)
 		}
-		if outcomes[i] == Added && w.keptOut("message:"+m.ID) {
+		if outcomes[i] == Added && w.keptOut(undoneMessage(m.ID)) {
 			outcomes[i] = Undone
 		}
 		if outcomes[i] != Added {

@@ -193,8 +193,10 @@ func (x *matcher) byFormer(m *memory.Message) (found, forgotten bool) {
 	if slices.ContainsFunc(ids, byID) || byTime() {
 		return true, false
 	}
-	return false, f.ChatForgotten || x.forgotten != nil && slices.ContainsFunc(f.Times, func(at time.Time) bool {
-		return x.forgotten(Fingerprint(m.Conversation, at, m.Content)) ||
-			f.ChatEmptied && x.forgotten(Fingerprint("", at, m.Content))
-	})
+	inAnyChat := func(at time.Time) bool { return x.forgotten(Fingerprint("", at, m.Content)) }
+	inThisChat := func(at time.Time) bool {
+		return x.forgotten(Fingerprint(m.Conversation, at, m.Content)) || f.ChatEmptied && inAnyChat(at)
+	}
+	return false, f.ChatForgotten ||
+		x.forgotten != nil && (slices.ContainsFunc(f.Times, inThisChat) || slices.ContainsFunc(f.UndoneTimes, inAnyChat))
 }

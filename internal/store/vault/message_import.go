@@ -40,12 +40,15 @@ func (w *Writer) ImportMessages(messages []memory.Message) ([]Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
+	holdsMarks := w.holdsMarks()
 	for n, i := range places {
 		m := &messages[n]
 		if c.outcomes[i] = outcomes[n]; outcomes[n] == Duplicate && !live[i] && w.importing.Via != memory.ViaTool {
 			c.compare(i, m)
 		} else if outcomes[n] == Forgotten {
 			w.importing.remember().refused[m.ID] = true
+		} else if outcomes[n] == Added && holdsMarks && m.Former != nil {
+			w.restoreFormerMarks(m)
 		}
 		if c.chat(m).reaches(m.Time); reread[i] {
 			c.outcomes[i] = Updated

@@ -124,6 +124,7 @@ func (v *Vault) Undo(ctx context.Context, viewer memory.Viewer, id string) (u Un
 			w.keepOutItem(h)
 			w.holdMarks(h)
 		}
+		w.keepTracesOfChats(u.going)
 		w.restore(u.restores)
 		w.destroy(u.going)
 		for _, num := range u.family {
@@ -188,7 +189,13 @@ func (w *Writer) saveUndone(key string, marks memory.Marks) {
 		w.undoneHash(key), marks.Pinned, marks.Sensitive)
 }
 
-func (w *Writer) undoneHash(key string) []byte { return w.importing.undoneHash(key)[:16] }
+// The table undone holds the first bytes of hashes that are made as tombstones of this kind are.
+const (
+	kindUndone     = "undone"
+	undoneHashSize = 16
+)
+
+func (w *Writer) undoneHash(key string) []byte { return w.importing.undoneHash(key)[:undoneHashSize] }
 
 // keptOut reports whether the import under way must leave out what key stands for. An
 // import that was asked for may bring it, and so ends the undo's hold on it.
@@ -210,26 +217,91 @@ func (w *Writer) release(keys ...string) {
 	}
 }
 
-func (r *Reader) marksKey(h Handle) string { return "marks:" + string(h.Kind) + ":" + r.keyOf(h) }
+// undoneMessage stands, after an undo, for the message of an id or a [Fingerprint].
+func undoneMessage(key string) string { return "message:" + key }
+
+// keepTracesOfChats leaves what recognises, under another name, the chats of messages that an undo removes.
+func (w *Writer) keepTracesOfChats(going []Handle) {
+	var messages []uint32
+	for _, h := range going {
+		if h.Kind == memory.KindMessage {
+			messages = append(messages, h.Num)
+		}
+	}
+	for _, num := range w.conversationsOf(messages) {
+		for _, key := range w.chatKeys(Handle{memory.KindConversation, num}) {
+			w.keepOut(undoneMessage(key))
+		}
+	}
+}
+
+// UndoneMessages returns a test for the id of a message that an undo removed, or the [Fingerprint],
+// without a conversation, of one at either end of its chat. It returns nil if nothing was undone.
+func (r *Reader) UndoneMessages() func(key string) bool {
+	if r.int("SELECT 1 FROM undone LIMIT 1") == 0 {
+		return nil
+	}
+	hash := r.tombstoneHash(kindUndone)
+	return func(key string) bool {
+		return r.int("SELECT 1 FROM undone WHERE hash = ?", hash(undoneMessage(key))[:undoneHashSize]) != 0
+	}
+}
+
+func marksKey(kind memory.Kind, key string) string { return "marks:" + string(kind) + ":" + key }
+
+// marksKeys returns the keys under which an undo holds an item's marks.
+func (r *Reader) marksKeys(h Handle) []string {
+	key := r.keyOf(h)
+	keys := []string{marksKey(h.Kind, key)}
+	if h.Kind == memory.KindMessage && strings.HasPrefix(key, memory.SourceWhatsApp+"-") { // a rename changes its id
+		m := r.messageRow(h)
+		keys = append(keys, marksKey(h.Kind, Fingerprint("", m.Time, m.Content)))
+	}
+	return keys
+}
 
 // holdMarks keeps the marks of an item that an undo removes, for the day it is imported again.
 func (w *Writer) holdMarks(h Handle) {
 	marks := w.Marks(h)
 	if marks.Sensitive = marks.Sensitive && w.sensitivity(h)&ownMark != 0; marks != (memory.Marks{}) {
-		w.saveUndone(w.marksKey(h), marks)
+		for _, key := range w.marksKeys(h) {
+			w.saveUndone(key, marks)
+		}
 	}
 }
 
+func (r *Reader) holdsMarks() bool {
+	return r.int("SELECT 1 FROM undone WHERE pinned OR sensitive LIMIT 1") != 0
+}
+
 func (w *Writer) restoreUndoneMarks(added []Handle) {
-	if w.int("SELECT 1 FROM undone WHERE pinned OR sensitive LIMIT 1") == 0 {
-		return
+	if w.holdsMarks() {
+		for _, h := range added {
+			w.takeHeldMarks(h, w.marksKeys(h))
+		}
 	}
-	for _, h := range added {
-		const take = "DELETE FROM undone WHERE hash = ? RETURNING pinned, sensitive"
-		for _, marks := range slices.Collect(scanned(w.rows(take, w.undoneHash(w.marksKey(h))),
-			func(row *row) memory.Marks {
-				return memory.Marks{Pinned: row.bool(), Sensitive: row.bool()}
-			})) {
+}
+
+// restoreFormerMarks gives a new message the marks that it had when it was read in another way.
+func (w *Writer) restoreFormerMarks(m *memory.Message) {
+	var keys []string
+	for _, id := range m.Former.IDs() {
+		keys = append(keys, marksKey(memory.KindMessage, id))
+	}
+	for _, at := range m.Former.UndoneTimes {
+		keys = append(keys, marksKey(memory.KindMessage, Fingerprint("", at, m.Content)))
+	}
+	if h, exists := w.stored(memory.KindMessage, m.ID); exists {
+		w.takeHeldMarks(h, keys)
+	}
+}
+
+func (w *Writer) takeHeldMarks(h Handle, keys []string) {
+	const take = "DELETE FROM undone WHERE hash = ? RETURNING pinned, sensitive"
+	for _, key := range keys {
+		for _, marks := range slices.Collect(scanned(w.rows(take, w.undoneHash(key)), func(row *row) memory.Marks {
+			return memory.Marks{Pinned: row.bool(), Sensitive: row.bool()}
+		})) {
 			w.addMarks(h, marks)
 		}
 	}

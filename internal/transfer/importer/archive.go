@@ -62,6 +62,8 @@ type Past struct {
 	Order DateOrder
 	// Stored holds the readings that its stored times fit, and Named those that made its ids.
 	Stored, Named []Reading
+	// Undone holds the readings that gave it its times in imports that were undone.
+	Undone []Reading
 	// Compare is set if any of its messages may be stored or forgotten under another id.
 	Compare bool
 	// Emptied and Forgotten are as in [memory.Former].
@@ -92,6 +94,9 @@ func (o *Output) Former(order DateOrder, timedID bool, clue func() Clue) *memory
 		if at := r.At(c, zone); !at.IsZero() && !slices.ContainsFunc(f.Times, at.Equal) {
 			f.Times = append(f.Times, at)
 		}
+	}
+	for _, r := range past.Undone {
+		f.UndoneTimes = append(f.UndoneTimes, r.At(c, zone))
 	}
 	if timedID && len(past.Stored) == 0 {
 		f.Times = nil

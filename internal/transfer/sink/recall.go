@@ -92,6 +92,9 @@ func (x *recall) past() (past importer.Past) {
 		past.Compare = true
 		x.findForgotten(&past, best > 0)
 	}
+	if undone := x.vault.UndoneMessages(); undone != nil {
+		x.findUndone(&past, undone)
+	}
 	return past
 }
 

@@ -133,6 +133,27 @@ func (x *recall) findForgotten(past *importer.Past, isStored bool) {
 	past.Forgotten = !isStored && x.authorsOf(evidence) >= min(2, x.authorsOf(all))
 }
 
+// findUndone adds the ways in which imports that were undone read the file. What was
+// forgotten or marked before the undo is known only as it was read then.
+func (x *recall) findUndone(past *importer.Past, undone func(key string) bool) {
+	zone, found := x.zoneOf(past), map[way]bool{}
+	byID := func(c importer.Clue, w way, at time.Time) bool {
+		return !found[w] && (w.shift == 0 || !x.isOneChat()) && slices.ContainsFunc(c.IDs(w.reading(), at), undone)
+	}
+	for w, _ := x.likeliestWay(zone, byID); w != nil; w, _ = x.likeliestWay(zone, byID) {
+		found[*w], past.Compare, past.Named = true, true, append(past.Named, w.reading())
+	}
+	if !x.isOneChat() {
+		return
+	}
+	w, evidence := x.likeliestWay(zone, func(c importer.Clue, _ way, at time.Time) bool {
+		return undone(vault.Fingerprint("", at, c.Content))
+	})
+	if w != nil && x.authorsOf(evidence) >= 2 { // a name, and so the ids, may have changed too
+		past.Compare, past.Undone = true, append(past.Undone, w.reading())
+	}
+}
+
 // likeliestWay returns the way of reading under which most clues pass a test, and those clues.
 // It returns nil unless they are most of their stretch of the file.
 func (x *recall) likeliestWay(zone *time.Location, test func(importer.Clue, way, time.Time) bool) (*way, []int) {

@@ -128,6 +128,40 @@ func TestLaterEditsMarksAndForgetsStand(t *testing.T) {
 	r.holds("A/added.md: mine too", "A/edited.md: mine", "A/marked.md: new marked*", "A/secret.md: new secret*")
 }
 
+func TestForgetsAndMarksOutlastAnUndoAndAnotherReading(t *testing.T) {
+	t.Parallel()
+	table := func(r *rig, friend string) string {
+		return r.write("a.csv", "time,author,text", "01/02/2025 09:12,"+friend+",glaze evening?",
+			"01/02/2025 09:14,Tom,with blue bowls", "01/02/2025 09:15,"+friend+",the code is 7741",
+			"02/02/2025 09:20,"+friend+",see you there")
+	}
+	chat := func(r *rig, friend string) string { return r.chat(friend) }
+	for name, c := range map[string]struct {
+		file   func(r *rig, friend string) string
+		friend string
+		flags  []string
+	}{
+		"a chat's dates":     {chat, "Ilse", []string{"order=mdy"}},
+		"a renamed contact":  {chat, "Potter", []string{"order=dmy"}},
+		"a rename and flags": {chat, "Potter", []string{"order=mdy", "tz=Asia/Tokyo"}},
+		"a table's dates":    {table, "Ilse", []string{"order=mdy"}},
+		"a table's zone":     {table, "Ilse", []string{"order=dmy", "tz=Asia/Tokyo"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			mistake := r.imports(c.file(r, c.friend), c.flags...)
+			r.forget("7741")
+			r.mark("blue bowls")
+			r.undo(mistake)
+			for range 2 {
+				r.imports(c.file(r, "Ilse"), "order=dmy", "tz=UTC")
+				r.holds("02-01 09:12 other: glaze evening?", "02-01 09:14 other: with blue bowls*",
+					"02-02 09:20 other: see you there")
+			}
+		})
+	}
+}
+
 func TestAutomaticImportsBringNothingBack(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
