@@ -174,6 +174,9 @@ func (s *Service) Document(r *vault.Reader, args DocumentArgs) (memory.Document,
 	if memory.CodeOf(err) == memory.NotFound {
 		h, err = r.FindDocument(args.Path)
 	}
+	if memory.CodeOf(err) == memory.NotFound { // the caller may now save one, while another does too
+		s.seen.note(r.Viewer(), memory.Document{Path: args.Path})
+	}
 	if err != nil {
 		return memory.Document{}, err
 	}

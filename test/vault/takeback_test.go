@@ -68,6 +68,12 @@ func TestASaveNeverCoversAChangeThatItsConnectionHasNotSeen(t *testing.T) {
 	run("forget", "--path", "plan", "--yes")
 	c.refuses("saveDocument", args{"path": "plan", "content": "back"}).has("forgotten")
 	c.call("saveDocument", args{"path": "plan", "content": "new", "baseRevision": 0})
+
+	c.refuses("getDocument", args{"path": "list"})
+	run("call", "saveDocument", `{"path":"list","content":"theirs"}`)
+	c.refuses("saveDocument", args{"path": "list", "content": "mine"}).has("exists already")
+	c.refuses("getDocument", args{"path": "other"})
+	c.call("saveDocument", args{"path": "other", "content": "mine"})
 }
 
 func TestMessagesDatedInTheFutureStayOutOfTheBriefing(t *testing.T) {
