@@ -211,3 +211,27 @@ func TestARestoreKeepsWhatWasTakenBack(t *testing.T) {
 	run("call", "searchMindscape", `{"query":"walrus"}`).has("REGRET").lacks("PRIVATE")
 	run("call", "getDocumentShareStatus", `{"path":"gone"}`).has("Visibility: private")
 }
+
+func TestARestoreKnowsWhatWasMergedOrUndoneSince(t *testing.T) {
+	t.Parallel()
+	h := harness.NewHome(t)
+	run := func(args ...string) text { t.Helper(); return text{t, h.Must(args...)} }
+	c := client{h.Stdio()}
+	for name, summary := range map[string]string{"Ann": "REGRET", "Anna": "a", "Bo": "PRIVATE", "Bob": "b"} {
+		c.call("remember", args{"kind": "entity", "entityType": "person", "name": name, "summary": "walrus " + summary})
+	}
+	c.call("remember", args{"kind": "entity", "entityType": "place", "name": "Ann", "summary": "walrus namesake"})
+	c.call("importMessages", turns("t", "walrus UNDONE", "walrus plain"))
+	run("backup", "old.backup")
+	c.call("remember", args{"name": "Ann", "entityType": "person", "mergeInto": "Anna"})
+	c.call("remember", args{"name": "Bo", "mergeInto": "Bob"})
+	_ = c.Session.Close() // a restore needs the vault to itself
+	run("forget", "--matching", "REGRET", "--yes")
+	run("mark", "--sensitive", "--matching", "PRIVATE", "--yes")
+	run("mark", "--sensitive", "--matching", "UNDONE", "--yes")
+	id, _, _ := strings.Cut(h.Must("imports"), " ")
+	run("imports", "undo", id, "--yes")
+
+	run("restore", "old.backup").has("2 forgotten, 3 marked sensitive")
+	run("call", "searchMindscape", `{"query":"walrus"}`).has("plain", "namesake").lacks("REGRET", "PRIVATE", "UNDONE")
+}

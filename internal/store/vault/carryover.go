@@ -21,7 +21,12 @@ type Retractions struct {
 	inheriting []string     // the keys of the facts that are sensitive by a source
 	// sensitiveTexts holds the hashes of sensitive notes, which may have had other paths.
 	sensitiveTexts []string
-	pages          map[string]memory.Publication
+	// heldMarks holds the hashes that stand for sensitive items which an undo has removed.
+	heldMarks map[string]bool
+	// entities holds the ids of all entities, and sensitiveNames the names and aliases of sensitive ones.
+	// One that the backup has beside these may have been merged into one of them.
+	entities, sensitiveNames map[string]bool
+	pages                    map[string]memory.Publication
 }
 
 // ReadRetractions reads what it can from a vault of any format, however damaged.
@@ -29,7 +34,10 @@ func ReadRetractions(ctx context.Context, file *sealedfs.File) *Retractions {
 	file.AllowCut()
 	from := newPool(file, 1, readerCacheKiB)
 	defer func() { _ = from.close() }() // it was only read, and may well fail to checkpoint
-	found := &Retractions{pages: map[string]memory.Publication{}}
+	found := &Retractions{
+		heldMarks: map[string]bool{}, entities: map[string]bool{}, sensitiveNames: map[string]bool{},
+		pages: map[string]memory.Publication{},
+	}
 	// read gives the rows of a query, if the vault's format has that column of that table.
 	read := func(table, column, query string, use func(*row)) {
 		found.Partial = from.transact(ctx, "BEGIN", func(t *tx) error {
@@ -59,6 +67,11 @@ func ReadRetractions(ctx context.Context, file *sealedfs.File) *Retractions {
 		WHERE sensitive AND sensitive & 1 AND content != ''`, func(row *row) {
 		found.sensitiveTexts = append(found.sensitiveTexts, row.text())
 	})
+	into := func(set map[string]bool) func(*row) { return func(row *row) { set[string(row.bytes())] = true } }
+	read("undone", "hash", "SELECT hash FROM undone WHERE sensitive", into(found.heldMarks))
+	read("entities", "id", "SELECT id FROM entities", into(found.entities))
+	read("entity_names", "folded", "SELECT folded FROM entity_names JOIN entities ON num = entity WHERE sensitive",
+		into(found.sensitiveNames))
 	const published = " FROM publications p JOIN documents d ON d.num = p.document"
 	read("publications", "slug", "SELECT path, visibility, d.revision, token"+published+
 		" LEFT JOIN share_links s ON s.document = p.document", func(row *row) {
@@ -96,8 +109,7 @@ func (v *Vault) CarryOver(ctx context.Context, from *Retractions, withForgotten 
 				unmarked = append(unmarked, h)
 			}
 		}
-		for _, h := range w.handles(memory.KindDocument, `SELECT document FROM document_origins
-			WHERE hash IN (SELECT value FROM json_each(?))`, toJSON(from.sensitiveTexts)) {
+		for _, h := range w.sensitiveByOtherKeys(from) {
 			if w.sensitivity(h)&ownMark == 0 && !slices.Contains(unmarked, h) {
 				unmarked = append(unmarked, h)
 			}
@@ -113,6 +125,38 @@ func (v *Vault) CarryOver(ctx context.Context, from *Retractions, withForgotten 
 		return nil
 	})
 	return done, err
+}
+
+// sensitiveByOtherKeys returns the items that were sensitive in the other vault, but are no longer
+// there under their own keys: notes that were renamed, entities that were merged, and what was undone.
+func (r *Reader) sensitiveByOtherKeys(from *Retractions) []Handle {
+	items := r.handles(memory.KindDocument, `SELECT document FROM document_origins
+		WHERE hash IN (SELECT value FROM json_each(?))`, toJSON(from.sensitiveTexts))
+	for _, h := range r.handles(memory.KindEntity, "SELECT num FROM entities") {
+		if name, merged := r.mergedName(from, h); merged && from.sensitiveNames[name] {
+			items = append(items, h)
+		}
+	}
+	for i := 0; i < len(from.keys) && len(from.heldMarks) > 0; i++ {
+		hash := keyedHash(from.keys[i], kindUndone)
+		isHeld := func(key string) bool { return from.heldMarks[string(hash(key)[:undoneHashSize])] }
+		for _, k := range kinds {
+			for _, h := range r.handles(k.Name, "SELECT num FROM "+k.table) {
+				if slices.ContainsFunc(r.marksKeys(h), isHeld) {
+					items = append(items, h)
+				}
+			}
+		}
+	}
+	return items
+}
+
+// mergedName returns the folded name of an entity that the other vault lacks. A merge left it there as an alias.
+func (r *Reader) mergedName(from *Retractions, h Handle) (name string, merged bool) {
+	if h.Kind != memory.KindEntity || from.entities[r.keyOf(h)] {
+		return "", false
+	}
+	return fold(r.Entity(h).Name), true
 }
 
 // carryForgets destroys what the tombstones that this vault lacks stand for. One
@@ -137,7 +181,8 @@ func (w *Writer) carryForgets(from *Retractions) (forgotten int) {
 			hash := keyedHash(key, k.Name)
 			wasForgotten := func(id string) bool { return later[k.Name][string(hash(id))] }
 			for _, h := range w.handles(k.Name, "SELECT num FROM "+k.table) {
-				if slices.ContainsFunc(w.ownKeys(h), wasForgotten) {
+				name, merged := w.mergedName(from, h)
+				if slices.ContainsFunc(w.ownKeys(h), wasForgotten) || merged && wasForgotten(name) {
 					gone = append(gone, h)
 				} else if k.Name == memory.KindConversation &&
 					wasForgotten(titleKey(w.keyOf(h), w.conversationRow(h).Title)) {
