@@ -19,15 +19,19 @@ func conversationKind() *Kind {
 		Section: section("conversations",
 			everyItem(memory.KindConversation, (*Reader).conversationRecord), (*Reader).planConversation),
 		show: (*Reader).showConversation, detail: (*Reader).conversationDetail,
-		corpus:    'c',
-		indexed:   func(r *Reader, h Handle) (index.Item, index.Text) { return r.conversationRow(h).indexed() },
-		spoken:    "speaker, num",
-		pastTexts: savedTitles,
-		otherKeys: (*Reader).chatKeys, destroying: (*Writer).forgetTitledFiles,
-		members: func(r *Reader, h Handle) []Handle {
-			return r.handles(memory.KindMessage, "SELECT num FROM messages WHERE conversation = ?", h.Num)
-		},
+		corpus:     'c',
+		indexed:    func(r *Reader, h Handle) (index.Item, index.Text) { return r.conversationRow(h).indexed() },
+		spoken:     "speaker, num",
+		pastTexts:  savedTitles,
+		otherKeys:  func(r *Reader, h Handle) []string { return append(r.chatKeys(h), r.worksKeys(h)...) },
+		destroying: (*Writer).forgetTitledFiles,
+		members:    func(r *Reader, h Handle) []Handle { return append(r.messagesOf(h), r.works(h)...) },
 	}
+}
+
+// messagesOf returns all of a conversation's messages, whoever may see them.
+func (r *Reader) messagesOf(h Handle) []Handle {
+	return r.handles(memory.KindMessage, "SELECT num FROM messages WHERE conversation = ?", h.Num)
 }
 
 // conversationRow is a conversation as it is stored, whoever may see its messages.

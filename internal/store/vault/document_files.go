@@ -200,7 +200,7 @@ func (b *documentBatch) hasForgottenText(d *ImportedDocument) bool {
 func (b *documentBatch) add(d *ImportedDocument) Outcome {
 	w := b.w
 	message, outcome := w.messageOf(d.Path)
-	if outcome == Forgotten {
+	if outcome == Forgotten || w.isForgottenWork(d.Path) {
 		return Forgotten
 	} else if w.keptOut(undoneNote(d.Origin, d.Path)) {
 		return Undone
@@ -209,7 +209,7 @@ func (b *documentBatch) add(d *ImportedDocument) Outcome {
 	d.Revision, d.Created = 1, cmp.Or(d.Created, d.Updated)
 	d.Marks = memory.Marks{Sensitive: d.Sensitive || b.repeatsSensitive(d, Handle{})}
 	h := w.insertRow(memory.KindDocument, documentColumns(&d.Document))
-	if message.Num != 0 && w.sensitivity(message) != 0 {
+	if message.Num != 0 && w.sensitivity(message) != 0 || w.isSensitiveWork(d.Path) {
 		w.exec("UPDATE documents SET sensitive = sensitive | ? WHERE num = ?", inheritedMark, h.Num)
 	}
 	w.addOrigin(h, d.Origin)

@@ -109,7 +109,7 @@ func (r *Reader) titlesByMessage(conversations []uint32) map[uint32]string {
 	for _, num := range conversations {
 		h := Handle{memory.KindConversation, num}
 		if title := credentials.Blank(r.conversationRow(h).Title); title != "" {
-			for _, message := range r.membersOf([]Handle{h}) {
+			for _, message := range r.messagesOf(h) {
 				titles[message.Num] = title
 			}
 		}

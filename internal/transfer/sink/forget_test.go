@@ -1,6 +1,8 @@
 package sink
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -26,4 +28,40 @@ func TestTheFileOfASensitiveChatIsForgottenWithIt(t *testing.T) {
 			t.Errorf("the import still names %q", i.Files)
 		}
 	}
+}
+
+func TestWhatWasWrittenInAConversationGoesWithIt(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	export := func(artifacts ...string) string {
+		var chats []string
+		for _, id := range []string{"a", "b"} {
+			blocks := `{"type":"text","text":"here"}`
+			for _, name := range artifacts {
+				blocks += fmt.Sprintf(`,{"type":"tool_use","name":"artifacts","input":
+					{"command":"create","id":%q,"title":%[1]q,"content":"%s %[1]s"}}`, name, id)
+			}
+			chats = append(chats, fmt.Sprintf(`{"uuid":%q,"name":"Talk","created_at":"2025-02-01T09:00:00Z",
+				"chat_messages":[{"uuid":"m","sender":"assistant","content":[%s]}]}`, id, blocks))
+		}
+		return r.write("conversations.json", "["+strings.Join(chats, ",")+"]")
+	}
+	documents := func(want ...string) {
+		t.Helper()
+		var got []string
+		for _, record := range r.records() {
+			if d, ok := record.(*memory.Document); ok {
+				got = append(got, fmt.Sprint(d.Content, " ", d.Sensitive))
+			}
+		}
+		slices.Sort(got)
+		r.same("documents", got, want)
+	}
+	r.imports(export("will"))
+	r.markAll(vault.Selection{Conversation: "a"})
+	r.imports(export("will", "plan"))
+	documents("a plan true", "a will true", "b plan false", "b will false")
+	r.forgetAll(vault.Selection{Conversation: "a"})
+	r.imports(export("will", "plan", "poem"))
+	documents("b plan false", "b poem false", "b will false")
 }
