@@ -26,6 +26,12 @@ func conversationKind() *Kind {
 		otherKeys:  func(r *Reader, h Handle) []string { return append(r.chatKeys(h), r.worksKeys(h)...) },
 		destroying: (*Writer).forgetTitledFiles,
 		members:    func(r *Reader, h Handle) []Handle { return append(r.messagesOf(h), r.works(h)...) },
+		parts:      (*Reader).turnsCapturedElsewhere,
+		marked: func(w *Writer, nums []uint32, sensitive bool) {
+			for i := 0; sensitive && i < len(nums); i++ {
+				w.setSensitive(w.turnsCapturedElsewhere(Handle{memory.KindConversation, nums[i]}), ownMark, true)
+			}
+		},
 	}
 }
 

@@ -72,6 +72,17 @@ func (r *Reader) liveTurns(messages []memory.Message) map[int][]liveTurn {
 	return turns
 }
 
+// turnsCapturedElsewhere returns the turns of an imported conversation that
+// are stored outside it, because they had been captured live.
+func (r *Reader) turnsCapturedElsewhere(h Handle) []Handle {
+	source, digest := r.workPlace(h)
+	if len(digest) != conversationDigestSize {
+		return nil
+	}
+	return r.handles(memory.KindMessage, `SELECT num FROM captured CROSS JOIN messages ON num = message
+		WHERE instr(twin, ?) = 1 AND conversation != ?`, source+"-"+digest, h.Num)
+}
+
 // byLiveTurn matches m to the captured turn that has its role and words, and about its time.
 func (x *matcher) byLiveTurn(m *memory.Message) (found, forgotten bool) {
 	// What the owner wrote under a name, they wrote to people.

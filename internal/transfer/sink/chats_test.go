@@ -188,6 +188,28 @@ func TestALiveTurnIsStoredOnce(t *testing.T) {
 	r.holds("02-01 09:01 user: "+long, "02-01 09:01 user: yes")
 }
 
+func TestALiveTurnGoesWithTheConversationThatItCameAgainIn(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.change(func(w *vault.Writer) (err error) {
+		for _, text := range []string{"my pin is 7741", "unrelated"} {
+			_, err = w.AddMessages([]memory.Message{{
+				ID: memory.NewID(), Role: memory.RoleUser, Source: "mcp", Content: text, Captured: true,
+				Time: time.Date(2025, 2, 1, 9, 1, 0, 0, time.UTC),
+			}})
+		}
+		return err
+	})
+	file := r.write("conversations.json", `[{"uuid":"a","created_at":"2025-02-01T09:00:00Z","chat_messages":[
+		{"uuid":"1","sender":"human","text":"my pin is 7741"},{"uuid":"2","sender":"assistant","text":"noted"}]}]`)
+	r.imports(file)
+	r.markAll(vault.Selection{Conversation: "a"})
+	r.holds("02-01 09:00 assistant: noted*", "02-01 09:01 user: my pin is 7741*", "02-01 09:01 user: unrelated")
+	r.forgetAll(vault.Selection{Conversation: "a"})
+	r.imports(file)
+	r.holds("02-01 09:01 user: unrelated")
+}
+
 func TestWhatWasReadAsGenericRowsIsReadAgain(t *testing.T) {
 	t.Parallel()
 	const long = "120000000000000010"
