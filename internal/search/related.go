@@ -21,6 +21,8 @@ const (
 
 	// relatedStrength is what an item's cover of the text and its likeness, as a share of the bar, must add up to.
 	relatedStrength = 1.4
+	// Stray words raise that sum by chance, so likeness by itself needs less.
+	relatedLikeness = 1.28
 	// Failing that, words must show the tie, in an item that has at least sharingLikeness
 	// or no vectors: either relatedCover of them, or a name with this share of the greatest rarity.
 	sharingLikeness = 3
@@ -103,7 +105,7 @@ func (f *finder) isRelated(num uint32) bool {
 		return false
 	}
 	cover := f.passageCover(num)
-	if l.embedded && cover+l.value/f.likenessBar() >= relatedStrength {
+	if alike := l.value / f.likenessBar(); alike >= relatedLikeness || l.embedded && cover+alike >= relatedStrength {
 		return true
 	}
 	if l.embedded && l.value < sharingLikeness {

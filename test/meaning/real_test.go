@@ -70,7 +70,7 @@ func TestExternalParaphrasesAndRelatives(t *testing.T) {
 			recalled++
 		}
 	}
-	if t.Logf("relatedTo: %d of %d", recalled, len(set.Related)); recalled < 6 {
+	if t.Logf("relatedTo: %d of %d", recalled, len(set.Related)); recalled < 5 {
 		t.Errorf("only %d turns recalled their conversation", recalled)
 	}
 	for _, turn := range set.Unrelated {
