@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/hbollon/go-edlib"
 
 	"mycelium/internal/memory"
@@ -67,22 +69,23 @@ var wordPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompi
 
 // meaning is what an unknown key was probably meant to be.
 type meaning struct {
-	field  int   // the argument's index, or -1
-	always bool  // whether to refuse the key even when that argument is given too
-	err    error // nil for a key that resembles nothing
+	field   int   // the argument's index, or -1
+	always  bool  // whether to refuse the key even when that argument is given too
+	err     error // nil for a key that resembles nothing
+	clients bool  // whether it is one of the keys that clients add for themselves
 }
 
 // guessMeaning compares an unknown key with the fields of the object p.
 func guessMeaning(p *Param, key string) meaning {
 	if len(key) > 64 {
-		return meaning{}
+		return meaning{clients: true}
 	}
 	words := wordPattern().FindAllString(key, -1)
 	for i := range words {
 		words[i] = strings.ToLower(words[i])
 	}
 	if len(words) == 0 || slices.Contains(clientWords, words[0]) || key == "_meta" {
-		return meaning{}
+		return meaning{clients: true}
 	}
 	if len(words) > 1 {
 		words = slices.DeleteFunc(words, func(word string) bool { return slices.Contains(fillers, word) })
@@ -97,21 +100,23 @@ func guessMeaning(p *Param, key string) meaning {
 		})
 	}
 	if i := slices.IndexFunc(p.Fields, misspells); i >= 0 {
-		return meaning{i, true, misnamed(key, p.Fields[i], "")}
+		return meaning{field: i, always: true, err: misnamed(key, p.Fields[i], "")}
 	}
 	if i := slices.IndexFunc(p.Fields, suggests); i >= 0 {
-		return meaning{i, slices.Contains(guards, p.Fields[i].Name), misnamed(key, p.Fields[i], "")}
+		return meaning{field: i, always: slices.Contains(guards, p.Fields[i].Name), err: misnamed(key, p.Fields[i], "")}
 	}
 	for _, list := range p.Fields {
 		if list.Items == nil || joined == "id" || joined == "metadata" {
 			continue
 		}
 		if i := slices.IndexFunc(list.Items.Fields, misspells); i >= 0 {
-			return meaning{-1, true, misnamed(key, list.Items.Fields[i], " in each item of "+list.Name)}
+			return meaning{
+				field: -1, always: true, err: misnamed(key, list.Items.Fields[i], " in each item of "+list.Name),
+			}
 		}
 	}
 	if slices.ContainsFunc(precautions, misspells) || slices.ContainsFunc(precautions, suggests) {
-		return meaning{-1, true, memory.Errorf(memory.Invalid,
+		return meaning{field: -1, always: true, err: memory.Errorf(memory.Invalid,
 			"%q is not an argument of this tool, which cannot do what it asks, so nothing was changed", key)}
 	}
 	return meaning{}
@@ -157,7 +162,24 @@ func (d *decoder) unknown(p *Param, key string) meaning {
 	if m.field < 0 && value == "false" {
 		return meaning{}
 	}
+	if m.err == nil && !m.clients {
+		return nestedGuard(p, key, value)
+	}
 	return m
+}
+
+// nestedGuard refuses a guard that is wrapped in an unknown object, as in "options": {"sensitive": true}.
+func nestedGuard(p *Param, key, value string) meaning {
+	var object map[string]jsontext.Value
+	if !strings.HasPrefix(value, "{") || json.Unmarshal([]byte(value), &object) != nil {
+		return meaning{}
+	}
+	for i, field := range p.Fields {
+		if object[field.Name] != nil && slices.Contains(guards, field.Name) {
+			return meaning{field: i, always: true, err: misnamed(key, field, " beside the other arguments")}
+		}
+	}
+	return meaning{}
 }
 
 // markWrite has p and the objects inside it refuse misnamed arguments.

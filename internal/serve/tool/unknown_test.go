@@ -66,6 +66,7 @@ func TestWritesRefuseMisnamedArguments(t *testing.T) {
 		{publish, `{"revision":1}`, "cannot do"},
 		{write[factFields], `{"ref":"[message:m]"}`, "use sources"},
 		{capture, `{"isSensitive":true}`, "use sensitive"},
+		{capture, `{"options":{"sensitive":true}}`, "use sensitive beside"},
 		{capture, `{"senstive":true}`, "use sensitive"},
 		{capture, `{"confidential":true}`, "use sensitive"},
 		{capture, `{"conversation_id":"c"}`, "use conversationId"},

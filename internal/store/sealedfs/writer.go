@@ -56,10 +56,17 @@ func (f *File) LogSize() int64 {
 	return info.Size()
 }
 
-// EmptyLog is one attempt of [Scrub] that keeps other writers out for up to wait,
-// so that readers which overlap one another without end cannot starve it.
+// EmptyLog is a brief [Scrub] that keeps other writers out for about wait, so
+// that readers which overlap one another without end cannot starve it.
 func EmptyLog(c *sqlite3.Conn, wait time.Duration) (done bool, err error) {
 	once, cancel := context.WithCancel(context.Background())
 	cancel()
-	return scrubWaiting(once, c, wait)
+	// A checkpoint goes on waiting for a reader's slot that newer readers have since
+	// taken over. Only a new attempt sees that they are not in its way.
+	for _, patience := range []time.Duration{wait / 4, wait / 4, wait} {
+		if done, err = scrubWaiting(once, c, patience); done || err != nil {
+			break
+		}
+	}
+	return done, err
 }
