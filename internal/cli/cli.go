@@ -9,7 +9,6 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"slices"
 	"syscall"
 
@@ -18,6 +17,7 @@ import (
 
 	"mycelium/internal/app"
 	"mycelium/internal/config"
+	"mycelium/internal/heap"
 )
 
 // Exit statuses.
@@ -37,11 +37,7 @@ var errReported = errors.New("reported")
 
 // Main runs the command in os.Args and returns the exit status.
 func Main() int {
-	// Several of these run all day beside their clients, and their heaps hold few
-	// pointers, so collecting early saves memory at little cost.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(30)
-	}
+	heap.KeepSmall()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once

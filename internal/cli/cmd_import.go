@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"runtime/debug"
 	"strings"
 	"time"
 
@@ -13,14 +11,11 @@ import (
 
 	"mycelium/internal/admin/login"
 	"mycelium/internal/app"
+	"mycelium/internal/heap"
 	"mycelium/internal/store/vault"
 	"mycelium/internal/transfer/importer"
 	"mycelium/internal/transfer/sink"
 )
-
-// importMemory is where an import starts to collect garbage harder. It leaves
-// room below 300 MB for the program and the database.
-const importMemory = 200 << 20
 
 const importHelp = `Import zips, folders or files. Each is recognised by its content:
 
@@ -57,9 +52,7 @@ func importCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if os.Getenv("GOMEMLIMIT") == "" {
-				debug.SetMemoryLimit(importMemory)
-			}
+			heap.AllowImport()
 			if host.Login().Exists() {
 				if run.remote, err = host.Login().Open(ctx); err != nil {
 					return err

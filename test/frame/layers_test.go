@@ -17,7 +17,7 @@ import (
 // the packages under it that are not listed themselves. A package may import
 // those of its own folder and of lower layers.
 var layers = [][]string{
-	{"serve/peer", "memory", "fsutil", "credentials", "note", "wishes"},
+	{"serve/peer", "memory", "fsutil", "heap", "credentials", "note", "wishes"},
 	{"health"},
 	{"config", "store", "encoder", "transfer/extract", "serve/tool", "serve/reply", "serve/listener", "serve/quota"},
 	{"mindscape", "transfer/importer", "transfer/v1"},

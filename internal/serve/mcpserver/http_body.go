@@ -6,10 +6,9 @@ import (
 	"io"
 	"mime"
 	"net/http"
-	"runtime/debug"
 	"slices"
-	"time"
 
+	"mycelium/internal/heap"
 	"mycelium/internal/memory"
 )
 
@@ -21,13 +20,10 @@ const (
 // bodyReader reads request bodies within a bound on memory.
 type bodyReader struct {
 	large chan struct{}
-	trim  *time.Timer // returns memory to the system
 }
 
 func newBodyReader() *bodyReader {
-	b := &bodyReader{make(chan struct{}, maxLargeBodies), time.AfterFunc(time.Hour, debug.FreeOSMemory)}
-	b.trim.Stop()
-	return b
+	return &bodyReader{make(chan struct{}, maxLargeBodies)}
 }
 
 // read returns r's body, or an answer that refuses it. Either way, call release
@@ -65,7 +61,7 @@ func (b *bodyReader) read(w http.ResponseWriter, r *http.Request) (body []byte, 
 
 func (b *bodyReader) release() {
 	<-b.large
-	b.trim.Reset(250 * time.Millisecond)
+	heap.Trim()
 }
 
 // readRest reads into one allocation. Without a declared size that is the

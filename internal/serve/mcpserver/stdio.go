@@ -7,12 +7,12 @@ import (
 	"context"
 	"errors"
 	"io"
-	"runtime/debug"
 	"sync"
-	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"mycelium/internal/heap"
 )
 
 // ServeStdio serves one client, a JSON-RPC message a line, with a server made
@@ -25,9 +25,7 @@ import (
 func ServeStdio(ctx context.Context, server *mcp.Server, in io.Reader, out io.Writer) error {
 	pipe := newPipeline()
 	input := &stoppableReader{in: in, abandon: pipe.endInput}
-	conn := &connection{pipeline: pipe, out: &output{w: out}, trim: time.AfterFunc(time.Hour, debug.FreeOSMemory)}
-	conn.trim.Stop()
-	defer conn.trim.Stop()
+	conn := &connection{pipeline: pipe, out: &output{w: out}}
 
 	session, err := server.Connect(context.WithValue(context.WithoutCancel(ctx), pipelineKey{}, pipe), conn, nil)
 	if err != nil {
@@ -54,8 +52,7 @@ func ServeStdio(ctx context.Context, server *mcp.Server, in io.Reader, out io.Wr
 // first bad line, drops replies at EOF, and runs calls in any order.
 type connection struct {
 	*pipeline
-	out  *output
-	trim *time.Timer // returns memory to the system
+	out *output
 	// batches is set for clients of the versions that had them. Only the reading
 	// goroutine uses it.
 	batches bool
@@ -80,7 +77,7 @@ func (c *connection) Write(_ context.Context, message jsonrpc.Message) error {
 	if call == nil {
 		return nil
 	}
-	defer c.trimAfter(call.size)
+	defer heap.NoteRequest(call.size)
 	defer c.finish(call)
 	if cancelled {
 		// The protocol wants no reply, and some clients take one for a fault.
@@ -89,21 +86,13 @@ func (c *connection) Write(_ context.Context, message jsonrpc.Message) error {
 	return c.out.send(encodeResponse(call, response), call.batch)
 }
 
-// trimAfter frees a large line's memory once the client pauses. An idle process
-// would otherwise hold it for minutes.
-func (c *connection) trimAfter(size int) {
-	if size >= 1<<20 {
-		c.trim.Reset(250 * time.Millisecond)
-	}
-}
-
 func (c *connection) readAll(in io.Reader) error {
 	lines := bufio.NewReaderSize(in, 64<<10)
 	for {
 		line, err := readLine(lines)
 		if refused, ok := errors.AsType[*refusal](err); ok {
 			c.refuse(refused, nil)
-			c.trimAfter(maxLine)
+			heap.NoteRequest(maxLine)
 			continue
 		}
 		switch {
@@ -112,7 +101,7 @@ func (c *connection) readAll(in io.Reader) error {
 		case err != nil:
 			return err
 		}
-		c.trimAfter(len(line))
+		heap.NoteRequest(len(line))
 		if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))); len(line) > 0 {
 			c.acceptLine(line)
 		}

@@ -21,11 +21,7 @@ func CheckDepth(text []byte) error {
 	for i := 0; i < len(text); i++ {
 		switch text[i] {
 		case '"':
-			for i++; i < len(text) && text[i] != '"'; i++ {
-				if text[i] == '\\' {
-					i++
-				}
-			}
+			i = closingQuote(text, i)
 		case '[', '{':
 			if depth++; depth > memory.MaxDepth {
 				return memory.Errorf(memory.Invalid, "the JSON is nested past the limit of %d levels; flatten it",
@@ -36,6 +32,20 @@ func CheckDepth(text []byte) error {
 		}
 	}
 	return nil
+}
+
+// closingQuote returns where the string that opens at start ends, or the length of text if it does not.
+func closingQuote(text []byte, start int) int {
+	for at := start; ; {
+		next := bytes.IndexByte(text[at+1:], '"')
+		if next < 0 {
+			return len(text)
+		}
+		before := text[at+1 : at+1+next]
+		if at += 1 + next; (len(before)-len(bytes.TrimRight(before, `\`)))%2 == 0 {
+			return at
+		}
+	}
 }
 
 // decodeArguments fills the struct v from a call's JSON arguments.

@@ -107,9 +107,8 @@ func valueOf(field any) any {
 	return field
 }
 
-// written returns the names and values of the columns that are stored.
-func written(columns []column) (names []string, values []any) {
-	names, values = make([]string, 0, len(columns)), make([]any, 0, len(columns)+1)
+// written appends the names and values of the columns that are stored.
+func written(columns []column, names []string, values []any) ([]string, []any) {
 	for _, c := range columns {
 		if c.name[0] != '(' {
 			names, values = append(names, c.name), append(values, valueOf(c.field))
@@ -120,11 +119,11 @@ func written(columns []column) (names []string, values []any) {
 
 // insertRow adds an item's row. Its number is 0 if its key is taken.
 func (w *Writer) insertRow(kind memory.Kind, columns []column) Handle {
-	names, values := written(columns)
+	names, values := written(columns, make([]string, 0, 16), w.lastInsert.values[:0])
 	if !slices.Equal(names, w.lastInsert.names) || kind != w.lastInsert.kind {
 		// Without OR FAIL, SQLite journals each statement so that it can undo it
 		// alone. Here any failure undoes the whole transaction.
-		w.lastInsert = insertion{kind, names, "INSERT OR FAIL INTO " + KindOf(kind).table + " (" +
+		w.lastInsert = insertion{kind, slices.Clone(names), values, "INSERT OR FAIL INTO " + KindOf(kind).table + " (" +
 			strings.Join(names, ", ") + ") VALUES (?" + strings.Repeat(", ?", len(names)-1) +
 			") ON CONFLICT DO NOTHING"}
 	}
@@ -135,9 +134,10 @@ func (w *Writer) insertRow(kind memory.Kind, columns []column) Handle {
 
 // insertion is a statement of [Writer.insertRow], which an import repeats for every item.
 type insertion struct {
-	kind  memory.Kind
-	names []string
-	sql   string
+	kind   memory.Kind
+	names  []string
+	values []any // only its memory is kept
+	sql    string
 }
 
 // add stores and indexes a new item. It is sensitive if a twin of it is.
@@ -152,7 +152,7 @@ func (w *Writer) add(kind memory.Kind, columns []column) Handle {
 
 func (w *Writer) updateRow(h Handle, columns []column) {
 	w.noteEdited(h)
-	names, values := written(columns)
+	names, values := written(columns, nil, nil)
 	w.exec("UPDATE "+h.kind().table+" SET "+strings.Join(names, " = ?, ")+" = ? WHERE num = ?",
 		append(values, h.Num)...)
 }

@@ -10,6 +10,7 @@ import (
 
 	"mycelium/internal/transfer/formats/internal/chat"
 	"mycelium/internal/transfer/formats/internal/jsonfile"
+	"mycelium/internal/transfer/formats/internal/words"
 	"mycelium/internal/transfer/importer"
 )
 
@@ -86,6 +87,13 @@ func asRow(use func(string, *row) error) func(string, *jsonfile.Members[jsontext
 // fieldText returns a value as a cell would hold it. Content may be blocks of
 // text, and an author an object with a name.
 func fieldText(c column, value jsontext.Value) string {
+	if value.Kind() == '"' {
+		text, _ := jsontext.AppendUnquote(make([]byte, 0, len(value)), value) // what is invalid is replaced
+		if c == colContent && words.IsBlank(string(text)) {
+			return ""
+		}
+		return string(text)
+	}
 	var blocks jsonfile.List[jsonfile.Object[chat.TextBlock]]
 	var named jsonfile.Object[struct {
 		Name jsonfile.Scalar `json:"name"`

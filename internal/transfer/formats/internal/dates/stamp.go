@@ -90,6 +90,13 @@ func Parse(text string) (s Stamp, ok bool) {
 	if len(text) > maxStamp {
 		return s, false
 	}
+	// Programs write this form, often millions of times, and it needs none of the patterns.
+	if t, err := time.ParseInLocation(time.RFC3339, text, time.UTC); err == nil && t.Location() == time.UTC {
+		return Stamp{
+			date: [3]int{t.Year(), int(t.Month()), t.Day()}, Order: importer.YearFirst, Zone: time.UTC,
+			HasClock: true, hour: t.Hour(), minute: t.Minute(), second: t.Second(), nano: t.Nanosecond(),
+		}, true
+	}
 	text = normalize(text)
 	if m := compactDate.FindStringSubmatch(text); m != nil {
 		if text = strings.Join(m[1:4], "-"); m[4] != "" {

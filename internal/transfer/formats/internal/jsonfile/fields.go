@@ -117,16 +117,16 @@ func (m *Members[T]) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	if _, err := dec.ReadToken(); err != nil {
 		return err
 	}
-	*m = Members[T]{}
+	*m = make(Members[T], 0, 8)
 	for dec.PeekKind() != '}' {
-		var next Member[T]
+		*m = append(*m, Member[T]{})
+		next := &(*m)[len(*m)-1]
 		if err := next.Name.UnmarshalJSONFrom(dec); err != nil {
 			return err
 		}
 		if err := json.UnmarshalDecode(dec, &next.Value); err != nil {
 			return err
 		}
-		*m = append(*m, next)
 	}
 	_, err := dec.ReadToken()
 	return err
