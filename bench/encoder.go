@@ -43,6 +43,7 @@ const (
 type encoderRace struct {
 	onnx            *process
 	tokenizer       *tokenizer.Tokenizer
+	rows            [][]string
 	rounds, threads int
 	cpu             bool
 	version         string
@@ -56,13 +57,18 @@ func encoderSpeed(flags *flag.FlagSet) func(workspace) error {
 	python := flags.String("python", "python3", "a Python with onnxruntime, onnx, sympy and huggingface_hub")
 	models := flags.String("models", cmp.Or(os.Getenv("MYCELIUM_MODEL_DIR"), ".cache/models"),
 		"the folder that holds downloaded models")
+	history := corpusFlag(flags)
 	return func(w workspace) error {
+		c, err := history()
 		switch {
+		case err != nil:
+			return err
 		case min(r.rounds, r.threads) < 1:
 			return errors.New("-rounds and -threads must be at least 1")
 		case r.cpu && cpuTime == nil:
 			return errors.New("-cpu is not available on this system")
 		}
+		r.rows = encoderRows(c)
 		folder, err := hub.Fetch(context.Background(), *models, onnxModel, nil)
 		if err != nil {
 			return err
@@ -95,27 +101,67 @@ func (r *encoderRace) precision(folder string, precision encoder.Precision, name
 		return err
 	}
 	defer func() { err = errors.Join(err, m.Close()) }()
-	for _, tokens := range []int{16, 64, 256} {
-		text := strings.Join(strings.Fields(strings.Repeat(plainWords, 10))[:tokens-2], " ")
-		ids := r.tokenizer.Encode(text, m.MaxTokens()).IDs
-		ours, theirs := math.Inf(1), [2]float64{math.Inf(1), math.Inf(1)}
-		for range r.rounds {
-			seconds, vector, err := r.ourTurn(m, text)
+	for _, texts := range r.rows {
+		var tokens int
+		var total [3]float64
+		for _, text := range texts {
+			ids := r.tokenizer.Encode(text, m.MaxTokens()).IDs
+			best, err := r.bestTimes(m, name, text, ids)
 			if err != nil {
 				return err
 			}
-			ours = min(ours, seconds)
-			for i, graph := range []string{"published ", "tuned "} {
-				if seconds, err = r.theirTurn(graph+name, ids, vector); err != nil {
-					return err
-				}
-				theirs[i] = min(theirs[i], seconds)
+			for i, seconds := range best {
+				total[i] += 1000 * seconds / float64(len(texts))
 			}
+			tokens += len(ids)
 		}
 		fmt.Printf("%-12s %6d %9.2f %11.2f %5.2fx %11.2f %5.2fx\n",
-			m.Engine(), len(ids), 1000*ours, 1000*theirs[0], theirs[0]/ours, 1000*theirs[1], theirs[1]/ours)
+			m.Engine(), tokens/len(texts), total[0], total[1], total[1]/total[0], total[2], total[2]/total[0])
 	}
 	return nil
+}
+
+// bestTimes returns the seconds that a text takes the encoder, the published graph and the tuned graph.
+func (r *encoderRace) bestTimes(m *encoder.Model, precision, text string, ids []int32) ([3]float64, error) {
+	best := [3]float64{math.Inf(1), math.Inf(1), math.Inf(1)}
+	for range r.rounds {
+		seconds, vector, err := r.ourTurn(m, text)
+		if err != nil {
+			return best, err
+		}
+		best[0] = min(best[0], seconds)
+		for i, graph := range []string{"published ", "tuned "} {
+			if seconds, err = r.theirTurn(graph+precision, ids, vector); err != nil {
+				return best, err
+			}
+			best[i+1] = min(best[i+1], seconds)
+		}
+	}
+	return best, nil
+}
+
+// encoderRows returns the texts that each row of the table averages over. Of real chats, those are
+// the first passages of the person's turns, and of the answers. Otherwise they are three lengths.
+func encoderRows(c *corpus) (rows [][]string) {
+	if c.real == nil {
+		for _, tokens := range []int{16, 64, 256} {
+			rows = append(rows, []string{strings.Join(strings.Fields(strings.Repeat(plainWords, 10))[:tokens-2], " ")})
+		}
+		return rows
+	}
+	const passages, passageBytes = 20, 480
+	for _, role := range []string{"user", "assistant"} {
+		var texts []string
+		for _, m := range c.real.messages {
+			if m.Role == role {
+				texts = append(texts, strings.ToValidUTF8(m.Content[:min(len(m.Content), passageBytes)], ""))
+			}
+		}
+		if texts != nil {
+			rows = append(rows, someOf(texts, passages, 1))
+		}
+	}
+	return rows
 }
 
 // settle lets the threads of the last turn stop spinning.
