@@ -128,6 +128,7 @@ func TestAKeyThatAnotherVaultNeedsIsNotReplaced(t *testing.T) {
 		t.Error("the main vault's key changed")
 	}
 	check(t, os.RemoveAll(scratch))
+	h.Must("check", "--db", "vault.backup") // a backup is no vault in use
 	h.Must("key", "rotate")
 }
 

@@ -35,7 +35,7 @@ func (m Manager) fileOf(v knownVault) string {
 // remember records that the key opens the vault.
 func (m Manager) remember(found keys.Result) {
 	v := knownVault{m.Config.DB, found.Where, found.Key.ID()}
-	if m.Config.KeyDir != "" && !exists(m.fileOf(v)) {
+	if m.Config.KeyDir != "" && !m.onlyChecking && !exists(m.fileOf(v)) {
 		m.startList()
 		m.write(v)
 	}

@@ -22,6 +22,8 @@ type Manager struct {
 	Log    *slog.Logger
 	// Command is the name of the command that is running.
 	Command string
+	// onlyChecking is set while a file is verified. It may be a backup, which does not count as a vault in use.
+	onlyChecking bool
 }
 
 // VaultOptions returns the options that open the vault with key.
@@ -138,6 +140,7 @@ func (m Manager) keyForNewVault(ctx context.Context, create Create) (keys.Result
 
 // Check verifies the whole vault. It needs the key, but not a vault that opens.
 func (m Manager) Check(ctx context.Context, progress vault.Progress) (vault.Findings, error) {
+	m.onlyChecking = true
 	found, err := m.Key(ctx)
 	if err != nil {
 		return vault.Findings{}, err

@@ -213,3 +213,19 @@ func TestConnectionsAreBounded(t *testing.T) {
 		t.Errorf("a connection within the limit was ended: %v", err)
 	}
 }
+
+func TestARefusalReachesAClientThatIsStillSending(t *testing.T) {
+	l, _ := serve(t, Config{}, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) })
+	conn, err := net.Dial("tcp", l.Addr())
+	must(t, err)
+	defer func() { must(t, conn.Close()) }()
+	head := "POST / HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\nContent-Length: 3\r\n\r\n"
+	for _, part := range []string{head, "a", "b", "c"} {
+		_, err = io.WriteString(conn, part)
+		must(t, err)
+		time.Sleep(10 * time.Millisecond)
+	}
+	if reply, err := io.ReadAll(conn); err != nil || !strings.Contains(string(reply), "403") {
+		t.Errorf("got %q, %v", reply, err)
+	}
+}

@@ -11,13 +11,15 @@ import (
 // large upload on a slow link and waiting as long for a dead one.
 func servePaced(handler http.Handler, w http.ResponseWriter, r *http.Request, stall time.Duration) {
 	p := pace{http.NewResponseController(w), stall}
+	defer p.extendWrite() // covers the final flush
 	if r.Body != http.NoBody {
 		p.extendRead() // covers the server's own read of a body that the handler ignores
 		paced := *r    // the server inspects the original's body
-		paced.Body = &pacedBody{ReadCloser: r.Body, pace: p}
-		r = &paced
+		body := &pacedBody{ReadCloser: r.Body, pace: p}
+		if paced.Body, r = body, &paced; r.Close {
+			defer body.discard()
+		}
 	}
-	defer p.extendWrite() // covers the final flush
 	handler.ServeHTTP(&pacedWriter{w, p}, r)
 }
 
@@ -45,6 +47,16 @@ func (b *pacedBody) Read(p []byte) (n int, err error) {
 		n, b.err = b.ReadCloser.Read(p)
 	}
 	return n, b.err
+}
+
+// discard briefly reads what a handler has left. Closing on unread bytes resets the
+// connection, and the client sees a broken pipe in place of the refusal. The server
+// does this itself only for a connection that stays open.
+func (b *pacedBody) discard() {
+	if b.err == nil {
+		_ = b.pace.control.SetReadDeadline(time.Now().Add(time.Second))
+		_, _ = io.Copy(io.Discard, b.ReadCloser) // whatever goes wrong, the connection ends next
+	}
 }
 
 type pacedWriter struct {
