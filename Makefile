@@ -11,6 +11,7 @@ long:
 	bash .ci/install
 	bash test/bridge/homeassistant/install
 	MYCELIUM_TEST_EXTERNAL=1 MYCELIUM_TEST_LONG=1 go test -timeout 3h -skip TestSoak ./...
+	go test -race -short -timeout 1h ./...
 	MYCELIUM_TEST_LONG=1 go test -race -timeout 1h -run TestSoak ./test/faults
 
 # Every fuzz target in turn. Left to minimise what it finds, the fuzzer spends its time on that.
