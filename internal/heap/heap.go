@@ -10,7 +10,7 @@ import (
 )
 
 // How far the heap may grow between collections, in percent.
-const smallPercent, roomyPercent = 30, 150
+const smallPercent, importPercent, batchPercent = 30, 60, 150
 
 // importLimit leaves room below 300 MB for the program and the database.
 const importLimit = 200 << 20
@@ -30,7 +30,7 @@ func KeepSmall() { setPercent(smallPercent) }
 
 // AllowImport collects less often, but hard once the heap nears its limit.
 func AllowImport() {
-	if setPercent(roomyPercent); os.Getenv("GOMEMLIMIT") == "" {
+	if setPercent(importPercent); os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(importLimit)
 	}
 }
@@ -51,7 +51,7 @@ func NoteRequest(size int) {
 	case size < large:
 		return
 	case size < huge:
-		setPercent(roomyPercent)
+		setPercent(batchPercent)
 	default:
 		KeepSmall()
 	}
