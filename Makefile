@@ -21,12 +21,13 @@ fuzz:
 		go test ./$$package -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 5x || exit; \
 	done
 
-# Speed at every size, beside FTS5 and the peers. docs/benchmarks.md has the others.
+# Speed and recall on real chats. docs/benchmarks.md says what the three files are, and has the other benchmarks.
+CHATS ?= .
 bench:
-	bash bench/install-peers
-	go run ./bench speed -messages 300,1000,10000,100000 -peers .cache/peers -patience 240s
-	go run ./bench speed -messages 1000000
-	for size in 10000 100000 1000000; do go run ./bench meaning -real 42000 -messages $$size || exit; done
+	go run ./bench speed -text $(CHATS)/locomo.json -messages 100000,1000000
+	go run ./bench speed -text $(CHATS)/500K.json -messages 30000,300000
+	go run ./bench recall $(addprefix $(CHATS)/,100K.json 500K.json locomo.json)
+	for size in 100000 1000000; do go run ./bench meaning -real 10000 -messages $$size || exit; done
 
 release:
 	go run ./tools/release $(if $(VERSION),-version $(VERSION))
