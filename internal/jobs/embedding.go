@@ -20,7 +20,7 @@ const (
 	outsideStep     = 31 // with the witness, the most that some services take at once
 	embedAttempts   = 2  // for a text that fails by itself
 	// embedTurn is how long background embedding runs before other jobs get a turn.
-	embedTurn = 5 * time.Minute
+	embedTurn = 80 * time.Second
 )
 
 // EmbedTally counts the items of a run.
