@@ -215,11 +215,22 @@ func TestConnectionsAreBounded(t *testing.T) {
 }
 
 func TestARefusalReachesAClientThatIsStillSending(t *testing.T) {
-	l, _ := serve(t, Config{}, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) })
+	t.Run("the client closes", func(t *testing.T) { refuseWhileSending(t, "close", "keep-alive") })
+	t.Run("the server closes", func(t *testing.T) { refuseWhileSending(t, "keep-alive", "close") })
+}
+
+// refuseWhileSending takes the Connection header of each side.
+func refuseWhileSending(t *testing.T, clients, servers string) {
+	l, _ := serve(t, Config{}, func(w http.ResponseWriter, _ *http.Request) {
+		if servers == "close" {
+			w.Header().Set("Connection", servers)
+		}
+		w.WriteHeader(http.StatusForbidden)
+	})
 	conn, err := net.Dial("tcp", l.Addr())
 	must(t, err)
 	defer func() { must(t, conn.Close()) }()
-	head := "POST / HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\nContent-Length: 3\r\n\r\n"
+	head := "POST / HTTP/1.1\r\nHost: localhost\r\nConnection: " + clients + "\r\nContent-Length: 3\r\n\r\n"
 	for _, part := range []string{head, "a", "b", "c"} {
 		_, err = io.WriteString(conn, part)
 		must(t, err)

@@ -16,9 +16,12 @@ func servePaced(handler http.Handler, w http.ResponseWriter, r *http.Request, st
 		p.extendRead() // covers the server's own read of a body that the handler ignores
 		paced := *r    // the server inspects the original's body
 		body := &pacedBody{ReadCloser: r.Body, pace: p}
-		if paced.Body, r = body, &paced; r.Close {
-			defer body.discard()
-		}
+		paced.Body, r = body, &paced
+		defer func() {
+			if r.Close || w.Header().Get("Connection") == "close" {
+				body.discard()
+			}
+		}()
 	}
 	handler.ServeHTTP(&pacedWriter{w, p}, r)
 }

@@ -187,7 +187,7 @@ func (s *Server) failure(err error) *refusal {
 
 func writeRefusal(w http.ResponseWriter, r *refusal) { writeJSON(w, r.status, r) }
 
-// deny refuses a request in the REST API's envelope, without waiting for its body.
+// deny refuses a request in the REST API's envelope, and ends the connection so that no slow body can hold it.
 func deny(w http.ResponseWriter, r *http.Request, status int, message string) {
 	if r.ContentLength != 0 {
 		w.Header().Set("Connection", "close")
