@@ -51,10 +51,12 @@ func newPair(t *testing.T, desktopSettings ...string) *pair {
 	must(t, err)
 	server := httputil.NewSingleHostReverseProxy(target)
 	tunnel := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		// Or else an early reply closes the request's body under the proxy, which then cuts the reply short.
-		if err := http.NewResponseController(w).EnableFullDuplex(); err != nil {
-			t.Error(err)
+		// Unless it is read first, a reply closes the body under the proxy, which then cuts the reply short.
+		body, err := io.ReadAll(r.Body)
+		if err != nil {
+			panic(http.ErrAbortHandler)
 		}
+		r.Body = io.NopCloser(bytes.NewReader(body))
 		if f := p.fault.Load(); f != nil {
 			(*f)(w, r, server)
 		} else {
